@@ -1,0 +1,29 @@
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use std::fmt::Display;
+
+/// Collects independent mistakes, so that one compilation reports them all.
+#[derive(Default)]
+pub struct Errors(Vec<syn::Error>);
+
+impl Errors {
+    /// Notes a mistake that underlines `culprit`.
+    pub fn at(&mut self, culprit: impl ToTokens, message: impl Display) {
+        self.0.push(syn::Error::new_spanned(culprit, message));
+    }
+
+    /// Notes the mistake in `result`, if it holds one.
+    pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
+        result.map_err(|error| self.0.push(error)).ok()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl ToTokens for Errors {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(self.0.iter().map(syn::Error::to_compile_error));
+    }
+}

@@ -1,0 +1,108 @@
+//! Syntax that several macros share.
+
+mod errors;
+pub mod format;
+pub mod options;
+pub mod tokens;
+
+pub use errors::Errors;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::{Attribute, Expr, Lit, Meta, Path};
+
+/// The path of the `tracegate` crate, as the user's code can reach it.
+#[derive(Clone)]
+pub struct Runtime(TokenStream);
+
+impl Runtime {
+    /// The path that `crate = …` gave, if any.
+    pub fn new(path: Option<&Path>) -> Self {
+        Self(path.map_or_else(|| quote::quote!(::tracegate), Path::to_token_stream))
+    }
+
+    /// The `$crate` that a wrapper macro passed in.
+    pub fn from_wrapper(token: proc_macro2::TokenTree) -> Self {
+        Self(token.into())
+    }
+
+    /// The hidden module that generated code goes through.
+    pub fn private(&self) -> TokenStream {
+        self.private_at(Span::call_site())
+    }
+
+    /// The same, placed so that rustc's complaints about what follows underline `span`.
+    pub fn private_at(&self, span: Span) -> TokenStream {
+        let root = self.0.clone().into_iter().map(|mut token| {
+            token.set_span(token.span().located_at(span));
+            token
+        });
+        quote_spanned!(ours_at(span)=> #(#root)*::__private)
+    }
+}
+
+impl ToTokens for Runtime {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.0.to_tokens(tokens);
+    }
+}
+
+/// A span that shows at `span` but belongs to the macro, so that the user's lints pass it by.
+pub fn ours_at(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}
+
+/// The text of an item's doc comments, without their common indentation.
+pub fn doc_text(attrs: &[Attribute]) -> String {
+    let comments = attrs.iter().filter_map(|attr| match &attr.meta {
+        Meta::NameValue(pair) if pair.path.is_ident("doc") => string_of(&pair.value),
+        _ => None,
+    });
+    let text = comments.collect::<Vec<_>>().join("\n");
+    let indent_of = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let indent = text.lines().filter(|line| !line.trim().is_empty()).map(indent_of).min();
+    let lines = text.lines().map(|line| line.get(indent.unwrap_or(0)..).unwrap_or("").trim_end());
+    lines.collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
+}
+
+fn string_of(expr: &Expr) -> Option<String> {
+    match expr {
+        Expr::Group(group) => string_of(&group.expr),
+        Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+        _ => None,
+    }
+}
+
+/// `QpInsert` as `qp_insert`, `L2Cache` as `l2_cache`, `HTTPServer` as `http_server`.
+pub fn snake_case(ident: &syn::Ident) -> String {
+    let letters: Vec<char> = syn::ext::IdentExt::unraw(ident).to_string().chars().collect();
+    let mut name = String::new();
+    for (index, letter) in letters.iter().enumerate() {
+        if letter.is_uppercase() && index > 0 && letters[index - 1] != '_' {
+            let ends_acronym = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
+            if !letters[index - 1].is_uppercase() || ends_acronym {
+                name.push('_');
+            }
+        }
+        name.extend(letter.to_lowercase());
+    }
+    name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_become_snake_case() {
+        for (name, snake) in [
+            ("QpInsert", "qp_insert"),
+            ("L2Cache", "l2_cache"),
+            ("HTTPServer", "http_server"),
+            ("USER_SEND", "user_send"),
+            ("r#Type", "type"),
+        ] {
+            assert_eq!(snake_case(&syn::parse_str(name).unwrap()), snake);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Lists of options: `flag, key = value, group(…)`.
+
+use super::{Errors, tokens};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::parse::{Parse, Parser};
+use syn::{Attribute, Error, Ident, Result};
+
+/// One option, as the user wrote it.
+pub struct Setting {
+    pub key: Ident,
+    rest: Vec<TokenTree>,
+}
+
+impl Setting {
+    /// Reads an option from the tokens between two commas.
+    pub fn new(tokens: &[TokenTree]) -> Result<Self> {
+        match tokens::unwrapped(tokens).split_first() {
+            Some((TokenTree::Ident(key), rest)) => {
+                Ok(Self { key: key.clone(), rest: rest.to_vec() })
+            }
+            _ => Err(Error::new_spanned(tokens::stream(tokens), "expected the name of an option")),
+        }
+    }
+
+    /// Checks that the option stands alone.
+    pub fn flag(&self) -> Result<Ident> {
+        let key = &self.key;
+        if self.rest.is_empty() {
+            return Ok(key.clone());
+        }
+        let message = format!("`{key}` takes no value; write just `{key}`");
+        Err(Error::new_spanned(tokens::stream(&self.rest), message))
+    }
+
+    /// The tokens after `=`. `example` shows the user a value that would do.
+    pub fn expression(&self, example: &str) -> Result<TokenStream> {
+        match self.rest.split_first() {
+            Some((equals, value)) if tokens::is_punct(equals, '=') && !value.is_empty() => {
+                Ok(tokens::stream(value))
+            }
+            _ => Err(Error::new_spanned(&self.key, self.advice(example))),
+        }
+    }
+
+    /// The value after `=`, parsed.
+    pub fn value<T: Parse>(&self, example: &str) -> Result<T> {
+        let value = self.expression(example)?;
+        syn::parse2(value.clone()).map_err(|_| Error::new_spanned(value, self.advice(example)))
+    }
+
+    /// The tokens in the parentheses of `key(…)`.
+    pub fn list(&self, example: &str) -> Result<TokenStream> {
+        match self.rest.as_slice() {
+            [TokenTree::Group(list)] if list.delimiter() == Delimiter::Parenthesis => {
+                Ok(list.stream())
+            }
+            _ => Err(Error::new_spanned(&self.key, format!("write `{}({example})`", self.key))),
+        }
+    }
+
+    /// The value of `crate = path`.
+    pub fn crate_path(&self) -> Result<syn::Path> {
+        let example = "path::to::tracegate";
+        let value = self.expression(example)?;
+        let path = syn::Path::parse_mod_style.parse2(value.clone());
+        path.map_err(|_| Error::new_spanned(value, self.advice(example)))
+    }
+
+    /// The value of `severity = …`, as the name of a `Severity` variant.
+    pub fn severity(&self) -> Result<Ident> {
+        let level: Ident = self.value("warn")?;
+        let variant = ["Error", "Warn", "Info", "Debug", "Trace"]
+            .into_iter()
+            .find(|variant| level == variant.to_lowercase());
+        let advice = "write one of `error`, `warn`, `info`, `debug` and `trace`";
+        let variant = variant.ok_or_else(|| Error::new_spanned(&level, advice))?;
+        Ok(Ident::new(variant, level.span()))
+    }
+
+    /// Stores the option's value, unless it was given before.
+    pub fn set<T>(&self, slot: &mut Option<T>, value: Result<T>) -> Result<()> {
+        if slot.is_some() {
+            let message = format!("`{}` is given twice; remove one", self.key);
+            return Err(Error::new_spanned(&self.key, message));
+        }
+        *slot = Some(value?);
+        Ok(())
+    }
+
+    /// The error for an option that `place` does not take.
+    pub fn unknown(&self, place: &str, known: &[&str]) -> Error {
+        let message = format!("unknown option `{}`; {place} takes {}", self.key, listed(known));
+        Error::new_spanned(&self.key, message)
+    }
+
+    fn advice(&self, example: &str) -> String {
+        format!("write `{} = {example}`", self.key)
+    }
+}
+
+/// The comma-separated entries of every `#[name(…)]` among `attrs`.
+pub fn entries(attrs: &[Attribute], name: &str, errors: &mut Errors) -> Vec<Vec<TokenTree>> {
+    let mut found = Vec::new();
+    for attr in attrs.iter().filter(|attr| attr.path().is_ident(name)) {
+        match &attr.meta {
+            syn::Meta::List(list) => found.extend(tokens::split_commas(list.tokens.clone())),
+            _ => errors.at(attr, format!("options go in parentheses: `#[{name}(…)]`")),
+        }
+    }
+    found
+}
+
+/// Hands each option of every `#[name(…)]` to `apply`, and notes the ones that it refuses.
+pub fn each(
+    attrs: &[Attribute],
+    name: &str,
+    errors: &mut Errors,
+    mut apply: impl FnMut(&Setting) -> Result<()>,
+) {
+    for entry in entries(attrs, name, errors) {
+        errors.keep(Setting::new(&entry).and_then(|setting| apply(&setting)));
+    }
+}
+
+/// "`a`, `b` and `c`".
+pub fn listed(names: &[impl AsRef<str>]) -> String {
+    let quoted: Vec<String> = names.iter().map(|name| format!("`{}`", name.as_ref())).collect();
+    match quoted.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, others)) => format!("{} and {last}", others.join(", ")),
+        None => "nothing".to_owned(),
+    }
+}

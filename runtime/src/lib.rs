@@ -1,0 +1,15 @@
+//! Tracing that stays in the hot loop, and errors that can be looked up.
+#![no_std]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod registry;
+mod severity;
+mod text;
+
+#[doc(hidden)]
+pub mod __private;
+
+pub use severity::Severity;

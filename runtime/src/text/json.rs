@@ -1,0 +1,33 @@
+//! Writing JSON strings.
+
+use core::fmt::{self, Display, Write};
+
+/// Displays a value as a JSON string, quotes included.
+pub(crate) struct Quoted<T>(pub T);
+
+impl<T: Display> Display for Quoted<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('"')?;
+        write!(Escaping(f), "{}", self.0)?;
+        f.write_char('"')
+    }
+}
+
+struct Escaping<'a, 'f>(&'a mut fmt::Formatter<'f>);
+
+impl Write for Escaping<'_, '_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let mut plain_from = 0;
+        for (at, letter) in text.char_indices() {
+            if matches!(letter, '"' | '\\') || super::is_control(letter) {
+                self.0.write_str(&text[plain_from..at])?;
+                plain_from = at + letter.len_utf8();
+                match letter {
+                    '"' | '\\' | '\n' | '\r' | '\t' => letter.escape_default().fmt(self.0)?,
+                    _ => write!(self.0, "\\u{:04x}", u32::from(letter))?,
+                }
+            }
+        }
+        self.0.write_str(&text[plain_from..])
+    }
+}
