@@ -5,6 +5,8 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+pub mod catalog;
+mod macros;
 mod registry;
 mod severity;
 mod text;
@@ -12,4 +14,6 @@ mod text;
 #[doc(hidden)]
 pub mod __private;
 
+pub use catalog::Catalog;
+pub use macros::catalogs::{ErrorCatalog, MessageCatalog};
 pub use severity::Severity;

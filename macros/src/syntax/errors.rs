@@ -17,6 +17,10 @@ impl Errors {
         result.map_err(|error| self.0.push(error)).ok()
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -1,0 +1,75 @@
+//! The bounds that an impl needs on the generic fields that it uses.
+
+use super::model::{Catalog, Field};
+use super::template::Template;
+use crate::syntax::tokens;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use std::collections::BTreeSet;
+use syn::Type;
+
+pub struct Bounds<'c> {
+    catalog: &'c Catalog<'c>,
+    predicates: Vec<TokenStream>,
+    written: BTreeSet<String>,
+}
+
+impl<'c> Bounds<'c> {
+    pub fn new(catalog: &'c Catalog<'c>) -> Self {
+        Self { catalog, predicates: Vec::new(), written: BTreeSet::new() }
+    }
+
+    /// Requires `ty: bound` if that depends on a type parameter. A field that holds the catalog
+    /// itself gets none, as proving the bound would need the impl that asks for it.
+    pub fn require(&mut self, ty: &Type, bound: TokenStream) {
+        let Catalog { ident, generics, .. } = self.catalog;
+        let is_generic = generics.type_params().any(|parameter| names(ty, &parameter.ident));
+        let is_recursive = names(ty, ident) || names(ty, &format_ident!("Self"));
+        let predicate = quote!(#ty: #bound);
+        if is_generic && !is_recursive && self.written.insert(predicate.to_string()) {
+            self.predicates.push(predicate);
+        }
+    }
+
+    /// Requires what the placeholders of `template` ask of `fields`.
+    pub fn require_formats(&mut self, template: &Template, fields: &[Field]) {
+        let private = self.catalog.runtime.private();
+        for usage in &template.uses {
+            if let Some(name) = usage.format_trait.map(|name| format_ident!("{name}")) {
+                self.require(fields[usage.field].ty, quote!(#private::core::fmt::#name));
+            }
+        }
+    }
+}
+
+impl ToTokens for Bounds<'_> {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let predicates = &self.predicates;
+        tokens.extend(quote!(#(#predicates,)*));
+    }
+}
+
+/// Whether some path in `ty` starts with `name`.
+fn names(ty: &Type, name: &syn::Ident) -> bool {
+    any_token(ty.to_token_stream(), &|before, token| {
+        let continues_path = matches!(before, [.., first, _] if tokens::is_joint(first, ':'));
+        !continues_path && matches!(token, TokenTree::Ident(ident) if ident == name)
+    })
+}
+
+/// Whether `ty` mentions `lifetime`.
+pub fn borrows(ty: &Type, lifetime: &syn::Lifetime) -> bool {
+    any_token(ty.to_token_stream(), &|before, token| {
+        before.last().is_some_and(|quote| tokens::is_punct(quote, '\''))
+            && matches!(token, TokenTree::Ident(ident) if *ident == lifetime.ident)
+    })
+}
+
+/// Whether `test` holds for a token at any depth, given those before it in its group.
+fn any_token(stream: TokenStream, test: &dyn Fn(&[TokenTree], &TokenTree) -> bool) -> bool {
+    let tokens = Vec::from_iter(stream);
+    tokens.iter().enumerate().any(|(index, token)| match token {
+        TokenTree::Group(group) => any_token(group.stream(), test),
+        _ => test(&tokens[..index], token),
+    })
+}

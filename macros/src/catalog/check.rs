@@ -1,0 +1,137 @@
+//! The mistakes that show only once a whole variant, or the whole type, is read.
+
+use super::bounds;
+use super::model::{Catalog, Kind, Message, Variant};
+use crate::syntax::Errors;
+use quote::ToTokens;
+use std::collections::{HashMap, HashSet};
+
+pub fn catalog(catalog: &Catalog, errors: &mut Errors) {
+    let derives_display = catalog.derives_display();
+    for variant in &catalog.variants {
+        if derives_display {
+            message(catalog.kind, variant, errors);
+        }
+        if catalog.kind == Kind::Error {
+            source(catalog, variant, errors);
+        }
+        forward(variant, errors);
+    }
+    conversions(catalog, errors);
+    if !catalog.options.damaged {
+        prefix(catalog, errors);
+    }
+    codes(catalog, errors);
+}
+
+fn message(kind: Kind, variant: &Variant, errors: &mut Errors) {
+    let (ident, attribute) = (variant.ident, kind.attribute());
+    match &variant.message {
+        None => errors.at(ident, format!("`{ident}` has no message; add `#[{attribute}(\"…\")]`")),
+        Some(Message::Transparent(transparent)) if variant.fields.len() != 1 => errors.at(
+            transparent,
+            format!("`transparent` needs exactly one field; give `{ident}` a message instead"),
+        ),
+        Some(_) => {}
+    }
+}
+
+fn source(catalog: &Catalog, variant: &Variant, errors: &mut Errors) {
+    let mut markers = variant.fields.iter().filter_map(|field| field.marker());
+    if let Some(second) = markers.nth(1) {
+        return errors.at(second, "an error has one source; remove this attribute or the other");
+    }
+    if let Some(Message::Transparent(_)) = variant.message {
+        if let Some(marker) = variant.transparent().and_then(|field| field.source) {
+            errors.at(marker, "a `transparent` error has its field's source; remove `#[source]`");
+        }
+        return;
+    }
+    let Some(source) = variant.source() else { return };
+    let mut data =
+        variant.fields.iter().filter(|field| field.from.is_none() && !field.is_backtrace());
+    if let (Some(from), Some(other)) = (source.from, data.next()) {
+        let name = other.name();
+        errors.at(from, format!("`#[from]` cannot fill in the field `{name}`; write `#[source]`"));
+    }
+    if catalog.generics.lifetimes().any(|param| bounds::borrows(source.ty, &param.lifetime)) {
+        let advice = "a source cannot borrow, as `Error::source` returns `dyn Error + 'static`; \
+                      store an owned error, or name a field that is just data `r#source`";
+        errors.at(source.ty, advice);
+    }
+}
+
+fn forward(variant: &Variant, errors: &mut Errors) {
+    let Some(forward) = &variant.options.forward else { return };
+    if let Some(key) = variant.options.described_by.first() {
+        errors.at(key, format!("`forward` takes the whole entry from the field; remove `{key}`"));
+    }
+    match variant.forwarded() {
+        None if matches!(variant.message, Some(Message::Transparent(_))) => {}
+        None => errors.at(forward, "`forward` needs a single field, or one marked `#[source]`"),
+        Some(field) if field.optional().is_some() => {
+            errors.at(forward, "`None` has no entry to forward; write `code = …` instead");
+        }
+        Some(_) => {}
+    }
+}
+
+fn conversions(catalog: &Catalog, errors: &mut Errors) {
+    let mut taken = HashMap::new();
+    for variant in &catalog.variants {
+        let Some(field) = variant.source() else { continue };
+        let Some(from) = field.from else { continue };
+        let ty = field.inner_type().to_token_stream().to_string();
+        if let Some(first) = taken.insert(ty, variant.ident) {
+            errors
+                .at(from, format!("`{first}` already converts from this type; write `#[source]`"));
+        }
+    }
+}
+
+/// With a prefix every variant has a code, and without one no error has.
+fn prefix(catalog: &Catalog, errors: &mut Errors) {
+    if catalog.options.prefix.is_some() {
+        for Variant { ident, options, .. } in &catalog.variants {
+            if options.code.is_none() && options.forward.is_none() && !options.damaged {
+                let advice =
+                    "add `#[catalog(code = …)]`, or `#[catalog(forward)]` to use its field's";
+                errors.at(ident, format!("`{ident}` has no code; {advice}"));
+            }
+        }
+        return;
+    }
+    // A message may be numbered for its own type's `lookup` alone.
+    let codes = catalog.variants.iter().filter_map(|variant| variant.options.code.as_ref());
+    let mut codes =
+        catalog.options.retired.iter().chain(codes.filter(|_| catalog.kind == Kind::Error));
+    if let Some(first) = codes.next() {
+        let advice = format!("add `#[catalog(prefix = \"…\")]` to `{}`", catalog.ident);
+        errors.at(&first.literal, format!("a code needs a prefix; {advice}"));
+    }
+}
+
+fn codes(catalog: &Catalog, errors: &mut Errors) {
+    let mut retired = HashSet::new();
+    for code in &catalog.options.retired {
+        if !retired.insert(code.value) {
+            errors.at(&code.literal, format!("{} is retired twice; remove one", code.value));
+        }
+    }
+    let coded =
+        || catalog.variants.iter().filter_map(|v| Some((v.ident, v.options.code.as_ref()?)));
+    let highest = coded().map(|(_, code)| code.value).chain(retired.iter().copied()).max();
+    let advice = match highest.and_then(|highest| highest.checked_add(1)) {
+        Some(free) => format!("choose a new one, such as {free}"),
+        None => "choose a new one".to_owned(),
+    };
+    let mut owners = HashMap::new();
+    for (ident, code) in coded() {
+        let (number, owner) = (code.value, *owners.entry(code.value).or_insert(ident));
+        if retired.contains(&number) {
+            errors.at(&code.literal, format!("code {number} is retired; {advice}"));
+        } else if owner != ident {
+            errors.at(&code.literal, format!("code {number} belongs to `{owner}`; {advice}"));
+        }
+    }
+}

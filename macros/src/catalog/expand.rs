@@ -1,0 +1,193 @@
+//! The impls: `Display`, `Catalog`, and for an error `Error` and `From`.
+
+use super::bounds::Bounds;
+use super::model::{Catalog, Field, Kind, Message, Variant};
+use super::table;
+use crate::syntax::ours_at;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+pub fn items(catalog: &Catalog) -> TokenStream {
+    let private = catalog.runtime.private();
+    let mut items = quote!(use #private::{AsErrorSource as _, DisplayField as _};);
+    items.extend([table::statics(catalog), catalog_impl(catalog)]);
+    if catalog.derives_display() {
+        items.extend(display_impl(catalog));
+    }
+    if catalog.kind == Kind::Error {
+        items.extend(error_impl(catalog));
+        items.extend(catalog.variants.iter().filter_map(|variant| from_impl(catalog, variant)));
+    }
+    items
+}
+
+fn display_impl(catalog: &Catalog) -> TokenStream {
+    let private = catalog.runtime.private();
+    let fmt = quote!(#private::core::fmt);
+    let formatter = Ident::new("__formatter", Span::mixed_site());
+    let mut bounds = Bounds::new(catalog);
+    let body = match_self(catalog, |variant| match variant.message.as_ref()? {
+        Message::Template(template) => {
+            bounds.require_formats(template, &variant.fields);
+            let arguments = template.format_args(&variant.fields, &private);
+            Some(quote!(#formatter.write_fmt(#arguments)))
+        }
+        Message::Transparent(_) => {
+            let field = variant.transparent()?;
+            bounds.require(field.ty, quote!(#fmt::Display));
+            let field = field.binding_at(field.ty.span());
+            Some(quote!(#fmt::Display::fmt(#field, #formatter)))
+        }
+        Message::Function(path) => {
+            let fields = variant.fields.iter().map(Field::binding);
+            Some(quote_spanned!(ours_at(path.span())=> (#path)(#(#fields,)* #formatter)))
+        }
+        Message::Damaged => None,
+    });
+    let header = catalog.impl_header(quote!(#fmt::Display), bounds);
+    quote! {
+        #header {
+            fn fmt(&self, #formatter: &mut #fmt::Formatter<'_>) -> #fmt::Result { #body }
+        }
+    }
+}
+
+fn error_impl(catalog: &Catalog) -> TokenStream {
+    let private = catalog.runtime.private();
+    let (error, option) =
+        (quote!(#private::core::error::Error), quote!(#private::core::option::Option));
+    let mut bounds = Bounds::new(catalog);
+    let body = match_self(catalog, |variant| {
+        if let Some(field) = variant.transparent() {
+            bounds.require(field.ty, error.clone());
+            let inner = as_error(field, None);
+            return Some(quote!(#error::source(#inner)));
+        }
+        let field = variant.source()?;
+        bounds.require(field.inner_type(), quote!(#error + 'static));
+        let source = as_error(field, field.optional().map(|_| quote!(.as_ref()?)));
+        Some(quote!(#option::Some(#source)))
+    });
+    let header = catalog.impl_header(error.clone(), error_bounds(catalog, bounds));
+    quote! {
+        #header {
+            fn source(&self) -> #option<&(dyn #error + 'static)> { #body }
+        }
+    }
+}
+
+/// A generic type is an error only for the arguments that make it printable.
+pub fn error_bounds(catalog: &Catalog, bounds: Bounds) -> TokenStream {
+    let private = catalog.runtime.private();
+    let printable = quote!(Self: #private::core::fmt::Debug + #private::core::fmt::Display);
+    let printable = catalog.generics.type_params().next().map(|_| printable);
+    quote!(#bounds #printable)
+}
+
+/// The bound field, after `unwrap`, as a `&dyn Error`.
+fn as_error(field: &Field, unwrap: Option<TokenStream>) -> TokenStream {
+    let span = field.ty.span();
+    let binding = field.binding_at(span);
+    quote_spanned!(ours_at(span)=> #binding #unwrap.as_error_source())
+}
+
+fn from_impl(catalog: &Catalog, variant: &Variant) -> Option<TokenStream> {
+    let private = catalog.runtime.private();
+    let from = quote!(#private::core::convert::From);
+    let ty = variant.source().filter(|field| field.from.is_some())?.inner_type();
+    let source = Ident::new("source", Span::mixed_site());
+    let fields = variant.fields.iter().map(|field| {
+        let member = &field.member;
+        let value =
+            field.from.map_or_else(|| quote!(#private::Backtrace::capture()), |_| quote!(#source));
+        match field.optional() {
+            Some(_) => quote!(#member: #private::core::option::Option::Some(#value)),
+            None => quote!(#member: #value),
+        }
+    });
+    let (header, path) = (catalog.impl_header(quote!(#from<#ty>), quote!()), &variant.path);
+    Some(quote! {
+        #header {
+            fn from(#source: #ty) -> Self { #path { #(#fields),* } }
+        }
+    })
+}
+
+fn catalog_impl(catalog: &Catalog) -> TokenStream {
+    let (runtime, private) = (&catalog.runtime, catalog.runtime.private());
+    let (name, option) = (quote!(#runtime::Catalog), quote!(#private::core::option::Option));
+    let (entry, error) = (quote!(#runtime::catalog::Entry), quote!(#private::core::error::Error));
+    let (entries, table) = (table::entries_ident(), table::table_ident());
+    let mut bounds = Bounds::new(catalog);
+
+    let mut indices = 0_usize..;
+    let entry_body = match_self(catalog, |variant| match variant.forwarded() {
+        Some(field) => Some(forward(catalog, field, "entry")),
+        None => indices.next().map(|index| quote!(&#entries[#index])),
+    });
+    let help_body = match_self(catalog, |variant| {
+        if let Some(field) = variant.forwarded() {
+            bounds.require(field.ty, name.clone());
+            return Some(forward(catalog, field, "help"));
+        }
+        let help = variant.options.help.as_ref()?;
+        bounds.require_formats(help, &variant.fields);
+        let arguments = help.format_args(&variant.fields, &private);
+        Some(quote!(#option::Some(#private::text_of(#arguments))))
+    });
+    let transparent_body = match_self(catalog, |variant| {
+        let field = variant.transparent().filter(|_| catalog.kind == Kind::Error)?;
+        bounds.require(field.ty, error.clone());
+        let inner = as_error(field, None);
+        Some(quote!(#option::Some(#inner)))
+    });
+
+    let header = catalog.impl_header(name, bounds);
+    quote! {
+        #header {
+            fn entry(&self) -> &'static #entry { #entry_body }
+
+            fn help(&self) -> #option<#private::alloc::string::String> { #help_body }
+
+            fn entries() -> &'static [#entry] { &#entries }
+
+            fn lookup(
+                __key: &#private::core::primitive::str,
+            ) -> #private::core::result::Result<&'static #entry, #runtime::catalog::LookupError> {
+                #table.lookup(__key)
+            }
+
+            fn __transparent(&self) -> #option<&dyn #error> { #transparent_body }
+        }
+    }
+}
+
+/// The same method of `Catalog`, called on the bound field.
+fn forward(catalog: &Catalog, field: &Field, method: &str) -> TokenStream {
+    let (runtime, ty) = (&catalog.runtime, field.ty);
+    let (method, field) = (Ident::new(method, Span::call_site()), field.binding());
+    quote!(<#ty as #runtime::Catalog>::#method(#field))
+}
+
+/// A `match` in which each variant binds its fields and gives `arm`, or else `None`.
+fn match_self<'a>(
+    catalog: &'a Catalog,
+    mut arm: impl FnMut(&'a Variant) -> Option<TokenStream>,
+) -> TokenStream {
+    if catalog.variants.is_empty() {
+        return quote!(match *self {});
+    }
+    let mut arms: Vec<TokenStream> = Vec::new();
+    for variant in &catalog.variants {
+        if let Some(value) = arm(variant) {
+            let pattern = variant.pattern();
+            arms.push(quote!(#pattern => #value));
+        }
+    }
+    if arms.len() < catalog.variants.len() {
+        let private = catalog.runtime.private();
+        arms.push(quote!(_ => #private::core::option::Option::None));
+    }
+    quote!(match self { #(#arms,)* })
+}

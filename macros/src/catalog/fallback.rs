@@ -1,0 +1,48 @@
+//! The impls of a catalog that was refused. They never run: they keep the code that uses the type
+//! from adding errors of its own.
+
+use super::bounds::Bounds;
+use super::expand::error_bounds;
+use super::model::{Catalog, Kind};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use std::collections::HashSet;
+
+pub fn items(catalog: &Catalog) -> TokenStream {
+    let (runtime, private) = (&catalog.runtime, catalog.runtime.private());
+    let (core, entry) = (quote!(#private::core), quote!(#runtime::catalog::Entry));
+    let body = quote!({ #core::unreachable!() });
+    let header = |name| catalog.impl_header(name, quote!());
+
+    let catalog_header = header(quote!(#runtime::Catalog));
+    let mut items = quote! {
+        #catalog_header {
+            fn entry(&self) -> &'static #entry #body
+            fn help(&self) -> #core::option::Option<#private::alloc::string::String> #body
+            fn entries() -> &'static [#entry] #body
+            fn lookup(
+                _: &#core::primitive::str,
+            ) -> #core::result::Result<&'static #entry, #runtime::catalog::LookupError> #body
+        }
+    };
+    if catalog.derives_display() {
+        let header = header(quote!(#core::fmt::Display));
+        items.extend(quote! {
+            #header { fn fmt(&self, _: &mut #core::fmt::Formatter<'_>) -> #core::fmt::Result #body }
+        });
+    }
+    if catalog.kind == Kind::Error {
+        let bounds = error_bounds(catalog, Bounds::new(catalog));
+        let header = catalog.impl_header(quote!(#core::error::Error), bounds);
+        items.extend(quote!(#header {}));
+    }
+    let mut converted = HashSet::new();
+    let fields = catalog.variants.iter().flat_map(|variant| &variant.fields);
+    for ty in fields.filter(|field| field.from.is_some()).map(|field| field.inner_type()) {
+        if converted.insert(ty.to_token_stream().to_string()) {
+            let header = header(quote!(#core::convert::From<#ty>));
+            items.extend(quote!(#header { fn from(_: #ty) -> Self #body }));
+        }
+    }
+    items
+}

@@ -1,0 +1,277 @@
+//! From the derive's input to the model.
+
+use super::model::{Catalog, EntryOptions, Field, Kind, Message, Number, TypeOptions, Variant};
+use super::template::Template;
+use crate::syntax::options::{self, Setting};
+use crate::syntax::{Errors, Runtime, tokens};
+use quote::{ToTokens, quote};
+use syn::{Attribute, Data, DeriveInput, Error, Fields, Ident, LitInt, LitStr, Meta, Result};
+
+const TYPE_OPTIONS: [&str; 3] = ["prefix", "retired", "crate"];
+const ENTRY_OPTIONS: [&str; 5] = ["code", "help", "severity", "exit_code", "forward"];
+
+pub fn catalog<'a>(kind: Kind, input: &'a DeriveInput, errors: &mut Errors) -> Catalog<'a> {
+    let DeriveInput { attrs, ident, generics, data, .. } = input;
+    let mut parser = Parser { kind, errors, options: TypeOptions::default() };
+    let variants = match data {
+        Data::Struct(data) => vec![parser.variant(Place::Struct, ident, attrs, &data.fields)],
+        Data::Enum(data) => parser.variants(attrs, data),
+        Data::Union(data) => {
+            parser.errors.at(data.union_token, "a catalog is a struct or an enum, not a union");
+            Vec::new()
+        }
+    };
+    let options = parser.options;
+    let runtime = Runtime::new(options.runtime.as_ref());
+    Catalog { kind, ident, generics, runtime, options, variants }
+}
+
+struct Parser<'e> {
+    kind: Kind,
+    errors: &'e mut Errors,
+    options: TypeOptions,
+}
+
+/// What a `#[catalog]` stands on.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Struct,
+    Enum,
+    Variant,
+}
+
+impl Parser<'_> {
+    fn variants<'a>(
+        &mut self,
+        attrs: &'a [Attribute],
+        data: &'a syn::DataEnum,
+    ) -> Vec<Variant<'a>> {
+        self.refuse_field_attributes(attrs);
+        self.options(Place::Enum, attrs, &[]);
+        let enum_wide = self.only(attrs, self.kind.attribute());
+        let mut enum_wide_refused = false;
+        let mut next_discriminant = Some(0_u32);
+        let mut variants = Vec::new();
+        for syn::Variant { attrs, ident, fields, discriminant } in &data.variants {
+            let mut variant = self.variant(Place::Variant, ident, attrs, fields);
+            if let (None, Some(attribute)) = (&variant.message, enum_wide) {
+                // One complaint about the shared message is enough.
+                let message = match enum_wide_refused {
+                    true => Message::Damaged,
+                    false => self.message(attribute, &variant.fields),
+                };
+                enum_wide_refused = matches!(message, Message::Damaged);
+                variant.message = Some(message);
+            }
+            variant.discriminant = discriminant.as_ref().map_or(next_discriminant, |(_, value)| {
+                syn::parse2::<LitInt>(value.to_token_stream()).ok()?.base10_parse().ok()
+            });
+            next_discriminant = variant.discriminant.and_then(|value| value.checked_add(1));
+            variants.push(variant);
+        }
+        variants
+    }
+
+    fn variant<'a>(
+        &mut self,
+        place: Place,
+        ident: &'a Ident,
+        attrs: &'a [Attribute],
+        written: &'a Fields,
+    ) -> Variant<'a> {
+        self.refuse_field_attributes(attrs);
+        let mut fields = self.fields(written);
+        let attribute = self.only(attrs, self.kind.attribute());
+        let mut message = attribute.map(|attribute| self.message(attribute, &fields));
+        let mut options = self.options(place, attrs, &fields);
+
+        // A misplaced attribute has had its error, and must not count as missing too.
+        let on_a_field = |name| written.iter().any(|field| named(&field.attrs, name).count() > 0);
+        if on_a_field(self.kind.attribute()) {
+            message.get_or_insert(Message::Damaged);
+        }
+        options.damaged |= on_a_field("catalog");
+        if let ([only], Kind::Error) = (fields.as_mut_slice(), self.kind) {
+            only.from = only.from.or_else(|| bare(attrs, "from").next());
+        }
+
+        let path = if place == Place::Struct { quote!(Self) } else { quote!(Self::#ident) };
+        Variant { ident, path, attrs, discriminant: None, fields, message, options }
+    }
+
+    fn fields<'a>(&mut self, fields: &'a Fields) -> Vec<Field<'a>> {
+        let field = |(syn::Field { attrs, ty, .. }, member): (&'a syn::Field, _)| {
+            for name in [self.kind.attribute(), "catalog"] {
+                let advice = format!("`#[{name}]` goes on the struct or variant, not on a field");
+                named(attrs, name).for_each(|attr| self.errors.at(attr, &advice));
+            }
+            let mut field = Field { member, ty, source: None, from: None };
+            if self.kind == Kind::Error {
+                field.source = self.only(attrs, "source");
+                field.from = bare(attrs, "from").next();
+                if let Some(attr) = field.source.filter(|attr| !matches!(attr.meta, Meta::Path(_)))
+                {
+                    self.errors.at(attr, "`source` takes no value; write just `#[source]`");
+                }
+                named(attrs, "backtrace").for_each(|attr| self.refuse_backtrace(attr));
+            }
+            field
+        };
+        fields.iter().zip(fields.members()).map(field).collect()
+    }
+
+    fn refuse_field_attributes(&mut self, attrs: &[Attribute]) {
+        if self.kind == Kind::Error {
+            for name in ["source", "from"] {
+                let advice = format!("`#[{name}]` goes on the field that holds the cause");
+                bare(attrs, name).for_each(|attr| self.errors.at(attr, &advice));
+            }
+            named(attrs, "backtrace").for_each(|attr| self.refuse_backtrace(attr));
+        }
+    }
+
+    fn refuse_backtrace(&mut self, attr: &Attribute) {
+        let advice = "`#[backtrace]` needs an unstable API; remove it (`#[from]` still captures a \
+                      field of type `Backtrace`)";
+        self.errors.at(attr, advice);
+    }
+
+    /// The attribute of this name, which may stand once.
+    fn only<'a>(&mut self, attrs: &'a [Attribute], name: &'static str) -> Option<&'a Attribute> {
+        let mut found = named(attrs, name);
+        let first = found.next();
+        found.for_each(|again| {
+            self.errors.at(again, format!("`#[{name}]` is given twice; remove one"))
+        });
+        first
+    }
+
+    fn message<'a>(&mut self, attribute: &'a Attribute, fields: &[Field]) -> Message<'a> {
+        self.errors.keep(message(self.kind, attribute, fields)).unwrap_or(Message::Damaged)
+    }
+
+    /// Reads each `#[catalog]`. The options of the whole type go to `self.options`.
+    fn options(&mut self, place: Place, attrs: &[Attribute], fields: &[Field]) -> EntryOptions {
+        let mut entry = EntryOptions::default();
+        let (of_type, mistakes_before) = (&mut self.options, self.errors.len());
+        let mut misplaced = false;
+        options::each(attrs, "catalog", self.errors, |setting| {
+            let key = &setting.key;
+            let is_among = |names: &[&str]| names.iter().any(|name| key == name);
+            let advice = match (is_among(&TYPE_OPTIONS), is_among(&ENTRY_OPTIONS), place) {
+                (true, _, Place::Variant) => "goes on the enum, not on a variant",
+                (_, true, Place::Enum) => "goes on a variant, not on the enum",
+                (true, _, _) => return type_option(setting, of_type),
+                (_, true, _) => return entry_option(setting, fields, &mut entry),
+                _ => return Err(place.unknown(setting)),
+            };
+            misplaced = true;
+            Err(Error::new_spanned(key, format!("`{key}` {advice}")))
+        });
+        entry.damaged = self.errors.len() > mistakes_before;
+        self.options.damaged |= misplaced || (entry.damaged && place != Place::Variant);
+        entry
+    }
+}
+
+impl Place {
+    fn unknown(self, setting: &Setting) -> Error {
+        match self {
+            Self::Struct => {
+                setting.unknown("a struct", &[&TYPE_OPTIONS[..], &ENTRY_OPTIONS].concat())
+            }
+            Self::Enum => setting.unknown("an enum", &TYPE_OPTIONS),
+            Self::Variant => setting.unknown("a variant", &ENTRY_OPTIONS),
+        }
+    }
+}
+
+fn named<'a>(attrs: &'a [Attribute], name: &'static str) -> impl Iterator<Item = &'a Attribute> {
+    attrs.iter().filter(move |attr| attr.path().is_ident(name))
+}
+
+/// Those without arguments. `#[from(ignore)]` and its like belong to other derives.
+fn bare<'a>(attrs: &'a [Attribute], name: &'static str) -> impl Iterator<Item = &'a Attribute> {
+    named(attrs, name).filter(|attr| matches!(attr.meta, Meta::Path(_)))
+}
+
+fn message<'a>(kind: Kind, attribute: &'a Attribute, fields: &[Field]) -> Result<Message<'a>> {
+    let name = kind.attribute();
+    let advice = format!(
+        "write `#[{name}(\"…\")]` with a string literal, `#[{name}(transparent)]` or \
+         `#[{name}(fmt = path)]`"
+    );
+    let entries = match &attribute.meta {
+        Meta::List(list) => tokens::split_commas(list.tokens.clone()),
+        _ => Vec::new(),
+    };
+    let Some((first, arguments)) = entries.split_first() else {
+        return Err(Error::new_spanned(attribute, advice));
+    };
+    if let Ok(literal) = syn::parse2(tokens::stream(first)) {
+        return Template::new(literal, arguments, fields).map(Message::Template);
+    }
+    match Setting::new(first) {
+        Ok(setting) if setting.key == "transparent" && arguments.is_empty() => {
+            setting.flag().map(|_| Message::Transparent(attribute))
+        }
+        Ok(setting) if setting.key == "fmt" && arguments.is_empty() => {
+            setting.expression("path::to::function").map(Message::Function)
+        }
+        _ => Err(Error::new_spanned(&attribute.meta, advice)),
+    }
+}
+
+fn type_option(setting: &Setting, options: &mut TypeOptions) -> Result<()> {
+    match setting.key.to_string().as_str() {
+        "prefix" => setting.set(&mut options.prefix, setting.value("\"NET\"").and_then(prefix)),
+        "crate" => setting.set(&mut options.runtime, setting.crate_path()),
+        _ => {
+            for entry in tokens::split_commas(setting.list("6, 7")?) {
+                let entry = tokens::stream(&entry);
+                let advice =
+                    |_| Error::new_spanned(&entry, "write the numbers alone: `retired(6, 7)`");
+                options.retired.push(code(syn::parse2(entry.clone()).map_err(advice)?)?);
+            }
+            Ok(())
+        }
+    }
+}
+
+fn entry_option(setting: &Setting, fields: &[Field], options: &mut EntryOptions) -> Result<()> {
+    match setting.key.to_string().as_str() {
+        "code" => setting.set(&mut options.code, setting.value("38").and_then(code))?,
+        "severity" => setting.set(&mut options.severity, setting.severity())?,
+        "exit_code" => setting.set(&mut options.exit_code, setting.value("69").and_then(status))?,
+        "help" => {
+            let text = setting.value("\"what to do\"");
+            setting
+                .set(&mut options.help, text.and_then(|text| Template::new(text, &[], fields)))?;
+        }
+        _ => return setting.set(&mut options.forward, setting.flag()),
+    }
+    options.described_by.push(setting.key.clone());
+    Ok(())
+}
+
+fn prefix(literal: LitStr) -> Result<LitStr> {
+    let text = literal.value();
+    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-');
+    if text.starts_with(|first: char| first.is_ascii_alphabetic()) && text.chars().all(is_allowed) {
+        return Ok(literal);
+    }
+    let advice = "a prefix is an ASCII letter, then letters, digits, `_` or `-`, as in \"NET\"";
+    Err(Error::new_spanned(literal, advice))
+}
+
+fn code(literal: LitInt) -> Result<Number> {
+    match literal.base10_parse() {
+        Ok(value) => Ok(Number { value, literal }),
+        Err(_) => Err(Error::new_spanned(literal, format!("write a code from 0 to {}", u32::MAX))),
+    }
+}
+
+fn status(literal: LitInt) -> Result<u8> {
+    let advice = |_| Error::new_spanned(&literal, "write an exit status from 0 to 255");
+    literal.base10_parse().map_err(advice)
+}

@@ -1,0 +1,205 @@
+//! A format string and its arguments, resolved against the fields of a variant.
+
+use super::model::Field;
+use crate::syntax::format::{self, Argument, Piece};
+use crate::syntax::{options, ours_at, tokens};
+use proc_macro2::{Group, Literal, Spacing, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use std::collections::BTreeSet;
+use syn::ext::IdentExt;
+use syn::{Error, Ident, LitStr, Member, Result};
+
+pub struct Template {
+    /// The string as written.
+    pub literal: LitStr,
+    /// The same with each field renamed to the argument that passes it.
+    format: String,
+    /// The user's own arguments, with `.field` replaced.
+    arguments: Vec<TokenStream>,
+    pub uses: BTreeSet<Use>,
+}
+
+/// One way in which placeholders use one field.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Use {
+    pub field: usize,
+    /// The trait of `core::fmt` that prints it, or none for a width or a precision.
+    pub format_trait: Option<&'static str>,
+}
+
+impl Use {
+    fn argument(self) -> Ident {
+        format_ident!("__field{}_{}", self.field, self.format_trait.unwrap_or("count"))
+    }
+}
+
+impl Template {
+    pub fn new(literal: LitStr, arguments: &[Vec<TokenTree>], fields: &[Field]) -> Result<Self> {
+        let complain = |message| Error::new_spanned(&literal, message);
+        let mut pieces = format::parse(&literal.value()).map_err(complain)?;
+        let names = arguments.iter().map(|argument| name_of(argument)).collect();
+        let mut scope = Scope { fields, names, next: 0, uses: BTreeSet::new() };
+        for piece in &mut pieces {
+            if let Piece::Placeholder(placeholder) = piece {
+                for count in placeholder.counts_mut() {
+                    scope.resolve(count, None).map_err(complain)?;
+                }
+                let format_trait = Some(placeholder.trait_name());
+                scope.resolve(&mut placeholder.argument, format_trait).map_err(complain)?;
+            }
+        }
+        let arguments = arguments.iter().map(|argument| with_fields(argument, fields));
+        let arguments = arguments.collect::<Result<_>>()?;
+        Ok(Self { literal, format: format::unparse(&pieces), arguments, uses: scope.uses })
+    }
+
+    /// The call of `format_args!`, for where the variant's pattern has bound `fields`.
+    pub fn format_args(&self, fields: &[Field], private: &TokenStream) -> TokenStream {
+        let span = self.literal.span();
+        let used = self.uses.iter().map(|usage| {
+            let (name, field) = (usage.argument(), fields[usage.field].binding_at(span));
+            let value = match usage.format_trait {
+                Some("Display") => {
+                    quote_spanned!(ours_at(span)=> (&&&&#private::Field(#field)).display_field())
+                }
+                // The binding is a reference, and `{:p}` would print that.
+                Some("Pointer") | None => quote_spanned!(ours_at(span)=> *#field),
+                Some(_) => field.into_token_stream(),
+            };
+            quote!(#name = #value)
+        });
+        let (format, arguments) = (LitStr::new(&self.format, span), &self.arguments);
+        quote!(#private::core::format_args!(#format #(, #arguments)* #(, #used)*))
+    }
+}
+
+/// What the placeholders of one string can refer to.
+struct Scope<'s> {
+    fields: &'s [Field<'s>],
+    /// For each of the user's arguments, its name if it has one.
+    names: Vec<Option<String>>,
+    /// The argument that the next `{}` takes.
+    next: usize,
+    uses: BTreeSet<Use>,
+}
+
+impl Scope<'_> {
+    /// Renames `argument` if it means a field, and checks it if not.
+    fn resolve(
+        &mut self,
+        argument: &mut Argument,
+        format_trait: Option<&'static str>,
+    ) -> std::result::Result<(), String> {
+        let Argument::Named(name) = argument else {
+            self.next += 1;
+            let advice =
+                || format!("`{{}}` has no argument; name a field in it ({})", known(self.fields));
+            return if self.next > self.names.len() { Err(advice()) } else { Ok(()) };
+        };
+        if self.names.iter().flatten().any(|given| given == name) {
+            return Ok(());
+        }
+        let position = name.parse::<usize>().ok();
+        if position.is_some() && self.is_tuple() && self.names.contains(&None) {
+            return Err(format!(
+                "`{{{name}}}` could be a field or an argument; name the arguments, as in \
+                 `max = u8::MAX`"
+            ));
+        }
+        let is_meant = |field: &Field| field.name() == *name || field.binding() == name;
+        if let Some(field) = self.fields.iter().position(is_meant) {
+            let usage = Use { field, format_trait };
+            self.uses.insert(usage);
+            *name = usage.argument().to_string();
+            return Ok(());
+        }
+        if let Some((field, _)) = name.split_once('.') {
+            return Err(format!(
+                "a placeholder cannot reach into `{field}`; in a message, write `{{}}` and pass \
+                 `.{name}` as an argument"
+            ));
+        }
+        // These are for `format_args!` to find: an argument by position, a constant, or `self`.
+        let is_argument = position.is_some_and(|position| position < self.names.len());
+        if is_argument || name.starts_with(char::is_uppercase) || name == "self" {
+            return Ok(());
+        }
+        Err(no_field(name, self.fields))
+    }
+
+    fn is_tuple(&self) -> bool {
+        self.fields.first().is_some_and(|field| matches!(field.member, Member::Unnamed(_)))
+    }
+}
+
+fn no_field(name: &str, fields: &[Field]) -> String {
+    format!("there is no field `{name}`; {}", known(fields))
+}
+
+fn known(fields: &[Field]) -> String {
+    let names: Vec<String> = fields.iter().map(Field::name).collect();
+    match names.len() {
+        0 => "there are no fields here".to_owned(),
+        1 => format!("the only field is {}", options::listed(&names)),
+        _ => format!("the fields are {}", options::listed(&names)),
+    }
+}
+
+/// The name in `name = value`.
+fn name_of(argument: &[TokenTree]) -> Option<String> {
+    match tokens::flattened(argument.iter().cloned()).as_slice() {
+        [TokenTree::Ident(name), equals, value, ..] if tokens::is_punct(equals, '=') => {
+            let compares = tokens::is_joint(equals, '=') && tokens::is_punct(value, '=');
+            (!compares).then(|| name.unraw().to_string())
+        }
+        _ => None,
+    }
+}
+
+/// The expression with each `.field` or `.0` that starts an operand replaced by its binding.
+fn with_fields(expression: &[TokenTree], fields: &[Field]) -> Result<TokenStream> {
+    let mut output = TokenStream::new();
+    let mut starts_operand = true;
+    let mut rest = expression.iter().peekable();
+    while let Some(token) = rest.next() {
+        let is_member =
+            |next: &&TokenTree| matches!(next, TokenTree::Ident(_) | TokenTree::Literal(_));
+        let is_shorthand = starts_operand && tokens::is_punct(token, '.');
+        starts_operand = precedes_operand(token);
+        if let Some(member) = rest.next_if(|next| is_shorthand && is_member(next)) {
+            output.extend(field_access(member, fields)?);
+            starts_operand = false;
+        } else if let TokenTree::Group(group) = token {
+            let inner = with_fields(&Vec::from_iter(group.stream()), fields)?;
+            let mut replaced = Group::new(group.delimiter(), inner);
+            replaced.set_span(group.span());
+            replaced.to_tokens(&mut output);
+        } else {
+            token.to_tokens(&mut output);
+        }
+    }
+    Ok(output)
+}
+
+fn precedes_operand(token: &TokenTree) -> bool {
+    const KEYWORDS: [&str; 7] = ["break", "if", "in", "match", "mut", "return", "while"];
+    match token {
+        // The second dot of `..` follows a joint one, and is no shorthand.
+        TokenTree::Punct(dot) if dot.as_char() == '.' => dot.spacing() == Spacing::Alone,
+        TokenTree::Punct(punct) => punct.as_char() != '?',
+        _ => KEYWORDS.iter().any(|keyword| tokens::is_word(token, keyword)),
+    }
+}
+
+/// What `.member` stands for. In `.0.1` the lexer has made one number of both members.
+fn field_access(member: &TokenTree, fields: &[Field]) -> Result<TokenStream> {
+    let (text, span) = (member.to_string(), member.span());
+    let text = text.trim_start_matches("r#");
+    let (name, inner) =
+        text.split_once('.').map_or((text, None), |(name, inner)| (name, Some(inner)));
+    let field = fields.iter().find(|field| field.name() == name);
+    let field = field.ok_or_else(|| Error::new(span, no_field(name, fields)))?.binding_at(span);
+    let index = inner.and_then(|inner| inner.parse().ok()).map(Literal::usize_unsuffixed);
+    let dot = inner.map(|_| quote_spanned!(span=> .));
+    Ok(quote!(#field #dot #index))
+}

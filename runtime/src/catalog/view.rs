@@ -1,0 +1,93 @@
+//! What `report!`, `exit_code!` and `err` need of an error, whatever its type.
+
+use super::field::text_of;
+use super::{Catalog, Entry, chain};
+use alloc::collections::BTreeSet;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::error::Error;
+use core::fmt::{self, Debug, Display};
+
+/// Any error-like value, as `error_view!` sees it.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct ErrorView<'a>(pub(super) Seen<'a>);
+
+#[derive(Clone, Copy)]
+pub(super) enum Seen<'a> {
+    /// An error, and the same value as a catalog if its type is known to be one.
+    Error(&'a dyn Error, Option<&'a dyn Catalog>),
+    Display(&'a dyn Display),
+    Debug(&'a dyn Debug),
+}
+
+impl<'a> ErrorView<'a> {
+    /// The error's own entry, or else the one that `find` gives.
+    pub fn entry(self) -> Option<&'static Entry> {
+        self.catalog().map(Catalog::entry)
+    }
+
+    /// The top message, without its causes.
+    pub fn message(self) -> impl Display + 'a {
+        self.0
+    }
+
+    pub fn exit_code(self) -> u8 {
+        self.entry().map_or(1, Entry::exit_code)
+    }
+
+    /// The heading with the message, a line for each cause, and the help.
+    pub fn report(self) -> Vec<String> {
+        let catalog = self.catalog();
+        let message = text_of(self.message());
+        let mut lines = Vec::from([match catalog {
+            Some(catalog) => format!("{}: {message}", catalog.entry().heading()),
+            None => format!("error: {message}"),
+        }]);
+        if let Seen::Error(error, _) = self.0 {
+            let causes = unsaid(message, chain::causes(error).map(text_of));
+            lines.extend(causes.map(|cause| format!("  caused by: {cause}")));
+        }
+        lines.extend(catalog.and_then(Catalog::help).map(|help| format!("  help: {help}")));
+        lines
+    }
+
+    fn catalog(self) -> Option<&'a dyn Catalog> {
+        match self.0 {
+            Seen::Error(error, own) => chain::best_catalog(error, own),
+            Seen::Display(_) | Seen::Debug(_) => None,
+        }
+    }
+}
+
+impl Display for Seen<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Error(error, _) => Display::fmt(error, f),
+            Self::Display(value) => value.fmt(f),
+            Self::Debug(value) => value.fmt(f),
+        }
+    }
+}
+
+/// The causes that add something: many wrappers put their source's text in their own.
+fn unsaid(top: String, causes: impl Iterator<Item = String>) -> impl Iterator<Item = String> {
+    let mut said = BTreeSet::from([top.clone()]);
+    let mut above = top;
+    causes.filter(move |cause| {
+        let is_new = !cause.is_empty() && !quotes(&above, cause) && said.insert(cause.clone());
+        if is_new {
+            above.clone_from(cause);
+        }
+        is_new
+    })
+}
+
+/// Whether `text` holds `part` as whole words: "port 80" does not quote "port 8".
+fn quotes(text: &str, part: &str) -> bool {
+    text.match_indices(part).any(|(at, _)| {
+        !text[..at].ends_with(char::is_alphanumeric)
+            && !text[at + part.len()..].starts_with(char::is_alphanumeric)
+    })
+}

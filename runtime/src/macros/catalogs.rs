@@ -1,0 +1,1 @@
+pub use tracegate_macros::{ErrorCatalog, MessageCatalog};

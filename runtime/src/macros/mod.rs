@@ -1,0 +1,3 @@
+//! The macros that users call, with their documentation.
+
+pub(crate) mod catalogs;
