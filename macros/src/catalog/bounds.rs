@@ -10,23 +10,27 @@ use syn::Type;
 
 pub struct Bounds<'c> {
     catalog: &'c Catalog<'c>,
+    /// The trait that the impl is of.
+    implemented: String,
     predicates: Vec<TokenStream>,
     written: BTreeSet<String>,
 }
 
 impl<'c> Bounds<'c> {
-    pub fn new(catalog: &'c Catalog<'c>) -> Self {
-        Self { catalog, predicates: Vec::new(), written: BTreeSet::new() }
+    pub fn new(catalog: &'c Catalog<'c>, implemented: &TokenStream) -> Self {
+        let implemented = implemented.to_string();
+        Self { catalog, implemented, predicates: Vec::new(), written: BTreeSet::new() }
     }
 
-    /// Requires `ty: bound` if that depends on a type parameter. A field that holds the catalog
-    /// itself gets none, as proving the bound would need the impl that asks for it.
-    pub fn require(&mut self, ty: &Type, bound: TokenStream) {
+    /// Requires `ty: bound` if that depends on a type parameter.
+    pub fn require(&mut self, ty: &Type, bound: &TokenStream) {
         let Catalog { ident, generics, .. } = self.catalog;
-        let is_generic = generics.type_params().any(|parameter| names(ty, &parameter.ident));
-        let is_recursive = names(ty, ident) || names(ty, &format_ident!("Self"));
+        let holds_self = names(ty, &format_ident!("Self"));
+        let is_generic = generics.type_params().any(|param| holds_self || names(ty, &param.ident));
+        // `Box<Self>: Display` could be proved only by the impl that asks for it.
+        let is_circular = (holds_self || names(ty, ident)) && bound.to_string() == self.implemented;
         let predicate = quote!(#ty: #bound);
-        if is_generic && !is_recursive && self.written.insert(predicate.to_string()) {
+        if is_generic && !is_circular && self.written.insert(predicate.to_string()) {
             self.predicates.push(predicate);
         }
     }
@@ -36,9 +40,16 @@ impl<'c> Bounds<'c> {
         let private = self.catalog.runtime.private();
         for usage in &template.uses {
             if let Some(name) = usage.format_trait.map(|name| format_ident!("{name}")) {
-                self.require(fields[usage.field].ty, quote!(#private::core::fmt::#name));
+                self.require(fields[usage.field].ty, &quote!(#private::core::fmt::#name));
             }
         }
+    }
+
+    /// Requires the supertraits of `Error`, which a generic type has only for some arguments.
+    pub fn require_printable(&mut self) {
+        let private = self.catalog.runtime.private();
+        let printable = quote!(#private::core::fmt::Debug + #private::core::fmt::Display);
+        self.require(&syn::parse_quote!(Self), &printable);
     }
 }
 

@@ -26,7 +26,8 @@ fn display_impl(catalog: &Catalog) -> TokenStream {
     let private = catalog.runtime.private();
     let fmt = quote!(#private::core::fmt);
     let formatter = Ident::new("__formatter", Span::mixed_site());
-    let mut bounds = Bounds::new(catalog);
+    let display = quote!(#fmt::Display);
+    let mut bounds = Bounds::new(catalog, &display);
     let body = match_self(catalog, |variant| match variant.message.as_ref()? {
         Message::Template(template) => {
             bounds.require_formats(template, &variant.fields);
@@ -35,9 +36,9 @@ fn display_impl(catalog: &Catalog) -> TokenStream {
         }
         Message::Transparent(_) => {
             let field = variant.transparent()?;
-            bounds.require(field.ty, quote!(#fmt::Display));
+            bounds.require(field.ty, &display);
             let field = field.binding_at(field.ty.span());
-            Some(quote!(#fmt::Display::fmt(#field, #formatter)))
+            Some(quote!(#display::fmt(#field, #formatter)))
         }
         Message::Function(path) => {
             let fields = variant.fields.iter().map(Field::binding);
@@ -45,7 +46,7 @@ fn display_impl(catalog: &Catalog) -> TokenStream {
         }
         Message::Damaged => None,
     });
-    let header = catalog.impl_header(quote!(#fmt::Display), bounds);
+    let header = catalog.impl_header(display, bounds);
     quote! {
         #header {
             fn fmt(&self, #formatter: &mut #fmt::Formatter<'_>) -> #fmt::Result { #body }
@@ -57,32 +58,26 @@ fn error_impl(catalog: &Catalog) -> TokenStream {
     let private = catalog.runtime.private();
     let (error, option) =
         (quote!(#private::core::error::Error), quote!(#private::core::option::Option));
-    let mut bounds = Bounds::new(catalog);
+    let mut bounds = Bounds::new(catalog, &error);
+    bounds.require_printable();
     let body = match_self(catalog, |variant| {
         if let Some(field) = variant.transparent() {
-            bounds.require(field.ty, error.clone());
+            bounds.require(field.ty, &error);
             let inner = as_error(field, None);
             return Some(quote!(#error::source(#inner)));
         }
         let field = variant.source()?;
-        bounds.require(field.inner_type(), quote!(#error + 'static));
+        bounds.require(field.inner_type(), &error);
+        bounds.require(field.inner_type(), &quote!('static));
         let source = as_error(field, field.optional().map(|_| quote!(.as_ref()?)));
         Some(quote!(#option::Some(#source)))
     });
-    let header = catalog.impl_header(error.clone(), error_bounds(catalog, bounds));
+    let header = catalog.impl_header(error.clone(), bounds);
     quote! {
         #header {
             fn source(&self) -> #option<&(dyn #error + 'static)> { #body }
         }
     }
-}
-
-/// A generic type is an error only for the arguments that make it printable.
-pub fn error_bounds(catalog: &Catalog, bounds: Bounds) -> TokenStream {
-    let private = catalog.runtime.private();
-    let printable = quote!(Self: #private::core::fmt::Debug + #private::core::fmt::Display);
-    let printable = catalog.generics.type_params().next().map(|_| printable);
-    quote!(#bounds #printable)
 }
 
 /// The bound field, after `unwrap`, as a `&dyn Error`.
@@ -119,7 +114,7 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
     let (name, option) = (quote!(#runtime::Catalog), quote!(#private::core::option::Option));
     let (entry, error) = (quote!(#runtime::catalog::Entry), quote!(#private::core::error::Error));
     let (entries, table) = (table::entries_ident(), table::table_ident());
-    let mut bounds = Bounds::new(catalog);
+    let mut bounds = Bounds::new(catalog, &name);
 
     let mut indices = 0_usize..;
     let entry_body = match_self(catalog, |variant| match variant.forwarded() {
@@ -128,7 +123,7 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
     });
     let help_body = match_self(catalog, |variant| {
         if let Some(field) = variant.forwarded() {
-            bounds.require(field.ty, name.clone());
+            bounds.require(field.ty, &name);
             return Some(forward(catalog, field, "help"));
         }
         let help = variant.options.help.as_ref()?;
@@ -138,7 +133,7 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
     });
     let transparent_body = match_self(catalog, |variant| {
         let field = variant.transparent().filter(|_| catalog.kind == Kind::Error)?;
-        bounds.require(field.ty, error.clone());
+        bounds.require(field.ty, &error);
         let inner = as_error(field, None);
         Some(quote!(#option::Some(#inner)))
     });

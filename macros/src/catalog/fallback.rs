@@ -2,7 +2,6 @@
 //! from adding errors of its own.
 
 use super::bounds::Bounds;
-use super::expand::error_bounds;
 use super::model::{Catalog, Kind};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -32,8 +31,10 @@ pub fn items(catalog: &Catalog) -> TokenStream {
         });
     }
     if catalog.kind == Kind::Error {
-        let bounds = error_bounds(catalog, Bounds::new(catalog));
-        let header = catalog.impl_header(quote!(#core::error::Error), bounds);
+        let error = quote!(#core::error::Error);
+        let mut bounds = Bounds::new(catalog, &error);
+        bounds.require_printable();
+        let header = catalog.impl_header(error, bounds);
         items.extend(quote!(#header {}));
     }
     let mut converted = HashSet::new();

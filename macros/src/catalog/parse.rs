@@ -5,6 +5,7 @@ use super::template::Template;
 use crate::syntax::options::{self, Setting};
 use crate::syntax::{Errors, Runtime, tokens};
 use quote::{ToTokens, quote};
+use std::mem;
 use syn::{Attribute, Data, DeriveInput, Error, Fields, Ident, LitInt, LitStr, Meta, Result};
 
 const TYPE_OPTIONS: [&str; 3] = ["prefix", "retired", "crate"];
@@ -40,6 +41,13 @@ enum Place {
     Variant,
 }
 
+/// The message on an enum, for the variants that have none.
+struct EnumWide<'a> {
+    attribute: &'a Attribute,
+    /// One complaint about it is enough.
+    refused: bool,
+}
+
 impl Parser<'_> {
     fn variants<'a>(
         &mut self,
@@ -48,20 +56,14 @@ impl Parser<'_> {
     ) -> Vec<Variant<'a>> {
         self.refuse_field_attributes(attrs);
         self.options(Place::Enum, attrs, &[]);
-        let enum_wide = self.only(attrs, self.kind.attribute());
-        let mut enum_wide_refused = false;
+        let attribute = self.only(attrs, self.kind.attribute());
+        let mut enum_wide = attribute.map(|attribute| EnumWide { attribute, refused: false });
         let mut next_discriminant = Some(0_u32);
         let mut variants = Vec::new();
         for syn::Variant { attrs, ident, fields, discriminant } in &data.variants {
             let mut variant = self.variant(Place::Variant, ident, attrs, fields);
-            if let (None, Some(attribute)) = (&variant.message, enum_wide) {
-                // One complaint about the shared message is enough.
-                let message = match enum_wide_refused {
-                    true => Message::Damaged,
-                    false => self.message(attribute, &variant.fields),
-                };
-                enum_wide_refused = matches!(message, Message::Damaged);
-                variant.message = Some(message);
+            if variant.message.is_none() {
+                variant.message = enum_wide.as_mut().map(|shared| self.inherit(shared, &variant));
             }
             variant.discriminant = discriminant.as_ref().map_or(next_discriminant, |(_, value)| {
                 syn::parse2::<LitInt>(value.to_token_stream()).ok()?.base10_parse().ok()
@@ -148,6 +150,16 @@ impl Parser<'_> {
 
     fn message<'a>(&mut self, attribute: &'a Attribute, fields: &[Field]) -> Message<'a> {
         self.errors.keep(message(self.kind, attribute, fields)).unwrap_or(Message::Damaged)
+    }
+
+    fn inherit<'a>(&mut self, shared: &mut EnumWide<'a>, variant: &Variant) -> Message<'a> {
+        message(self.kind, shared.attribute, &variant.fields).unwrap_or_else(|error| {
+            if !mem::replace(&mut shared.refused, true) {
+                let message = format!("for `{}`, {error}", variant.ident);
+                self.errors.at(&shared.attribute.meta, message);
+            }
+            Message::Damaged
+        })
     }
 
     /// Reads each `#[catalog]`. The options of the whole type go to `self.options`.

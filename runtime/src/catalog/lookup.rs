@@ -10,13 +10,13 @@ use core::error::Error;
 use core::{fmt, iter};
 
 /// The entry, in any crate of the program, that has this code: `OFF0038` or `off38`. A bare number
-/// or a name will do if only one entry has it.
+/// or a name will do if only one entry with a code has it.
 ///
 /// # Errors
 ///
 /// If there is no such entry, or more than one.
 pub fn lookup(code: &str) -> Result<&'static Entry, LookupError> {
-    search(CatalogTable::all(), code)
+    search(CatalogTable::all().filter(|table| !table.prefix.is_empty()), code)
 }
 
 impl CatalogTable {
@@ -40,14 +40,10 @@ fn search(
 ) -> Result<&'static Entry, LookupError> {
     let key = key.trim();
     let rows = || tables.clone().flat_map(CatalogTable::rows);
-    let has_code = |row: &Row| row.entry.code().is_some();
     let by_number = |row: &Row| distance(*row, key) == Some(0);
     let by_name = |row: &Row| names::same(row.entry.name(), key);
 
-    let mut found: Vec<Row> = rows().filter(|row| by_number(row) || by_name(row)).collect();
-    if found.iter().any(has_code) {
-        found.retain(has_code);
-    }
+    let found: Vec<Row> = rows().filter(|row| by_number(row) || by_name(row)).collect();
     let miss = match found[..] {
         [only] => return Ok(only.entry),
         [] => retired(tables.clone(), key)
@@ -112,7 +108,7 @@ impl fmt::Display for LookupError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let key = self.key.escape_debug();
         match &self.miss {
-            Miss::Unknown(None) => write!(f, "unknown code `{key}`; the catalog is empty"),
+            Miss::Unknown(None) => write!(f, "unknown code `{key}`; there are no codes"),
             Miss::Unknown(Some(entry)) => {
                 write!(f, "unknown code `{key}`; the nearest is `{}`", entry.key())?;
                 entry.code().map_or(Ok(()), |_| write!(f, " ({})", entry.name()))

@@ -96,6 +96,7 @@ pub trait Catalog {
 
 macro_rules! catalog_behind {
     ($pointer:ty) => {
+        #[diagnostic::do_not_recommend]
         impl<T: Catalog> Catalog for $pointer {
             fn entry(&self) -> &'static Entry {
                 T::entry(self)

@@ -278,6 +278,7 @@ alike! {
         enum Tree<T> {
             #[error("leaf {0}")] Leaf(T),
             #[error("in {}", .0)] Branch(Box<Tree<T>>),
+            #[error("all of {0:?}")] Forest(Vec<Tree<T>>),
         }
     }
     Generic::<u8, OnlyDebug>::Shown(17) => "17 11", 0;
@@ -288,6 +289,7 @@ alike! {
     Associated::<OnlyDebug>(io()) => "driver: disk on fire", 1;
     Sized([1, 2]) => "[1, 2] of 2", 0;
     Tree::Branch(Box::new(Tree::Leaf(1))) => "in leaf 1", 0;
+    Tree::Forest(vec![Tree::Leaf(1)]) => "all of [Leaf(1)]", 0;
 }
 
 alike! {
@@ -349,15 +351,17 @@ mod beyond {
     #[test]
     fn a_recursive_generic_may_print_and_chain_itself() {
         #[derive(Debug, ErrorCatalog)]
-        enum Tree<T: std::fmt::Debug + std::fmt::Display + 'static> {
+        enum Tree<T> {
             #[error("leaf {0}")]
             Leaf(T),
             #[error("in {0}")]
+            #[catalog(forward)]
             Branch(#[source] Box<Self>),
         }
         let tree = Tree::Branch(Box::new(Tree::Leaf(1)));
         assert_eq!(tree.to_string(), "in leaf 1");
         assert_eq!(tree.source().unwrap().to_string(), "leaf 1");
+        assert_eq!(tracegate::Catalog::entry(&tree).name(), "Leaf");
     }
 
     #[test]

@@ -1,0 +1,4 @@
+//! The only crate here that names `tracegate`.
+#![no_std]
+
+pub use tracegate as gate;
