@@ -1,7 +1,10 @@
 //! Syntax that several macros share.
 
+pub mod category;
 mod errors;
 pub mod format;
+pub mod item;
+pub mod names;
 pub mod options;
 pub mod tokens;
 
@@ -39,6 +42,19 @@ impl Runtime {
         });
         quote_spanned!(ours_at(span)=> #(#root)*::__private)
     }
+
+    /// A call of one of the runtime's hidden macros, such that `line!()` in it gives that of `span`.
+    pub fn invoke_at(&self, span: Span, name: &str, arguments: &TokenStream) -> TokenStream {
+        let root = self.0.clone().into_iter().map(|mut token| {
+            // `$crate` would lose its meaning with its span.
+            if token.to_string() != "$crate" {
+                token.set_span(span);
+            }
+            token
+        });
+        let name = syn::Ident::new(name, span);
+        quote_spanned!(span=> #(#root)*::__private::#name!(#arguments))
+    }
 }
 
 impl ToTokens for Runtime {
@@ -73,36 +89,12 @@ fn string_of(expr: &Expr) -> Option<String> {
     }
 }
 
-/// `QpInsert` as `qp_insert`, `L2Cache` as `l2_cache`, `HTTPServer` as `http_server`.
-pub fn snake_case(ident: &syn::Ident) -> String {
-    let letters: Vec<char> = syn::ext::IdentExt::unraw(ident).to_string().chars().collect();
-    let mut name = String::new();
-    for (index, letter) in letters.iter().enumerate() {
-        if letter.is_uppercase() && index > 0 && letters[index - 1] != '_' {
-            let ends_acronym = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
-            if !letters[index - 1].is_uppercase() || ends_acronym {
-                name.push('_');
-            }
-        }
-        name.extend(letter.to_lowercase());
-    }
-    name
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_become_snake_case() {
-        for (name, snake) in [
-            ("QpInsert", "qp_insert"),
-            ("L2Cache", "l2_cache"),
-            ("HTTPServer", "http_server"),
-            ("USER_SEND", "user_send"),
-            ("r#Type", "type"),
-        ] {
-            assert_eq!(snake_case(&syn::parse_str(name).unwrap()), snake);
-        }
-    }
+/// Runs a derive, and puts its mistakes beside whatever it could still write.
+pub fn derive(
+    input: TokenStream,
+    write: fn(&syn::DeriveInput, &mut Errors) -> TokenStream,
+) -> TokenStream {
+    let mut errors = Errors::default();
+    let code = errors.keep(syn::parse2(input)).map(|input| write(&input, &mut errors));
+    quote::quote!(#errors #code)
 }

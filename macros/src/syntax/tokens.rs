@@ -19,6 +19,41 @@ pub fn is_joint(token: &TokenTree, symbol: char) -> bool {
     matches!(token, TokenTree::Punct(p) if p.as_char() == symbol && p.spacing() == Spacing::Joint)
 }
 
+/// Whether `word` occurs in `tokens`, at any depth.
+pub fn mentions(tokens: TokenStream, word: &proc_macro2::Ident) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => mentions(group.stream(), word),
+        TokenTree::Ident(ident) => ident == *word,
+        _ => false,
+    })
+}
+
+/// The contents of `token`, if it is a group with this delimiter.
+pub fn inside(token: &TokenTree, delimiter: Delimiter) -> Option<TokenStream> {
+    match token {
+        TokenTree::Group(group) if group.delimiter() == delimiter => Some(group.stream()),
+        _ => None,
+    }
+}
+
+/// The position of the first token that is `wanted` and outside all `<…>`. For types and
+/// signatures, where `<` never compares. A `>` that closes nothing counts as outside.
+pub fn position_outside_angles(
+    tokens: &[TokenTree],
+    wanted: impl Fn(&TokenTree) -> bool,
+) -> Option<usize> {
+    let mut angles = 0_usize;
+    (0..tokens.len()).find(|&at| {
+        if is_punct(&tokens[at], '>') && at > 0 && is_joint(&tokens[at - 1], '-') {
+            return false;
+        }
+        let is_found = angles == 0 && wanted(&tokens[at]);
+        angles += usize::from(is_punct(&tokens[at], '<'));
+        angles = angles.saturating_sub(is_punct(&tokens[at], '>').into());
+        is_found
+    })
+}
+
 /// The tokens without the invisible groups that `macro_rules!` puts around its fragments.
 pub fn flattened(tokens: impl IntoIterator<Item = TokenTree>) -> Vec<TokenTree> {
     let open = |token| match token {

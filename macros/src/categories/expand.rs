@@ -1,0 +1,158 @@
+use super::parse::{Category, Subsystem};
+use crate::syntax::ours_at;
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Fields, LitStr};
+
+/// Unless the enum `is_sound`, this writes only what keeps its uses from giving more errors.
+pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
+    let Subsystem { ident, name, help, is_ladder, .. } = subsystem;
+    let rt = subsystem.runtime.private();
+    let core = quote!(#rt::core);
+    let is_castable =
+        subsystem.categories.iter().all(|it| matches!(it.variant.fields, Fields::Unit));
+    let categories =
+        if is_castable { &subsystem.categories[..subsystem.categories.len().min(64)] } else { &[] };
+
+    let rows =
+        categories.iter().enumerate().map(|(index, category)| row(subsystem, category, index));
+    let checks =
+        categories.iter().filter(|_| is_sound).filter_map(|it| check_discriminant(subsystem, it));
+    let variants: Vec<_> = categories.iter().map(|category| &category.variant.ident).collect();
+    let (count, indices) = (variants.len(), Vec::from_iter(0..variants.len()));
+    let others = (!is_sound).then(|| quote!(#[allow(unreachable_patterns)] _ => 0,));
+    let env = optional(subsystem, subsystem.env.as_ref().map(|env| quote!(#env)));
+    let (keep, line) = (subsystem.keep.iter(), layout(subsystem, subsystem.line.as_ref()));
+
+    quote! {
+        #[allow(deprecated)]
+        const _: () = {
+            #(#checks)*
+            const __TRACEGATE_KEPT: #core::primitive::bool = #rt::TRACING #(&& (#keep))*;
+            static __TRACEGATE_SUBSYSTEM: #rt::Subsystem = #rt::Subsystem {
+                name: #name,
+                help: #help,
+                env: #env,
+                ladder: #is_ladder,
+                kept: __TRACEGATE_KEPT,
+                line: #line,
+                categories: <#ident as #rt::Categories>::TABLE,
+                mask: #rt::MaskCache::empty(),
+            };
+            #rt::register!(TRACEGATE_0_1_SUBSYSTEMS: &#rt::Subsystem = &__TRACEGATE_SUBSYSTEM);
+
+            #[automatically_derived]
+            impl #rt::Categories for #ident {
+                const TABLE: &'static [#rt::Category] = &[#(#rows),*];
+
+                #[inline]
+                fn index(&self) -> #core::primitive::usize {
+                    match *self { #(Self::#variants => #indices,)* #others }
+                }
+
+                fn from_index(__index: #core::primitive::usize) -> #core::option::Option<Self> {
+                    match __index {
+                        #(#indices => #core::option::Option::Some(Self::#variants),)*
+                        _ => #core::option::Option::None,
+                    }
+                }
+
+                #[inline]
+                fn subsystem() -> &'static #rt::Subsystem {
+                    &__TRACEGATE_SUBSYSTEM
+                }
+            }
+
+            #[automatically_derived]
+            impl #rt::Switch for #ident {
+                #[inline(always)]
+                fn topic(
+                    __is_meant: impl #core::ops::Fn(&Self) -> #core::primitive::bool,
+                ) -> #core::option::Option<fn() -> &'static #rt::Topic> {
+                    static TOPICS: [#rt::Topic; #count] = #rt::topics::<#ident, #count>();
+                    #(if const { <Self as #rt::Categories>::TABLE[#indices].kept } && __is_meant(&Self::#variants) {
+                        return #core::option::Option::Some(|| &TOPICS[#indices]);
+                    })*
+                    #core::option::Option::None
+                }
+            }
+
+            #[automatically_derived]
+            impl<__Other: #core::convert::Into<#rt::Mask<Self>>> #core::ops::BitOr<__Other> for #ident {
+                type Output = #rt::Mask<Self>;
+
+                fn bitor(self, __other: __Other) -> Self::Output {
+                    <#rt::Mask<Self> as #core::convert::From<Self>>::from(self) | __other
+                }
+            }
+        };
+    }
+}
+
+fn row(subsystem: &Subsystem<'_>, category: &Category<'_>, index: usize) -> TokenStream {
+    let Category { name, aliases, help, is_default, .. } = category;
+    let (rt, variant) = (subsystem.runtime.private(), &category.variant.ident);
+    let discriminant = quote!(Self::#variant as #rt::core::primitive::u64);
+    let (by_position, rung) = (1_u64 << index, index as u64 + 1);
+    let (bit, number) = match (subsystem.is_ladder, category.discriminant) {
+        (false, Some(_)) => (discriminant.clone(), discriminant.clone()),
+        (false, None) => (quote!(#by_position), quote!(#by_position)),
+        (true, Some(_)) => (quote!(#by_position), discriminant.clone()),
+        (true, None) => (quote!(#by_position), quote!(#rung)),
+    };
+    let (label, keep) = (category.label.as_ref().unwrap_or(name), category.keep.iter());
+    let severity = category.severity.as_ref().map_or(quote!(Debug), |severity| quote!(#severity));
+    let line = layout(subsystem, category.line.as_ref());
+    quote! {
+        #rt::Category {
+            name: #name,
+            aliases: &[#(#aliases),*],
+            label: #label,
+            help: #help,
+            discriminant: #discriminant,
+            bit: #bit,
+            number: #number,
+            default: #is_default,
+            kept: __TRACEGATE_KEPT #(&& (#keep))*,
+            severity: #rt::Severity::#severity,
+            line: #line,
+        }
+    }
+}
+
+/// A discriminant can be any constant expression, so only the compiler can check it.
+fn check_discriminant(subsystem: &Subsystem<'_>, category: &Category<'_>) -> Option<TokenStream> {
+    let span = category.discriminant?.span();
+    let (rt, ident, variant) =
+        (subsystem.runtime.private_at(span), subsystem.ident, &category.variant.ident);
+    let (test, message) = if subsystem.is_ladder {
+        (
+            quote!(#ident::#variant as #rt::core::primitive::i128 > 0),
+            "a verbosity threshold is 1 or more",
+        )
+    } else {
+        let test = quote!((#ident::#variant as #rt::core::primitive::u64).is_power_of_two());
+        (
+            test,
+            "a category is a single bit, such as 0x40; for levels, write `#[trace(verbosity)]` on the enum",
+        )
+    };
+    Some(quote_spanned!(ours_at(span)=> const _: () = #rt::require(#test, #message);))
+}
+
+fn layout(subsystem: &Subsystem<'_>, line: Option<&LitStr>) -> TokenStream {
+    let pieces = line.map(|line| {
+        let rt = subsystem.runtime.private_at(line.span());
+        quote_spanned!(ours_at(line.span())=> const { &#rt::pieces::<{ #rt::count_pieces(#line) }>(#line) })
+    });
+    optional(subsystem, pieces)
+}
+
+fn optional(subsystem: &Subsystem<'_>, value: Option<TokenStream>) -> TokenStream {
+    let rt = subsystem.runtime.private();
+    match value {
+        Some(value) => quote!(#rt::core::option::Option::Some(#value)),
+        None => quote!(#rt::core::option::Option::None),
+    }
+}

@@ -1,0 +1,104 @@
+use crate::syntax::{Errors, Runtime, doc_text, names, options};
+use proc_macro2::TokenStream;
+use syn::{Data, DeriveInput, Expr, Ident, LitStr, Variant};
+
+pub struct Subsystem<'a> {
+    pub ident: &'a Ident,
+    pub runtime: Runtime,
+    pub name: LitStr,
+    pub help: String,
+    pub env: Option<LitStr>,
+    pub is_ladder: bool,
+    pub keep: Option<TokenStream>,
+    pub line: Option<LitStr>,
+    pub categories: Vec<Category<'a>>,
+}
+
+pub struct Category<'a> {
+    pub variant: &'a Variant,
+    pub discriminant: Option<&'a Expr>,
+    pub name: LitStr,
+    pub aliases: Vec<LitStr>,
+    pub label: Option<LitStr>,
+    pub help: String,
+    pub is_default: bool,
+    pub keep: Option<TokenStream>,
+    pub line: Option<LitStr>,
+    pub severity: Option<Ident>,
+}
+
+const KEEP_EXAMPLE: &str = "cfg!(debug_assertions)";
+const LINE_EXAMPLE: &str = "\"{subsystem}: {message}\"";
+
+pub fn subsystem<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Option<Subsystem<'a>> {
+    let Data::Enum(data) = &input.data else {
+        errors.at(
+            &input.ident,
+            "`Categories` is derived on an enum, with a variant for each category",
+        );
+        return None;
+    };
+    if !input.generics.params.is_empty() {
+        errors
+            .at(&input.generics, "an enum of categories cannot be generic; remove the parameters");
+        return None;
+    }
+    let (mut name, mut env, mut ladder, mut keep, mut line, mut path) = Default::default();
+    options::each(&input.attrs, "trace", errors, |it| match &*it.key.to_string() {
+        "name" => it.set(&mut name, names::given(it)),
+        "env" => it.set(&mut env, it.value("\"NIC_DEBUG\"")),
+        "verbosity" => it.set(&mut ladder, it.flag()),
+        "keep" => it.set(&mut keep, it.expression(KEEP_EXAMPLE)),
+        "line" => it.set(&mut line, it.value(LINE_EXAMPLE)),
+        "crate" => it.set(&mut path, it.crate_path()),
+        _ => Err(it.unknown(
+            "an enum of categories",
+            &["name", "env", "verbosity", "keep", "line", "crate"],
+        )),
+    });
+    Some(Subsystem {
+        ident: &input.ident,
+        runtime: Runtime::new(Option::as_ref(&path)),
+        name: name_or_snake_case(name, &input.ident),
+        help: doc_text(&input.attrs),
+        env,
+        is_ladder: Option::is_some(&ladder),
+        keep,
+        line,
+        categories: data.variants.iter().map(|variant| category(variant, errors)).collect(),
+    })
+}
+
+fn category<'a>(variant: &'a Variant, errors: &mut Errors) -> Category<'a> {
+    let (mut default, mut name, mut label, mut keep, mut line, mut severity) = Default::default();
+    let mut aliases = Vec::new();
+    options::each(&variant.attrs, "trace", errors, |it| match &*it.key.to_string() {
+        "default" => it.set(&mut default, it.flag()),
+        "name" => it.set(&mut name, names::given(it)),
+        "alias" => names::given(it).map(|alias| aliases.push(alias)),
+        "label" => it.set(&mut label, it.value("\"send pointers\"")),
+        "keep" => it.set(&mut keep, it.expression(KEEP_EXAMPLE)),
+        "line" => it.set(&mut line, it.value(LINE_EXAMPLE)),
+        "severity" => it.set(&mut severity, it.severity()),
+        _ => Err(it.unknown(
+            "a category",
+            &["default", "name", "alias", "label", "keep", "line", "severity"],
+        )),
+    });
+    Category {
+        variant,
+        discriminant: variant.discriminant.as_ref().map(|(_, value)| value),
+        name: name_or_snake_case(name, &variant.ident),
+        aliases,
+        label,
+        help: doc_text(&variant.attrs),
+        is_default: Option::is_some(&default),
+        keep,
+        line,
+        severity,
+    }
+}
+
+fn name_or_snake_case(given: Option<LitStr>, ident: &Ident) -> LitStr {
+    given.unwrap_or_else(|| LitStr::new(&names::snake_case(ident), ident.span()))
+}

@@ -1,0 +1,148 @@
+//! Moving a function's parameters into a closure or an async block, so that they drop when and in
+//! the order that they would have.
+
+use crate::syntax::item::{self, Attribute};
+use crate::syntax::tokens::{
+    flattened, is_joint, is_punct, is_word, mentions, position_outside_angles, stream,
+};
+use proc_macro2::{Group, TokenStream, TokenTree};
+use quote::{format_ident, quote};
+use syn::Ident;
+
+pub struct Parameter {
+    attributes: Vec<Attribute>,
+    pattern: Vec<TokenTree>,
+    /// With its colon.
+    ty: Vec<TokenTree>,
+    /// What the signature calls it once it is moved.
+    outer: Ident,
+    shape: Shape,
+}
+
+#[derive(PartialEq)]
+enum Shape {
+    Receiver,
+    Name,
+    /// Also a name that begins with `_`, which clippy does not like to see used.
+    Pattern,
+}
+
+pub fn parse(parameters: &Group) -> Vec<Parameter> {
+    let tokens: Vec<_> = parameters.stream().into_iter().collect();
+    let (mut rest, mut found) = (tokens.as_slice(), Vec::new());
+    while !rest.is_empty() {
+        let end = position_outside_angles(rest, |token| is_punct(token, ',')).unwrap_or(rest.len());
+        found.push(Parameter::new(&rest[..end], found.len()));
+        rest = rest.get(end + 1..).unwrap_or_default();
+    }
+    found
+}
+
+impl Parameter {
+    fn new(tokens: &[TokenTree], index: usize) -> Self {
+        let (attributes, rest) = item::attributes(tokens, false);
+        let is_lone_colon = |at: &usize| {
+            let is_second = *at > 0 && is_joint(&rest[at - 1], ':');
+            let is_first = is_joint(&rest[*at], ':')
+                && rest.get(at + 1).is_some_and(|next| is_punct(next, ':'));
+            is_punct(&rest[*at], ':') && !is_first && !is_second
+        };
+        let (pattern, ty) =
+            rest.split_at((0..rest.len()).find(is_lone_colon).unwrap_or(rest.len()));
+        let (outer, shape) = match flattened(pattern.iter().cloned()).as_slice() {
+            [.., TokenTree::Ident(name)] if name == "self" => (name.clone(), Shape::Receiver),
+            [before @ .., TokenTree::Ident(name)]
+                if before.iter().all(|it| is_word(it, "mut"))
+                    && !name.to_string().starts_with('_') =>
+            {
+                (name.clone(), Shape::Name)
+            }
+            _ => (format_ident!("__tracegate_argument{index}"), Shape::Pattern),
+        };
+        Self { attributes, pattern: pattern.to_vec(), ty: ty.to_vec(), outer, shape }
+    }
+
+    /// The conditions that a field inherits if `value` is just this parameter.
+    pub fn cfgs_for(&self, value: &TokenStream) -> impl Iterator<Item = Attribute> {
+        let is_meant = self.shape != Shape::Receiver
+            && names(&stream(&self.pattern)).iter().any(|name| mentions(value.clone(), name));
+        self.attributes.iter().filter(move |attribute| is_meant && attribute.is("cfg")).cloned()
+    }
+
+    /// As it stands in the signature.
+    pub fn declaration(&self) -> TokenStream {
+        let (attributes, outer, ty) = (self.lasting_attributes(), &self.outer, stream(&self.ty));
+        let pattern =
+            if self.shape == Shape::Receiver { stream(&self.pattern) } else { quote!(#outer) };
+        quote!(#(#attributes)* #pattern #ty)
+    }
+
+    /// An `#[expect]` goes with the binding, and would not be met in the signature.
+    fn lasting_attributes(&self) -> impl Iterator<Item = &Attribute> {
+        self.attributes.iter().filter(|it| self.shape == Shape::Receiver || !it.is("expect"))
+    }
+
+    /// Lets the span's options, whose tokens are `used`, see the names in a pattern.
+    pub fn peek(&self, used: &TokenStream) -> Option<TokenStream> {
+        let (attributes, outer, pattern) =
+            (self.lasting_attributes(), &self.outer, stream(&self.pattern));
+        if self.shape != Shape::Pattern
+            || !names(&pattern).iter().any(|name| mentions(used.clone(), name))
+        {
+            return None;
+        }
+        let (borrow, pattern) = if is_punct(&self.pattern[0], '&') {
+            (None, pattern)
+        } else {
+            (Some(quote!(&)), by_reference(pattern))
+        };
+        Some(quote!(#(#attributes)* #[allow(unused_variables)] let #pattern = #borrow #outer;))
+    }
+
+    /// The statements that take it over inside.
+    pub fn rebinding(&self, used: &TokenStream) -> TokenStream {
+        let Self { attributes, outer, .. } = self;
+        let (pattern, lasting): (_, Vec<_>) =
+            (stream(&self.pattern), self.lasting_attributes().collect());
+        // A parameter that only the span records is not unused.
+        let recorded = names(&pattern)
+            .into_iter()
+            .filter(|name| !name.to_string().starts_with('_') && mentions(used.clone(), name));
+        let uses = recorded.map(|name| quote!(#(#lasting)* let _ = &#name;));
+        match self.shape {
+            Shape::Receiver => quote!(let _ = &#outer;),
+            Shape::Name => quote!(#(#attributes)* let #pattern = #outer; #(#uses)*),
+            Shape::Pattern => quote! {
+                #(#lasting)* let mut #outer = #outer;
+                #(#attributes)* let #pattern = #outer;
+                #(#uses)*
+            },
+        }
+    }
+}
+
+/// The variables that a pattern binds.
+fn names(pattern: &TokenStream) -> Vec<Ident> {
+    let tokens: Vec<_> = pattern.clone().into_iter().collect();
+    let names_at = |(at, token): (usize, &TokenTree)| match token {
+        TokenTree::Group(group) => names(&group.stream()),
+        TokenTree::Ident(name) => {
+            let is_label_or_path = tokens.get(at + 1).is_some_and(|next| is_punct(next, ':'));
+            let is_type = name.to_string().starts_with(char::is_uppercase);
+            let is_keyword = ["mut", "ref", "_"].iter().any(|word| name == word);
+            Vec::from_iter((!is_label_or_path && !is_type && !is_keyword).then(|| name.clone()))
+        }
+        _ => Vec::new(),
+    };
+    tokens.iter().enumerate().flat_map(names_at).collect()
+}
+
+/// The pattern without `mut` and `ref`, fit to match a reference.
+fn by_reference(pattern: TokenStream) -> TokenStream {
+    let convert = |token| match token {
+        TokenTree::Group(group) => Some(item::refilled(&group, by_reference(group.stream()))),
+        _ if is_word(&token, "mut") || is_word(&token, "ref") => None,
+        _ => Some(token),
+    };
+    pattern.into_iter().filter_map(convert).collect()
+}

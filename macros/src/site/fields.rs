@@ -1,0 +1,130 @@
+//! A span's `fields(…)` and `sum(…)`.
+
+use crate::syntax::item::{self, Attribute};
+use crate::syntax::options::Setting;
+use crate::syntax::tokens::{flattened, is_punct, split_commas, stream};
+use crate::syntax::{Errors, Runtime, ours_at};
+use crate::value::group::{self, Member};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Error, Ident, Result};
+
+#[derive(Clone)]
+pub struct Field {
+    /// The field's own, and those of the parameter that it names.
+    pub cfgs: Vec<Attribute>,
+    pub name: Ident,
+    pub value: TokenStream,
+    treatment: Treatment,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Treatment {
+    Stored,
+    Summed,
+    Debug,
+    Display,
+}
+
+pub fn parse(setting: &Setting, summed: bool) -> Result<Vec<Field>> {
+    let list = setting.list(if summed {
+        "bytes = buffer.len()"
+    } else {
+        "id, len = buffer.len(), ?mode"
+    })?;
+    split_commas(list).iter().map(|entry| field(entry, summed)).collect()
+}
+
+fn field(entry: &[TokenTree], summed: bool) -> Result<Field> {
+    let (cfgs, rest) = item::attributes(entry, false);
+    let (name, value) = match rest {
+        [name, equals, value @ ..] if is_punct(equals, '=') => (Some(name.clone()), value),
+        _ => (None, rest),
+    };
+    let (treatment, value) = match value.split_first() {
+        Some((sigil, _)) if summed && (is_punct(sigil, '?') || is_punct(sigil, '%')) => {
+            return Err(Error::new_spanned(
+                sigil,
+                "a sum is a number, and is not formatted; remove this",
+            ));
+        }
+        Some((sigil, value)) if is_punct(sigil, '?') => (Treatment::Debug, value),
+        Some((sigil, value)) if is_punct(sigil, '%') => (Treatment::Display, value),
+        _ => (if summed { Treatment::Summed } else { Treatment::Stored }, value),
+    };
+    // `self.port` alone is named `port`.
+    let steps = flattened(value.iter().cloned());
+    let is_place =
+        steps.iter().all(|step| matches!(step, TokenTree::Ident(_)) || is_punct(step, '.'));
+    let name = flattened(name.or_else(|| steps.last().filter(|_| is_place).cloned()));
+    match name.as_slice() {
+        [TokenTree::Ident(name)] if !value.is_empty() => {
+            Ok(Field { cfgs, name: name.unraw(), value: stream(value), treatment })
+        }
+        _ => Err(Error::new_spanned(
+            stream(entry),
+            "a field is `name`, `?name`, `%name` or `name = value`",
+        )),
+    }
+}
+
+pub fn check_names<'a>(fields: impl Iterator<Item = &'a Field>, errors: &mut Errors) {
+    let mut taken = std::collections::HashSet::new();
+    for field in fields.filter(|field| field.cfgs.is_empty()) {
+        if !taken.insert(&field.name) {
+            errors.at(
+                &field.name,
+                format!("the field `{}` is given twice; rename or remove one", field.name),
+            );
+        }
+    }
+}
+
+/// Statements that evaluate the fields, and an expression for them as one `TraceValue`.
+pub fn expand(fields: &[&Field], runtime: &Runtime) -> (TokenStream, TokenStream) {
+    let rt = runtime.private();
+    if fields.is_empty() {
+        return (TokenStream::new(), quote!(#rt::Absent));
+    }
+    let types: Vec<_> = (0..fields.len()).map(|at| format_ident!("__Field{at}")).collect();
+    let values: Vec<_> =
+        (0..fields.len()).map(|at| format_ident!("__tracegate_field{at}")).collect();
+    let members = fields.iter().zip(&types).enumerate().map(|(at, (field, ty))| {
+        let at = syn::Index::from(at);
+        Member {
+            name: field.name.to_string(),
+            schema: quote!(<#ty as #rt::TraceValue>::TYPE),
+            role: if field.treatment == Treatment::Summed { quote!(Sum) } else { quote!(Plain) },
+            encode: quote!(#rt::TraceValue::encode(&self.#at, __out)),
+        }
+    });
+    let members: Vec<_> = members.collect();
+    let body = group::items(&group::schema(&members, None, &rt), &members, &rt);
+    let lets = fields.iter().zip(&values).map(|(field, variable)| bind(field, variable, runtime));
+    let statements = quote! {
+        struct __TracegateFields<#(#types),*>(#(#types),*);
+        impl<#(#types: #rt::TraceValue),*> #rt::TraceValue for __TracegateFields<#(#types),*> { #body }
+        #(#lets)*
+    };
+    (statements, quote!(__TracegateFields(#(#values),*)))
+}
+
+fn bind(field: &Field, variable: &Ident, runtime: &Runtime) -> TokenStream {
+    let Field { cfgs, value, .. } = field;
+    let (rt, span) = (runtime.private_at(value.span()), ours_at(value.span()));
+    let borrowed = Ident::new(&variable.to_string(), span);
+    let wrapped = match field.treatment {
+        Treatment::Stored => quote_spanned!(span=> #rt::recorded(#borrowed)),
+        Treatment::Summed => quote_spanned!(span=> #rt::summed(#borrowed)),
+        Treatment::Debug => quote_spanned!(span=> #rt::Debugged(&#borrowed)),
+        Treatment::Display => quote_spanned!(span=> #rt::Displayed(&#borrowed)),
+    };
+    let unless_configured = (!cfgs.is_empty()).then(|| quote!(let #variable = #rt::Absent;));
+    quote_spanned! {span=>
+        #unless_configured
+        #(#cfgs)* let #variable = &(#value);
+        #(#cfgs)* let #variable = #wrapped;
+    }
+}

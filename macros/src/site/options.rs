@@ -1,0 +1,120 @@
+//! The options of every kind of site. Each macro names those that it takes.
+
+use super::fields::{self, Field};
+use crate::syntax::category::Choice;
+use crate::syntax::options::{Setting, listed};
+use crate::syntax::tokens::stream;
+use crate::syntax::{Errors, names};
+use proc_macro2::{TokenStream, TokenTree};
+use syn::{Error, Ident, LitInt, LitStr, Path, Result};
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub choice: Choice,
+    pub unit: Option<TokenStream>,
+    pub cycle: Option<TokenStream>,
+    pub limit: Option<Limit>,
+    pub name: Option<LitStr>,
+    pub fields: Option<Vec<Field>>,
+    pub sums: Option<Vec<Field>>,
+    pub elapsed: Option<TokenStream>,
+    pub ret: Option<Ident>,
+    pub err: Option<Ident>,
+    pub format: Option<LitStr>,
+    pub crate_path: Option<Path>,
+}
+
+#[derive(Clone)]
+pub enum Limit {
+    Once,
+    Every(TokenStream),
+    PerSecond(TokenStream),
+}
+
+/// What one macro accepts.
+pub struct Grammar {
+    /// How a message names it.
+    pub place: &'static str,
+    pub keys: &'static [&'static str],
+    pub takes_category: bool,
+    pub takes_format: bool,
+}
+
+impl Options {
+    pub fn parse(entries: &[Vec<TokenTree>], grammar: &Grammar, errors: &mut Errors) -> Self {
+        let mut options = Self::default();
+        for (index, entry) in entries.iter().enumerate() {
+            errors.keep(options.add(entry, index == 0, grammar));
+        }
+        fields::check_names(options.all_fields(), errors);
+        options
+    }
+
+    pub fn all_fields(&self) -> impl Iterator<Item = &Field> {
+        self.fields.iter().chain(&self.sums).flatten()
+    }
+
+    fn add(&mut self, entry: &[TokenTree], is_first: bool, grammar: &Grammar) -> Result<()> {
+        let Grammar { place, keys, .. } = grammar;
+        let refusal = |message: String| Err(Error::new_spanned(stream(entry), message));
+        if let Ok(text) = syn::parse2::<LitStr>(stream(entry)) {
+            return match (grammar.takes_format, self.format.replace(text)) {
+                (true, None) => Ok(()),
+                (true, Some(_)) => refusal("the format is given twice; remove one".into()),
+                _ if keys.contains(&"name") => {
+                    refusal(format!("{place} takes no format; for a name, write `name = \"…\"`"))
+                }
+                _ => refusal(format!("{place} takes no format")),
+            };
+        }
+        if Choice::is_meant(entry) {
+            return match (grammar.takes_category, is_first) {
+                (true, true) => Choice::parse(entry).map(|choice| self.choice = choice),
+                (true, false) => refusal("the category comes first; join several with `|`".into()),
+                (false, _) => {
+                    refusal(format!("expected an option; {place} takes {}", listed(keys)))
+                }
+            };
+        }
+        let setting = Setting::new(entry)?;
+        match setting.key.to_string().as_str() {
+            key if keys.contains(&key) => self.set(key, &setting),
+            _ if is_first && grammar.takes_category && entry.len() == 1 => refusal(format!(
+                "expected a category's path, as in `Nic::Pkt` and never a variable, or an option; {place} takes {}",
+                listed(keys)
+            )),
+            _ => Err(setting.unknown(place, keys)),
+        }
+    }
+
+    fn set(&mut self, key: &str, it: &Setting) -> Result<()> {
+        match key {
+            "unit" => it.set(&mut self.unit, it.expression("self.port")),
+            "cycle" => it.set(&mut self.cycle, it.expression("self.now")),
+            "name" => it.set(&mut self.name, names::given(it)),
+            "fields" => it.set(&mut self.fields, fields::parse(it, false)),
+            "sum" => it.set(&mut self.sums, fields::parse(it, true)),
+            "elapsed" => it.set(&mut self.elapsed, it.expression("duration")),
+            "ret" => it.set(&mut self.ret, it.flag()),
+            "err" => it.set(&mut self.err, it.flag()),
+            "crate" => it.set(&mut self.crate_path, it.crate_path()),
+            _ if self.limit.is_some() => Err(Error::new_spanned(
+                &it.key,
+                "a site has one limit; keep one of `once`, `every` and `per_second`",
+            )),
+            "once" => it.set(&mut self.limit, it.flag().map(|_| Limit::Once)),
+            "every" => it.set(&mut self.limit, count(it).map(Limit::Every)),
+            _ => it.set(&mut self.limit, count(it).map(Limit::PerSecond)),
+        }
+    }
+}
+
+fn count(setting: &Setting) -> Result<TokenStream> {
+    let count = setting.expression("100")?;
+    match syn::parse2::<LitInt>(count.clone()) {
+        Ok(literal) if literal.base10_digits().starts_with(['0', '-']) => {
+            Err(Error::new_spanned(literal, "write a count of 1 or more"))
+        }
+        _ => Ok(count),
+    }
+}

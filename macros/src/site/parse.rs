@@ -1,0 +1,102 @@
+use super::Macro;
+use super::options::{Grammar, Options};
+use crate::syntax::Errors;
+use crate::syntax::tokens::{flattened, is_punct, next_expression, split_commas, stream};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use syn::LitStr;
+
+pub struct Call {
+    pub which: Macro,
+    pub options: Options,
+    /// The format with its arguments, the event or the error.
+    pub subject: TokenStream,
+}
+
+const LIMITED: &[&str] = &["unit", "cycle", "once", "every", "per_second"];
+
+impl Macro {
+    fn grammar(self) -> Grammar {
+        let (place, keys) = match self {
+            Self::Trace => ("`trace!`", LIMITED),
+            Self::Emit => ("`emit!`", LIMITED),
+            Self::Output => ("`output!`", LIMITED),
+            Self::Error => ("`error!`", LIMITED),
+            Self::Report => ("`report!`", LIMITED),
+            Self::Enabled => ("`enabled!`", &["unit", "cycle"][..]),
+            Self::Span => ("`span!`", &["name", "fields", "sum", "unit", "cycle", "elapsed"][..]),
+        };
+        Grammar { place, keys, takes_category: self != Self::Emit, takes_format: false }
+    }
+}
+
+pub fn call(which: Macro, tokens: &[TokenTree], errors: &mut Errors) -> Call {
+    let (entries, subject) = match which {
+        Macro::Trace | Macro::Output | Macro::Error => before_format(tokens),
+        Macro::Emit | Macro::Report => before_last(tokens),
+        Macro::Enabled | Macro::Span => (split_commas(stream(tokens)), Some(TokenStream::new())),
+    };
+    let whole = if tokens.is_empty() {
+        quote::quote_spanned!(Span::call_site()=> ())
+    } else {
+        stream(tokens)
+    };
+    let Some(subject) = subject else {
+        let advice = match which {
+            Macro::Emit => "the event comes last, as in `emit!(unit = port, Sent { bytes })`",
+            Macro::Report => "the error comes last, as in `report!(once, error)`",
+            _ => "expected a format string; to print one value, write `\"{}\", value`",
+        };
+        errors.at(whole, advice);
+        return Call { which, options: Options::default(), subject: TokenStream::new() };
+    };
+    let options = Options::parse(&entries, &which.grammar(), errors);
+    match (which, options.choice.0.as_slice()) {
+        (Macro::Output | Macro::Error | Macro::Report, [_, second, ..]) => {
+            errors.at(
+                second,
+                "this always prints, so it takes a subsystem such as `Nic`, not categories",
+            );
+        }
+        (Macro::Span, []) if options.name.is_none() && errors.is_empty() => {
+            errors.at(whole, "a span needs a category or a name, as in `span!(name = \"flush\")`");
+        }
+        _ => {}
+    }
+    Call { which, options, subject }
+}
+
+type Split = (Vec<Vec<TokenTree>>, Option<TokenStream>);
+
+fn before_format(mut tokens: &[TokenTree]) -> Split {
+    let mut entries = Vec::new();
+    while !tokens.is_empty() {
+        let (entry, rest) = next_expression(tokens);
+        if is_format(entry) {
+            return (entries, Some(stream(tokens)));
+        }
+        entries.push(entry.to_vec());
+        tokens = rest;
+    }
+    (entries, None)
+}
+
+/// A string literal, or a macro call such as `concat!(…)`.
+fn is_format(entry: &[TokenTree]) -> bool {
+    match flattened(entry.iter().cloned()).as_slice() {
+        [literal @ TokenTree::Literal(_), ..] => {
+            syn::parse2::<LitStr>(literal.clone().into()).is_ok()
+        }
+        [path @ .., bang, TokenTree::Group(_)] if is_punct(bang, '!') => {
+            path.iter().all(|step| matches!(step, TokenTree::Ident(_)) || is_punct(step, ':'))
+        }
+        _ => false,
+    }
+}
+
+fn before_last(tokens: &[TokenTree]) -> Split {
+    let mut entries = split_commas(stream(tokens));
+    let is_option =
+        |last: &Vec<TokenTree>| matches!(&last[..], [_, equals, ..] if is_punct(equals, '='));
+    let last = entries.pop().filter(|last| !last.is_empty() && !is_option(last));
+    (entries, last.map(|last| stream(&last)))
+}

@@ -1,0 +1,61 @@
+//! The category of a site: `Nic::Pkt`, or `Nic::Pkt | Nic::Dbg`.
+
+use super::tokens::{flattened, is_punct, is_word, stream};
+use super::{Runtime, ours_at};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Error, Path, Result};
+
+/// Empty for a site with no category.
+#[derive(Clone, Default)]
+pub struct Choice(pub Vec<Path>);
+
+impl Choice {
+    /// Whether the first argument of a macro is meant as its category, rather than as an option.
+    pub fn is_meant(entry: &[TokenTree]) -> bool {
+        match flattened(entry.iter().cloned()).as_slice() {
+            [TokenTree::Literal(_), ..] | [] => false,
+            [TokenTree::Ident(word)] => !is_lower_case(word),
+            [TokenTree::Ident(word), TokenTree::Group(_), ..] => !is_lower_case(word),
+            [TokenTree::Ident(_), next, ..] => !is_punct(next, '='),
+            _ => true,
+        }
+    }
+
+    pub fn parse(entry: &[TokenTree]) -> Result<Self> {
+        let tokens = flattened(entry.iter().cloned());
+        tokens
+            .split(|token| is_punct(token, '|'))
+            .map(|part| path(part, entry))
+            .collect::<Result<_>>()
+            .map(Self)
+    }
+
+    pub fn expand(&self, runtime: &Runtime) -> TokenStream {
+        let Some(first) = self.0.first() else {
+            let rt = runtime.private();
+            return quote!(#rt::Choice::NONE);
+        };
+        let (rt, paths) = (runtime.private_at(first.span()), &self.0);
+        quote_spanned!(ours_at(first.span())=> #rt::choose(&[#(#paths),*], &[#(#paths as _),*]))
+    }
+}
+
+fn is_lower_case(word: &syn::Ident) -> bool {
+    word.to_string().starts_with(|first: char| !first.is_uppercase())
+}
+
+fn path(part: &[TokenTree], entry: &[TokenTree]) -> Result<Path> {
+    if part.first().is_some_and(|first| is_word(first, "Self")) {
+        return Err(Error::new_spanned(
+            &part[0],
+            "a site is a static, where `Self` is unknown; write the type's name",
+        ));
+    }
+    let is_variable = |path: &Path| path.get_ident().is_some_and(is_lower_case);
+    syn::parse2(stream(part)).ok().filter(|path| !is_variable(path)).ok_or_else(|| {
+        let advice = "a category is a variant's path, as in `Nic::Pkt` or `Nic::Pkt | Nic::Dbg`; never a variable";
+        Error::new_spanned(stream(if part.is_empty() { entry } else { part }), advice)
+    })
+}

@@ -1,0 +1,57 @@
+//! The names that specs select things by.
+
+use super::options::Setting;
+use syn::{Error, LitStr, Result};
+
+/// The value of `name = "…"`, if a spec could select it.
+pub fn given(setting: &Setting) -> Result<LitStr> {
+    let name: LitStr = setting.value("\"some_name\"")?;
+    let text = name.value();
+    let is_allowed = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-');
+    if text.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && text.chars().all(is_allowed)
+    {
+        return Ok(name);
+    }
+    let advice = "a spec could not select this; write a letter, then letters, digits, `_` and `-`";
+    Err(Error::new_spanned(name, advice))
+}
+
+/// What is left of a name when case, `_` and `-` are ignored, as a spec does.
+pub fn folded(name: &str) -> String {
+    name.replace(['_', '-'], "").to_lowercase()
+}
+
+/// `QpInsert` as `qp_insert`, `L2Cache` as `l2_cache`, `HTTPServer` as `http_server`.
+pub fn snake_case(ident: &syn::Ident) -> String {
+    let letters: Vec<char> = syn::ext::IdentExt::unraw(ident).to_string().chars().collect();
+    let mut name = String::new();
+    for (index, letter) in letters.iter().enumerate() {
+        if letter.is_uppercase() && index > 0 && letters[index - 1] != '_' {
+            let ends_acronym = letters.get(index + 1).is_some_and(|next| next.is_lowercase());
+            if !letters[index - 1].is_uppercase() || ends_acronym {
+                name.push('_');
+            }
+        }
+        name.extend(letter.to_lowercase());
+    }
+    name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_become_snake_case() {
+        for (name, snake) in [
+            ("QpInsert", "qp_insert"),
+            ("L2Cache", "l2_cache"),
+            ("HTTPServer", "http_server"),
+            ("USER_SEND", "user_send"),
+            ("r#Type", "type"),
+        ] {
+            assert_eq!(snake_case(&syn::parse_str(name).unwrap()), snake);
+        }
+    }
+}

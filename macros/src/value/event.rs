@@ -1,0 +1,87 @@
+//! `#[trace_event]` on a struct.
+
+use super::{expand, group, parse};
+use crate::site::options::{Grammar, Options};
+use crate::syntax::tokens::split_commas;
+use crate::syntax::{Errors, Runtime, doc_text, names, options};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Data, DeriveInput};
+
+const GRAMMAR: Grammar = Grammar {
+    place: "an event, beside its category and format,",
+    keys: &["name", "crate"],
+    takes_category: true,
+    takes_format: true,
+};
+
+/// Hands the struct to the derive, which also reports the mistakes in `arguments`.
+pub fn mark(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
+    let options =
+        Options::parse(&split_commas(arguments.clone()), &GRAMMAR, &mut Errors::default());
+    let rt = Runtime::new(options.crate_path.as_ref()).private();
+    quote!(#[derive(#rt::TraceEvent)] #[__tracegate_event(#arguments)] #item)
+}
+
+pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
+    let Data::Struct(data) = &input.data else { return TokenStream::new() };
+    let options = Options::parse(
+        &options::entries(&input.attrs, "__tracegate_event", errors),
+        &GRAMMAR,
+        errors,
+    );
+    for misplaced in input.attrs.iter().filter(|attr| attr.path().is_ident("trace")) {
+        errors.at(misplaced, "an event's format and options go in `#[trace_event(…)]`");
+    }
+    let runtime = Runtime::new(options.crate_path.as_ref());
+    let (rt, ident) = (runtime.private(), &input.ident);
+    let model = parse::structure(input, &data.fields, options.format, errors);
+    let value = expand::structure(&model, true, &runtime);
+
+    let choice = options.choice.expand(&runtime);
+    let name = options.name.map_or_else(|| names::snake_case(ident), |name| name.value());
+    let fields = expand::fixed_schema(input, &rt).unwrap_or_else(|| match model.is_newtype {
+        true => quote!(&#rt::Type::Generic),
+        false => group::declared(model.fields.iter().map(|field| field.name.clone()), &rt),
+    });
+    let (location, help) =
+        (runtime.invoke_at(ident.span(), "here", &TokenStream::new()), doc_text(&input.attrs));
+    let generics = expand::bounded(&model, &runtime);
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let option = quote!(#rt::core::option::Option);
+    quote! {
+        #value
+
+        #[allow(deprecated)]
+        const _: () = {
+            const __TRACEGATE_DECLARED: #rt::Topic = #rt::Topic {
+                choice: #choice,
+                name: #option::Some(#name),
+                fields: #fields,
+                location: #location,
+                help: #help,
+            };
+            static __TRACEGATE_TOPIC: #rt::Topic = __TRACEGATE_DECLARED.or_blank();
+            #rt::register!(
+                TRACEGATE_0_1_EVENTS: #option<&#rt::Topic> = #rt::listed(__TRACEGATE_DECLARED.kept(), &__TRACEGATE_TOPIC)
+            );
+
+            #[automatically_derived]
+            impl #parameters #rt::Event for #ident #arguments #bounds {
+                const KEPT: #rt::core::primitive::bool = __TRACEGATE_DECLARED.kept();
+
+                fn topic() -> &'static #rt::Topic {
+                    &__TRACEGATE_TOPIC
+                }
+            }
+
+            #[automatically_derived]
+            impl #parameters #rt::Switch for #ident #arguments #bounds {
+                #[inline(always)]
+                fn topic(_: impl #rt::core::ops::Fn(&Self) -> #rt::core::primitive::bool) -> #option<fn() -> &'static #rt::Topic> {
+                    if <Self as #rt::Event>::KEPT { #option::Some(<Self as #rt::Event>::topic) } else { #option::None }
+                }
+            }
+        };
+    }
+}

@@ -1,0 +1,141 @@
+use super::group::{self, Member};
+use super::parse::{Field, Structure, Treatment};
+use crate::syntax::tokens::mentions;
+use crate::syntax::{Runtime, ours_at};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{DeriveInput, Generics, parse_quote};
+
+/// An event's schema is always a group, even if it is a newtype of something else.
+pub fn structure(model: &Structure<'_>, is_event: bool, runtime: &Runtime) -> TokenStream {
+    let (rt, ident) = (runtime.private(), &model.input.ident);
+    let members: Vec<_> = model.fields.iter().map(|field| member(field, model, runtime)).collect();
+    let schema = if model.is_newtype {
+        let (inner, wrapped) = (&members[0].schema, group::schema(&members, None, &rt));
+        let as_group = quote!(#rt::Type::or_group(#inner, const { #wrapped }));
+        match &model.template {
+            Some(template) => {
+                let format = template.expand(&quote!([#rt::unwrapped(__group, #inner)]), &rt);
+                group::with_fields(&quote!(#as_group.fields()), Some(&format), &rt)
+            }
+            None if is_event => as_group,
+            None => inner.clone(),
+        }
+    } else {
+        let count = members.len();
+        let format = model
+            .template
+            .as_ref()
+            .map(|it| it.expand(&quote!(#rt::values::<#count>(__group)), &rt));
+        group::schema(&members, format.as_ref(), &rt)
+    };
+    let items = group::items(&schema, &members, &rt);
+    let generics = bounded(model, runtime);
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let checks = checks(model, &members, runtime);
+    quote! {
+        #[automatically_derived]
+        #[allow(deprecated)]
+        impl #parameters #rt::TraceValue for #ident #arguments #bounds { #items }
+        #checks
+    }
+}
+
+fn member(field: &Field<'_>, model: &Structure<'_>, runtime: &Runtime) -> Member {
+    let Field { member, ty, .. } = field;
+    let (rt, span) = (runtime.private_at(ty.span()), ours_at(ty.span()));
+    let out = quote!(__out);
+    let named = |kind: TokenStream, names: &syn::Type| {
+        let schema = quote_spanned!(span=> &#rt::Type::#kind(<#ty as #rt::Integer>::INT, <#names as #rt::Symbols>::NAMES));
+        (schema, quote_spanned!(span=> <#ty as #rt::Integer>::put(self.#member, #out)))
+    };
+    let formatted = |adapter: TokenStream| {
+        let encode =
+            quote_spanned!(span=> #rt::TraceValue::encode(&#rt::#adapter(&self.#member), #out));
+        (quote!(&#rt::Type::Text), encode)
+    };
+    let (schema, encode) = match &field.treatment {
+        Treatment::Stored | Treatment::Hex => {
+            let how = if is_generic(field, model) {
+                quote_spanned!(span=> TraceValue)
+            } else {
+                quote_spanned!(span=> Recordable<_>)
+            };
+            let ty = quote_spanned!(span=> <#ty as #rt::#how>);
+            (
+                quote_spanned!(span=> #ty::TYPE),
+                quote_spanned!(span=> #ty::encode(&self.#member, #out)),
+            )
+        }
+        Treatment::Symbolic(names) => named(quote!(Symbol), names),
+        Treatment::Flags(names) => named(quote!(Flags), names),
+        Treatment::Debug => formatted(quote!(Debugged)),
+        Treatment::Display => formatted(quote!(Displayed)),
+        Treatment::Skip | Treatment::Unknown => {
+            (quote!(&#rt::Type::Generic), quote!(#rt::TraceValue::encode(&#rt::Absent, #out)))
+        }
+    };
+    let role = if matches!(field.treatment, Treatment::Hex) { quote!(Hex) } else { quote!(Plain) };
+    Member { name: field.name.clone(), schema, role, encode }
+}
+
+fn is_generic(field: &Field<'_>, model: &Structure<'_>) -> bool {
+    model
+        .input
+        .generics
+        .type_params()
+        .any(|parameter| mentions(field.ty.to_token_stream(), &parameter.ident))
+}
+
+/// The struct's generics, with what each generic field needs.
+pub fn bounded(model: &Structure<'_>, runtime: &Runtime) -> Generics {
+    let (rt, mut generics) = (runtime.private(), model.input.generics.clone());
+    for field in model.fields.iter().filter(|field| is_generic(field, model)) {
+        let bound = match field.treatment {
+            Treatment::Stored | Treatment::Hex => quote!(#rt::TraceValue),
+            Treatment::Symbolic(_) | Treatment::Flags(_) => quote!(#rt::Integer),
+            Treatment::Debug => quote!(#rt::core::fmt::Debug),
+            Treatment::Display => quote!(#rt::core::fmt::Display),
+            Treatment::Skip | Treatment::Unknown => continue,
+        };
+        let ty = field.ty;
+        generics.make_where_clause().predicates.push(parse_quote!(#ty: #bound));
+    }
+    generics
+}
+
+/// The schema as a constant, unless it depends on parameters. Lifetimes make no difference to it.
+pub fn fixed_schema(input: &DeriveInput, rt: &TokenStream) -> Option<TokenStream> {
+    let (ident, generics) = (&input.ident, &input.generics);
+    let lifetimes: Vec<_> = generics.lifetimes().map(|_| quote!('static)).collect();
+    (lifetimes.len() == generics.params.len())
+        .then(|| quote!(<#ident<#(#lifetimes),*> as #rt::TraceValue>::TYPE))
+}
+
+fn checks(model: &Structure<'_>, members: &[Member], runtime: &Runtime) -> Option<TokenStream> {
+    let rt = runtime.private();
+    let whole = fixed_schema(model.input, &rt)?;
+    let schema_of = |at: usize| {
+        let name = &members[at].name;
+        quote!(#whole.field_or_self(#name))
+    };
+    let mut checks =
+        model.template.as_ref().map(|it| it.checks(schema_of, runtime)).unwrap_or_default();
+    for (at, field) in
+        model.fields.iter().enumerate().filter(|(_, it)| matches!(it.treatment, Treatment::Hex))
+    {
+        let (rt, schema) = (runtime.private_at(field.ty.span()), schema_of(at));
+        let message = "`hex` is for integers; remove it";
+        checks.extend(quote_spanned!(ours_at(field.ty.span())=> #rt::require(#schema.prints(&[], 'x'), #message);));
+    }
+    (!checks.is_empty()).then(|| quote!(#[allow(deprecated)] const _: () = { #checks };))
+}
+
+/// An impl for a type that has an error already, so that its uses give no more.
+pub fn stub(input: &DeriveInput, runtime: &Runtime) -> TokenStream {
+    let (rt, ident) = (runtime.private(), &input.ident);
+    let (parameters, arguments, bounds) = input.generics.split_for_impl();
+    let items = group::items(&quote!(&#rt::Type::Generic), &[], &rt);
+    quote!(impl #parameters #rt::TraceValue for #ident #arguments #bounds { #items })
+}

@@ -1,0 +1,48 @@
+//! The functions that steer tracing while a program runs.
+
+use crate::engine;
+use crate::sink::{self, Sink};
+
+/// Adds an output of your own, beside those of `TRACEGATE_OUT`. It stays for good.
+///
+/// ```
+/// use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+/// use tracegate::{Record, Sink};
+///
+/// struct Counter(AtomicUsize);
+///
+/// impl Sink for Counter {
+///     fn record(&self, _: &Record<'_>) {
+///         self.0.fetch_add(1, Relaxed);
+///     }
+/// }
+///
+/// static COUNTER: Counter = Counter(AtomicUsize::new(0));
+/// tracegate::add_sink(&COUNTER);
+/// tracegate::output!("hello");
+/// assert_eq!(COUNTER.0.load(Relaxed), 1);
+/// ```
+pub fn add_sink(sink: &'static dyn Sink) {
+    sink::add(sink);
+    engine::note_new_sink();
+}
+
+/// Writes out what the outputs and sinks have buffered. This also happens at exit and on a panic.
+pub fn flush() {
+    engine::flush();
+}
+
+/// How many records were not written: once for each output that failed, and once for a record that
+/// was traced from inside an output. Those that a limiter held back or a ring overwrote do not
+/// count.
+pub fn lost() -> u64 {
+    engine::lost()
+}
+
+/// Prints on stderr, in time order, what the `ring` output holds and has not printed before.
+/// With no `ring`, it prints nothing.
+#[cfg(feature = "recorders")]
+pub fn dump() {
+    use engine::control::{Finish, finish};
+    finish(Finish::Dump, crate::os::Deadline::NEVER);
+}

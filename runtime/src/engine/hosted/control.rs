@@ -1,0 +1,166 @@
+//! What the program can ask of the engine.
+
+use super::local::{Locked, with_local};
+use super::state::{Layer, State};
+use super::{config, resolve, watch};
+use crate::os::{Deadline, Identity, KeptErrno};
+use crate::sink::{self, guarded};
+use crate::site::{self, Subsystem};
+use crate::spec::outputs::{self, Request};
+use crate::spec::{self, Directive, Loader, SpecError};
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::vec::Vec;
+
+/// Runs `edit` on the state. It must call `changed` for what it changes.
+pub(super) fn change<T>(
+    edit: impl FnOnce(&mut State) -> Result<T, SpecError>,
+) -> Result<T, SpecError> {
+    let _errno = KeptErrno::new();
+    let reentered =
+        || SpecError::new("tracegate cannot be configured from an allocator that it called");
+    let mut state = Locked::new(Deadline::NEVER).ok_or_else(reentered)?;
+    edit(&mut state)
+}
+
+/// For changes that cannot be wrong.
+fn set(edit: impl FnOnce(&mut State)) {
+    change(|state| {
+        edit(state);
+        Ok(())
+    })
+    .unwrap_or_default();
+}
+
+pub(crate) fn mask(subsystem: &'static Subsystem) -> u64 {
+    let cache = &subsystem.mask;
+    if cache.generation.load(Acquire) != config::generation() {
+        set(|state| {
+            state.meet(subsystem);
+            let config = state.config();
+            cache.bits.set(config.rules.mask(subsystem));
+            cache.generation.store(config.generation, Release);
+        });
+    }
+    cache.bits.get()
+}
+
+pub(crate) fn set_mask(subsystem: &'static Subsystem, bits: u64) {
+    set(|state| {
+        state.meet(subsystem);
+        spec::append(&mut state.calls.directives, std::vec![Directive::mask(subsystem, bits)]);
+        state.changed();
+    });
+}
+
+pub(crate) fn configure(spec: &str) -> Result<(), SpecError> {
+    change(|state| {
+        let directives = load(state, spec, false)?;
+        spec::append(&mut state.calls.directives, directives);
+        state.changed();
+        announce(state);
+        Ok(())
+    })
+}
+
+pub(crate) fn set_defaults(
+    spec: &str,
+    list: Option<&str>,
+    line: Option<&str>,
+) -> Result<(), SpecError> {
+    change(|state| {
+        let outputs = list.map(|list| requests(state, list)).transpose()?;
+        let layout = line.map(spec::line::parse).transpose()?;
+        state.defaults = Layer { directives: load(state, spec, true)?, outputs, layout };
+        state.outputs_changed();
+        announce(state);
+        Ok(())
+    })
+}
+
+pub(crate) fn set_output(list: &str) -> Result<(), SpecError> {
+    change(|state| {
+        state.calls.outputs = Some(requests(state, list)?);
+        state.outputs_changed();
+        state.open_outputs();
+        Ok(())
+    })
+}
+
+/// `is_own` says that the spec is the program's, not its user's.
+fn load(state: &mut State, spec: &str, is_own: bool) -> Result<Vec<Directive>, SpecError> {
+    let known = state.known();
+    let mut loader = Loader::new(&known);
+    let directives = loader.load(spec);
+    state.notices.extend(loader.strictly(is_own)?);
+    state.wants_help |= loader.wants_help;
+    Ok(directives)
+}
+
+fn requests(state: &State, list: &str) -> Result<Vec<Request>, SpecError> {
+    outputs::parse(list, &state.known()).into_iter().collect()
+}
+
+/// What cannot wait for a site to run, since none may.
+fn announce(state: &mut State) {
+    state.speak();
+    watch::start_if_needed(state);
+}
+
+pub(crate) fn identify(edit: impl FnOnce(&mut Identity)) {
+    set(|state| {
+        edit(&mut state.identity);
+        state.outputs_changed();
+    });
+}
+
+pub(crate) fn note_new_sink() {
+    set(State::changed);
+}
+
+pub(crate) fn flush() {
+    finish(Finish::Flush, Deadline::NEVER);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Finish {
+    Flush,
+    Dump,
+    Panic,
+    Exit,
+}
+
+/// Gets what is in memory out. It does nothing inside a sink, whose locks the thread may hold.
+pub(crate) fn finish(what: Finish, deadline: Deadline) {
+    let finish_outputs = || {
+        let Some(state) = Locked::new(deadline) else { return };
+        let Some((outputs, style)) = state.outputs.clone().map(|it| (it, state.style())) else {
+            return;
+        };
+        drop(state);
+        match what {
+            Finish::Exit => outputs.close(None, deadline),
+            _ => outputs.flush(deadline),
+        }
+        if matches!(what, Finish::Dump | Finish::Panic) {
+            outputs.dump(&style, deadline);
+        }
+    };
+    let finish_all = |_: &mut _| {
+        finish_outputs();
+        sink::all()
+            .filter(|_| what != Finish::Dump)
+            .for_each(|sink| _ = guarded(0, || sink.flush()));
+    };
+    // A sink that ends the process must not cost the other outputs their records.
+    if with_local(|local| local.with_view(finish_all)).is_none() && what == Finish::Exit {
+        finish_outputs();
+    }
+}
+
+pub(crate) fn lost() -> u64 {
+    for site in site::awoken().filter(|site| site.counters.missed.load(Relaxed) > 0) {
+        site.gate.mark_stale();
+        with_local(|local| local.with_view(|view| resolve::settle(site, view)));
+    }
+    sink::lost()
+}

@@ -1,0 +1,124 @@
+//! What the configuration says of one site, worked out once for each thread.
+
+use super::config::Config;
+use crate::site::{Category, Form, Place, Site, gate, place::shape};
+use crate::spec::filter::{Facts, Filter};
+use crate::spec::known::Subject;
+use crate::spec::{On, Rules};
+use core::ops::RangeInclusive;
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::boxed::Box;
+use std::vec::Vec;
+
+pub(super) struct Plan {
+    pub gate: u8,
+    pub category: Option<&'static Category>,
+    pub filter: Option<Filter>,
+    /// Where the filter is surely false. It spares most rejected records the evaluator.
+    units: RangeInclusive<u64>,
+    cycles: RangeInclusive<u64>,
+    /// The outputs whose `only=` lets the site through, a bit for each.
+    pub outputs: u64,
+    /// Those of them that have a filter of their own.
+    pub output_filters: Vec<(usize, Filter)>,
+}
+
+impl Plan {
+    fn new(site: &'static Site, config: &Config) -> Self {
+        let rank = config.style.identity.rank;
+        let (mut outputs, mut output_filters) = (0, Vec::new());
+        for (at, only) in config.outputs.restrictions().enumerate() {
+            if let Some(on) = only.map_or(Some(On::ALWAYS), |rules| judge(rules, site, rank)) {
+                outputs |= 1 << at;
+                output_filters.extend(on.filter.map(|filter| (at, filter)));
+            }
+        }
+        let is_heard = outputs != 0 || config.has_sinks || site.form == Form::Query;
+        let on = if site.is_always_on() {
+            Some(On::ALWAYS)
+        } else {
+            judge(&config.rules, site, rank).filter(|_| is_heard)
+        };
+        let is_on = on.is_some();
+        let On { category, filter } = on.unwrap_or(On::ALWAYS);
+        let first_category = site.topic().choice.discriminants.first();
+        let is_direct = config.outputs.is_direct(outputs)
+            && output_filters.is_empty()
+            && !config.has_sinks
+            && category.map(|category| &category.discriminant) == first_category;
+        let bits = [
+            (gate::ON, is_on),
+            (gate::FILTERED, filter.is_some()),
+            (gate::DIRECT, is_on && is_direct),
+            (gate::CAPTURED, config.has_captures),
+        ];
+        let gate = bits.into_iter().filter(|(_, is_set)| *is_set).map(|(bit, _)| bit).sum();
+        let anywhere = [0..=u64::MAX, 0..=u64::MAX];
+        let [units, cycles] = filter.as_ref().map_or(anywhere, |it| it.bounds(site.topic().fields));
+        Self { gate, category, filter, units, cycles, outputs, output_filters }
+    }
+
+    #[inline(always)]
+    pub(super) fn rules_out(&self, place: Place) -> bool {
+        let is_outside =
+            |number, range: &RangeInclusive<u64>| number < *range.start() || number > *range.end();
+        (place.shape & (shape::UNIT | shape::NEGATIVE_UNIT) == shape::UNIT
+            && is_outside(place.unit, &self.units))
+            || (place.shape & (shape::CYCLE | shape::NEGATIVE_CYCLE) == shape::CYCLE
+                && is_outside(place.cycle, &self.cycles))
+    }
+
+    /// Whether the site is on and its filter is not false.
+    pub(super) fn admits(&self, facts: &Facts<'_>) -> bool {
+        self.gate & gate::ON != 0 && self.filter.as_ref().is_none_or(|it| it.admits(facts))
+    }
+}
+
+/// The verdict of `rules`, without a filter that the rank and the site's fields decide already.
+fn judge(rules: &Rules, site: &'static Site, rank: Option<u64>) -> Option<On> {
+    let on = rules.judge(Subject::of(site))?;
+    let facts = Facts { declared: site.topic().fields, rank, run: None, fields: None };
+    match on.filter.as_ref().and_then(|filter| filter.evaluate(&facts)) {
+        Some(false) => None,
+        Some(true) => Some(On { filter: None, ..on }),
+        None => Some(on),
+    }
+}
+
+/// A thread's plans, by the index of their site.
+pub(super) struct Plans(Vec<Option<Box<Plan>>>);
+
+impl Plans {
+    pub(super) const fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline(always)]
+    pub(super) fn known(&self, site: &Site) -> Option<&Plan> {
+        self.0.get(site.counters.index.load(Relaxed) as usize)?.as_deref()
+    }
+
+    #[inline]
+    pub(super) fn of(&mut self, site: &'static Site, config: &Config) -> &Plan {
+        let index = index_of(site);
+        if self.0.len() <= index {
+            self.0.resize_with(index + 1, || None);
+        }
+        self.0[index].get_or_insert_with(|| Box::new(Plan::new(site, config)))
+    }
+}
+
+/// A number for the site, never zero.
+#[inline]
+pub(super) fn index_of(site: &Site) -> usize {
+    static NEXT: AtomicU32 = AtomicU32::new(1);
+    let index = &site.counters.index;
+    if index.load(Relaxed) == 0 {
+        let _first_wins = index.compare_exchange(0, NEXT.fetch_add(1, Relaxed), Relaxed, Relaxed);
+    }
+    index.load(Relaxed) as usize
+}

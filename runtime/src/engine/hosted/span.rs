@@ -1,0 +1,152 @@
+//! The two ends of a span, and the thread's stack of those that are open.
+
+use super::deliver::{self, Audience};
+use super::local::with_local;
+use crate::engine::Draft;
+use crate::os;
+use crate::sink::count_lost;
+use crate::site::{Place, Site, Ticket};
+use core::sync::atomic::{AtomicUsize, Ordering};
+use std::vec::Vec;
+
+/// Ids are handed to threads in blocks, so that threads share no counter.
+const IDS_IN_A_BLOCK: u64 = 1024;
+
+pub(super) struct Spans {
+    /// The innermost is last.
+    stack: Vec<u64>,
+    last_id: u64,
+}
+
+impl Spans {
+    pub(super) const fn new() -> Self {
+        Self { stack: Vec::new(), last_id: 0 }
+    }
+
+    /// Zero outside of any.
+    #[inline(always)]
+    pub(super) fn current(&self) -> u64 {
+        self.stack.last().copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    pub(super) fn new_id(&mut self) -> u64 {
+        static BLOCKS: AtomicUsize = AtomicUsize::new(0);
+        if self.last_id % IDS_IN_A_BLOCK == 0 {
+            self.last_id = BLOCKS.fetch_add(1, Ordering::Relaxed) as u64 * IDS_IN_A_BLOCK;
+        }
+        self.last_id += 1;
+        self.last_id
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, id: u64) {
+        self.stack.push(id);
+    }
+
+    /// Guards can be dropped in any order, and a future's span is not here between polls.
+    #[inline(always)]
+    pub(super) fn remove(&mut self, id: u64) {
+        if self.current() == id {
+            self.stack.pop();
+        } else {
+            self.stack.retain(|open| *open != id);
+        }
+    }
+}
+
+/// A span that has begun.
+pub(crate) struct Open {
+    pub(super) site: &'static Site,
+    pub(super) id: u64,
+    pub(super) parent: u64,
+    pub(super) began: u64,
+    /// The time that it took somewhere else.
+    pub(super) given: Option<u64>,
+    pub(super) place: Place,
+    /// `None` if only captures have seen it.
+    pub(super) audience: Option<Audience>,
+    /// The generation in which it began on the direct path, or zero.
+    #[cfg_attr(not(feature = "recorders"), expect(dead_code))]
+    pub(super) direct_in: usize,
+    /// Begun in a destructor, during a panic that is not its own.
+    pub(super) began_unwinding: bool,
+}
+
+pub(crate) fn enter(ticket: &Ticket, draft: Draft<'_>, given: Option<u64>) -> Option<Open> {
+    deliver::start(ticket, draft, |view, record| {
+        (record.span, record.parent) = (view.spans.new_id(), view.spans.current());
+        let (began, audience) = view.deliver(ticket, record);
+        if audience.is_none() && !view.captures.iter().any(|capture| capture.has_open(record.span))
+        {
+            return None;
+        }
+        view.spans.push(record.span);
+        Some(Open {
+            site: ticket.site,
+            id: record.span,
+            parent: record.parent,
+            began,
+            given,
+            place: record.place,
+            audience,
+            direct_in: 0,
+            began_unwinding: std::thread::panicking(),
+        })
+    })?
+}
+
+pub(crate) fn exit(open: &Open, draft: Draft<'_>) {
+    let delivered = with_local(|local| {
+        deliver::with_record(local, open.site, draft, |view, record| {
+            view.spans.remove(open.id);
+            let Some(config) = view.config.as_deref() else { return };
+            let time = view.clock.now();
+            let mut record = deliver::stamped(record, time, &view.thread, config);
+            (record.span, record.parent, record.place) = (open.id, open.parent, open.place);
+            record.elapsed = Some(open.given.unwrap_or(time.saturating_sub(open.began)));
+            view.captures.iter().for_each(|capture| capture.offer_exit(&record));
+            if let Some(mut audience) = open.audience {
+                if audience.serial != config.outputs.serial {
+                    audience.outputs = view.plans.of(open.site, config).outputs;
+                }
+                audience.receive(&mut record, config, &mut view.lanes);
+            }
+        })
+    });
+    count_lost((delivered.is_none() && open.audience.is_some()).into());
+}
+
+impl Open {
+    pub(crate) fn elapsed(&self) -> Option<u64> {
+        self.given.or(Some(os::uptime().saturating_sub(self.began)))
+    }
+
+    #[inline]
+    pub(crate) fn is_unwinding(&self) -> bool {
+        std::thread::panicking() && !self.began_unwinding
+    }
+
+    /// Puts a future's span on this thread's stack for a poll, or takes it off. The spans that are
+    /// open inside it wait in `inner`.
+    pub(crate) fn switch(&self, running: bool, inner: &mut Vec<u64>) {
+        with_local(|local| {
+            local.with_view(|view| {
+                view.refresh();
+                let stack = &mut view.spans.stack;
+                let tell = |span: &u64| {
+                    view.config.iter().for_each(|it| it.outputs.switch(*span, running))
+                };
+                if running {
+                    let own = stack.len();
+                    stack.push(self.id);
+                    stack.append(inner);
+                    stack[own..].iter().for_each(tell);
+                } else if let Some(own) = stack.iter().rposition(|span| *span == self.id) {
+                    stack[own..].iter().rev().for_each(tell);
+                    inner.extend(stack.drain(own..).skip(1));
+                }
+            })
+        });
+    }
+}

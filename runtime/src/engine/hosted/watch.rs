@@ -1,0 +1,83 @@
+//! The thread that applies `@path` files again when they change.
+
+use super::control::change;
+use super::state::State;
+use crate::os;
+use crate::spec::file::{self, Reading};
+use crate::spec::{Loader, SpecError};
+use core::time::Duration;
+use std::vec::Vec;
+
+/// A change is applied at the second look, so within twice this.
+const PERIOD: Duration = Duration::from_millis(200);
+
+pub(super) fn start_if_needed(state: &mut State) {
+    if !state.is_watching && state.includes().next().is_some() {
+        state.is_watching = true;
+        if let Err(cause) =
+            os::spawn(std::thread::Builder::new().name("tracegate-watch".into()), watch)
+        {
+            os::say(format_args!("spec files will not be watched for changes: {cause}"));
+        }
+    }
+}
+
+fn watch() {
+    let mut last_look: Vec<Vec<Reading>> = Vec::new();
+    while let Some(applied) = applied_files() {
+        let mut this_look = Vec::new();
+        for files in applied {
+            let now: Vec<_> = files.iter().map(|old| file::read(old.path.clone())).collect();
+            // An editor may be halfway through saving, so content counts only if read twice alike.
+            if now != files && last_look.contains(&now) {
+                let _never_reentered = change(|state| reload(state, &now));
+            }
+            this_look.push(now);
+        }
+        last_look = this_look;
+        std::thread::sleep(PERIOD);
+    }
+}
+
+/// For each `@path`, its files as they were applied. `None` ends the thread, when there are none.
+fn applied_files() -> Option<Vec<Vec<Reading>>> {
+    let files = change(|state| {
+        let files: Vec<_> = state.includes().map(|include| include.files.clone()).collect();
+        state.is_watching = !files.is_empty();
+        Ok(files)
+    });
+    files.ok().filter(|files| !files.is_empty())
+}
+
+fn reload(state: &mut State, seen: &[Reading]) -> Result<(), SpecError> {
+    let (known, path) = (state.known(), &seen[0].path);
+    let mut loader = Loader::new(&known);
+    let new = loader.file(path.clone());
+    if new.files.iter().any(|now| seen.iter().any(|then| then.path == now.path && then != now)) {
+        return Ok(());
+    }
+    // Deleting the file is one way to delete its lines.
+    let verdict = match &new.files[0].text {
+        Err(cause) if !cause.is_missing => {
+            Err(SpecError::new(&cause.message).inside(path.display()))
+        }
+        _ => loader.strictly(false),
+    };
+    let mut is_news = false;
+    for include in state.includes().filter(|include| include.files[0].path == *path) {
+        is_news |= include.files != new.files;
+        include.files.clone_from(&new.files);
+        if verdict.is_ok() {
+            include.directives.clone_from(&new.directives);
+        }
+    }
+    if is_news {
+        state.wants_help |= loader.wants_help && verdict.is_ok();
+        state.notices.extend(
+            verdict.unwrap_or_else(|error| [error.inside("keeping the last good spec")].into()),
+        );
+        state.changed();
+        state.speak();
+    }
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! The parts of an expansion that are the same at every site. The procedural macros call these,
+//! which is easier to read, and quicker to compile, than spelling them out.
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __here {
+    () => {
+        $crate::__private::Location {
+            file: $crate::__private::core::file!(),
+            line: $crate::__private::core::line!(),
+            module: $crate::__private::core::module_path!(),
+        }
+    };
+}
+
+/// Declares `__TRACEGATE_SITE` and `__TRACEGATE_KEPT`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __site {
+    ($form:ident, $choice:expr $(, $key:ident: $value:expr)*) => {
+        enum __TracegateHere {}
+        const __TRACEGATE_TOPIC: $crate::__private::Topic = $crate::__private::Topic {
+            $($key: $value,)*
+            ..$crate::__private::Topic::unnamed($choice, $crate::__private::here!())
+        };
+        const __TRACEGATE_KEPT: $crate::__private::core::primitive::bool = __TRACEGATE_TOPIC.kept();
+        static __TRACEGATE_SITE: $crate::__private::Site = $crate::__private::Site::new(
+            $crate::__private::Form::$form,
+            &__TRACEGATE_TOPIC,
+            $crate::__private::core::any::type_name::<__TracegateHere>,
+        );
+        $crate::__private::register!(
+            TRACEGATE_0_1_SITES: $crate::__private::core::option::Option<&$crate::__private::Site> =
+                $crate::__private::listed(__TRACEGATE_KEPT, &__TRACEGATE_SITE)
+        );
+    };
+}
+
+/// Declares a `__TRACEGATE_SITE` that learns its topic from a type.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __unbound_site {
+    ($form:ident) => {
+        enum __TracegateHere {}
+        static __TRACEGATE_SITE: $crate::__private::Site = $crate::__private::Site::unbound(
+            $crate::__private::Form::$form,
+            $crate::__private::here!(),
+            $crate::__private::core::any::type_name::<__TracegateHere>,
+        );
+        $crate::__private::register!(
+            TRACEGATE_0_1_SITES: $crate::__private::core::option::Option<&$crate::__private::Site> =
+                $crate::__private::listed($crate::__private::TRACING, &__TRACEGATE_SITE)
+        );
+    };
+}
+
+/// Passes its tokens on with `std`, and otherwise says that `$what` needs it.
+#[cfg(feature = "std")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_std {
+    ($what:literal, $($tokens:tt)*) => { $($tokens)* };
+}
+
+#[cfg(not(feature = "std"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_std {
+    ($what:literal, $($tokens:tt)*) => {
+        $crate::__private::core::compile_error!($crate::__private::core::concat!(
+            "`",
+            $what,
+            "` needs tracegate's feature `std`"
+        ))
+    };
+}

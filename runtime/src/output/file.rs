@@ -1,0 +1,154 @@
+//! A file that an output writes, and that no other process is allowed to spoil.
+
+use crate::os::{self, Device};
+use core::time::Duration;
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+/// What becomes of a file's earlier content.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Earlier {
+    /// It is cut off, once we hold the file's lock.
+    Replaced,
+    /// It is this process's own, from an output that was replaced since.
+    Continued,
+    /// `[append]`: other processes may be adding to it as well.
+    Shared,
+}
+
+/// What stands before and after the records. The trailer is written again after each batch, so
+/// the file is complete at every moment in between.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    pub header: &'static str,
+    pub trailer: &'static str,
+}
+
+impl Frame {
+    pub(super) const NONE: Self = Self { header: "", trailer: "" };
+}
+
+pub(super) struct TraceFile {
+    path: PathBuf,
+    earlier: Earlier,
+    frame: Frame,
+    /// `None` for as long as there is no space to create it.
+    file: Option<File>,
+    is_regular: bool,
+    needs_header: bool,
+    is_sealed: bool,
+}
+
+impl TraceFile {
+    /// Fails with `WouldBlock` if another process is writing the file.
+    pub(super) fn open(path: PathBuf, earlier: Earlier, frame: Frame) -> io::Result<Self> {
+        let mut file = Self {
+            path,
+            earlier,
+            frame,
+            file: None,
+            is_regular: true,
+            needs_header: true,
+            is_sealed: false,
+        };
+        match file.create() {
+            Err(cause) if !os::is_lack_of_space(&cause) => return Err(cause),
+            // A failure here comes back with the first record, and is reported then.
+            _ => _ = file.write(b"", Duration::ZERO),
+        }
+        Ok(file)
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn is_regular(&self) -> bool {
+        self.is_regular
+    }
+
+    fn create(&mut self) -> io::Result<()> {
+        let appends = self.frame.trailer.is_empty();
+        let mut file =
+            os::open_options().create(true).write(true).append(appends).open(&self.path)?;
+        self.is_regular = os::is_regular(Device::File(&file));
+        if self.is_regular {
+            match (os::try_lock(&file), self.earlier) {
+                (true, Earlier::Replaced) if cfg!(unix) => file.set_len(0)?,
+                (true, Earlier::Replaced) => drop(File::create(&self.path)?),
+                (false, Earlier::Replaced) => return Err(io::ErrorKind::WouldBlock.into()),
+                _ => {}
+            }
+            let records_end =
+                file.metadata()?.len().saturating_sub(self.frame.trailer.len() as u64);
+            self.needs_header = file.seek(SeekFrom::Start(records_end))? == 0;
+        }
+        self.file = Some(file);
+        Ok(())
+    }
+
+    pub(super) fn write(&mut self, bytes: &[u8], patience: Duration) -> os::Written {
+        if self.is_sealed {
+            return Err((0, io::Error::other("the trace in it has ended")));
+        }
+        if self.file.is_none() {
+            self.create().map_err(|cause| (0, cause))?;
+        }
+        let Some(file) = &self.file else { return Ok(()) };
+        if self.needs_header {
+            if let Err((written, cause)) =
+                os::write(Device::File(file), self.frame.header.as_bytes(), patience)
+            {
+                self.cut(written);
+                return Err((0, cause));
+            }
+            self.needs_header = false;
+        }
+        os::write(Device::File(file), bytes, patience)?;
+        self.add_trailer().map_err(|cause| {
+            // The records must give way, for without its trailer the whole file is unreadable.
+            self.cut(bytes.len());
+            (0, cause)
+        })
+    }
+
+    /// Removes the last `count` bytes, the start of a record that did not fit. False if they stay.
+    pub(super) fn take_back(&self, count: usize) -> bool {
+        self.cut(count) && self.add_trailer().is_ok()
+    }
+
+    fn cut(&self, count: usize) -> bool {
+        let cut = |mut file: &File| {
+            let end = file.seek(SeekFrom::Current(-(count as i64)))?;
+            os::without_signals(|| file.set_len(end))
+        };
+        let is_ours = self.is_regular && self.earlier != Earlier::Shared;
+        let is_needed = count > 0 || !self.frame.trailer.is_empty();
+        is_ours && is_needed && self.file.as_ref().is_some_and(|file| cut(file).is_ok())
+    }
+
+    /// Ends a file that cannot be written over, such as a pipe. Nothing can follow.
+    pub(super) fn seal(&mut self) {
+        if let Some(file) = self.file.as_ref().filter(|_| !self.is_regular && !self.is_sealed) {
+            self.is_sealed = !self.frame.trailer.is_empty();
+            let _ = os::write(
+                Device::File(file),
+                self.frame.trailer.as_bytes(),
+                Duration::from_secs(1),
+            );
+        }
+    }
+
+    fn add_trailer(&self) -> io::Result<()> {
+        let trailer = self.frame.trailer.as_bytes();
+        let Some(mut file) = self.file.as_ref().filter(|_| self.is_regular && !trailer.is_empty())
+        else {
+            return Ok(());
+        };
+        let result = os::write(Device::File(file), trailer, Duration::ZERO);
+        let written = result.as_ref().map_or_else(|(written, _)| *written, |()| trailer.len());
+        file.seek(SeekFrom::Current(-(written as i64)))?;
+        result.map_err(|(_, cause)| cause)
+    }
+}

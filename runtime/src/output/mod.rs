@@ -1,0 +1,124 @@
+//! The built-in outputs: a module each, behind [`Output`].
+
+mod channel;
+mod file;
+mod json;
+mod jsonl;
+mod line;
+mod lost;
+mod open;
+mod set;
+mod test;
+mod text;
+mod time;
+
+#[cfg(any(feature = "log", feature = "tracing"))]
+mod bridge;
+#[cfg(feature = "log")]
+mod log;
+#[cfg(feature = "tracing")]
+mod tracing;
+
+#[cfg(feature = "recorders")]
+mod chrome;
+#[cfg(feature = "recorders")]
+mod ctf;
+#[cfg(feature = "recorders")]
+pub(crate) mod recorder;
+#[cfg(feature = "recorders")]
+mod ring;
+#[cfg(feature = "recorders")]
+mod summary;
+
+pub(crate) use open::Opener;
+pub(crate) use set::Outputs;
+#[cfg(feature = "tracing")]
+pub(crate) use tracing::{Callsites, lock_callsites};
+
+use crate::layout::Layout;
+use crate::os::{Deadline, Identity};
+use crate::record::Record;
+use std::string::String;
+
+/// Every method is called on the thread that traces, and none may panic.
+trait Output: Send + Sync {
+    fn write(&self, record: &Record<'_>, desk: &mut Desk<'_>);
+
+    fn flush(&self, _deadline: Deadline) {}
+
+    /// At exit, or when the output is replaced. Other threads may still write to it afterwards.
+    fn close(&self, deadline: Deadline) {
+        self.flush(deadline);
+    }
+
+    /// Prints what is kept only in memory.
+    fn dump(&self, _style: &Style, _deadline: Deadline) {}
+
+    /// A traced future is about to be polled, or has been.
+    fn switch(&self, _span: u64, _running: bool) {}
+
+    /// Whether the user will see the record, so that an error needs no line on stderr as well.
+    fn shows(&self, _record: &Record<'_>) -> bool {
+        false
+    }
+}
+
+/// What a line takes from the process rather than from the record.
+pub(crate) struct Style {
+    pub identity: Identity,
+    /// The layout that overrides those of the subsystems.
+    pub layout: Option<Layout>,
+}
+
+/// What the tracing thread lends to an output, so that it need not allocate or lock.
+struct Desk<'a> {
+    style: &'a Style,
+    /// Empty, and reused.
+    line: &'a mut String,
+    #[cfg_attr(not(feature = "recorders"), expect(dead_code))]
+    lane: &'a mut Lane,
+}
+
+/// What one thread keeps for one output.
+pub(crate) struct Lane {
+    #[cfg(feature = "recorders")]
+    pub writer: Option<recorder::Writer>,
+    /// Whether the output has been told the thread's name.
+    #[cfg(feature = "recorders")]
+    introduced: bool,
+}
+
+/// What one thread keeps for all outputs. The first lane is inline, for the direct path.
+pub(crate) struct Lanes {
+    pub first: Lane,
+    others: std::vec::Vec<Lane>,
+    line: String,
+}
+
+impl Lane {
+    const fn new() -> Self {
+        Self {
+            #[cfg(feature = "recorders")]
+            writer: None,
+            #[cfg(feature = "recorders")]
+            introduced: false,
+        }
+    }
+}
+
+impl Lanes {
+    pub(crate) const fn new() -> Self {
+        Self { first: Lane::new(), others: std::vec::Vec::new(), line: String::new() }
+    }
+
+    fn desk<'a>(&'a mut self, output: usize, style: &'a Style) -> Desk<'a> {
+        // One huge record must not be paid for until the thread ends.
+        self.line.clear();
+        self.line.shrink_to(64 * 1024);
+        if self.others.len() < output {
+            self.others.resize_with(output, Lane::new);
+        }
+        let lane = output.checked_sub(1).map_or(&mut self.first, |at| &mut self.others[at]);
+        Desk { style, line: &mut self.line, lane }
+    }
+}

@@ -1,0 +1,252 @@
+//! CTF 1.8 metadata: the description, in TSDL, of the bytes that `packet`, `entry` and the values'
+//! encoders write.
+
+use super::entry::{kind_of, shape};
+use crate::os::Identity;
+use crate::record::{Kind, Record};
+use crate::site::{Class, place};
+use crate::text::number::Number;
+use crate::value::format::all_names;
+use crate::value::{Int, Names, Role, Type, Value};
+use std::collections::HashSet;
+use std::format;
+use std::string::String;
+use std::vec::Vec;
+
+/// Raised when a reader of the present layout would misread a trace.
+const FORMAT_VERSION: u32 = 1;
+
+pub(super) fn preamble(uuid: [u8; 16], identity: &Identity, boot: u64) -> String {
+    let hex = format!("{:032x}", u128::from_be_bytes(uuid));
+    let uuid = [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-");
+    let texts =
+        [("hostname", &identity.host), ("procname", &identity.process), ("job", &identity.job)];
+    let mut env: String = (texts.into_iter())
+        .filter_map(|(key, text)| Some(format!("    {key} = {};\n", quoted(text.as_ref()?))))
+        .collect();
+    env.extend(identity.rank.map(|rank| format!("    rank = {rank};\n")));
+    let aliases: String = [8, 16, 32, 64]
+        .into_iter()
+        .flat_map(|bits| [("u", false, 10), ("s", true, 10), ("x", false, 16)].map(|kind| (bits, kind)))
+        .map(|(bits, (letter, signed, base))| {
+            format!("typealias integer {{ size = {bits}; align = 8; signed = {signed}; base = {base}; }} := {letter}{bits};\n")
+        })
+        .collect();
+    format!(
+        include_str!("preamble.tsdl"),
+        aliases = aliases,
+        uuid = uuid,
+        format_version = FORMAT_VERSION,
+        pid = identity.pid,
+        env = env,
+        seconds = boot / 1_000_000_000,
+        nanoseconds = boot % 1_000_000_000,
+    )
+}
+
+pub(super) fn event(class: &'static Class) -> String {
+    let kind = kind_of(class);
+    let record =
+        Record { category: class.category, ..Record::new(class.site, kind, Value::ABSENT) };
+    let own_name =
+        record.name().or(record.category()).map_or_else(|| format!("{kind}"), String::from);
+    let end =
+        if matches!(kind, Kind::Enter | Kind::Exit) { format!(":{kind}") } else { String::new() };
+    let name = quoted(&format!("{}:{own_name}{end}", record.subsystem()));
+    let level = [3, 4, 6, 13, 14][class.severity as usize];
+    let mut text = format!(
+        "\nevent {{\n    name = {name};\n    id = {};\n    stream_id = 0;\n    loglevel = {level};\n",
+        class.id
+    );
+
+    let mut fields = Members::default();
+    match class.schema {
+        Type::Group(_, format) => {
+            let format = format.map_or_else(|| default_format(class.schema), |it| it.text.into());
+            text += &format!("    model.emf.uri = {};\n", quoted(&format));
+            fields = Members::of(class.schema);
+        }
+        other => fields.add("message", other, Role::Plain),
+    }
+    for (scope, members) in [("context", context(class.shape)), ("fields", fields.text)] {
+        if !members.is_empty() {
+            text += &format!("    {scope} := struct {{ {members}}};\n");
+        }
+    }
+    text + "};\n"
+}
+
+fn default_format(group: &Type) -> String {
+    let pairs: Vec<_> = group.fields().iter().map(|it| format!("{0}={{{0}}}", it.name)).collect();
+    pairs.join(" ")
+}
+
+/// The parts of the head, in the order of `Head::encode`.
+fn context(bits: u16) -> String {
+    let has = |bit: u16| bits & bit != 0;
+    let sign = |negative: u8| if has(negative.into()) { 's' } else { 'u' };
+    let parts = [
+        (place::shape::UNIT.into(), format!("{}64 unit; ", sign(place::shape::NEGATIVE_UNIT))),
+        (place::shape::CYCLE.into(), format!("{}64 cycle; ", sign(place::shape::NEGATIVE_CYCLE))),
+        (shape::SUPPRESSED, "u64 suppressed; ".into()),
+        (shape::IN_SPAN, "u64 span; ".into()),
+        (shape::ENTER | shape::EXIT, "u64 parent; ".into()),
+        (
+            shape::EXIT,
+            "u64 elapsed_ns; enum : u8 { returned, panicked, cancelled, failed } outcome; ".into(),
+        ),
+        (shape::CODE, "u32 __code_len; utf8 code[__code_len]; ".into()),
+    ];
+    parts.into_iter().filter(|(bit, _)| has(*bit)).map(|(_, text)| text).collect()
+}
+
+/// The members of a TSDL struct.
+#[derive(Default)]
+struct Members {
+    text: String,
+    taken: HashSet<String>,
+}
+
+impl Members {
+    fn of(group: &Type) -> Self {
+        let mut members = Self::default();
+        // The fields choose their names first, so that a length or tag is the one to give way.
+        let names: Vec<_> = group.fields().iter().map(|field| members.claim(field.name)).collect();
+        for (field, name) in group.fields().iter().zip(names) {
+            members.declare(&name, field.ty, field.role);
+        }
+        members
+    }
+
+    /// A name that is ASCII, unused, and no keyword. Readers strip its first underscore.
+    fn claim(&mut self, wanted: &str) -> String {
+        let ascii = |letter: char| match letter {
+            _ if letter.is_ascii_alphanumeric() => letter.into(),
+            _ if letter.is_ascii() => "_".into(),
+            _ => format!("u{:04x}", u32::from(letter)),
+        };
+        let mut name = format!("_{}", wanted.chars().map(ascii).collect::<String>());
+        while ["_Bool", "_Complex", "_Imaginary"].contains(&&*name)
+            || !self.taken.insert(name.clone())
+        {
+            name.push('_');
+        }
+        name
+    }
+
+    fn add(&mut self, name: &str, ty: &Type, role: Role) {
+        let name = self.claim(name);
+        self.declare(&name, ty, role);
+    }
+
+    fn declare(&mut self, name: &str, ty: &Type, role: Role) {
+        let mut sequence = |item: &str| {
+            let length = self.claim(&format!("{name}_len"));
+            format!("u32 {length}; {item} {name}[{length}]; ")
+        };
+        let declaration = match ty {
+            Type::Absent | Type::Generic => String::new(),
+            Type::Char => format!("utf8 {name}[4]; "),
+            Type::Str | Type::Text => sequence("utf8"),
+            Type::List(item) => sequence(&specifier(item, role)),
+            Type::Option(inner) => {
+                let tag = self.claim(&format!("{name}_tag"));
+                let some = specifier(inner, role);
+                format!(
+                    "enum : u8 {{ none, some }} {tag}; variant <{tag}> {{ struct {{ }} none; {some} some; }} {name}; "
+                )
+            }
+            Type::Ip => {
+                let tag = self.claim(&format!("{name}_tag"));
+                format!(
+                    "enum : u8 {{ v4 = 4, v6 = 6 }} {tag}; variant <{tag}> {{ u8 v4[4]; x8 v6[16]; }} {name}; "
+                )
+            }
+            other => format!("{} {name}; ", specifier(other, role)),
+        };
+        self.text += &declaration;
+    }
+
+    fn into_struct(self) -> String {
+        format!("struct {{ {}}}", self.text)
+    }
+}
+
+/// The type as it can stand before a name. One that takes several members gets a struct of its own.
+fn specifier(ty: &Type, role: Role) -> String {
+    let mut members = Members::default();
+    match *ty {
+        Type::Bool => return "enum : u8 { \"false\", \"true\" }".into(),
+        Type::F32 => return "f32".into(),
+        Type::F64 => return "f64".into(),
+        Type::Pointer => return "x64".into(),
+        Type::Duration => return "struct { u64 secs; u32 nanos; }".into(),
+        Type::Symbol(int, names) if int.bytes <= 8 => return enumeration(int, names),
+        Type::Flags(int, names) if int.bytes <= 8 => return bit_fields(int, names),
+        Type::Int(int) | Type::Symbol(int, _) | Type::Flags(int, _) => return integer(int, role),
+        Type::Group(..) => members = Members::of(ty),
+        Type::Socket => {
+            members.add("ip", &Type::Ip, Role::Plain);
+            members.text += "u16 port; u32 scope; ";
+        }
+        _ => members.add("value", ty, role),
+    }
+    members.into_struct()
+}
+
+fn integer(int: Int, role: Role) -> String {
+    let letter = match (role, int.signed) {
+        (Role::Hex, _) => 'x',
+        (_, true) => 's',
+        (_, false) => 'u',
+    };
+    match int.bytes {
+        // Readers refuse wider integers.
+        16 => format!("struct {{ x64 low; {}64 high; }}", if int.signed { 's' } else { 'x' }),
+        bytes => format!("{letter}{}", 8 * bytes),
+    }
+}
+
+fn enumeration(int: Int, names: Names) -> String {
+    let fits = |value: i128| match Number::from(value) {
+        Number::Negative(value) => int.signed && !value as u128 <= int.ones() >> 1,
+        Number::Natural(value) => value <= int.ones() >> u32::from(int.signed),
+    };
+    let entries = all_names(names).filter(|(_, value)| fits(*value));
+    let entries: Vec<_> =
+        entries.map(|(name, value)| format!("{} = {value}", quoted(name))).collect();
+    let container = integer(int, Role::Plain);
+    if entries.is_empty() {
+        container
+    } else {
+        format!("enum : {container} {{ {} }}", entries.join(", "))
+    }
+}
+
+/// A member for each bit with a name, and one for each run of bits without.
+fn bit_fields(int: Int, names: Names) -> String {
+    let name_of =
+        |bit: u8| all_names(names).find(|(_, value)| *value as u128 & int.ones() == 1 << bit);
+    let (mut members, mut bit) = (Members::default(), 0);
+    while bit < 8 * int.bytes {
+        let (name, size) = match name_of(bit) {
+            Some((name, _)) => (members.claim(name), 1),
+            None => {
+                let run = (bit..8 * int.bytes).take_while(|bit| name_of(*bit).is_none()).count();
+                (members.claim(&format!("from_bit_{bit}")), run as u8)
+            }
+        };
+        members.text += &format!("integer {{ size = {size}; align = 1; }} {name}; ");
+        bit += size;
+    }
+    members.into_struct() + " align(8)"
+}
+
+fn quoted(text: &str) -> String {
+    let escaped = |letter: char| match letter {
+        '"' | '\\' => format!("\\{letter}"),
+        _ if letter.is_ascii_control() => format!("\\{:03o}", u32::from(letter).max(1)),
+        _ => letter.into(),
+    };
+    format!("\"{}\"", text.chars().map(escaped).collect::<String>())
+}

@@ -1,0 +1,93 @@
+//! What `ring` and `ctf` share: records in binary, in CTF's packets, in a stream for each thread.
+//!
+//! A thread owns the [`Writer`] of its stream, and appends with no lock. It locks the stream only
+//! to change packet, and so does anyone who reads.
+
+mod class;
+pub(crate) mod entry;
+mod folder;
+mod metadata;
+mod packet;
+mod stream;
+mod writer;
+
+pub(crate) use class::{Classes, lock_classes};
+pub(super) use folder::Folder;
+pub(crate) use writer::Writer;
+
+use super::Lane;
+use crate::os;
+use crate::record::Record;
+use packet::Pen;
+use std::sync::{Arc, Mutex};
+use std::vec::Vec;
+use stream::Stream;
+
+pub(super) struct Recorder {
+    /// Without one, the packets exist only in memory.
+    folder: Option<Folder>,
+    /// How many bytes of each stream to keep.
+    last: Option<usize>,
+    streams: Mutex<Streams>,
+}
+
+#[derive(Default)]
+struct Streams {
+    all: Vec<Arc<Stream>>,
+    /// Those of threads that have ended, each with its last packet.
+    idle: Vec<(Arc<Stream>, Option<Pen>)>,
+}
+
+impl Recorder {
+    pub(super) fn new(folder: Option<Folder>, last: Option<usize>) -> Arc<Self> {
+        Arc::new(Self { folder, last, streams: Mutex::default() })
+    }
+
+    pub(super) fn write(self: &Arc<Self>, record: &Record<'_>, lane: &mut Lane) {
+        lane.writer.get_or_insert_with(|| self.writer()).write(record);
+    }
+
+    fn writer(self: &Arc<Self>) -> Writer {
+        let mut streams = os::lock(&self.streams);
+        let (stream, pen) = streams.idle.pop().unwrap_or_else(|| {
+            let stream = Arc::new(Stream::new(streams.all.len() as u64));
+            streams.all.push(Arc::clone(&stream));
+            (stream, None)
+        });
+        Writer::new(Arc::clone(self), stream, pen)
+    }
+
+    fn streams(&self, deadline: os::Deadline) -> Vec<Arc<Stream>> {
+        deadline.lock(&self.streams).map(|streams| streams.all.clone()).unwrap_or_default()
+    }
+
+    /// Writes the open packets to their files, where those are not mapped.
+    pub(super) fn save(&self, deadline: os::Deadline) {
+        if let Some(folder) = self.folder.as_ref().filter(|folder| !folder.is_mapped) {
+            self.streams(deadline).iter().for_each(|stream| stream.save(folder, deadline));
+        }
+    }
+
+    /// Hands over the records that no earlier call has, in time order.
+    pub(super) fn replay(&self, deadline: os::Deadline, mut each: impl FnMut(Record<'_>)) {
+        let streams = self.streams(deadline);
+        let copies: Vec<_> = streams.iter().flat_map(|stream| stream.take_news(deadline)).collect();
+        let classes = lock_classes().clone();
+        let mut order = Vec::new();
+        for (index, copy) in copies.iter().enumerate() {
+            let mut rest = copy.entries.as_slice();
+            while let Some((record, after)) = entry::read(rest, &classes, copy) {
+                let time = record.stamp.map_or(0, |stamp| stamp.uptime);
+                order.push((time, index, copy.entries.len() - rest.len()));
+                rest = after;
+            }
+        }
+        order.sort_unstable();
+        for (_, index, at) in order {
+            let copy = &copies[index];
+            if let Some((record, _)) = entry::read(&copy.entries[at..], &classes, copy) {
+                each(record);
+            }
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! A CTF packet in memory that one thread writes while others, or a later process, read.
+//!
+//! The header is atomic words. The rest is split by the header's content size: what lies before
+//! it is never written again, and what lies after it belongs to the one [`Pen`].
+#![allow(unsafe_code)]
+
+use crate::os::memory::Memory;
+use crate::value::{Encoded, Encoder, Refused};
+use core::ptr::NonNull;
+use core::sync::atomic::{AtomicU64, Ordering};
+use core::{fmt, slice};
+use std::sync::Arc;
+use std::vec::Vec;
+
+/// The words of the header, in the order that the metadata declares them.
+mod word {
+    pub(super) const END_TIME: usize = 5;
+    pub(super) const CONTENT_BITS: usize = 6;
+    pub(super) const PACKET_BITS: usize = 7;
+    pub(super) const SEQUENCE: usize = 8;
+    pub(super) const TID: usize = 10;
+    pub(super) const THREAD: usize = 11;
+    pub(super) const COUNT: usize = 19;
+}
+
+pub(super) const HEADER: usize = 8 * word::COUNT;
+pub(super) const LONGEST_RECORD: usize = 64 << 10;
+const THREAD_NAME: usize = 8 * (word::COUNT - word::THREAD);
+const MAGIC: u32 = 0xc1fc_1fc1;
+/// The end time of a packet that is still open. Readers refuse zero, and anything that overflows
+/// an `i64` once the wall clock's offset is added.
+const FAR_FUTURE: u64 = 4_000_000_000_000_000_000;
+
+pub(super) struct Header<'a> {
+    pub uuid: [u8; 16],
+    pub stream: u64,
+    pub sequence: u64,
+    pub discarded: u64,
+    pub time: u64,
+    pub tid: u64,
+    pub thread: &'a str,
+}
+
+impl Header<'_> {
+    fn bytes(&self, size: usize) -> Vec<u8> {
+        let mut bytes = [&MAGIC.to_le_bytes()[..], &self.uuid, &[0; 4]].concat();
+        let (content, size) = (8 * HEADER as u64, 8 * size as u64);
+        let words = [
+            self.stream,
+            self.time,
+            FAR_FUTURE,
+            content,
+            size,
+            self.sequence,
+            self.discarded,
+            self.tid,
+        ];
+        bytes.extend(words.into_iter().flat_map(u64::to_le_bytes));
+        bytes.extend(crate::text::cut(self.thread, THREAD_NAME - 1).bytes());
+        bytes.resize(HEADER, 0);
+        bytes
+    }
+}
+
+/// A view for reading. `start` is a multiple of 8, and a header fits after it.
+#[derive(Clone)]
+pub(super) struct Packet {
+    memory: Arc<Memory>,
+    start: usize,
+}
+
+impl Packet {
+    fn header(&self) -> &[AtomicU64; word::COUNT] {
+        // SAFETY: the words are in bounds, aligned and initialised, and only ever used atomically.
+        unsafe { self.memory.start().add(self.start).cast().as_ref() }
+    }
+
+    fn get(&self, word: usize) -> u64 {
+        u64::from_le(self.header()[word].load(Ordering::Acquire))
+    }
+
+    fn set(&self, word: usize, value: u64) {
+        self.header()[word].store(value.to_le(), Ordering::Release);
+    }
+
+    /// The records that are complete.
+    pub(super) fn entries(&self) -> &[u8] {
+        let end = ((self.get(word::CONTENT_BITS) / 8) as usize)
+            .clamp(HEADER, self.memory.len() - self.start);
+        // SAFETY: the range is in bounds. The pen wrote it before it stored the content size, and
+        // writes only after it. The memory is reused only when no packet refers to it.
+        unsafe {
+            slice::from_raw_parts(
+                self.memory.start().add(self.start + HEADER).as_ptr(),
+                end - HEADER,
+            )
+        }
+    }
+
+    pub(super) fn sequence(&self) -> u64 {
+        self.get(word::SEQUENCE)
+    }
+
+    /// The id and the name of the thread that wrote it.
+    pub(super) fn thread(&self) -> (u64, std::string::String) {
+        let name = (word::THREAD..word::COUNT).flat_map(|word| self.get(word).to_le_bytes());
+        let name: Vec<u8> = name.take_while(|byte| *byte != 0).collect();
+        (self.get(word::TID), std::string::String::from_utf8_lossy(&name).into_owned())
+    }
+
+    /// The packet as it would stand in a file if it ended with `entries`.
+    pub(super) fn trimmed(&self, entries: &[u8]) -> Vec<u8> {
+        let words = (0..word::COUNT).map(|word| match word {
+            word::CONTENT_BITS | word::PACKET_BITS => 8 * (HEADER + entries.len()) as u64,
+            _ => self.get(word),
+        });
+        let mut bytes: Vec<u8> = words.flat_map(u64::to_le_bytes).collect();
+        bytes.extend_from_slice(entries);
+        bytes
+    }
+
+    /// The memory, if nothing else refers to it.
+    pub(super) fn into_memory(self) -> Option<Memory> {
+        Arc::into_inner(self.memory)
+    }
+}
+
+/// The right to append to a packet.
+pub(super) struct Pen {
+    packet: Packet,
+    /// The packet's first byte.
+    base: NonNull<u8>,
+    used: usize,
+    size: usize,
+}
+
+// SAFETY: the pointer is into memory that `packet` keeps alive, and that any thread may use.
+unsafe impl Send for Pen {}
+
+impl Pen {
+    /// Begins a packet that fills `memory`. `None` if that cannot hold a header.
+    pub(super) fn begin(memory: Memory, header: &Header<'_>) -> Option<Self> {
+        Self::begin_at(Arc::new(memory), 0, header)
+    }
+
+    /// Nobody else may use the memory from `start` on.
+    fn begin_at(memory: Arc<Memory>, start: usize, header: &Header<'_>) -> Option<Self> {
+        let size = memory.len().checked_sub(start).filter(|size| *size >= HEADER)?;
+        // SAFETY: a header fits at `start`, and the bytes there are ours alone.
+        let base = unsafe {
+            let base = memory.start().add(start);
+            base.as_ptr().copy_from_nonoverlapping(header.bytes(size).as_ptr(), HEADER);
+            base
+        };
+        Some(Self { packet: Packet { memory, start }, base, used: HEADER, size })
+    }
+
+    /// Ends this packet where its content does, and begins another in the rest of the memory, if
+    /// `needed` bytes fit there. The file is valid before, during and after.
+    pub(super) fn split(self, header: &Header<'_>, needed: usize) -> Option<Self> {
+        let size = self.used.next_multiple_of(8);
+        self.size.checked_sub(size + HEADER + needed)?;
+        let next =
+            Self::begin_at(Arc::clone(&self.packet.memory), self.packet.start + size, header)?;
+        self.packet.set(word::PACKET_BITS, 8 * size as u64);
+        Some(next)
+    }
+
+    pub(super) fn close(&self, time: u64) {
+        self.packet.set(word::END_TIME, time);
+    }
+
+    pub(super) fn packet(&self) -> Packet {
+        self.packet.clone()
+    }
+
+    /// Adds what `fill` puts, all or nothing.
+    #[inline(always)]
+    pub(super) fn append(&mut self, fill: impl FnOnce(&mut Slot<'_>) -> Encoded) -> Encoded {
+        // SAFETY: `used <= size`, and the bytes between them are this pen's alone.
+        let room = unsafe {
+            slice::from_raw_parts_mut(self.base.add(self.used).as_ptr(), self.size - self.used)
+        };
+        let mut slot = Slot(room);
+        fill(&mut slot)?;
+        let used = self.size - slot.0.len();
+        if used - self.used > LONGEST_RECORD {
+            return Err(Refused);
+        }
+        self.used = used;
+        // SAFETY: as in `Packet::header`, without the detour through the `Arc`.
+        let content = unsafe { self.base.cast::<AtomicU64>().add(word::CONTENT_BITS).as_ref() };
+        content.store((8 * self.used as u64).to_le(), Ordering::Release);
+        Ok(())
+    }
+}
+
+/// The free part of a packet. It only ever shrinks from the front.
+pub(crate) struct Slot<'a>(&'a mut [u8]);
+
+impl<'a> Slot<'a> {
+    #[inline(always)]
+    fn claim(&mut self, count: usize) -> Result<&'a mut [u8], Refused> {
+        let claimed;
+        (claimed, self.0) =
+            core::mem::take(&mut self.0).split_at_mut_checked(count).ok_or(Refused)?;
+        Ok(claimed)
+    }
+}
+
+impl Encoder for Slot<'_> {
+    #[inline(always)]
+    fn put(&mut self, bytes: &[u8]) -> Encoded {
+        self.claim(bytes.len()).map(|room| room.copy_from_slice(bytes))
+    }
+
+    /// Most strings are short, and two moves that overlap beat a call of `memcpy`.
+    #[inline(always)]
+    fn put_run(&mut self, bytes: &[u8]) -> Encoded {
+        #[inline(always)]
+        fn both_ends<const N: usize>(room: &mut [u8], bytes: &[u8]) {
+            let tail = bytes.len() - N;
+            room[..N].copy_from_slice(&bytes[..N]);
+            room[tail..].copy_from_slice(&bytes[tail..]);
+        }
+        let room = self.claim(bytes.len())?;
+        match bytes.len() {
+            4..=8 => both_ends::<4>(room, bytes),
+            9..=16 => both_ends::<8>(room, bytes),
+            _ => room.copy_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    /// The user's code must not run while the packet is borrowed.
+    #[inline(always)]
+    fn put_text(&mut self, _text: fmt::Arguments<'_>) -> Encoded {
+        Err(Refused)
+    }
+}

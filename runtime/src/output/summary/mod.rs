@@ -1,0 +1,58 @@
+//! `summary`: at exit, the spans as a tree with their times, and how often each event occurred.
+
+mod histogram;
+mod table;
+mod tree;
+
+use super::channel::Outlet;
+use super::{Desk, Output};
+use crate::os::{self, Deadline};
+use crate::record::{Kind, Record};
+use std::collections::BTreeMap;
+use std::string::String;
+use std::sync::Mutex;
+use tree::Tree;
+
+pub(super) struct Summary {
+    outlet: Outlet,
+    /// `None` once it is printed.
+    totals: Mutex<Option<Totals>>,
+}
+
+#[derive(Default)]
+struct Totals {
+    spans: Tree,
+    /// By subsystem and name.
+    events: BTreeMap<(&'static str, &'static str), u64>,
+}
+
+impl Summary {
+    pub(super) fn new(outlet: Outlet) -> Self {
+        Self { outlet, totals: Mutex::new(Some(Totals::default())) }
+    }
+}
+
+impl Output for Summary {
+    fn write(&self, record: &Record<'_>, _desk: &mut Desk<'_>) {
+        let mut totals = os::lock(&self.totals);
+        let Some(totals) = &mut *totals else { return crate::sink::count_lost(1) };
+        match record.kind {
+            Kind::Enter => totals.spans.enter(record),
+            Kind::Exit => totals.spans.exit(record),
+            kind => {
+                let unnamed = if kind == Kind::Error { "(errors)" } else { "(messages)" };
+                let name = record.name().or(record.category()).unwrap_or(unnamed);
+                *totals.events.entry((record.subsystem(), name)).or_default() += 1;
+            }
+        }
+    }
+
+    fn close(&self, deadline: Deadline) {
+        if let Some(totals) = deadline.lock(&self.totals).and_then(|mut totals| totals.take()) {
+            let text = table::print(&totals);
+            if !text.is_empty() {
+                self.outlet.write(&text, &|_| String::new());
+            }
+        }
+    }
+}

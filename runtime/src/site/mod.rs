@@ -1,0 +1,173 @@
+//! Trace sites: the statics that the macros leave in the user's code.
+
+#[cfg(feature = "recorders")]
+mod class;
+pub(crate) mod gate;
+pub(crate) mod limiter;
+pub(crate) mod place;
+pub(crate) mod subsystem;
+mod ticket;
+mod topic;
+
+#[cfg(feature = "recorders")]
+pub(crate) use class::Class;
+pub(crate) use place::Place;
+pub use subsystem::{Category, Subsystem};
+pub use ticket::Ticket;
+pub use topic::{Choice, Location, Topic};
+
+use crate::registry::declare;
+use crate::sync::{Linked, List, StaticRef};
+use core::sync::atomic::{AtomicBool, Ordering};
+use gate::Gate;
+
+// An entry is `None` where the site was compiled out.
+declare!(TRACEGATE_0_1_SITES: Option<&'static Site>);
+declare!(TRACEGATE_0_1_EVENTS: Option<&'static Topic>);
+declare!(TRACEGATE_0_1_SUBSYSTEMS: &'static Subsystem);
+
+/// An entry for one of those lists.
+pub const fn listed<T>(kept: bool, item: &'static T) -> Option<&'static T> {
+    if kept { Some(item) } else { None }
+}
+
+/// The sites that have run. Only their gates can hold an answer that is out of date.
+static AWOKEN: List<Site> = List::new();
+
+/// Which macro made a site.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Message,
+    Event,
+    Span,
+    /// A span that need not nest on one thread: an async function's, or one timed elsewhere.
+    DetachedSpan,
+    Query,
+    Output,
+    Error,
+}
+
+pub struct Site {
+    pub(crate) gate: Gate,
+    pub(crate) form: Form,
+    awoken: AtomicBool,
+    /// `emit!` and `enabled!` learn theirs from a type, when they first run.
+    topic: StaticRef<Topic>,
+    pub(crate) location: Location,
+    /// Gives the path of a type that is declared in the site's function.
+    marker: Option<fn() -> &'static str>,
+    link: StaticRef<Self>,
+    #[cfg(feature = "std")]
+    pub(crate) counters: Counters,
+    #[cfg(feature = "recorders")]
+    pub(crate) classes: List<Class>,
+}
+
+#[cfg(feature = "std")]
+pub(crate) struct Counters {
+    /// The site's place in each thread's table of plans. Zero until it has one.
+    pub index: core::sync::atomic::AtomicU32,
+    /// Records dropped on re-entry while the gate was stale. They are lost if it turns out on.
+    pub missed: core::sync::atomic::AtomicU32,
+}
+
+impl Site {
+    /// A site that was compiled out keeps no reference to its strings.
+    pub const fn new(form: Form, topic: &'static Topic, marker: fn() -> &'static str) -> Self {
+        if topic.kept() {
+            Self::with(form, Some(topic), topic.location, Some(marker))
+        } else {
+            Self::with(form, None, Location::NOWHERE, None)
+        }
+    }
+
+    /// A site that learns its topic later.
+    pub const fn unbound(form: Form, location: Location, marker: fn() -> &'static str) -> Self {
+        if subsystem::TRACING {
+            Self::with(form, None, location, Some(marker))
+        } else {
+            Self::with(form, None, Location::NOWHERE, None)
+        }
+    }
+
+    pub(crate) const fn with(
+        form: Form,
+        topic: Option<&'static Topic>,
+        location: Location,
+        marker: Option<fn() -> &'static str>,
+    ) -> Self {
+        Self {
+            gate: Gate::new(),
+            form,
+            awoken: AtomicBool::new(false),
+            topic: StaticRef::new(topic),
+            location,
+            marker,
+            link: StaticRef::new(None),
+            #[cfg(feature = "std")]
+            counters: Counters {
+                index: core::sync::atomic::AtomicU32::new(0),
+                missed: core::sync::atomic::AtomicU32::new(0),
+            },
+            #[cfg(feature = "recorders")]
+            classes: List::new(),
+        }
+    }
+
+    /// False when the site is known to be off. This is all that an idle site runs.
+    #[inline(always)]
+    pub fn is_awake(&self) -> bool {
+        self.gate.get() != 0
+    }
+
+    pub(crate) fn bind(&self, topic: fn() -> &'static Topic) {
+        if self.topic.get().is_none() {
+            self.topic.set(Some(topic()));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn topic(&self) -> &'static Topic {
+        self.topic.get().unwrap_or(&Topic::BLANK)
+    }
+
+    /// Whether the site prints whatever the spec says.
+    pub(crate) fn is_always_on(&self) -> bool {
+        matches!(self.form, Form::Output | Form::Error)
+    }
+
+    /// The bare name of the function that the site stands in.
+    pub(crate) fn function(&self) -> &'static str {
+        let path = self.marker.map_or("", |marker| marker());
+        let mut outer = path.rsplit("::").skip(1);
+        let name = outer.find(|name| !name.starts_with(['{', '<'])).unwrap_or_default();
+        name.trim_start_matches("r#")
+    }
+
+    /// Enters the site in the list that [`mark_all_stale`] walks.
+    pub(crate) fn awaken(&'static self) {
+        if !self.awoken.load(Ordering::Relaxed) && !self.awoken.swap(true, Ordering::Relaxed) {
+            AWOKEN.push(self);
+            // Another thread may have cached an answer while no change could reach it.
+            self.gate.mark_stale();
+        }
+    }
+}
+
+impl Linked for Site {
+    fn link(&self) -> &StaticRef<Self> {
+        &self.link
+    }
+}
+
+pub(crate) fn awoken() -> impl Iterator<Item = &'static Site> {
+    // With the fence in `List::push`'s exchange: either this walk finds a site, or the site's
+    // thread finds the change that came before the walk.
+    core::sync::atomic::fence(Ordering::SeqCst);
+    AWOKEN.iter()
+}
+
+/// Makes every site look at the configuration again. Call it after the change.
+pub(crate) fn mark_all_stale() {
+    awoken().for_each(|site| site.gate.mark_stale());
+}

@@ -1,0 +1,78 @@
+//! What a site's records are about.
+
+use super::subsystem::{Category, Subsystem, TRACING};
+use crate::value::Type;
+
+/// Where something stands in the source.
+#[derive(Clone, Copy)]
+pub struct Location {
+    pub file: &'static str,
+    pub line: u32,
+    pub module: &'static str,
+}
+
+impl Location {
+    pub(crate) const NOWHERE: Self = Self { file: "", line: 0, module: "" };
+}
+
+/// The categories of a site or an event type.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    /// A function, because a constant may not refer to a static that changes.
+    pub(crate) subsystem: Option<fn() -> &'static Subsystem>,
+    /// In the order written.
+    pub(crate) discriminants: &'static [u64],
+    pub(crate) kept: bool,
+}
+
+impl Choice {
+    /// No category: the subsystem is the crate.
+    pub const NONE: Self = Self { subsystem: None, discriminants: &[], kept: TRACING };
+}
+
+#[derive(Clone, Copy)]
+pub struct Topic {
+    pub choice: Choice,
+    pub name: Option<&'static str>,
+    /// The fields, as far as they are known before the site runs.
+    pub fields: &'static Type,
+    /// For an event, where its struct stands.
+    pub location: Location,
+    pub help: &'static str,
+}
+
+impl Topic {
+    pub(crate) const BLANK: Self = Self::unnamed(Choice::NONE, Location::NOWHERE);
+
+    pub const fn unnamed(choice: Choice, location: Location) -> Self {
+        Self { choice, name: None, fields: &Type::Absent, location, help: "" }
+    }
+
+    pub const fn kept(&self) -> bool {
+        self.choice.kept
+    }
+
+    /// A topic that was compiled out keeps no reference to its strings.
+    pub const fn or_blank(self) -> Self {
+        if self.kept() { self } else { Self::BLANK }
+    }
+
+    pub(crate) fn subsystem(&self) -> Option<&'static Subsystem> {
+        self.choice.subsystem.map(|subsystem| subsystem())
+    }
+
+    pub(crate) fn subsystem_name(&self) -> &'static str {
+        match self.subsystem() {
+            Some(subsystem) => subsystem.name,
+            None => self.location.module.split(':').next().unwrap_or_default(),
+        }
+    }
+
+    /// The categories that were not compiled out, in the order written.
+    pub(crate) fn categories(&self) -> impl Iterator<Item = &'static Category> + use<> {
+        let all = self.subsystem().map_or(&[][..], |subsystem| subsystem.categories);
+        self.choice.discriminants.iter().filter_map(move |wanted| {
+            all.iter().find(|category| category.discriminant == *wanted && category.kept)
+        })
+    }
+}

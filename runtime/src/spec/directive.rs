@@ -1,0 +1,181 @@
+//! One directive of a spec.
+
+use super::filter::{self, Filter, Mention};
+use super::mask::{self, Term};
+use super::{Fault, file, split};
+use crate::site::Subsystem;
+use crate::text::names::same;
+use core::ops::RangeInclusive;
+use std::string::String;
+use std::vec::Vec;
+
+#[derive(Clone)]
+pub(crate) enum Directive {
+    Rule(Rule),
+    /// `[filter]`
+    Narrow(Filter),
+    Include(Include),
+}
+
+/// `@path`
+#[derive(Clone)]
+pub(crate) struct Include {
+    /// The file first, then those that it includes, as they were last read.
+    pub files: Vec<file::Reading>,
+    /// The last good spec.
+    pub directives: Vec<Directive>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Rule {
+    pub selector: Selector,
+    /// After `=`.
+    pub mask: Option<Vec<Term>>,
+    pub on: bool,
+    pub filter: Option<Filter>,
+}
+
+/// Names may be patterns.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Selector {
+    All,
+    Subsystem(String),
+    /// A name that is not known to be a subsystem's.
+    Bare(String),
+    Member {
+        subsystem: String,
+        name: String,
+    },
+    File {
+        path: String,
+        lines: RangeInclusive<u32>,
+    },
+    Module(String),
+}
+
+impl Directive {
+    /// What `set_mask` means.
+    pub(crate) fn mask(subsystem: &Subsystem, bits: u64) -> Self {
+        let chosen = subsystem.categories.iter().filter(|category| category.bit & bits != 0);
+        let mask = Some(chosen.map(|category| Term::Number(category.number)).collect());
+        let selector = Selector::Subsystem(subsystem.name.into());
+        Self::Rule(Rule { selector, mask, on: true, filter: None })
+    }
+
+    pub(super) fn all() -> Self {
+        Self::Rule(Rule { selector: Selector::All, mask: None, on: true, filter: None })
+    }
+}
+
+/// A directive as it is written, with the places that the checks point at.
+pub(super) enum Parsed<'t> {
+    Help,
+    Include(&'t str),
+    Narrow(Filter, Vec<Mention<'t>>),
+    Rule(Rule, Places<'t>),
+}
+
+#[derive(Default)]
+pub(super) struct Places<'t> {
+    /// The subsystem, name, file or module.
+    pub head: &'t str,
+    /// What follows the colon.
+    pub tail: &'t str,
+    pub terms: Vec<&'t str>,
+    pub mentions: Vec<Mention<'t>>,
+}
+
+pub(super) fn parse(text: &str) -> Result<Parsed<'_>, Fault<'_>> {
+    if same(text, "help") {
+        return Ok(Parsed::Help);
+    }
+    if let Some(path) = text.strip_prefix('@') {
+        return match split::inside_quotes(path)? {
+            "" => Err(Fault::new(text, "expected the path of a spec file after `@`")),
+            path => Ok(Parsed::Include(path)),
+        };
+    }
+    let (selection, brackets) = split::before_bracket(text);
+    let (filter, mentions) = parse_filter(brackets)?;
+    if let ("", Some(filter)) = (selection, &filter) {
+        return Ok(Parsed::Narrow(filter.clone(), mentions));
+    }
+    let (selection, minus) = selection.strip_prefix('-').map_or((selection, false), |s| (s, true));
+    let mut places = Places { mentions, ..Places::default() };
+    let (selector, mask) = match selection.split_once('=') {
+        Some((name, value)) if !selection.starts_with(['"', '\'']) => {
+            let terms: (Vec<_>, _) = mask::terms(value).collect::<Result<_, _>>()?;
+            (places.head, places.terms) = (name.trim(), terms.1);
+            (Selector::Subsystem(parse_name(places.head)?), Some(terms.0))
+        }
+        _ => (parse_selector(selection, &mut places)?, None),
+    };
+    let on = !minus && !same(selection, "none");
+    if !on && filter.is_some() {
+        return Err(Fault::new(brackets, "what is turned off takes no filter; negate it with `!`"));
+    }
+    Ok(Parsed::Rule(Rule { selector, mask, on, filter }, places))
+}
+
+fn parse_filter(brackets: &str) -> Result<(Option<Filter>, Vec<Mention<'_>>), Fault<'_>> {
+    if brackets.is_empty() {
+        return Ok((None, Vec::new()));
+    }
+    match split::bracket(brackets)? {
+        (inside, "") => filter::parse(inside).map(|(filter, mentions)| (Some(filter), mentions)),
+        (_, rest) => {
+            Err(Fault::new(rest, "a directive ends at its filter; put a comma before this"))
+        }
+    }
+}
+
+fn parse_selector<'t>(text: &'t str, places: &mut Places<'t>) -> Result<Selector, Fault<'t>> {
+    places.head = text;
+    if same(text, "all") || same(text, "none") {
+        return Ok(Selector::All);
+    }
+    if text.contains("::") {
+        let path: Result<Vec<_>, _> =
+            text.split("::").map(|part| parse_name(part.trim())).collect();
+        return Ok(Selector::Module(path?.join("::")));
+    }
+    // A colon before a backslash or inside quotes belongs to the path.
+    let colon = text.rsplit_once(':').filter(|(_, tail)| !tail.contains(['\\', '/', '"', '\'']));
+    let (head, tail) = colon.map_or((text, None), |(head, tail)| (head.trim(), Some(tail.trim())));
+    (places.head, places.tail) = (head, tail.unwrap_or(&text[text.len()..]));
+    if head.contains(['.', '/', '\\', '"', '\'']) {
+        let path = split::inside_quotes(head)?.replace('\\', "/");
+        let lines = tail.map_or(Ok(0..=u32::MAX), parse_lines)?;
+        return Ok(Selector::File { path: path.trim_start_matches("./").into(), lines });
+    }
+    Ok(match tail {
+        Some(name) => Selector::Member { subsystem: parse_name(head)?, name: parse_name(name)? },
+        None => Selector::Bare(parse_name(head)?),
+    })
+}
+
+fn parse_name(text: &str) -> Result<String, Fault<'_>> {
+    let allowed =
+        |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-' | '*' | '?');
+    let Some((at, letter)) = text.char_indices().find(|(_, letter)| !allowed(*letter)) else {
+        return if text.is_empty() {
+            Err(Fault::new(text, "expected a name"))
+        } else {
+            Ok(text.into())
+        };
+    };
+    let message = match letter {
+        '|' => "`|` joins the categories of a mask, as in `nic=info|pkt`; use a comma here",
+        _ => "a name has only letters, digits, `_`, `-`, `*` and `?`",
+    };
+    Err(Fault::new(&text[at..at + letter.len_utf8()], message))
+}
+
+fn parse_lines(text: &str) -> Result<RangeInclusive<u32>, Fault<'_>> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.parse(), last.parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        (Ok(_), Ok(_)) => Err(Fault::new(text, "the first line comes after the last")),
+        _ => Err(Fault::new(text, "expected a line such as `120`, or lines such as `100-200`")),
+    }
+}

@@ -1,0 +1,106 @@
+//! Mistakes in what people type, shown at their place.
+
+use crate::text::is_control;
+use alloc::format;
+use alloc::string::String;
+use core::fmt;
+
+/// A mistake in a spec, a mask, a list of outputs or a line layout.
+///
+/// It displays the cause, then the faulty directive with the place marked:
+///
+/// ```text
+/// `nic` has no such category; the nearest is `pkt`
+///     nic=info|ptk
+///              ^^^
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct SpecError {
+    message: String,
+    /// The directive and the marks under it.
+    excerpt: String,
+}
+
+/// A mistake, and the part of the text that it is in.
+#[derive(Debug)]
+pub(crate) struct Fault<'t> {
+    pub culprit: &'t str,
+    pub message: String,
+}
+
+impl<'t> Fault<'t> {
+    pub(crate) fn new(culprit: &'t str, message: impl Into<String>) -> Self {
+        Self { culprit, message: message.into() }
+    }
+
+    pub(crate) fn nearest(mut self, name: Option<&str>) -> Self {
+        if let Some(name) = name {
+            self.message += &format!("; the nearest is `{name}`");
+        }
+        self
+    }
+
+    /// The error that quotes `directive`, of which the culprit is a slice.
+    pub(crate) fn within(self, directive: &str) -> SpecError {
+        let start = crate::text::offset(self.culprit, directive);
+        let (before, rest) = directive.split_at_checked(start).unwrap_or(("", directive));
+        let (culprit, after) = rest.split_at_checked(self.culprit.len()).unwrap_or((rest, ""));
+        let (before, culprit, after) = (tail(before), head(culprit), head(after));
+        let (indent, marks) = (before.chars().count(), culprit.chars().count().max(1));
+        let excerpt = format!("\n    {before}{culprit}{after}\n    {:indent$}{:^<marks$}", "", "");
+        SpecError { message: self.message, excerpt }
+    }
+}
+
+/// How much is quoted of the culprit, and on each side of it.
+const SHOWN: usize = 60;
+
+/// One column for each letter, so that the marks line up and nothing drives the terminal.
+fn visible(letter: char) -> char {
+    match letter {
+        _ if letter.is_whitespace() => ' ',
+        _ if is_control(letter) => char::REPLACEMENT_CHARACTER,
+        _ => letter,
+    }
+}
+
+fn head(text: &str) -> String {
+    let cut = text.chars().nth(SHOWN).map(|_| '…');
+    text.chars().take(SHOWN).map(visible).chain(cut).collect()
+}
+
+fn tail(text: &str) -> String {
+    let skipped = text.chars().count().saturating_sub(SHOWN);
+    let cut = (skipped > 0).then_some('…');
+    cut.into_iter().chain(text.chars().skip(skipped).map(visible)).collect()
+}
+
+#[cfg(feature = "std")]
+impl SpecError {
+    /// An error with no place to show.
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), excerpt: String::new() }
+    }
+
+    /// Says which variable or file the mistake is in.
+    pub(crate) fn inside(mut self, origin: impl fmt::Display) -> Self {
+        self.message = format!("{origin}: {}", self.message);
+        self
+    }
+}
+
+impl fmt::Display for SpecError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message.chars().try_for_each(|letter| fmt::Write::write_char(f, visible(letter)))?;
+        f.write_str(&self.excerpt)
+    }
+}
+
+/// The same as `Display`, because `main` and `unwrap` show errors this way.
+impl fmt::Debug for SpecError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl core::error::Error for SpecError {}

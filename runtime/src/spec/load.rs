@@ -1,0 +1,123 @@
+//! From the text of a spec to checked directives.
+
+use super::check::{Finding, Weight};
+use super::directive::{self, Directive, Include, Parsed};
+use super::file::{self, Reading};
+use super::known::Known;
+use super::{Fault, SpecError, split};
+use crate::text::offset;
+use std::path::{Path, PathBuf};
+use std::vec::Vec;
+use std::{format, vec};
+
+/// The most bytes in a spec, with all the files that it includes.
+pub(super) const LONGEST: usize = 64 * 1024;
+const DEEPEST: usize = 8;
+
+/// Reads specs, and collects what there is to say about them.
+pub(crate) struct Loader<'k> {
+    known: &'k Known,
+    findings: Vec<(Weight, SpecError)>,
+    bytes_left: usize,
+    /// The files that are being read, outermost first.
+    open: Vec<PathBuf>,
+    read: Vec<Reading>,
+    pub wants_help: bool,
+}
+
+impl<'k> Loader<'k> {
+    pub(crate) fn new(known: &'k Known) -> Self {
+        let (findings, open, read) = (Vec::new(), Vec::new(), Vec::new());
+        Self { known, findings, bytes_left: LONGEST, open, read, wants_help: false }
+    }
+
+    /// The directives of `spec`, without the wrong ones.
+    pub(crate) fn load(&mut self, spec: &str) -> Vec<Directive> {
+        let Some(left) = self.bytes_left.checked_sub(spec.len()) else {
+            self.findings.push((Weight::Wrong, SpecError::new(file::TOO_LONG)));
+            return Vec::new();
+        };
+        self.bytes_left = left;
+        let (mut directives, mut line, mut counted) = (Vec::new(), 1, 0);
+        for text in split::directives(spec) {
+            line += spec[counted..offset(text, spec)].matches('\n').count();
+            counted = offset(text, spec);
+            let (directive, finding) = self.directive(text);
+            let is_wrong = matches!(finding, Some((Weight::Wrong, _)));
+            directives.extend(directive.filter(|_| !is_wrong));
+            if let Some((weight, fault)) = finding {
+                let error = fault.within(text);
+                self.findings.push(match self.open.last() {
+                    Some(file) => (weight, error.inside(format_args!("{}:{line}", file.display()))),
+                    None => (weight, error),
+                });
+            }
+        }
+        directives
+    }
+
+    fn directive<'t>(&mut self, text: &'t str) -> (Option<Directive>, Option<Finding<'t>>) {
+        match directive::parse(text) {
+            Err(fault) => (None, Some((Weight::Wrong, fault))),
+            Ok(Parsed::Help) => {
+                self.wants_help = true;
+                (None, None)
+            }
+            Ok(Parsed::Narrow(filter, mentions)) => {
+                (Some(Directive::Narrow(filter)), self.known.check_narrowing(&mentions))
+            }
+            Ok(Parsed::Rule(mut rule, places)) => {
+                let finding = self.known.check(&mut rule, &places);
+                (Some(Directive::Rule(rule)), finding)
+            }
+            Ok(Parsed::Include(typed)) => self.include(typed),
+        }
+    }
+
+    fn include<'t>(&mut self, typed: &'t str) -> (Option<Directive>, Option<Finding<'t>>) {
+        // A file's own paths are relative to it, and a later change of folder must not matter.
+        let folder = self.open.last().and_then(|file| file.parent()).unwrap_or(Path::new(""));
+        let path = std::path::absolute(folder.join(typed)).unwrap_or_else(|_| typed.into());
+        let wrong = |message| (None, Some((Weight::Wrong, Fault::new(typed, message))));
+        if self.open.contains(&path) {
+            return wrong("this file includes itself".into());
+        }
+        if self.open.len() == DEEPEST {
+            return wrong(format!("`@` files nest at most {DEEPEST} deep"));
+        }
+        let include = self.file(path);
+        // One that cannot be read now is still watched.
+        let cause = include.files[0].text.as_ref().err();
+        let finding = cause.map(|cause| (Weight::Unknown, Fault::new(typed, &cause.message)));
+        (Some(Directive::Include(include)), finding)
+    }
+
+    /// Reads a spec file. If it cannot be read, it has no directives.
+    pub(crate) fn file(&mut self, path: PathBuf) -> Include {
+        let reading = file::read(path);
+        let first = self.read.len();
+        self.read.push(reading.clone());
+        self.open.push(reading.path);
+        let directives = reading.text.map_or(vec![], |text| self.load(&text));
+        self.open.pop();
+        Include { files: self.read[first..].to_vec(), directives }
+    }
+
+    /// For all-or-nothing callers: the first error, or else the warnings.
+    pub(crate) fn strictly(&mut self, is_own: bool) -> Result<Vec<SpecError>, SpecError> {
+        let mut warnings = Vec::new();
+        for (weight, error) in self.findings.drain(..) {
+            match weight {
+                Weight::Wrong | Weight::Unknown => return Err(error),
+                Weight::CompiledOut if is_own => {}
+                Weight::CompiledOut | Weight::Warning => warnings.push(error),
+            }
+        }
+        Ok(warnings)
+    }
+
+    /// For the environment: everything, errors and warnings alike.
+    pub(crate) fn findings(&mut self) -> impl Iterator<Item = SpecError> {
+        self.findings.drain(..).map(|(_, error)| error)
+    }
+}

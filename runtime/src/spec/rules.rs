@@ -1,0 +1,219 @@
+//! What a list of directives says about a site.
+
+use super::directive::{Directive, Rule, Selector};
+use super::filter::{Facts, Filter};
+use super::known::Subject;
+use super::mask::Term;
+use crate::site::{Category, Location, Subsystem};
+use crate::text::glob::{self, selects};
+use std::collections::HashSet;
+use std::vec::Vec;
+
+/// Directives in the order that they apply, with the files' in place.
+pub(crate) struct Rules {
+    rules: Vec<Rule>,
+    narrowing: Vec<Filter>,
+    with_defaults: bool,
+}
+
+/// The verdict on a site that is on.
+pub(crate) struct On {
+    pub category: Option<&'static Category>,
+    pub filter: Option<Filter>,
+}
+
+impl On {
+    pub(crate) const ALWAYS: Self = Self { category: None, filter: None };
+
+    pub(crate) fn admits(&self, facts: &Facts<'_>) -> bool {
+        self.filter.as_ref().is_none_or(|filter| filter.admits(facts))
+    }
+}
+
+/// Off; or on, perhaps with a filter.
+type Switch<'a> = Option<Option<&'a Filter>>;
+
+impl Rules {
+    /// The program's own, which start from the `default` variants.
+    pub(crate) fn of_program<'a>(directives: impl IntoIterator<Item = &'a Directive>) -> Self {
+        let mut rules = Self { rules: Vec::new(), narrowing: Vec::new(), with_defaults: true };
+        directives.into_iter().for_each(|directive| rules.add(directive));
+        rules
+    }
+
+    /// Those of a `Capture`, which start from nothing.
+    pub(crate) fn alone(directives: &[Directive]) -> Self {
+        Self { with_defaults: false, ..Self::of_program(directives) }
+    }
+
+    /// Those of `only=`. One that begins by taking away begins with everything.
+    pub(crate) fn only(directives: &[Directive]) -> Self {
+        let rules = Self::alone(directives);
+        if rules.rules.first().is_some_and(|rule| rule.on) {
+            return rules;
+        }
+        Self::of_program([&Directive::all()].into_iter().chain(directives))
+    }
+
+    fn add(&mut self, directive: &Directive) {
+        match directive {
+            Directive::Rule(rule) => self.rules.push(rule.clone()),
+            Directive::Narrow(filter) => self.narrowing.push(filter.clone()),
+            Directive::Include(file) => file.directives.iter().for_each(|inner| self.add(inner)),
+        }
+    }
+
+    fn first_mask(&self, subsystem: &Subsystem) -> u64 {
+        if self.with_defaults { subsystem.default_bits() } else { 0 }
+    }
+
+    pub(crate) fn mask(&self, subsystem: &Subsystem) -> u64 {
+        self.rules.iter().fold(self.first_mask(subsystem), |mask, rule| {
+            let (covered, on) = rule.edit(subsystem);
+            mask & !covered | on
+        })
+    }
+
+    pub(crate) fn judge(&self, subject: Subject) -> Option<On> {
+        let subsystem = subject.topic.subsystem();
+        let first_mask = subsystem.map_or(0, |subsystem| self.first_mask(subsystem));
+        let mut categories: Vec<(&Category, Switch<'_>)> = (subject.topic.categories())
+            .map(|category| (category, (first_mask & category.bit != 0).then_some(None)))
+            .collect();
+        let mut single: Option<Switch<'_>> = None;
+        for rule in &self.rules {
+            let (covered, on) = subsystem.map_or((0, 0), |subsystem| rule.edit(subsystem));
+            for (category, switch) in &mut categories {
+                if covered & category.bit != 0 {
+                    *switch = (on & category.bit != 0).then_some(rule.filter.as_ref());
+                    single = None;
+                }
+            }
+            if rule.singles_out(subject) {
+                single = Some(rule.turns_on().then_some(rule.filter.as_ref()));
+            }
+        }
+
+        let first_on = categories.iter().find(|(_, switch)| switch.is_some());
+        let category = first_on.or(categories.first()).map(|(category, _)| *category);
+        let ways_in: Vec<Option<&Filter>> = match single {
+            Some(switch) => switch.into_iter().collect(),
+            None => categories.iter().filter_map(|(_, switch)| *switch).collect(),
+        };
+        ways_in.first()?;
+        let filters: Option<Vec<Filter>> = ways_in.into_iter().map(|way| way.cloned()).collect();
+        let own = filters.and_then(Filter::any);
+        let filter = Filter::all(self.narrowing.iter().cloned().chain(own).collect());
+        Some(On { category, filter })
+    }
+}
+
+impl Rule {
+    /// The categories of `subsystem` that this rule decides, and of those the ones that are on.
+    pub(super) fn edit(&self, subsystem: &Subsystem) -> (u64, u64) {
+        let everything = if self.selector.covers(subsystem.name) { u64::MAX } else { 0 };
+        let named = |typed| subsystem.bits_where(|c| c.names().any(|name| selects(typed, name)));
+        let chosen = match (&self.mask, &self.selector) {
+            (Some(_), _) if everything == 0 => 0,
+            (Some(terms), _) => {
+                terms.iter().filter_map(|t| t.bits(subsystem)).fold(0, |a, b| a | b)
+            }
+            _ if everything != 0 => subsystem.bits_where(|_| true),
+            (_, Selector::Bare(name)) => named(name),
+            (_, Selector::Member { subsystem: typed, name }) if selects(typed, subsystem.name) => {
+                named(name)
+            }
+            _ => 0,
+        };
+        if self.on {
+            let on = subsystem.with_lower_rungs(chosen);
+            (on | everything, on)
+        } else {
+            (subsystem.with_higher_rungs(chosen), 0)
+        }
+    }
+
+    /// Whether this rule decides the site itself, rather than through its categories.
+    pub(super) fn singles_out(&self, subject: Subject) -> bool {
+        let topic = subject.topic;
+        let named = |typed| topic.name.is_some_and(|name| selects(typed, name));
+        let uncategorised = topic.choice.discriminants.is_empty();
+        let mut locations = subject.locations().into_iter();
+        match &self.selector {
+            selector if selector.covers(topic.subsystem_name()) => uncategorised,
+            Selector::All | Selector::Subsystem(_) => false,
+            Selector::Bare(name) => named(name),
+            Selector::Member { subsystem, name } => {
+                selects(subsystem, topic.subsystem_name())
+                    && (named(name) || (uncategorised && name == "*"))
+            }
+            Selector::File { path, lines } => {
+                locations.any(|at| lines.contains(&at.line) && is_in_file(at, path))
+            }
+            Selector::Module(path) => locations.any(|at| is_in_module(at, path)),
+        }
+    }
+
+    fn turns_on(&self) -> bool {
+        let is_zero = |terms: &Vec<Term>| terms.iter().all(|term| *term == Term::Number(0));
+        self.on && !self.mask.as_ref().is_some_and(is_zero)
+    }
+}
+
+impl Selector {
+    /// Whether this selects the whole subsystem.
+    pub(super) fn covers(&self, subsystem: &str) -> bool {
+        match self {
+            Self::All => true,
+            Self::Subsystem(typed) | Self::Bare(typed) => selects(typed, subsystem),
+            _ => false,
+        }
+    }
+}
+
+/// Whether `typed` is the end of the file's path or, ending in a slash, a folder in it.
+pub(super) fn is_in_file(location: Location, typed: &str) -> bool {
+    let same = |wanted: char, found: char| {
+        wanted.eq_ignore_ascii_case(&found) || (wanted, found) == ('/', '\\')
+    };
+    let folder = typed.ends_with('/').then(|| std::format!("{typed}*"));
+    let pattern = folder.as_deref().unwrap_or(typed);
+    let file = location.file;
+    let mut starts = [0].into_iter().chain(file.match_indices(['/', '\\']).map(|(at, _)| at + 1));
+    starts.any(|start| glob::matches(pattern, &file[start..], same))
+}
+
+fn is_in_module(location: Location, typed: &str) -> bool {
+    let mut modules = location.module.split("::").map(|module| module.trim_start_matches("r#"));
+    let mut steps = typed.strip_suffix("::*").unwrap_or(typed).split("::");
+    steps.all(|step| modules.next().is_some_and(|module| selects(step, module)))
+}
+
+/// Adds a later spec to `list` and drops what can no longer matter, so that reconfiguring for
+/// ever takes constant memory.
+pub(crate) fn append(list: &mut Vec<Directive>, later: Vec<Directive>) {
+    let is_none = |directive: &Directive| {
+        matches!(directive, Directive::Rule(Rule { selector: Selector::All, on: false, .. }))
+    };
+    let narrows = |directive: &Directive| matches!(directive, Directive::Narrow(_));
+    if later.iter().any(is_none) {
+        list.clear();
+    } else if later.iter().any(narrows) {
+        list.retain(|directive| !narrows(directive));
+    }
+    list.extend(later);
+
+    let (mut rules, mut files) = (HashSet::new(), HashSet::new());
+    let mut is_last: Vec<bool> = (list.iter().rev())
+        .map(|directive| match directive {
+            // Unlike the others, `-name=mask` covers only the bits that it names.
+            Directive::Rule(Rule { selector, on: false, mask: mask @ Some(_), .. }) => {
+                rules.insert((selector, false, mask.as_ref()))
+            }
+            Directive::Rule(rule) => rules.insert((&rule.selector, rule.on, None)),
+            Directive::Include(include) => files.insert(&include.files[0].path),
+            Directive::Narrow(_) => true,
+        })
+        .collect();
+    list.retain(|_| is_last.pop().unwrap_or(true));
+}

@@ -1,0 +1,91 @@
+//! Integers of any type, and how people type them.
+
+use core::cmp::Ordering;
+use core::fmt;
+
+/// An integer from `i128::MIN` to `u128::MAX`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Number {
+    Negative(i128),
+    Natural(u128),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NotANumber {
+    Malformed,
+    TooLarge,
+}
+
+impl Number {
+    /// Reads decimal, `0x`, `0o` or `0b` digits, with a sign and `_` if wanted.
+    pub(crate) fn parse(text: &str) -> Result<Self, NotANumber> {
+        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+        let size = match unsigned.as_bytes() {
+            [b'0', b'x' | b'X', ..] => digits(&unsigned[2..], 16),
+            [b'0', b'o' | b'O', ..] => digits(&unsigned[2..], 8),
+            [b'0', b'b' | b'B', ..] => digits(&unsigned[2..], 2),
+            [b'0'..=b'9', ..] => digits(unsigned, 10),
+            _ => Err(NotANumber::Malformed),
+        }?;
+        if text.starts_with('-') {
+            0_i128.checked_sub_unsigned(size).map(Self::from).ok_or(NotANumber::TooLarge)
+        } else {
+            Ok(Self::Natural(size))
+        }
+    }
+
+    /// The two's complement.
+    pub(crate) fn bits(self) -> u128 {
+        match self {
+            Self::Negative(value) => value as u128,
+            Self::Natural(value) => value,
+        }
+    }
+
+    pub(crate) fn to<T: TryFrom<i128> + TryFrom<u128>>(self) -> Option<T> {
+        match self {
+            Self::Negative(value) => value.try_into().ok(),
+            Self::Natural(value) => value.try_into().ok(),
+        }
+    }
+}
+
+/// The value of bare digits.
+pub(crate) fn digits(text: &str, radix: u32) -> Result<u128, NotANumber> {
+    let mut digits = text.chars().filter(|letter| *letter != '_').peekable();
+    if digits.peek().is_none() || !digits.clone().all(|letter| letter.is_digit(radix)) {
+        return Err(NotANumber::Malformed);
+    }
+    let next = |sum: u128, digit: char| {
+        sum.checked_mul(radix.into())?.checked_add(digit.to_digit(radix)?.into())
+    };
+    digits.try_fold(0, next).ok_or(NotANumber::TooLarge)
+}
+
+impl From<i128> for Number {
+    fn from(value: i128) -> Self {
+        u128::try_from(value).map_or(Self::Negative(value), Self::Natural)
+    }
+}
+
+impl Ord for Number {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let key = |number: &Self| (matches!(number, Self::Natural(_)), number.bits());
+        key(self).cmp(&key(other))
+    }
+}
+
+impl PartialOrd for Number {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Negative(value) => value.fmt(f),
+            Self::Natural(value) => value.fmt(f),
+        }
+    }
+}

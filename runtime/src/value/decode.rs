@@ -1,0 +1,280 @@
+//! Reading encoded values. Bytes that end early read as zeros, so nothing here panics.
+
+use super::{Field, Int, Names, Role, Type};
+use crate::text::number::Number;
+use core::net::{IpAddr, SocketAddr, SocketAddrV6};
+use core::time::Duration;
+
+/// The value of a field in a [`Record`](crate::Record).
+///
+/// It prints as it does in a text line, with whichever formatting trait fits the field's type.
+///
+/// ```
+/// # use tracegate::{Capture, emit, trace_event};
+/// #[trace_event]
+/// struct Sent<'a> { bytes: u32, to: &'a str }
+///
+/// let capture = Capture::start("sent")?;
+/// emit!(Sent { bytes: 255, to: "node7" });
+///
+/// let record = &capture.records()[0];
+/// let bytes = record.field("bytes").unwrap();
+/// assert_eq!(bytes.as_u64(), Some(255));
+/// assert_eq!(format!("{bytes:#x}"), "0xff");
+/// assert_eq!(record.field("to").unwrap().as_str(), Some("node7"));
+/// # Ok::<(), tracegate::SpecError>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    pub(crate) ty: &'static Type,
+    pub(crate) role: Role,
+    /// The value's bytes, and perhaps more after them.
+    bytes: &'a [u8],
+}
+
+/// A value, taken apart by one level.
+pub(crate) enum Decoded<'a> {
+    Absent,
+    Bool(bool),
+    Char(char),
+    Int(Number, Int),
+    F32(f32),
+    F64(f64),
+    Str(&'a str),
+    Text(&'a str),
+    Pointer(u64),
+    Duration(Duration),
+    Ip(IpAddr),
+    Socket(SocketAddr),
+    List,
+    Option(Option<Value<'a>>),
+    Symbol(Number, Int, Names),
+    Flags(Number, Int, Names),
+    Group,
+}
+
+impl<'a> Value<'a> {
+    pub(crate) const ABSENT: Self = Self::new(&Type::Absent, &[]);
+
+    pub(crate) const fn new(ty: &'static Type, bytes: &'a [u8]) -> Self {
+        Self { ty, role: Role::Plain, bytes }
+    }
+
+    /// The number, if this is an integer, pointer, enum or set of flags that fits a `u64`.
+    pub fn as_u64(self) -> Option<u64> {
+        self.number()?.to()
+    }
+
+    /// The number, if this is an integer, pointer, enum or set of flags that fits an `i64`.
+    pub fn as_i64(self) -> Option<i64> {
+        self.number()?.to()
+    }
+
+    /// The number, if this is a float.
+    pub fn as_f64(self) -> Option<f64> {
+        match self.present()?.decode() {
+            Decoded::F32(value) => Some(value.into()),
+            Decoded::F64(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The truth, if this is a `bool`.
+    pub fn as_bool(self) -> Option<bool> {
+        match self.present()?.decode() {
+            Decoded::Bool(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The text, if this is a string, a path, or a field that was formatted at the site.
+    pub fn as_str(self) -> Option<&'a str> {
+        match self.present()?.decode() {
+            Decoded::Str(text) | Decoded::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The items, if this is a slice, an array or a `Vec`.
+    pub fn items(self) -> impl Iterator<Item = Value<'a>> {
+        let list = self.present().unwrap_or(Self::ABSENT);
+        let mut reader = Reader(list.bytes);
+        let (ty, count) = match list.ty {
+            Type::List(item) => (*item, reader.length()),
+            other => (other, 0),
+        };
+        (0..count).map(move |_| Self { role: self.role, ..reader.value(ty) })
+    }
+
+    /// The names and values of the fields, if this is a group.
+    pub fn fields(self) -> impl Iterator<Item = (&'static str, Value<'a>)> {
+        let group = self.present().unwrap_or(Self::ABSENT);
+        let mut reader = Reader(group.bytes);
+        let fields = group.ty.fields().iter().filter(|field| !matches!(field.ty, Type::Absent));
+        fields.map(move |field| (field.name, reader.field(field)))
+    }
+
+    /// The field that `path` names, one step for each level.
+    pub(crate) fn at(self, path: impl IntoIterator<Item: AsRef<str>>) -> Option<Self> {
+        path.into_iter().try_fold(self, |group, step| {
+            group.fields().find_map(|(name, value)| (name == step.as_ref()).then_some(value))
+        })
+    }
+
+    /// The value inside any `Some`.
+    pub(crate) fn present(self) -> Option<Self> {
+        match (self.ty, self.bytes) {
+            (Type::Option(ty), [1, bytes @ ..]) => Self { ty, bytes, ..self }.present(),
+            (Type::Option(_) | Type::Absent | Type::Generic, _) => None,
+            _ => Some(self),
+        }
+    }
+
+    pub(crate) fn number(self) -> Option<Number> {
+        match self.present()?.decode() {
+            Decoded::Int(number, _) | Decoded::Symbol(number, ..) | Decoded::Flags(number, ..) => {
+                Some(number)
+            }
+            Decoded::Pointer(address) => Some(Number::Natural(address.into())),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn decode(self) -> Decoded<'a> {
+        let mut reader = Reader(self.bytes);
+        match *self.ty {
+            Type::Absent | Type::Generic => Decoded::Absent,
+            Type::Bool => Decoded::Bool(reader.array() == [1]),
+            Type::Char => Decoded::Char(valid_part(reader.take(4)).chars().next().unwrap_or('\0')),
+            Type::Int(int) => Decoded::Int(reader.number(int), int),
+            Type::F32 => Decoded::F32(f32::from_le_bytes(reader.array())),
+            Type::F64 => Decoded::F64(f64::from_le_bytes(reader.array())),
+            Type::Str => Decoded::Str(valid_part(reader.run())),
+            Type::Text => Decoded::Text(valid_part(reader.run())),
+            Type::Pointer => Decoded::Pointer(reader.u64()),
+            Type::Duration => {
+                let seconds = Duration::from_secs(reader.u64());
+                Decoded::Duration(seconds.saturating_add(Duration::from_nanos(reader.u32().into())))
+            }
+            Type::Ip => Decoded::Ip(reader.ip()),
+            Type::Socket => Decoded::Socket(reader.socket()),
+            Type::List(_) => Decoded::List,
+            Type::Option(ty) => {
+                let present = reader.array() == [1];
+                Decoded::Option(present.then_some(Self { ty, bytes: reader.0, ..self }))
+            }
+            Type::Symbol(int, names) => Decoded::Symbol(reader.number(int), int, names),
+            Type::Flags(int, names) => Decoded::Flags(reader.number(int), int, names),
+            Type::Group(..) => Decoded::Group,
+        }
+    }
+
+    pub(crate) fn bytes(self) -> &'a [u8] {
+        self.bytes
+    }
+}
+
+fn valid_part(bytes: &[u8]) -> &str {
+    core::str::from_utf8(bytes)
+        .unwrap_or_else(|_| bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()))
+}
+
+/// The bytes that are still to be read.
+pub(crate) struct Reader<'a>(pub &'a [u8]);
+
+impl<'a> Reader<'a> {
+    /// The next field of a group.
+    #[inline]
+    pub(crate) fn field(&mut self, field: &Field) -> Value<'a> {
+        Value { role: field.role, ..self.value(field.ty) }
+    }
+
+    #[inline]
+    pub(crate) fn value(&mut self, ty: &'static Type) -> Value<'a> {
+        let value = Value::new(ty, self.0);
+        self.skip(ty);
+        value
+    }
+
+    pub(crate) fn skip(&mut self, ty: &Type) {
+        let size = match ty {
+            Type::Absent | Type::Generic => 0,
+            Type::Bool => 1,
+            Type::Char | Type::F32 => 4,
+            Type::F64 | Type::Pointer => 8,
+            Type::Duration => 12,
+            Type::Int(int) | Type::Symbol(int, _) | Type::Flags(int, _) => int.bytes.into(),
+            Type::Str | Type::Text => self.length(),
+            Type::Ip | Type::Socket => {
+                let octets = if self.array() == [6] { 16 } else { 4 };
+                octets + if matches!(ty, Type::Socket) { 6 } else { 0 }
+            }
+            Type::List(item) => return (0..self.length()).for_each(|_| self.skip(item)),
+            Type::Option(inner) => return (0..self.array::<1>()[0]).for_each(|_| self.skip(inner)),
+            Type::Group(fields, _) => return fields.iter().for_each(|field| self.skip(field.ty)),
+        };
+        self.take(size);
+    }
+
+    #[inline]
+    pub(crate) fn take(&mut self, count: usize) -> &'a [u8] {
+        let taken;
+        (taken, self.0) = self.0.split_at(count.min(self.0.len()));
+        taken
+    }
+
+    #[inline]
+    pub(crate) fn array<const N: usize>(&mut self) -> [u8; N] {
+        self.take(N).try_into().unwrap_or([0; N])
+    }
+
+    #[inline]
+    pub(crate) fn u32(&mut self) -> u32 {
+        u32::from_le_bytes(self.array())
+    }
+
+    #[inline]
+    pub(crate) fn u64(&mut self) -> u64 {
+        u64::from_le_bytes(self.array())
+    }
+
+    #[inline]
+    fn length(&mut self) -> usize {
+        (self.u32() as usize).min(self.0.len())
+    }
+
+    /// The bytes of a string.
+    #[inline]
+    pub(crate) fn run(&mut self) -> &'a [u8] {
+        let length = self.length();
+        self.take(length)
+    }
+
+    #[inline]
+    fn number(&mut self, int: Int) -> Number {
+        let bits = match int.bytes {
+            1 => self.array::<1>()[0].into(),
+            2 => u16::from_le_bytes(self.array()).into(),
+            4 => self.u32().into(),
+            8 => self.u64().into(),
+            _ => u128::from_le_bytes(self.array()),
+        };
+        if int.signed && bits > int.ones() >> 1 {
+            Number::Negative((bits | !int.ones()) as i128)
+        } else {
+            Number::Natural(bits)
+        }
+    }
+
+    fn ip(&mut self) -> IpAddr {
+        if self.array() == [6] { self.array::<16>().into() } else { self.array::<4>().into() }
+    }
+
+    fn socket(&mut self) -> SocketAddr {
+        match (self.ip(), u16::from_le_bytes(self.array()), self.u32()) {
+            (IpAddr::V6(ip), port, scope) => SocketAddrV6::new(ip, port, 0, scope).into(),
+            (ip, port, _) => SocketAddr::new(ip, port),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Where values are encoded to.
+
+use super::TraceValue;
+use alloc::vec::Vec;
+use core::fmt;
+
+/// The encoder cannot take the value. The caller starts again with a [`Buffer`], which always can.
+pub struct Refused;
+
+pub type Encoded = Result<(), Refused>;
+
+pub trait Encoder {
+    fn put(&mut self, bytes: &[u8]) -> Encoded;
+
+    /// Puts bytes whose number is known only at run time.
+    #[inline]
+    fn put_run(&mut self, bytes: &[u8]) -> Encoded {
+        self.put(bytes)
+    }
+
+    /// Puts a string that has yet to be formatted, which runs the user's code.
+    fn put_text(&mut self, text: fmt::Arguments<'_>) -> Encoded;
+}
+
+/// A value whose type has been erased, so that the runtime is compiled once.
+pub(crate) trait Payload {
+    fn write_to(&self, buffer: &mut Buffer);
+}
+
+impl<T: TraceValue> Payload for T {
+    fn write_to(&self, buffer: &mut Buffer) {
+        let _never_refused = self.encode(buffer);
+    }
+}
+
+const INLINE: usize = 256;
+
+/// Bytes on the stack, and on the heap once they are many. Most records never allocate, which
+/// lets an allocator trace itself.
+pub(crate) struct Buffer {
+    inline: [u8; INLINE],
+    len: usize,
+    spilled: Vec<u8>,
+}
+
+impl Buffer {
+    pub(crate) const fn new() -> Self {
+        Self { inline: [0; INLINE], len: 0, spilled: Vec::new() }
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.inline.get(..self.len).unwrap_or(&self.spilled)
+    }
+
+    #[cold]
+    fn spill(&mut self, bytes: &[u8]) {
+        if let Some(so_far) = self.inline.get(..self.len) {
+            self.spilled.reserve(2 * INLINE + bytes.len());
+            self.spilled.extend_from_slice(so_far);
+        }
+        self.spilled.extend_from_slice(bytes);
+    }
+}
+
+impl Encoder for Buffer {
+    #[inline]
+    fn put(&mut self, bytes: &[u8]) -> Encoded {
+        match self.inline.get_mut(self.len..self.len + bytes.len()) {
+            Some(room) => room.copy_from_slice(bytes),
+            None => self.spill(bytes),
+        }
+        self.len += bytes.len();
+        Ok(())
+    }
+
+    fn put_text(&mut self, text: fmt::Arguments<'_>) -> Encoded {
+        self.put(&[0; 4])?;
+        let start = self.len;
+        if fmt::write(self, text).is_err() {
+            self.put(b"<formatting failed>")?;
+        }
+        let length = u32::try_from(self.len - start).unwrap_or(u32::MAX);
+        let bytes = self.inline.get_mut(..self.len).unwrap_or(&mut self.spilled);
+        bytes[start - 4..start].copy_from_slice(&length.to_le_bytes());
+        Ok(())
+    }
+}
+
+impl fmt::Write for Buffer {
+    #[inline]
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.put(text.as_bytes()).map_err(|Refused| fmt::Error)
+    }
+}

@@ -1,0 +1,33 @@
+//! Typed fields: a value is encoded to bytes at the site, and read back by its schema.
+
+pub(crate) mod adapters;
+mod decode;
+mod encoder;
+pub(crate) mod format;
+mod schema;
+mod types;
+
+pub use decode::Value;
+pub(crate) use decode::{Decoded, Reader};
+pub(crate) use encoder::{Buffer, Payload};
+pub use encoder::{Encoded, Encoder, Refused};
+pub use schema::{Field, Format, Int, Names, Role, Type};
+pub use types::{Integer, Numeric};
+
+/// A type that a record stores as it is, with no formatting at the site.
+///
+/// Implemented for integers, floats, `bool`, `char`, strings, paths, raw pointers, `Duration`, IP
+/// and socket addresses, slices, arrays and `Vec` of numbers, and for `Option`, references and
+/// smart pointers of these. For a type of your own, [derive it](macro@crate::TraceValue).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be recorded as it is",
+    label = "not a type that tracegate stores",
+    note = "for a type of your own, `#[derive(TraceValue)]` stores it unformatted"
+)]
+pub trait TraceValue {
+    #[doc(hidden)]
+    const TYPE: &'static Type;
+
+    #[doc(hidden)]
+    fn encode<E: Encoder>(&self, out: &mut E) -> Encoded;
+}
