@@ -16,7 +16,7 @@ pub use crate::site::{TRACEGATE_0_1_EVENTS, TRACEGATE_0_1_SITES, TRACEGATE_0_1_S
 pub use crate::value::adapters::{
     Absent, Debugged, Displayed, Recordable, Symbols, recorded, summed,
 };
-pub use crate::value::format::{count, reach, unwrapped, values};
+pub use crate::value::format::{Decimal, count, reach, unwrapped, values};
 pub use crate::value::{
     Encoded, Encoder, Field, Format, Int, Integer, Names, Role, TraceValue, Type,
 };

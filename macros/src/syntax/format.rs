@@ -39,7 +39,12 @@ pub enum Count {
 const STYLES: [&str; 11] = ["", "?", "x?", "X?", "x", "X", "o", "b", "e", "E", "p"];
 
 /// Cuts a format string into pieces, or says what is wrong with it.
-pub fn parse(mut text: &str) -> Result<Vec<Piece>, String> {
+pub fn parse(text: &str) -> Result<Vec<Piece>, String> {
+    parse_with(text, &[])
+}
+
+/// The same, for a caller that knows `more_styles` than Rust does.
+pub fn parse_with(mut text: &str, more_styles: &[&'static str]) -> Result<Vec<Piece>, String> {
     let mut pieces = Vec::new();
     let mut literal = String::new();
     while let Some(letter) = text.chars().next() {
@@ -52,7 +57,7 @@ pub fn parse(mut text: &str) -> Result<Vec<Piece>, String> {
             if !literal.is_empty() {
                 pieces.push(Piece::Text(std::mem::take(&mut literal)));
             }
-            pieces.push(Piece::Placeholder(placeholder(&mut text)?));
+            pieces.push(Piece::Placeholder(placeholder(&mut text, more_styles)?));
         }
     }
     if !literal.is_empty() {
@@ -70,7 +75,7 @@ pub fn unparse(pieces: &[Piece]) -> String {
     pieces.iter().map(text).collect()
 }
 
-fn placeholder(text: &mut &str) -> Result<Placeholder, String> {
+fn placeholder(text: &mut &str, more_styles: &[&'static str]) -> Result<Placeholder, String> {
     *text = text.trim_start();
     let argument = match take(text, |letter| is_name(letter) || matches!(letter, '.' | '#')) {
         "" => Argument::Next,
@@ -87,7 +92,8 @@ fn placeholder(text: &mut &str) -> Result<Placeholder, String> {
             found.precision = if star.is_some() { star } else { count(text)? };
         }
         let style = take(text, |letter| is_name(letter) || letter == '?');
-        found.style = STYLES.into_iter().find(|known| *known == style).ok_or_else(|| {
+        let mut styles = STYLES.iter().chain(more_styles).copied();
+        found.style = styles.find(|known| *known == style).ok_or_else(|| {
             format!("unknown format `{style}`; write `?`, `x`, `X`, `o`, `b`, `e`, `E` or `p`")
         })?;
     }

@@ -7,6 +7,9 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::LitStr;
 
+/// Rust has no letter for decimal, which a field that prints as a name needs.
+const DECIMAL: &str = "d";
+
 pub struct Template {
     literal: LitStr,
     /// The format again, with a position in place of each name.
@@ -64,7 +67,7 @@ impl Template {
             uses.push(Use { written, field, path, style });
             Ok(())
         };
-        let positional = format::parse(&literal.value()).and_then(|mut pieces| {
+        let positional = format::parse_with(&literal.value(), &[DECIMAL]).and_then(|mut pieces| {
             for piece in &mut pieces {
                 if let Piece::Placeholder(placeholder) = piece {
                     resolve(
@@ -72,6 +75,9 @@ impl Template {
                         placeholder.style.chars().last().filter(|it| *it != '?'),
                     )?;
                     placeholder.counts_mut().try_for_each(|count| resolve(count, Some('$')))?;
+                    if placeholder.style == DECIMAL {
+                        placeholder.style = "";
+                    }
                 }
             }
             Ok(format::unparse(&pieces))
@@ -89,7 +95,11 @@ impl Template {
             } else {
                 quote!(#rt::reach(__values[#field], &[#(#path),*]))
             };
-            if *style == Some('$') { quote!(#rt::count(#value)) } else { value }
+            match style {
+                Some('$') => quote!(#rt::count(#value)),
+                Some('d') => quote!(#rt::Decimal(#value)),
+                _ => value,
+            }
         });
         quote! {
             #rt::Format {

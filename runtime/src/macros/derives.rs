@@ -103,7 +103,7 @@ pub use tracegate_macros::TraceValue;
 /// | On a field | Meaning |
 /// |---|---|
 /// | `#[trace(hex)]` | An integer prints in hexadecimal |
-/// | `#[trace(symbolic = Enum)]` | An integer prints as the variant of that value; `{field:x}` prints the number |
+/// | `#[trace(symbolic = Enum)]` | An integer prints as the variant of that value; `{field:x}` and `{field:d}` print the number |
 /// | `#[trace(flags = Enum)]` | An integer prints as the variants whose bits are set |
 /// | `#[trace(debug)]`, `#[trace(display)]` | Any type, formatted at the site |
 /// | `#[trace(skip)]` | Not recorded |

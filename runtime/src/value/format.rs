@@ -11,7 +11,7 @@ macro_rules! styles {
     ($($style:ident),*) => {
         /// Which formatting trait was asked for.
         #[derive(Clone, Copy, PartialEq)]
-        enum Style { $($style,)* Pointer }
+        enum Style { $($style,)* Pointer, Decimal }
 
         $(impl $style for Value<'_> {
             fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -22,7 +22,7 @@ macro_rules! styles {
         fn primitive<T: $($style +)*>(value: T, style: Style, f: &mut Formatter<'_>) -> fmt::Result {
             match style {
                 $(Style::$style => $style::fmt(&value, f),)*
-                Style::Pointer => Display::fmt(&value, f),
+                Style::Pointer | Style::Decimal => Display::fmt(&value, f),
             }
         }
     };
@@ -32,6 +32,15 @@ styles!(Display, Debug, LowerHex, UpperHex, Octal, Binary, LowerExp, UpperExp);
 impl Pointer for Value<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         print(*self, Style::Pointer, f)
+    }
+}
+
+/// What `{field:d}` prints: the number, even of a field that has names.
+pub struct Decimal<'a>(pub Value<'a>);
+
+impl Display for Decimal<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        print(self.0, Style::Decimal, f)
     }
 }
 
