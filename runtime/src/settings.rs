@@ -44,8 +44,8 @@ pub fn set_output(list: &str) -> Result<(), SpecError> {
     control::set_output(list)
 }
 
-/// Sets this process's rank, where no launcher's variable gives it. Call it before the first
-/// site runs, or files that are open by then are left behind under their old names.
+/// Sets this process's rank, whatever a launcher's variable says. Call it before the first site
+/// runs, or files that are open by then are left behind under their old names.
 pub fn set_rank(rank: u64) {
     control::identify(|identity| identity.rank = Some(rank));
 }
@@ -77,6 +77,7 @@ pub struct Defaults {
     spec: String,
     output: Option<String>,
     line: Option<String>,
+    rank: Option<u64>,
 }
 
 impl Defaults {
@@ -100,12 +101,17 @@ impl Defaults {
         Self { line: Some(layout.into()), ..self }
     }
 
+    /// The rank, unless a launcher or [`set_rank`] gives one.
+    pub fn rank(self, rank: u64) -> Self {
+        Self { rank: Some(rank), ..self }
+    }
+
     /// Puts the settings in place of any earlier defaults. Call it before the first site runs.
     ///
     /// # Errors
     ///
     /// If one of them is wrong. Then none applies.
     pub fn init(self) -> Result<(), SpecError> {
-        control::set_defaults(&self.spec, self.output.as_deref(), self.line.as_deref())
+        control::set_defaults(&self.spec, self.output.as_deref(), self.line.as_deref(), self.rank)
     }
 }

@@ -66,11 +66,13 @@ pub(crate) fn set_defaults(
     spec: &str,
     list: Option<&str>,
     line: Option<&str>,
+    rank: Option<u64>,
 ) -> Result<(), SpecError> {
     change(|state| {
         let outputs = list.map(|list| requests(state, list)).transpose()?;
         let layout = line.map(spec::line::parse).transpose()?;
         state.defaults = Layer { directives: load(state, spec, true)?, outputs, layout };
+        state.identity.rank = state.identity.rank.or(rank);
         state.outputs_changed();
         announce(state);
         Ok(())
