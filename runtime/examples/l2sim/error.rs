@@ -25,4 +25,9 @@ pub enum SimError {
     #[error("{path}:{line}: expected a memory access, found {found:?}")]
     #[catalog(code = 3, exit_code = 65, help = "an access looks like ` L 04222cac,8`")]
     Malformed { path: PathBuf, line: u64, found: String },
+
+    /// Lackey counts a program's accesses, but lists them only when it is asked to.
+    #[error("{path} has no memory accesses")]
+    #[catalog(code = 4, exit_code = 65, help = "give valgrind --trace-mem=yes")]
+    Empty { path: PathBuf },
 }

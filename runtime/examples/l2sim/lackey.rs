@@ -15,6 +15,7 @@ pub struct Trace<'a> {
     input: Box<dyn BufRead>,
     line: Vec<u8>,
     line_number: u64,
+    is_empty: bool,
 }
 
 /// `-` is stdin.
@@ -24,7 +25,7 @@ pub fn open(path: &Path) -> Result<Trace<'_>, SimError> {
     } else {
         Box::new(BufReader::new(File::open(path).map_err(unreadable(path))?))
     };
-    Ok(Trace { path, input, line: Vec::new(), line_number: 0 })
+    Ok(Trace { path, input, line: Vec::new(), line_number: 0, is_empty: true })
 }
 
 impl Trace<'_> {
@@ -34,7 +35,8 @@ impl Trace<'_> {
             self.line_number += 1;
             let mut start = self.input.by_ref().take(LONGEST_LINE as u64);
             if start.read_until(b'\n', &mut self.line).map_err(unreadable(self.path))? == 0 {
-                return Ok(None);
+                let path = self.path.into();
+                return if self.is_empty { Err(SimError::Empty { path }) } else { Ok(None) };
             }
             let is_cut = self.line.len() == LONGEST_LINE && !self.line.ends_with(b"\n");
             let text = self.line.strip_prefix(BOM).unwrap_or(&self.line).trim_ascii();
@@ -44,6 +46,7 @@ impl Trace<'_> {
                     self.input.skip_until(b'\n').map_err(unreadable(self.path))?;
                 }
             } else if is_cut || !text.is_empty() {
+                self.is_empty = false;
                 let request = parse(text).filter(|_| !is_cut);
                 return request.map(Some).ok_or_else(|| SimError::Malformed {
                     path: self.path.into(),
