@@ -1,6 +1,6 @@
 //! What the `log` and `tracing` outputs share: a record's target and its flat list of values.
 
-use crate::record::Record;
+use crate::record::{Kind, Record};
 use crate::text::number::Number;
 use crate::value::{Decoded, Value};
 use std::format;
@@ -30,7 +30,12 @@ pub(super) fn target(record: &Record<'_>) -> String {
 /// group are `group.field`.
 pub(super) fn pairs<'a>(record: &'a Record<'_>) -> Vec<(String, Option<Plain<'a>>)> {
     let mut pairs = Vec::new();
-    flatten("", record.value(), &mut pairs);
+    if record.kind == Kind::Exit {
+        // A `tracing` span declares `ret` before its type is known, so a group stays in one piece.
+        pairs.extend(record.fields().map(|(name, it)| (name.into(), it.present().map(plain))));
+    } else {
+        flatten("", record.value(), &mut pairs);
+    }
     // Span ids are tracegate's own, and mean nothing to the other crate.
     let numbers =
         record.numbers().into_iter().filter(|(key, _)| !matches!(*key, "span" | "parent"));

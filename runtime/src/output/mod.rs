@@ -33,7 +33,7 @@ mod summary;
 pub(crate) use open::Opener;
 pub(crate) use set::Outputs;
 #[cfg(feature = "tracing")]
-pub(crate) use tracing::{Callsites, lock_callsites};
+pub(crate) use tracing::{Told, end_span, lock_told};
 
 use crate::layout::Layout;
 use crate::os::{Deadline, Identity};

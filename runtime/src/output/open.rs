@@ -102,7 +102,7 @@ impl Opener {
             #[cfg(feature = "log")]
             Kind::Log => Arc::new(super::log::Log),
             #[cfg(feature = "tracing")]
-            Kind::Tracing => Arc::new(super::tracing::Tracing::default()),
+            Kind::Tracing => Arc::new(super::tracing::Tracing),
             #[allow(
                 unreachable_patterns,
                 reason = "the parser refuses kinds that are not built in"

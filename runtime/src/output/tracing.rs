@@ -4,10 +4,11 @@ use super::bridge::{self, Plain};
 use super::{Desk, Output};
 use crate::os;
 use crate::record::{Kind, Record};
+use crate::severity::Severity;
 use crate::sink::guarded;
 use core::ptr;
 use std::boxed::Box;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::string::String;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::vec::Vec;
@@ -15,9 +16,20 @@ use tracing_core::field::{FieldSet, Value, ValueSet};
 use tracing_core::{Callsite, Dispatch, Event, Interest, Level, LevelFilter, Metadata};
 use tracing_core::{callsite, dispatcher, identify_callsite, metadata, span};
 
-#[derive(Default)]
-pub(super) struct Tracing {
-    open: Mutex<HashMap<u64, Open>>,
+pub(super) struct Tracing;
+
+/// What `tracing` has been told. It outlives the output, for a span must end even if the outputs
+/// are replaced while it is open.
+pub(crate) struct Told {
+    /// By the addresses of site and schema, the category and the severity.
+    callsites: BTreeMap<(usize, usize, Option<&'static str>, Severity), &'static Metadata<'static>>,
+    spans: BTreeMap<u64, Open>,
+}
+
+pub(crate) fn lock_told() -> MutexGuard<'static, Told> {
+    static TOLD: Mutex<Told> =
+        Mutex::new(Told { callsites: BTreeMap::new(), spans: BTreeMap::new() });
+    os::lock(&TOLD)
 }
 
 #[derive(Clone)]
@@ -32,20 +44,20 @@ type Pairs<'a> = Vec<(String, Option<Plain<'a>>)>;
 
 impl Output for Tracing {
     fn write(&self, record: &Record<'_>, _desk: &mut Desk<'_>) {
-        guarded(1, || match record.kind {
-            Kind::Exit => self.exit(record),
-            _ => self.send(record),
-        });
+        match record.kind {
+            Kind::Exit => end_span(record),
+            _ => _ = guarded(1, || send(record)),
+        }
     }
 
     fn switch(&self, span: u64, running: bool) {
-        let mut spans = os::lock(&self.open);
-        let Some(open) = spans.get_mut(&span).filter(|open| open.is_entered != running) else {
+        let mut told = lock_told();
+        let Some(open) = told.spans.get_mut(&span).filter(|open| open.is_entered != running) else {
             return;
         };
         open.is_entered = running;
         let Open { subscriber, id, .. } = open.clone();
-        drop(spans);
+        drop(told);
         guarded(0, || if running { subscriber.enter(&id) } else { subscriber.exit(&id) });
     }
 
@@ -55,26 +67,27 @@ impl Output for Tracing {
     }
 }
 
-impl Tracing {
-    fn send(&self, record: &Record<'_>) {
-        let pairs = pairs(record);
-        let metadata = metadata_of(record, &pairs);
-        let Some(subscriber) = subscriber_for(metadata) else { return };
-        with_values(metadata, &pairs, |values| {
-            if record.kind != Kind::Enter {
-                return subscriber.event(&Event::new(metadata, values));
-            }
-            let id = subscriber.new_span(&span::Attributes::new(metadata, values));
-            subscriber.enter(&id);
-            os::lock(&self.open)
-                .insert(record.span, Open { subscriber, id, metadata, is_entered: true });
-        });
-    }
+fn send(record: &Record<'_>) {
+    let pairs = pairs(record);
+    let metadata = metadata_of(record, &pairs);
+    let Some(subscriber) = subscriber_for(metadata) else { return };
+    with_values(metadata, &pairs, |values| {
+        if record.kind != Kind::Enter {
+            return subscriber.event(&Event::new(metadata, values));
+        }
+        let id = subscriber.new_span(&span::Attributes::new(metadata, values));
+        subscriber.enter(&id);
+        let open = Open { subscriber, id, metadata, is_entered: true };
+        lock_told().spans.insert(record.span, open);
+    });
+}
 
-    fn exit(&self, record: &Record<'_>) {
-        let Some(open) = os::lock(&self.open).remove(&record.span) else { return };
-        let mut results = bridge::pairs(record);
-        results.retain(|(key, _)| !matches!(&**key, "rank" | "unit" | "cycle"));
+/// Ends the subscriber's span, if it has one for this `exit` record.
+pub(crate) fn end_span(record: &Record<'_>) {
+    let Some(open) = lock_told().spans.remove(&record.span) else { return };
+    let mut results = bridge::pairs(record);
+    results.retain(|(key, _)| !matches!(&**key, "rank" | "unit" | "cycle"));
+    guarded(1, || {
         let record_results =
             |values: &ValueSet<'_>| open.subscriber.record(&open.id, &span::Record::new(values));
         with_values(open.metadata, &results, record_results);
@@ -82,7 +95,7 @@ impl Tracing {
             open.subscriber.exit(&open.id);
         }
         open.subscriber.try_close(open.id);
-    }
+    });
 }
 
 fn pairs<'a>(record: &'a Record<'_>) -> Pairs<'a> {
@@ -136,20 +149,10 @@ impl Callsite for LateCallsite {
     }
 }
 
-/// By the addresses of site and schema, the category and the severity.
-type Known =
-    BTreeMap<(usize, usize, Option<&'static str>, crate::Severity), &'static Metadata<'static>>;
-pub(crate) type Callsites = MutexGuard<'static, Known>;
-
-pub(crate) fn lock_callsites() -> Callsites {
-    static KNOWN: Mutex<Known> = Mutex::new(BTreeMap::new());
-    os::lock(&KNOWN)
-}
-
 fn metadata_of(record: &Record<'_>, pairs: &Pairs<'_>) -> &'static Metadata<'static> {
     let (site, schema) = (ptr::from_ref(record.site).addr(), ptr::from_ref(record.schema).addr());
     let key = (site, schema, record.category(), record.severity);
-    if let Some(metadata) = lock_callsites().get(&key) {
+    if let Some(metadata) = lock_told().callsites.get(&key) {
         return metadata;
     }
     let late: &'static _ = Box::leak(Box::new(LateCallsite(OnceLock::new())));
@@ -168,5 +171,5 @@ fn metadata_of(record: &Record<'_>, pairs: &Pairs<'_>) -> &'static Metadata<'sta
         )
     });
     callsite::register(late);
-    lock_callsites().entry(key).or_insert(metadata)
+    lock_told().callsites.entry(key).or_insert(metadata)
 }

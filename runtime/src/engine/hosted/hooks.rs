@@ -35,7 +35,7 @@ struct Held {
     #[cfg(feature = "recorders")]
     _classes: crate::output::recorder::Classes,
     #[cfg(feature = "tracing")]
-    _callsites: crate::output::Callsites,
+    _told: std::sync::MutexGuard<'static, crate::output::Told>,
     state: Locked,
 }
 
@@ -48,7 +48,7 @@ extern "C" fn before_fork() {
         #[cfg(feature = "recorders")]
         _classes: crate::output::recorder::lock_classes(),
         #[cfg(feature = "tracing")]
-        _callsites: crate::output::lock_callsites(),
+        _told: crate::output::lock_told(),
         state,
     });
     HELD.set(ManuallyDrop::new(held));

@@ -109,6 +109,8 @@ pub(crate) fn exit(open: &Open, draft: Draft<'_>) {
             if let Some(mut audience) = open.audience {
                 if audience.serial != config.outputs.serial {
                     audience.outputs = view.plans.of(open.site, config).outputs;
+                    #[cfg(feature = "tracing")]
+                    crate::output::end_span(&record);
                 }
                 audience.receive(&mut record, config, &mut view.lanes);
             }
