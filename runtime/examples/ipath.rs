@@ -36,17 +36,20 @@ enum Ipath {
     /// Ethernet packets.
     EPktDbg = 0x4000,
     /// The Ethernet layer.
-    IpathDbg = 0x1_0000,
+    #[trace(name = "ipath_dbg")]
+    EtherDbg = 0x1_0000,
     /// Its warnings.
-    #[trace(severity = warn)]
-    IpathWarn = 0x2_0000,
+    #[trace(name = "ipath_warn", severity = warn)]
+    EtherWarn = 0x2_0000,
     /// Its errors.
-    #[trace(severity = error)]
-    IpathErr = 0x4_0000,
+    #[trace(name = "ipath_err", severity = error)]
+    EtherErr = 0x4_0000,
     /// Its packet dumps.
-    IpathPd = 0x8_0000,
+    #[trace(name = "ipath_pd")]
+    EtherDump = 0x8_0000,
     /// Its address table.
-    IpathTable = 0x10_0000,
+    #[trace(name = "ipath_table")]
+    EtherTable = 0x10_0000,
     /// Every step of link training.
     LinkVerbDbg = 0x20_0000,
 }

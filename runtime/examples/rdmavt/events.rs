@@ -6,7 +6,8 @@ use tracegate::{Categories, TraceValue, trace_event};
 #[trace(line = "ftrace")]
 pub enum Rvt {
     /// The driver as a whole.
-    Rvt,
+    #[trace(name = "rvt")]
+    Driver,
     /// Queue pairs and their timers.
     Qp,
     /// Posting and completing sends.
@@ -45,7 +46,7 @@ pub enum CompletionOpcode {
     RECV = 128,
 }
 
-#[trace_event(Rvt::Rvt, "{dev}: {msg}")]
+#[trace_event(Rvt::Driver, "{dev}: {msg}")]
 pub struct RvtDbg<'a> {
     pub dev: Dev,
     pub msg: &'a str,

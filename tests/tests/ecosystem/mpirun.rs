@@ -59,7 +59,7 @@ fn by_rank(text: &str) -> [Vec<String>; 4] {
     ranks.map(sorted)
 }
 
-/// Open MPI relays a rank's pipe 4,096 bytes at a time, wherever the lines end. So this stays
+/// Open MPI relays a rank's pipe about 4 KiB at a time, wherever the lines end. So this stays
 /// below that, and the next test takes the relay away.
 #[test]
 #[ignore = "needs mpirun"]
