@@ -1,5 +1,7 @@
 //! What the integration tests share: running programs, and reading what they wrote.
 
+pub mod babeltrace;
+
 use std::io::Read;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};

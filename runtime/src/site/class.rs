@@ -10,6 +10,8 @@ pub(crate) struct Class {
     pub id: u32,
     /// The recorder's own bits: which optional parts a record has.
     pub shape: u16,
+    /// Which of its strings are blank; zero if none is.
+    pub blanks: u32,
     pub site: &'static Site,
     pub schema: &'static Type,
     pub category: Option<&'static Category>,

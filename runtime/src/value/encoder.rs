@@ -18,6 +18,12 @@ pub trait Encoder {
         self.put(bytes)
     }
 
+    /// Says that `text` comes next, as a string or a character.
+    #[inline]
+    fn announce(&mut self, _text: &[u8]) -> Encoded {
+        Ok(())
+    }
+
     /// Puts a string that has yet to be formatted, which runs the user's code.
     fn put_text(&mut self, text: fmt::Arguments<'_>) -> Encoded;
 }

@@ -27,9 +27,13 @@ trace_values! {
     [] char: &Type::Char => |value, out| {
         let mut bytes = [0; 4];
         value.encode_utf8(&mut bytes);
+        out.announce(&bytes)?;
         out.put(&bytes)
     };
-    [] str: &Type::Str => |text, out| text.as_bytes().encode(out);
+    [] str: &Type::Str => |text, out| {
+        out.announce(text.as_bytes())?;
+        text.as_bytes().encode(out)
+    };
     [] String: &Type::Str => |text, out| text.as_str().encode(out);
     [] fmt::Arguments<'_>: &Type::Text => |text, out| match text.as_str() {
         Some(literal) => literal.encode(out),

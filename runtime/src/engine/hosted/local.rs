@@ -56,9 +56,13 @@ pub(super) struct View {
     pub captures: Vec<Arc<Capturing>>,
 }
 
+/// `use_it` runs outside `LocalKey::with`, which the compiler will not inline around much code.
 #[inline(always)]
+#[allow(unsafe_code)]
 pub(crate) fn with_local<T>(use_it: impl FnOnce(&Local) -> T) -> T {
-    LOCAL.with(use_it)
+    let local = LOCAL.with(|local| core::ptr::from_ref(local));
+    // SAFETY: the value lives as long as this thread, and the reference cannot outlive the call.
+    use_it(unsafe { &*local })
 }
 
 impl Local {

@@ -15,7 +15,9 @@ pub(crate) mod shape {
     pub(crate) const CODE: u16 = 1 << 8;
     /// Of the site's categories, not the first. The direct path must not take this class.
     pub(crate) const OTHER_CATEGORY: u16 = 1 << 9;
-    pub(crate) const LOST: u16 = 1 << 10;
+    /// Nor this one, which has blank strings.
+    pub(crate) const BLANKS: u16 = 1 << 10;
+    pub(crate) const LOST: u16 = 1 << 11;
 }
 
 const OUTCOMES: [Outcome; 4] =
@@ -116,9 +118,7 @@ pub(super) fn read<'a>(
     let parent = take(shape::ENTER | shape::EXIT).unwrap_or(0);
     let elapsed = take(shape::EXIT);
     let outcome = elapsed.and_then(|_| OUTCOMES.get(usize::from(reader.array::<1>()[0])).copied());
-    if has(shape::CODE) {
-        reader.run();
-    }
+    reader.take(class.code.map_or(0, |code| code.len() + 1));
     let fields = reader.value(class.schema);
     let stamp =
         Stamp { uptime, boot: 0, thread: (&packet.thread).into(), tid: packet.tid, rank: None };

@@ -63,7 +63,9 @@ pub(super) fn event(class: &'static Class) -> String {
     match class.schema {
         Type::Group(_, format) => {
             let format = format.map_or_else(|| default_format(class.schema), |it| it.text.into());
-            text += &format!("    model.emf.uri = {};\n", quoted(&format));
+            if !format.is_empty() {
+                text += &format!("    model.emf.uri = {};\n", quoted(&format));
+            }
             fields = Members::of(class.schema);
         }
         other => fields.add("message", other, Role::Plain),
@@ -95,7 +97,7 @@ fn context(bits: u16) -> String {
             shape::EXIT,
             "u64 elapsed_ns; enum : u8 { returned, panicked, cancelled, failed } outcome; ".into(),
         ),
-        (shape::CODE, "u32 __code_len; utf8 code[__code_len]; ".into()),
+        (shape::CODE, "string code; ".into()),
     ];
     parts.into_iter().filter(|(bit, _)| has(*bit)).map(|(_, text)| text).collect()
 }

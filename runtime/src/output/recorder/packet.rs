@@ -232,6 +232,12 @@ impl Encoder for Slot<'_> {
         Ok(())
     }
 
+    /// A record with a blank string has a class of its own.
+    #[inline(always)]
+    fn announce(&mut self, text: &[u8]) -> Encoded {
+        if super::class::is_blank(text) { Err(Refused) } else { Ok(()) }
+    }
+
     /// The user's code must not run while the packet is borrowed.
     #[inline(always)]
     fn put_text(&mut self, _text: fmt::Arguments<'_>) -> Encoded {

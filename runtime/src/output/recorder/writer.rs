@@ -8,7 +8,7 @@ use crate::os;
 use crate::output::lost;
 use crate::record::Record;
 use crate::site::Class;
-use crate::value::{Encoded, Encoder, Refused, TraceValue, Type};
+use crate::value::{Encoded, Encoder, Refused, Type};
 use std::string::ToString;
 use std::sync::Arc;
 use std::{format, io};
@@ -95,7 +95,11 @@ impl Writer {
         }
         let head = Head::of(record, class.shape);
         let fields = |slot: &mut Slot<'_>| {
-            record.code.map_or(Ok(()), |code| code.encode(slot))?;
+            record
+                .code
+                .iter()
+                .flat_map(|code| [code.as_bytes(), &[0]])
+                .try_for_each(|part| slot.put(part))?;
             slot.put(&record.bytes)
         };
         if self.append(class, stamp.uptime, &head, fields).is_ok() {
@@ -125,7 +129,7 @@ impl Drop for Writer {
 }
 
 fn size_before_fields(record: &Record<'_>) -> usize {
-    LONGEST_HEAD + record.code.map_or(0, |code| 4 + code.len())
+    LONGEST_HEAD + record.code.map_or(0, |code| code.len() + 1)
 }
 
 /// The record with the start of its text in place of its fields, in `room` bytes.

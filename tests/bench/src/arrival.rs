@@ -1,0 +1,55 @@
+//! Checking, after the clock has stopped, that the records are there.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::ops::Range;
+use std::path::Path;
+
+pub fn lines(path: &Path, expected: u64) {
+    let lines = BufReader::new(fs::File::open(path).unwrap()).lines();
+    assert_eq!(
+        lines.filter(|line| line.as_ref().unwrap().contains("hfi1_0")).count() as u64,
+        expected
+    );
+}
+
+/// The lines that `ring` prints.
+pub fn dump(folder: &Path) -> String {
+    tracegate::dump();
+    assert_eq!(tracegate::lost(), 0);
+    fs::read_to_string(folder.join("stderr")).unwrap()
+}
+
+/// The numbers, which must follow each other.
+pub fn unbroken(mut numbers: impl Iterator<Item = u64>) -> Range<u64> {
+    let first = numbers.next().expect("no record arrived");
+    let last = numbers.fold(first, |before, number| {
+        assert_eq!(number, before + 1, "a record is missing");
+        number
+    });
+    first..last + 1
+}
+
+/// For each stream of a CTF trace of `Access` events, the run of sequence numbers in it.
+/// babeltrace2, which the tests use, would take minutes over these.
+pub fn ctf(trace: &Path) -> Vec<Range<u64>> {
+    const HEADER: usize = 152;
+    const EVENT: usize = 12 + 8 + 8 + 4 + 4 + 6;
+    let word = |bytes: &[u8], at: usize| u64::from_le_bytes(bytes[at..at + 8].try_into().unwrap());
+
+    assert_eq!(tracegate::lost(), 0);
+    let process = fs::read_dir(trace).unwrap().next().unwrap().unwrap().path();
+    let mut runs: BTreeMap<u64, BTreeMap<u64, Range<u64>>> = BTreeMap::new();
+    for file in fs::read_dir(process).unwrap().map(|entry| entry.unwrap().path()) {
+        let bytes = if file.ends_with("metadata") { Vec::new() } else { fs::read(file).unwrap() };
+        let mut packet = bytes.as_slice();
+        while !packet.is_empty() {
+            let (content, size) = (word(packet, 48) as usize / 8, word(packet, 56) as usize / 8);
+            let run = unbroken(packet[HEADER..content].chunks(EVENT).map(|event| word(event, 12)));
+            runs.entry(word(packet, 80)).or_default().insert(word(packet, 64), run);
+            packet = &packet[size..];
+        }
+    }
+    runs.into_values().map(|packets| unbroken(packets.into_values().flatten())).collect()
+}

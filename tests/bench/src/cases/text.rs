@@ -1,0 +1,92 @@
+//! A line of text into a file, flushed at the end. Nanoseconds for each.
+
+use super::{Access, Sim, access, device, emit_access, start, timed};
+use crate::arrival;
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+/// A file that the benchmark can still flush after a peer has taken it.
+#[derive(Clone)]
+struct Shared(Arc<Mutex<BufWriter<File>>>);
+
+impl Write for Shared {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.lock().unwrap().write(bytes)
+    }
+
+    /// env_logger flushes after every line, which would undo the buffer.
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
+    let (buffering, case) = case.split_once('/').unwrap();
+    let (capacity, option) =
+        if buffering == "buffered" { (64 << 10, "[buffered]") } else { (0, "") };
+    let (path, dev) = (folder.join("trace.txt"), device());
+    let file = Shared(Arc::new(Mutex::new(BufWriter::with_capacity(
+        capacity,
+        File::create(&path).unwrap(),
+    ))));
+    let each = |write: &mut dyn FnMut(Access<'_>)| {
+        timed(count, || {
+            (0..count).for_each(|seq| write(access(seq, dev)));
+            file.0.lock().unwrap().flush().unwrap();
+            tracegate::flush();
+        })
+    };
+    let nanoseconds = match case {
+        "by hand, with no time" => {
+            let (mut file, mut line) = (file.clone(), Vec::new());
+            each(&mut |Access { seq, addr, size, dev }| {
+                line.clear();
+                writeln!(line, "sim:mem seq={seq} addr={addr} size={size} dev={dev}").unwrap();
+                file.write_all(&line).unwrap();
+            })
+        }
+        "trace!" => {
+            start("sim", &format!("text:{}{option}", path.display()));
+            each(&mut |Access { seq, addr, size, dev }| {
+                tracegate::trace!(Sim::Mem, "seq={seq} addr={addr} size={size} dev={dev}");
+            })
+        }
+        "emit!" => {
+            start("sim", &format!("text:{}{option}", path.display()));
+            each(&mut |event| emit_access(event.seq, event.dev))
+        }
+        "tracing-subscriber" => {
+            let file: &'static Shared = Box::leak(Box::new(file.clone()));
+            tracing_subscriber::fmt().with_ansi(false).with_writer(|| &*file).init();
+            each(
+                &mut |Access { seq, addr, size, dev }| tracing::info!(target: "sim::mem", seq, addr, size, dev),
+            )
+        }
+        "env_logger" => {
+            let target = env_logger::Target::Pipe(Box::new(file.clone()));
+            env_logger::Builder::new()
+                .parse_filters("info")
+                .format_timestamp_micros()
+                .target(target)
+                .init();
+            each(&mut |Access { seq, addr, size, dev }| {
+                log::info!(target: "sim::mem", "seq={seq} addr={addr} size={size} dev={dev}");
+            })
+        }
+        _ => panic!("no such case"),
+    };
+    arrival::lines(&path, count);
+    nanoseconds
+}
+
+impl Write for &Shared {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.lock().unwrap().write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}

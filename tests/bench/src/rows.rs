@@ -1,0 +1,229 @@
+//! What is compared with what, and the targets.
+
+use crate::generated::{self, Crate};
+use crate::measure;
+use crate::report::Report;
+
+type Row = fn(&mut Report);
+
+pub const ALL: [(&str, Row); 12] = [
+    ("off-site", off_site),
+    ("off-function", off_function),
+    ("off-filter", off_filter),
+    ("text-buffered", |report| text(report, "buffered", 2_000_000, 3.0)),
+    ("text-each", |report| text(report, "one write each", 300_000, 1.5)),
+    ("ring", ring),
+    ("span", span),
+    ("disk", disk),
+    ("memory", memory),
+    ("build", build),
+    ("sites", sites),
+    ("scale", scale),
+];
+
+fn instructions<const N: usize>(report: &Report, title: &str, cases: [&str; N]) -> [f64; N] {
+    let figures = cases.map(|case| measure::instructions(&format!("off/{case}")));
+    report.table(title, "instructions", cases.into_iter().zip(figures));
+    figures
+}
+
+fn best<const N: usize>(group: &str, cases: [&str; N], count: u64) -> [f64; N] {
+    measure::best(cases.map(|case| format!("{group}/{case}")).each_ref().map(String::as_str), count)
+}
+
+fn times<const N: usize>(
+    report: &Report,
+    title: &str,
+    group: &str,
+    cases: [&str; N],
+    count: u64,
+) -> [f64; N] {
+    let figures = best(group, cases, count);
+    report.table(title, "ns", cases.into_iter().zip(figures));
+    figures
+}
+
+fn off_site(report: &mut Report) {
+    let cases = [
+        "byte load and branch",
+        "trace!",
+        "emit!",
+        "log",
+        "env_logger, another module on",
+        "tracing with EnvFilter",
+    ];
+    let [floor, trace, emit, ..] = instructions(report, "A site that is off", cases);
+    report.at_most("trace! above the floor", trace - floor, 1.0);
+    report.at_most("emit! above the floor", emit - floor, 1.0);
+}
+
+fn off_function(report: &mut Report) {
+    let cases = [
+        "bare",
+        "#[trace_event]",
+        "#[trace_event] with fields and ret",
+        "hand-written gate",
+        "#[instrument]",
+        "#[instrument] with EnvFilter",
+        "fastrace",
+    ];
+    let [bare, traced, ..] = instructions(report, "A small function whose span is off", cases);
+    report.at_most("#[trace_event] above bare", traced - bare, 8.0);
+}
+
+fn off_filter(report: &mut Report) {
+    let cases = [
+        "emit! with a unit",
+        "trace! with a unit",
+        "trace! in a context's unit",
+        "tracing with a span filter",
+    ];
+    let [emit, trace, in_context, _] =
+        instructions(report, "A site rejected by [unit == N]", cases);
+    report.at_most("the dearest of the three", emit.max(trace).max(in_context), 60.0);
+}
+
+fn text(report: &mut Report, buffering: &str, count: u64, target: f64) {
+    let cases = ["by hand, with no time", "trace!", "emit!", "tracing-subscriber", "env_logger"];
+    let (title, group) = (format!("A line of text, {buffering}"), format!("text/{buffering}"));
+    let [_, trace, emit, peer, _] = times(report, &title, &group, cases, count);
+    report.at_least("trace!, times tracing-subscriber's rate", peer / trace, target);
+    report.at_least("emit!, times tracing-subscriber's rate", peer / emit, target);
+}
+
+fn ring(report: &mut Report) {
+    let cases = [
+        "counter read and 40-byte store",
+        "ring",
+        "ctf[last=4M]",
+        "ctf[last=64M]",
+        "ticklog",
+        "dial9-core",
+    ];
+    let [floor, ring, small, large, ..] =
+        times(report, "An event into a ring", "ring", cases, 10_000_000);
+    report.at_most("ring, times the floor", ring / floor, 1.4);
+    report.at_most("ctf[last=4M], times the floor", small / floor, 1.4);
+    report.at_most("ctf[last=64M], times the floor", large / floor, 1.4);
+}
+
+fn span(report: &mut Report) {
+    let cases = ["two counter reads", "span! into ring", "fastrace with no fields"];
+    let [floor, span, _] = times(report, "A span that is on", "ring", cases, 10_000_000);
+    report.at_most("span!, times the floor", span / floor, 1.5);
+}
+
+fn disk(report: &mut Report) {
+    for threads in [1, 2] {
+        let cases = ["plain writes of 64 KB", "ctf", "dial9-core", "tracing-appender"];
+        let rates = best(&format!("disk/{threads}"), cases, 10_000_000)
+            .map(|nanoseconds| 1000.0 / nanoseconds);
+        report.table(
+            &format!("To disk with nothing lost, threads: {threads}"),
+            "M events/s",
+            cases.into_iter().zip(rates),
+        );
+        report.at_least(
+            &format!("ctf, times dial9-core's rate, threads: {threads}"),
+            rates[1] / rates[2],
+            3.0,
+        );
+    }
+}
+
+fn memory(report: &mut Report) {
+    // Text goes to /dev/null, since 100 million lines would fill a small disk.
+    let outputs = [
+        "text:/dev/null",
+        "text:/dev/null[buffered]",
+        "jsonl:/dev/null[buffered]",
+        "chrome:/dev/null",
+        "summary",
+        "ring",
+        "ctf:trace[last=4M]",
+        "ctf:trace",
+    ];
+    let peaks = |count| outputs.map(|output| measure::figure(&format!("memory/{output}"), count));
+    let (few, many) = (peaks(10_000_000), peaks(100_000_000));
+    report.table("Peak memory after 10 million events", "MiB", outputs.into_iter().zip(few));
+    report.table("Peak memory after 100 million events", "MiB", outputs.into_iter().zip(many));
+    let growth = few.into_iter().zip(many).map(|(few, many)| many - few).fold(0.0, f64::max);
+    report.at_most("the most growth, in MiB", growth, 0.5);
+}
+
+fn build(report: &mut Report) {
+    let crates = [generated::TRACEGATE, generated::TRACING, "thiserror = '2'"].map(Crate::new);
+    let seconds: [f64; 3] = measure::in_turns(3, |at| crates[at].clean_build());
+    let names = ["tracegate", "tracing with its subscriber and env-filter", "thiserror"];
+    report.table("A clean debug build", "s", names.into_iter().zip(seconds));
+    report.at_most("tracegate, times tracing's", seconds[0] / seconds[1], 0.75);
+}
+
+fn sites(report: &mut Report) {
+    use generated::*;
+    const KINDS: [Sites; 8] = [
+        BY_HAND,
+        TRACE,
+        LOG,
+        TRACING_EVENT,
+        EVENT,
+        FUNCTION,
+        TRACED_FUNCTION,
+        INSTRUMENTED_FUNCTION,
+    ];
+    let dependencies = ["", TRACEGATE, LOG.dependencies, TRACING];
+    let crates = dependencies.map(Crate::new);
+    let crate_of = |kind: &Sites| {
+        &crates[dependencies.iter().position(|it| *it == kind.dependencies).unwrap()]
+    };
+    let names = KINDS.map(|kind| kind.name);
+
+    let seconds = |count| -> [f64; 8] {
+        measure::in_turns(3, |at| crate_of(&KINDS[at]).build(&KINDS[at].program(count)))
+    };
+    let (few, many) = (seconds(10), seconds(1010));
+    let milliseconds: [f64; 8] = std::array::from_fn(|at| many[at] - few[at]);
+    report.table(
+        "Debug build time of each of 1,000 sites",
+        "ms",
+        names.into_iter().zip(milliseconds),
+    );
+    report.at_most("trace!, times tracing's", milliseconds[1] / milliseconds[3], 0.5);
+
+    let size = |kind: &Sites, count| crate_of(kind).text_size(&kind.program(count));
+    let bytes = KINDS.map(|kind| (size(&kind, 1010) - size(&kind, 10)) / 1000.0);
+    report.table(".text of each of 1,000 sites", "bytes", names.into_iter().zip(bytes));
+    report.at_most("trace!", bytes[1], 150.0);
+}
+
+fn scale(report: &mut Report) {
+    let mut ratios = Vec::new();
+    for (case, count) in [
+        ("directives", 400),
+        ("threads at once, into ring", 100),
+        ("threads in turn, into ctf", 300),
+    ] {
+        let [few, many] = measure::in_turns(5, |at| {
+            measure::figure(&format!("scale/{case}"), [count, 10 * count][at])
+        });
+        ratios.push((format!("{} {case}", 10 * count), many / few));
+    }
+    let subject = Crate::new(generated::TRACEGATE);
+    subject.build("fn main() {}");
+    let programs: [(&str, &dyn Fn(usize) -> String); 2] = [
+        ("sites", &|count| generated::TRACE.program(count)),
+        ("catalog entries", &generated::catalog),
+    ];
+    for (what, program) in programs {
+        let [few, many] = [300, 3000].map(|count| {
+            let [compile] = measure::in_turns(2, |_| subject.build(&program(count)));
+            let [run] = measure::in_turns(5, |_| subject.run().trim().parse().unwrap());
+            (compile, run)
+        });
+        ratios.push((format!("3000 {what}, to compile"), many.0 / few.0));
+        ratios.push((format!("3000 {what}, to run"), many.1 / few.1));
+    }
+    let worst = ratios.iter().map(|(_, ratio)| *ratio).fold(0.0, f64::max);
+    report.table("The cost of ten times as many", "times", ratios);
+    report.at_most("the worst, allowing for sorting and caches", worst, 15.0);
+}

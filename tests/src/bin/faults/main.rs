@@ -1,0 +1,67 @@
+//! `faults SCENARIO [COUNT]` runs into one fault, and prints what it emitted and what was lost.
+
+mod load;
+mod process;
+mod reentry;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use tracegate::{Categories, emit, trace_event};
+
+#[derive(Categories)]
+enum Job {
+    #[trace(default)]
+    Work,
+}
+
+/// `check` repeats the numbers, so that a record made of two others would show.
+#[trace_event(Job::Work)]
+struct Step<'a> {
+    worker: u64,
+    seq: u64,
+    check: u64,
+    text: &'a str,
+}
+
+static EMITTED: AtomicU64 = AtomicU64::new(0);
+
+fn step(worker: u64, seq: u64) {
+    EMITTED.fetch_add(1, Relaxed);
+    emit!(Step {
+        worker,
+        seq,
+        check: worker * 1_000_003 + seq,
+        text: &"abcdefghijklmnopqrstuvw"[..seq as usize % 24]
+    });
+}
+
+fn steps(worker: u64, count: u64) {
+    (0..count).for_each(|seq| step(worker, seq));
+}
+
+fn main() {
+    let mut arguments = std::env::args().skip(1);
+    let scenario = arguments.next().unwrap();
+    let count = arguments.next().map_or(1000, |count| count.parse().unwrap());
+    match scenario.as_str() {
+        "steps" => steps(0, count),
+        "default-signals" => process::with_default_signals(count),
+        "recover" => process::recover_from_a_size_limit(count),
+        "errno" => process::keep_errno(),
+        "fork" => process::fork_under_load(count),
+        "exit" => process::end_under_load(count, || std::process::exit(7)),
+        "panic" => process::end_under_load(count, || panic!("the program's own")),
+        "abort-on-panic" => process::abort_on_panic(count),
+        "first-record-unwinding" => process::first_record_while_unwinding(),
+        "short-threads" => load::short_threads(count),
+        "reconfigure" => load::reconfigure(count),
+        "gates" => load::gates(count),
+        "dump" => load::dump_under_load(count),
+        "debug" => reentry::from_debug(),
+        "destructors" => reentry::from_destructors(),
+        "sink" => reentry::from_a_sink(count),
+        "allocator" => reentry::from_the_allocator(count),
+        _ => panic!("no such scenario"),
+    }
+    tracegate::flush();
+    println!("emitted {} lost {}", EMITTED.load(Relaxed), tracegate::lost());
+}

@@ -1,0 +1,9 @@
+//! A real child process runs into each fault, with each output that it applies to. The program's
+//! own result must be unchanged, and written plus lost must equal emitted.
+
+mod ending;
+mod full;
+mod harness;
+mod reentry;
+mod sharing;
+mod threads;

@@ -1,0 +1,62 @@
+use crate::recorded;
+use serde_json::Value;
+use std::collections::HashMap;
+use tracegate_tests::Runner;
+
+fn events(scenario: &str, status: i32) -> Vec<Value> {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(recorded(&folder, "t.json", &[scenario]).run().status.code(), Some(status));
+    let text = std::fs::read_to_string(folder.path().join("t.json")).unwrap();
+    assert!(text.contains("größe"), "text is raw UTF-8");
+    let mut trace: Value = serde_json::from_str(&text).unwrap();
+    serde_json::from_value(trace["traceEvents"].take()).unwrap()
+}
+
+/// Checks that slices nest on each thread and that async events pair up. Returns those left open.
+fn left_open(events: &[Value]) -> Vec<&str> {
+    let mut open: HashMap<String, Vec<&str>> = HashMap::new();
+    let mut latest = HashMap::new();
+    for event in events.iter().filter(|event| event["ph"] != "M") {
+        let (name, time) = (event["name"].as_str().unwrap(), event["ts"].as_f64().unwrap());
+        assert!(time < 600e6, "times count from the start of the trace");
+        let track = event.get("id2").unwrap_or(&event["tid"]).to_string();
+        assert!(latest.insert(track.clone(), time).is_none_or(|before| before <= time));
+        match event["ph"].as_str().unwrap() {
+            "B" | "b" => open.entry(track).or_default().push(name),
+            "E" | "e" => assert_eq!(open.get_mut(&track).unwrap().pop(), Some(name)),
+            phase => assert_eq!(phase, "i"),
+        }
+    }
+    open.into_values().flatten().collect()
+}
+
+#[test]
+fn spans_are_slices_and_messages_instants() {
+    let events = events("nesting", 0);
+    assert_eq!(left_open(&events), [""; 0]);
+    let with = |phase: &'static str| events.iter().filter(move |event| event["ph"] == phase);
+
+    let ids: Vec<_> =
+        with("b").map(|request| request["args"]["fields"]["id"].to_string()).collect();
+    assert_eq!(ids, ["1", "\"18446744073709551615\""]);
+    // `second` outlives `first`, so it is cut in two.
+    let slices: Vec<_> = with("B").map(|slice| slice["name"].as_str().unwrap()).collect();
+    assert_eq!(
+        slices,
+        ["inner", "inner", "inner", "inner", "first", "second", "second", "inner", "inner"]
+    );
+    assert_eq!(with("i").filter(|instant| instant["name"] == "größe \"1\"\n").count(), 6);
+    assert!(with("M").any(|it| it["name"] == "thread_name" && it["args"]["name"] == "worker"));
+}
+
+#[test]
+fn the_file_is_whole_after_a_panic() {
+    let events = events("nesting-panic", 101);
+    assert_eq!(left_open(&events), [""; 0]);
+    assert_eq!(events.last().unwrap()["args"]["outcome"], "panicked");
+}
+
+#[test]
+fn the_file_is_whole_after_process_exit() {
+    assert_eq!(left_open(&events("nesting-exit", 3)), ["nesting_then"]);
+}
