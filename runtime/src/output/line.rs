@@ -201,12 +201,15 @@ fn pad(line: &mut String, start: usize, padding: Padding, slot: Slot) {
     }
     let missing = usize::from(padding.width).saturating_sub(line[start..].chars().count());
     let before = match (padding.align, slot) {
-        (Some(b'>'), _) | (None, Uptime | Cycle | Unit | Pid | Tid | Cpu | Rank | Line) => missing,
+        (Some(b'>' | b'0'), _) | (None, Uptime | Cycle | Unit | Pid | Tid | Cpu | Rank | Line) => {
+            missing
+        }
         (Some(b'^'), _) => missing / 2,
         _ => 0,
     };
     let fill = core::str::from_utf8(padding.fill).unwrap_or(" ");
     let fill = if fill == "0" && &line[start..] == "-" { " " } else { fill };
-    (0..before).for_each(|_| line.insert_str(start, fill));
+    let sign = padding.align == Some(b'0') && fill == "0" && line[start..].starts_with('-');
+    (0..before).for_each(|_| line.insert_str(start + usize::from(sign), fill));
     (before..missing).for_each(|_| line.push_str(fill));
 }
