@@ -42,7 +42,7 @@ pub struct Padding {
     pub width: u16,
     /// One character, in UTF-8.
     pub fill: &'static [u8],
-    /// `<`, `^` or `>`. Without one, numbers go right and text goes left.
+    /// `<`, `^`, `>`, or `0` for zeros after the sign. Without one, numbers go right and text left.
     pub align: Option<u8>,
 }
 
@@ -163,12 +163,14 @@ const fn padding(text: &'static [u8]) -> Option<Padding> {
         [0..0x80, ..] => 1,
         [lead, ..] => lead.leading_ones() as usize,
     };
-    let (fill, align, mut digits): (&[u8], _, _) = match text.split_at(first_letter) {
+    let (mut fill, mut align, mut digits): (&[u8], _, _) = match text.split_at(first_letter) {
         (fill, [align @ (b'<' | b'^' | b'>'), digits @ ..]) => (fill, Some(*align), digits),
         ([align @ (b'<' | b'^' | b'>')], digits) => (b" ", Some(*align), digits),
-        ([b'0'], digits) => (b"0", Some(b'>'), digits),
         _ => (b" ", None, text),
     };
+    if let [b'0', ..] = digits {
+        (fill, align) = (b"0", Some(b'0'));
+    }
     let mut width = 0;
     while let ([digit @ b'0'..=b'9', rest @ ..], ..=1000) = (digits, width) {
         (width, digits) = (10 * width + (*digit - b'0') as u16, rest);

@@ -2,7 +2,7 @@
 
 use super::directive::{Places, Rule, Selector};
 use super::filter::{self, Mention};
-use super::known::{Known, Subject};
+use super::known::{self, Known, Subject};
 use super::{Fault, mask::Term, rules};
 use crate::registry;
 use crate::site::subsystem::TRACING;
@@ -19,6 +19,8 @@ pub(super) enum Weight {
     Wrong,
     /// It selects nothing yet. The environment's is kept for sites that appear later.
     Unknown,
+    /// Its file does not exist, which is as good as empty once the spec is in force.
+    NoFile,
     /// It applies.
     Warning,
     /// It applies, to something that is not there. Expected of a program's own defaults.
@@ -53,12 +55,19 @@ impl Known {
         if let Some(fault) = self.unknown(rule, places) {
             return Some((Weight::Unknown, fault));
         }
-        let selected = self.subjects.iter().filter(|subject| selects_subject(rule, **subject));
-        check_filter(&places.mentions, selected.map(|subject| subject.topic)).or(warning)
+        check_filter(&places.mentions, || self.selected_topics(rule)).or(warning)
+    }
+
+    fn selected_topics(&self, rule: &Rule) -> Vec<&'static Topic> {
+        let selected = || self.subjects.iter().filter(|subject| selects_subject(rule, **subject));
+        // Until an `emit!` has run, its event could be any.
+        let may_be_any = selected().any(|subject| subject.is_unbound());
+        let events = known::events().filter(|_| may_be_any);
+        selected().map(|subject| subject.topic).chain(events).collect()
     }
 
     pub(super) fn check_narrowing<'t>(&self, mentions: &[Mention<'t>]) -> Option<Finding<'t>> {
-        let topics = self.subjects.iter().map(|subject| subject.topic);
+        let topics = || self.subjects.iter().map(|subject| subject.topic).collect();
         check_filter(mentions, topics).filter(|_| TRACING && registry::EXISTS)
     }
 
@@ -106,7 +115,7 @@ impl Known {
         let locations = || self.subjects.iter().flat_map(|subject| subject.locations());
         let has_subsystem = self.subsystem_names().any(|name| selects(head, name));
         Some(match &rule.selector {
-            Selector::All => return None,
+            Selector::All | Selector::Enum(_) => return None,
             Selector::Member { .. } if has_subsystem => {
                 let members = self.member_names(|name| selects(head, name));
                 Fault::new(tail, format!("`{head}` has no such category, event or span"))
@@ -153,10 +162,10 @@ fn selects_subject(rule: &Rule, subject: Subject) -> bool {
 
 fn check_filter<'t>(
     mentions: &[Mention<'t>],
-    topics: impl Iterator<Item = &'static Topic>,
+    topics: impl FnOnce() -> Vec<&'static Topic>,
 ) -> Option<Finding<'t>> {
     mentions.first()?;
-    let schemas: Vec<_> = topics.map(|topic| topic.fields).collect();
+    let schemas: Vec<_> = topics().iter().map(|topic| topic.fields).collect();
     let fault = mentions.iter().find_map(|mention| filter::check(mention, &schemas))?;
     Some((Weight::Wrong, fault))
 }

@@ -15,6 +15,8 @@ pub(crate) enum Directive {
     /// `[filter]`
     Narrow(Filter),
     Include(Include),
+    /// Stands before a spec that may have bare filters, which replace those of earlier specs.
+    NewSpec,
 }
 
 /// `@path`
@@ -51,6 +53,14 @@ pub(crate) enum Selector {
         lines: RangeInclusive<u32>,
     },
     Module(String),
+    /// The subsystem at this address, and no other of the same name.
+    Enum(usize),
+}
+
+impl Selector {
+    pub(super) fn of_enum(subsystem: &Subsystem) -> Self {
+        Self::Enum(core::ptr::from_ref(subsystem).addr())
+    }
 }
 
 impl Directive {
@@ -58,8 +68,12 @@ impl Directive {
     pub(crate) fn mask(subsystem: &Subsystem, bits: u64) -> Self {
         let chosen = subsystem.categories.iter().filter(|category| category.bit & bits != 0);
         let mask = Some(chosen.map(|category| Term::Number(category.number)).collect());
-        let selector = Selector::Subsystem(subsystem.name.into());
+        let selector = Selector::of_enum(subsystem);
         Self::Rule(Rule { selector, mask, on: true, filter: None })
+    }
+
+    pub(super) fn may_narrow(&self) -> bool {
+        matches!(self, Self::Narrow(_) | Self::Include(_))
     }
 
     pub(super) fn all() -> Self {
@@ -158,7 +172,7 @@ fn parse_name(text: &str) -> Result<String, Fault<'_>> {
     let allowed =
         |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-' | '*' | '?');
     let Some((at, letter)) = text.char_indices().find(|(_, letter)| !allowed(*letter)) else {
-        return if text.is_empty() {
+        return if same(text, "") {
             Err(Fault::new(text, "expected a name"))
         } else {
             Ok(text.into())

@@ -4,6 +4,7 @@ use super::load::LONGEST;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::string::String;
+use std::sync::Arc;
 use std::vec::Vec;
 use std::{format, fs};
 
@@ -13,7 +14,7 @@ pub(super) const TOO_LONG: &str = "a spec, with the files that it includes, is a
 #[derive(Clone, PartialEq)]
 pub(crate) struct Reading {
     pub path: PathBuf,
-    pub text: Result<String, Unreadable>,
+    pub text: Result<Arc<str>, Unreadable>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -23,7 +24,7 @@ pub(crate) struct Unreadable {
 }
 
 pub(crate) fn read(path: PathBuf) -> Reading {
-    let text = bytes(&path).and_then(decode).map_err(|cause| Unreadable {
+    let text = bytes(&path).and_then(decode).map(Arc::from).map_err(|cause| Unreadable {
         is_missing: cause.kind() == io::ErrorKind::NotFound,
         message: format!("cannot read the spec file: {cause}"),
     });

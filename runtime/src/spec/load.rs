@@ -13,6 +13,18 @@ use std::{format, vec};
 /// The most bytes in a spec, with all the files that it includes.
 pub(super) const LONGEST: usize = 64 * 1024;
 const DEEPEST: usize = 8;
+/// Each file is kept in memory and read again five times a second.
+const MOST_FILES: usize = 64;
+
+/// Where a spec that must apply all or nothing comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Source {
+    /// The program's own defaults.
+    Program,
+    Call,
+    /// A change to a file that is in force.
+    Edit,
+}
 
 /// Reads specs, and collects what there is to say about them.
 pub(crate) struct Loader<'k> {
@@ -34,13 +46,17 @@ impl<'k> Loader<'k> {
     /// The directives of `spec`, without the wrong ones.
     pub(crate) fn load(&mut self, spec: &str) -> Vec<Directive> {
         let Some(left) = self.bytes_left.checked_sub(spec.len()) else {
-            self.findings.push((Weight::Wrong, SpecError::new(file::TOO_LONG)));
+            let error = SpecError::new(file::TOO_LONG);
+            self.findings.push(match self.open.last() {
+                Some(file) => (Weight::Wrong, error.inside(file.display())),
+                None => (Weight::Wrong, error),
+            });
             return Vec::new();
         };
         self.bytes_left = left;
         let (mut directives, mut line, mut counted) = (Vec::new(), 1, 0);
         for text in split::directives(spec) {
-            line += spec[counted..offset(text, spec)].matches('\n').count();
+            line += line_ends(&spec[counted..offset(text, spec)]);
             counted = offset(text, spec);
             let (directive, finding) = self.directive(text);
             let is_wrong = matches!(finding, Some((Weight::Wrong, _)));
@@ -52,6 +68,9 @@ impl<'k> Loader<'k> {
                     None => (weight, error),
                 });
             }
+        }
+        if self.open.is_empty() && directives.iter().any(Directive::may_narrow) {
+            directives.insert(0, Directive::NewSpec);
         }
         directives
     }
@@ -85,10 +104,15 @@ impl<'k> Loader<'k> {
         if self.open.len() == DEEPEST {
             return wrong(format!("`@` files nest at most {DEEPEST} deep"));
         }
+        if self.read.len() == MOST_FILES {
+            return wrong(format!("a spec includes at most {MOST_FILES} files"));
+        }
         let include = self.file(path);
         // One that cannot be read now is still watched.
-        let cause = include.files[0].text.as_ref().err();
-        let finding = cause.map(|cause| (Weight::Unknown, Fault::new(typed, &cause.message)));
+        let finding = include.files[0].text.as_ref().err().map(|cause| {
+            let weight = if cause.is_missing { Weight::NoFile } else { Weight::Unknown };
+            (weight, Fault::new(typed, &cause.message))
+        });
         (Some(Directive::Include(include)), finding)
     }
 
@@ -104,12 +128,13 @@ impl<'k> Loader<'k> {
     }
 
     /// For all-or-nothing callers: the first error, or else the warnings.
-    pub(crate) fn strictly(&mut self, is_own: bool) -> Result<Vec<SpecError>, SpecError> {
+    pub(crate) fn strictly(&mut self, source: Source) -> Result<Vec<SpecError>, SpecError> {
         let mut warnings = Vec::new();
         for (weight, error) in self.findings.drain(..) {
             match weight {
-                Weight::Wrong | Weight::Unknown => return Err(error),
-                Weight::CompiledOut if is_own => {}
+                Weight::NoFile if source == Source::Edit => warnings.push(error),
+                Weight::Wrong | Weight::Unknown | Weight::NoFile => return Err(error),
+                Weight::CompiledOut if source == Source::Program => {}
                 Weight::CompiledOut | Weight::Warning => warnings.push(error),
             }
         }
@@ -120,4 +145,8 @@ impl<'k> Loader<'k> {
     pub(crate) fn findings(&mut self) -> impl Iterator<Item = SpecError> {
         self.findings.drain(..).map(|(_, error)| error)
     }
+}
+
+fn line_ends(text: &str) -> usize {
+    text.matches(['\n', '\r']).count() - text.matches("\r\n").count()
 }

@@ -20,6 +20,8 @@ pub(crate) mod filter;
 #[cfg(feature = "std")]
 pub(crate) mod help;
 #[cfg(feature = "std")]
+pub(crate) mod history;
+#[cfg(feature = "std")]
 pub(crate) mod known;
 #[cfg(feature = "std")]
 pub(crate) mod line;
@@ -35,6 +37,6 @@ mod split;
 #[cfg(feature = "std")]
 pub(crate) use directive::{Directive, Include};
 #[cfg(feature = "std")]
-pub(crate) use load::Loader;
+pub(crate) use load::{Loader, Source};
 #[cfg(feature = "std")]
-pub(crate) use rules::{On, Rules, append};
+pub(crate) use rules::{On, Rules};

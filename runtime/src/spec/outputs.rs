@@ -1,7 +1,7 @@
 //! Lists of outputs: `stderr[only=nic:info],ctf:run[last=64M]`.
 
 use super::known::Known;
-use super::{Fault, Loader, Rules, SpecError, split};
+use super::{Fault, Loader, Rules, Source, SpecError, split};
 use crate::text::names::{nearest, same};
 use std::format;
 use std::string::String;
@@ -138,7 +138,7 @@ fn entry(text: &str, known: &Known) -> Result<Request, SpecError> {
             if let Some(spec) = apply(option, grammar, &mut request.target).map_err(quoted)? {
                 let mut loader = Loader::new(known);
                 request.only = Some(Arc::new(Rules::only(&loader.load(spec))));
-                loader.strictly(true).map_err(|error| error.inside("in `only`"))?;
+                loader.strictly(Source::Program).map_err(|error| error.inside("in `only`"))?;
             }
         }
     }
@@ -150,8 +150,8 @@ fn entry(text: &str, known: &Known) -> Result<Request, SpecError> {
 
 fn kind_and_path(head: &str) -> Result<(&'static Grammar, Option<&str>), Fault<'_>> {
     let named = |word: &str| GRAMMAR.iter().find(|grammar| same(word, grammar.name));
-    let (word, path) =
-        head.split_once(':').map_or((head, None), |(w, p)| (w.trim(), Some(p.trim())));
+    let halves = head.split_once(':').filter(|_| !head.starts_with(['"', '\'']));
+    let (word, path) = halves.map_or((head, None), |(w, p)| (w.trim(), Some(p.trim())));
     let is_drive = word.len() == 1 && path.is_some_and(|path| path.starts_with(['\\', '/']));
     let is_path = is_drive || word.contains(['.', '/', '\\']);
     let path = if is_path { Some(head) } else { path }.map(split::inside_quotes).transpose()?;

@@ -6,13 +6,15 @@ use super::known::Subject;
 use super::mask::Term;
 use crate::site::{Category, Location, Subsystem};
 use crate::text::glob::{self, selects};
-use std::collections::HashSet;
 use std::vec::Vec;
 
 /// Directives in the order that they apply, with the files' in place.
+#[derive(Default)]
 pub(crate) struct Rules {
     rules: Vec<Rule>,
     narrowing: Vec<Filter>,
+    /// Whether `narrowing` is an earlier spec's, so that the next bare filter replaces it.
+    narrowing_is_inherited: bool,
     with_defaults: bool,
 }
 
@@ -36,7 +38,7 @@ type Switch<'a> = Option<Option<&'a Filter>>;
 impl Rules {
     /// The program's own, which start from the `default` variants.
     pub(crate) fn of_program<'a>(directives: impl IntoIterator<Item = &'a Directive>) -> Self {
-        let mut rules = Self { rules: Vec::new(), narrowing: Vec::new(), with_defaults: true };
+        let mut rules = Self { with_defaults: true, ..Self::default() };
         directives.into_iter().for_each(|directive| rules.add(directive));
         rules
     }
@@ -48,9 +50,8 @@ impl Rules {
 
     /// Those of `only=`. One that begins by taking away begins with everything.
     pub(crate) fn only(directives: &[Directive]) -> Self {
-        let rules = Self::alone(directives);
-        if rules.rules.first().is_some_and(|rule| rule.on) {
-            return rules;
+        if begins_by_adding(directives) == Some(true) {
+            return Self::alone(directives);
         }
         Self::of_program([&Directive::all()].into_iter().chain(directives))
     }
@@ -58,7 +59,13 @@ impl Rules {
     fn add(&mut self, directive: &Directive) {
         match directive {
             Directive::Rule(rule) => self.rules.push(rule.clone()),
-            Directive::Narrow(filter) => self.narrowing.push(filter.clone()),
+            Directive::NewSpec => self.narrowing_is_inherited = true,
+            Directive::Narrow(filter) => {
+                if core::mem::take(&mut self.narrowing_is_inherited) {
+                    self.narrowing.clear();
+                }
+                self.narrowing.push(filter.clone());
+            }
             Directive::Include(file) => file.directives.iter().for_each(|inner| self.add(inner)),
         }
     }
@@ -108,16 +115,32 @@ impl Rules {
     }
 }
 
+fn begins_by_adding(directives: &[Directive]) -> Option<bool> {
+    directives.iter().find_map(|directive| match directive {
+        Directive::Rule(rule) => Some(rule.on),
+        Directive::Narrow(_) => Some(false),
+        Directive::Include(file) => begins_by_adding(&file.directives),
+        Directive::NewSpec => None,
+    })
+}
+
 impl Rule {
     /// The categories of `subsystem` that this rule decides, and of those the ones that are on.
     pub(super) fn edit(&self, subsystem: &Subsystem) -> (u64, u64) {
-        let everything = if self.selector.covers(subsystem.name) { u64::MAX } else { 0 };
+        let is_whole =
+            self.selector.covers(subsystem.name) || self.selector == Selector::of_enum(subsystem);
+        let everything = if is_whole { u64::MAX } else { 0 };
+        let bits_of = |term: &Term| match *term {
+            // `-btl=2` takes away from that rung up, as its name would.
+            Term::Number(level @ 1..) if subsystem.ladder && !self.on => {
+                subsystem.bits_where(|category| category.number >= level)
+            }
+            _ => term.bits(subsystem).unwrap_or(0),
+        };
         let named = |typed| subsystem.bits_where(|c| c.names().any(|name| selects(typed, name)));
         let chosen = match (&self.mask, &self.selector) {
             (Some(_), _) if everything == 0 => 0,
-            (Some(terms), _) => {
-                terms.iter().filter_map(|t| t.bits(subsystem)).fold(0, |a, b| a | b)
-            }
+            (Some(terms), _) => terms.iter().map(bits_of).fold(0, |a, b| a | b),
             _ if everything != 0 => subsystem.bits_where(|_| true),
             (_, Selector::Bare(name)) => named(name),
             (_, Selector::Member { subsystem: typed, name }) if selects(typed, subsystem.name) => {
@@ -141,7 +164,7 @@ impl Rule {
         let mut locations = subject.locations().into_iter();
         match &self.selector {
             selector if selector.covers(topic.subsystem_name()) => uncategorised,
-            Selector::All | Selector::Subsystem(_) => false,
+            Selector::All | Selector::Subsystem(_) | Selector::Enum(_) => false,
             Selector::Bare(name) => named(name),
             Selector::Member { subsystem, name } => {
                 selects(subsystem, topic.subsystem_name())
@@ -187,33 +210,4 @@ fn is_in_module(location: Location, typed: &str) -> bool {
     let mut modules = location.module.split("::").map(|module| module.trim_start_matches("r#"));
     let mut steps = typed.strip_suffix("::*").unwrap_or(typed).split("::");
     steps.all(|step| modules.next().is_some_and(|module| selects(step, module)))
-}
-
-/// Adds a later spec to `list` and drops what can no longer matter, so that reconfiguring for
-/// ever takes constant memory.
-pub(crate) fn append(list: &mut Vec<Directive>, later: Vec<Directive>) {
-    let is_none = |directive: &Directive| {
-        matches!(directive, Directive::Rule(Rule { selector: Selector::All, on: false, .. }))
-    };
-    let narrows = |directive: &Directive| matches!(directive, Directive::Narrow(_));
-    if later.iter().any(is_none) {
-        list.clear();
-    } else if later.iter().any(narrows) {
-        list.retain(|directive| !narrows(directive));
-    }
-    list.extend(later);
-
-    let (mut rules, mut files) = (HashSet::new(), HashSet::new());
-    let mut is_last: Vec<bool> = (list.iter().rev())
-        .map(|directive| match directive {
-            // Unlike the others, `-name=mask` covers only the bits that it names.
-            Directive::Rule(Rule { selector, on: false, mask: mask @ Some(_), .. }) => {
-                rules.insert((selector, false, mask.as_ref()))
-            }
-            Directive::Rule(rule) => rules.insert((&rule.selector, rule.on, None)),
-            Directive::Include(include) => files.insert(&include.files[0].path),
-            Directive::Narrow(_) => true,
-        })
-        .collect();
-    list.retain(|_| is_last.pop().unwrap_or(true));
 }

@@ -9,7 +9,7 @@ use crate::site::limiter::{Limit, Limiter};
 use crate::site::{Category, Site};
 use crate::spec::filter::Facts;
 use crate::spec::known::Subject;
-use crate::spec::{Loader, On, Rules, SpecError};
+use crate::spec::{Loader, On, Rules, Source, SpecError};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::vec::Vec;
@@ -34,7 +34,7 @@ impl Capturing {
             let known = state.known();
             let mut loader = Loader::new(&known);
             let rules = Rules::alone(&loader.load(spec));
-            state.notices.extend(loader.strictly(false)?);
+            state.notices.extend(loader.strictly(Source::Call)?);
             state.captures += 1;
             state.changed();
             Ok(rules)

@@ -6,8 +6,9 @@ use super::{config, resolve, watch};
 use crate::os::{Deadline, Identity, KeptErrno};
 use crate::sink::{self, guarded};
 use crate::site::{self, Subsystem};
+use crate::spec::known::Known;
 use crate::spec::outputs::{self, Request};
-use crate::spec::{self, Directive, Loader, SpecError};
+use crate::spec::{self, Directive, Loader, Source, SpecError, history};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::vec::Vec;
 
@@ -47,15 +48,17 @@ pub(crate) fn mask(subsystem: &'static Subsystem) -> u64 {
 pub(crate) fn set_mask(subsystem: &'static Subsystem, bits: u64) {
     set(|state| {
         state.meet(subsystem);
-        spec::append(&mut state.calls.directives, std::vec![Directive::mask(subsystem, bits)]);
+        history::append(&mut state.calls.directives, std::vec![Directive::mask(subsystem, bits)]);
         state.changed();
     });
 }
 
 pub(crate) fn configure(spec: &str) -> Result<(), SpecError> {
     change(|state| {
-        let directives = load(state, spec, false)?;
-        spec::append(&mut state.calls.directives, directives);
+        let known = state.known();
+        let directives = load(state, &known, spec, Source::Call)?;
+        history::shorten(&mut state.calls.directives, &known);
+        history::append(&mut state.calls.directives, directives);
         state.changed();
         announce(state);
         Ok(())
@@ -71,7 +74,8 @@ pub(crate) fn set_defaults(
     change(|state| {
         let outputs = list.map(|list| requests(state, list)).transpose()?;
         let layout = line.map(spec::line::parse).transpose()?;
-        state.defaults = Layer { directives: load(state, spec, true)?, outputs, layout };
+        let directives = load(state, &state.known(), spec, Source::Program)?;
+        state.defaults = Layer { directives, outputs, layout };
         state.identity.rank = state.identity.rank.or(rank);
         state.outputs_changed();
         announce(state);
@@ -88,12 +92,15 @@ pub(crate) fn set_output(list: &str) -> Result<(), SpecError> {
     })
 }
 
-/// `is_own` says that the spec is the program's, not its user's.
-fn load(state: &mut State, spec: &str, is_own: bool) -> Result<Vec<Directive>, SpecError> {
-    let known = state.known();
-    let mut loader = Loader::new(&known);
+fn load(
+    state: &mut State,
+    known: &Known,
+    spec: &str,
+    source: Source,
+) -> Result<Vec<Directive>, SpecError> {
+    let mut loader = Loader::new(known);
     let directives = loader.load(spec);
-    state.notices.extend(loader.strictly(is_own)?);
+    state.notices.extend(loader.strictly(source)?);
     state.wants_help |= loader.wants_help;
     Ok(directives)
 }

@@ -4,7 +4,7 @@ use super::control::change;
 use super::state::State;
 use crate::os;
 use crate::spec::file::{self, Reading};
-use crate::spec::{Loader, SpecError};
+use crate::spec::{Loader, Source, SpecError};
 use core::time::Duration;
 use std::vec::Vec;
 
@@ -61,7 +61,7 @@ fn reload(state: &mut State, seen: &[Reading]) -> Result<(), SpecError> {
         Err(cause) if !cause.is_missing => {
             Err(SpecError::new(&cause.message).inside(path.display()))
         }
-        _ => loader.strictly(false),
+        _ => loader.strictly(Source::Edit),
     };
     let mut is_news = false;
     for include in state.includes().filter(|include| include.files[0].path == *path) {
