@@ -1,0 +1,20 @@
+//! The spec language, and the text and JSON Lines outputs.
+#![cfg(target_os = "linux")]
+
+mod captures;
+mod directives;
+mod errors;
+mod files;
+mod filter_model;
+mod filters;
+mod jsonl;
+mod limiters;
+mod limits;
+mod lines;
+mod outputs;
+mod parsers;
+#[path = "../../src/bin/spec_child/sites.rs"]
+mod sites;
+mod sources;
+mod streams;
+mod support;
