@@ -45,8 +45,10 @@ pub(crate) fn append(list: &mut Vec<Directive>, later: Vec<Directive>) {
 
 /// Drops from a long list the rules that later ones override at every known site. Ever new line
 /// ranges, patterns or masks would otherwise pile up.
-pub(crate) fn shorten(list: &mut Vec<Directive>, known: &Known) {
-    if list.len() < LONG || !registry::EXISTS {
+///
+/// It tries each rule on each site, so it waits until the list is twice what it `left` last time.
+pub(crate) fn shorten(list: &mut Vec<Directive>, left: &mut usize, known: &Known) {
+    if list.len() < LONG.max(2 * *left) || !registry::EXISTS {
         return;
     }
     let mut decided_bits = vec![0; known.subsystems.len()];
@@ -68,6 +70,7 @@ pub(crate) fn shorten(list: &mut Vec<Directive>, known: &Known) {
     });
     let verdicts = newest_first.collect();
     keep(list, verdicts);
+    *left = list.len();
 }
 
 fn keep(list: &mut Vec<Directive>, mut newest_first: Vec<bool>) {

@@ -64,10 +64,10 @@ fn paths_take_placeholders() {
     let run = folder.run("text:{job}-{rank}-{pid},text:t", &["rank=2", "job=a/b", "pid", "sites"]);
     assert_eq!(folder.read(&format!("a_b-2-{}", run.stdout.trim())), "info\n");
     assert_eq!(folder.read("t.2"), "info\n");
-    let host = folder.run("text:on-{host}", &["default-line={host}", "init", "sites"]);
-    let names = fs::read_dir(folder.0.path()).unwrap().map(|it| it.unwrap().file_name());
-    let on_host = |name: &str| name.starts_with("on-") && !name.contains('{');
-    assert_eq!(names.filter(|name| on_host(name.to_str().unwrap())).count(), 1, "{host:?}");
+    let mut child = child(&["sites"]);
+    child.env("TRACEGATE_OUT", "text:on-{host},stdout").env("TRACEGATE_LINE", "{host}");
+    let host = child.current_dir(folder.0.path()).succeeds().stdout;
+    assert_eq!(folder.read(&format!("on-{}", host.trim())), host);
 }
 
 #[test]

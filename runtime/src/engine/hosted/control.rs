@@ -57,7 +57,7 @@ pub(crate) fn configure(spec: &str) -> Result<(), SpecError> {
     change(|state| {
         let known = state.known();
         let directives = load(state, &known, spec, Source::Call)?;
-        history::shorten(&mut state.calls.directives, &known);
+        history::shorten(&mut state.calls.directives, &mut state.calls_left, &known);
         history::append(&mut state.calls.directives, directives);
         state.changed();
         announce(state);

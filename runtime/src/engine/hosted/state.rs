@@ -28,6 +28,8 @@ pub(super) struct State {
     variables: Layer,
     environment: Layer,
     pub calls: Layer,
+    /// How many of the calls' directives were left when they were last shortened.
+    pub calls_left: usize,
     pub identity: Identity,
     pub captures: usize,
     pub is_watching: bool,
@@ -51,6 +53,7 @@ impl State {
             variables: Layer::default(),
             environment: Layer::default(),
             calls: Layer::default(),
+            calls_left: 0,
             identity: Identity::from_environment(),
             captures: 0,
             is_watching: false,
