@@ -128,7 +128,7 @@ fn there_are_at_most_63_outputs() {
 
 #[test]
 fn reconfiguring_for_ever_takes_constant_memory() {
-    let run = child(&["set-output=", "churn=3000"]).succeeds();
+    let run = child(&["set-output=", "churn=4000"]).succeeds();
     let peaks: Vec<usize> = run.stdout.lines().map(|line| line.parse().unwrap()).collect();
     assert!(peaks[1] <= peaks[0] + 4096, "{peaks:?}");
 }

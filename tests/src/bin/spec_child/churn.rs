@@ -29,10 +29,10 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
-/// Prints the most bytes in use during the first quarter of the calls, and during the rest.
+/// Prints the most bytes in use during the first half of the calls, and during the second.
 pub fn run(calls: u32) {
     for call in 0..calls {
-        if call == calls / 4 {
+        if call == calls / 2 {
             println!("{}", PEAK.swap(0, Relaxed));
         }
         // No two specs are alike, so it is not enough to drop repeats.
