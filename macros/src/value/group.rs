@@ -53,7 +53,7 @@ pub fn items(schema: &TokenStream, members: &[Member], rt: &TokenStream) -> Toke
     quote! {
         const TYPE: &'static #rt::Type = #schema;
 
-        #[inline]
+        #[inline(always)]
         fn encode<__Encoder: #rt::Encoder>(&self, __out: &mut __Encoder) -> #rt::Encoded {
             #(#encodes?;)*
             #rt::core::result::Result::Ok(())

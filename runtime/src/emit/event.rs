@@ -4,7 +4,7 @@ use super::ticket_about;
 use crate::engine::{self, Draft};
 use crate::record::Kind;
 use crate::site::{Site, Ticket, Topic};
-use crate::value::TraceValue;
+use crate::value::{TraceValue, Type};
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event",
@@ -51,11 +51,36 @@ impl<E> Tie<E> {
     }
 }
 
-#[inline(never)]
+#[inline(always)]
 fn emit<E: Event>(ticket: &Ticket, event: &E) {
-    let schema = E::TYPE;
     #[cfg(feature = "recorders")]
-    if engine::direct::event(ticket, schema, event).is_some() {
+    if ticket.is_direct() && ticket.place.shape == 0 {
+        return emit_lean(ticket.site, event);
+    }
+    // A copy, so that the original can stay in registers.
+    emit_any(&{ *ticket }, E::TYPE, event);
+}
+
+#[cfg(feature = "recorders")]
+#[inline(never)]
+fn emit_lean<E: Event>(site: &'static Site, event: &E) {
+    #[inline(never)]
+    fn otherwise<E: Event>(site: &'static Site, event: &E, schema: &'static Type) {
+        emit_any(&Ticket::new(site, gate::ON | gate::DIRECT), schema, event);
+    }
+    use crate::site::{Place, gate};
+    let schema = E::TYPE;
+    if engine::direct::event::<true>(site, Place::NONE, schema, event).is_none() {
+        otherwise(site, event, schema);
+    }
+}
+
+#[inline(never)]
+fn emit_any<E: Event>(ticket: &Ticket, schema: &'static Type, event: &E) {
+    #[cfg(feature = "recorders")]
+    if ticket.is_direct()
+        && engine::direct::event::<false>(ticket.site, ticket.place, schema, event).is_some()
+    {
         return;
     }
     engine::send(ticket, Draft::new(Kind::Event, schema, event));

@@ -9,17 +9,18 @@ pub(crate) mod task;
 
 use crate::engine::{self, Draft};
 use crate::record::Kind;
-use crate::site::{Form, Site, Ticket, Topic, gate};
+use crate::site::{Form, Place, Site, Ticket, Topic, gate};
 use crate::value::TraceValue;
 use core::fmt::Arguments;
+
+/// Moves the branch that calls it out of the hot code, without making what that calls cold too.
+#[cold]
+#[inline(always)]
+fn unlikely() {}
 
 /// A ticket, if the site is on. `topic` is asked only if the site has none yet.
 #[inline(always)]
 fn ticket_about(site: &'static Site, topic: Option<fn() -> &'static Topic>) -> Option<Ticket> {
-    #[cold]
-    #[inline(always)]
-    fn unlikely() {}
-
     #[cold]
     #[inline(never)]
     fn resolve(site: &'static Site, topic: Option<fn() -> &'static Topic>) -> u8 {
@@ -51,14 +52,30 @@ pub fn unconditional_ticket(site: &'static Site) -> Ticket {
 /// False if a filter rejects the record before its arguments are known.
 #[inline(always)]
 pub fn passes(ticket: &mut Ticket) -> bool {
+    /// The place comes in parts, so that the ticket can stay in registers.
     #[inline(never)]
-    fn ask_engine(ticket: &mut Ticket) -> bool {
-        engine::passes(ticket)
+    fn sift(site: &'static Site, gate: u8, unit: u64, cycle: u64, shape: u8) -> u8 {
+        engine::sift(site, gate, Place { unit, cycle, shape })
     }
-    ticket.gate & (gate::FILTERED | gate::CAPTURED) == 0 || ask_engine(ticket)
+    if ticket.gate & (gate::FILTERED | gate::CAPTURED) != 0 {
+        // The site's own unit and cycle need no call. Without them, this folds away.
+        #[cfg(feature = "std")]
+        if ticket.site.bounds.rule_out(ticket.gate, ticket.place) {
+            return false;
+        }
+        let Place { unit, cycle, shape } = ticket.place;
+        ticket.gate = sift(ticket.site, ticket.gate, unit, cycle, shape);
+    }
+    ticket.gate != 0
 }
 
+#[inline(always)]
 pub fn message(ticket: &Ticket, text: Arguments<'_>) {
+    // A copy, so that the original need not be in memory on the way to a rejection.
+    send_message(&{ *ticket }, text);
+}
+
+fn send_message(ticket: &Ticket, text: Arguments<'_>) {
     let kind = if ticket.site.form == Form::Error { Kind::Error } else { Kind::Message };
     engine::send(ticket, Draft::new(kind, Arguments::TYPE, &text));
 }
@@ -67,13 +84,22 @@ pub fn message(ticket: &Ticket, text: Arguments<'_>) {
 #[cold]
 #[inline(never)]
 pub fn plain_passes(site: &'static Site) -> bool {
-    ticket(site).is_some_and(|mut ticket| passes(&mut ticket))
+    #[cold]
+    #[inline(never)]
+    fn afresh(site: &'static Site) -> bool {
+        ticket(site).is_some_and(|mut ticket| passes(&mut ticket))
+    }
+    match site.gate.get() {
+        gate if gate & (gate::UNSETTLED | gate::CAPTURED) != 0 => afresh(site),
+        gate if gate & gate::FILTERED != 0 => engine::sift(site, gate, Place::NONE) != 0,
+        gate => gate != 0,
+    }
 }
 
 #[cold]
 #[inline(never)]
 pub fn plain_message(site: &'static Site, text: Arguments<'_>) {
-    ticket(site).inspect(|ticket| message(ticket, text));
+    ticket(site).inspect(|ticket| send_message(ticket, text));
 }
 
 #[cfg(feature = "std")]

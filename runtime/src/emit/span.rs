@@ -52,25 +52,55 @@ pub fn no_span() -> Span {
     Span::new(None)
 }
 
-/// For a span with no fields and no options, which needs no code of its own.
-#[cold]
-#[inline(never)]
-pub fn enter_plainly(site: &'static Site) -> Span {
-    let ticket = ticket(site).and_then(|mut ticket| passes(&mut ticket).then_some(ticket));
-    ticket.map_or(no_span(), |ticket| enter_inline(&ticket, &Absent, None))
-}
+/// A static, so that every use has the one address by which recorders find a class.
+static NO_FIELDS: Type = Type::Absent;
 
-#[inline(never)]
-pub fn enter<F: TraceValue>(ticket: &Ticket, fields: &F, elapsed: Option<Duration>) -> Span {
-    enter_inline(ticket, fields, elapsed.map(|time| time.as_nanos().try_into().unwrap_or(u64::MAX)))
+/// For a span with no fields and no options, which needs no code of its own.
+#[inline(always)]
+pub fn enter_plainly(site: &'static Site) -> Span {
+    #[inline(never)]
+    fn lean(site: &'static Site) -> Span {
+        #[cfg(feature = "recorders")]
+        if Ticket::new(site, site.gate.get()).is_direct() {
+            let place = crate::site::Place::NONE;
+            if let open @ Some(_) =
+                engine::direct::enter::<true>(site, place, &NO_FIELDS, &Absent, None)
+            {
+                return Span::new(open);
+            }
+        }
+        otherwise(site)
+    }
+
+    #[inline(never)]
+    fn otherwise(site: &'static Site) -> Span {
+        let ticket = ticket(site).and_then(|mut ticket| passes(&mut ticket).then_some(ticket));
+        ticket.map_or(no_span(), |ticket| enter_any(&ticket, &NO_FIELDS, &Absent, None))
+    }
+    super::unlikely();
+    lean(site)
 }
 
 #[inline(always)]
-fn enter_inline<F: TraceValue>(ticket: &Ticket, fields: &F, given: Option<u64>) -> Span {
-    let schema = F::TYPE;
+pub fn enter<F: TraceValue>(ticket: &Ticket, fields: &F, elapsed: Option<Duration>) -> Span {
+    let given = elapsed.map(|time| time.as_nanos().try_into().unwrap_or(u64::MAX));
+    enter_any(&{ *ticket }, F::TYPE, fields, given)
+}
+
+#[inline(never)]
+fn enter_any<F: TraceValue>(
+    ticket: &Ticket,
+    schema: &'static Type,
+    fields: &F,
+    given: Option<u64>,
+) -> Span {
     #[cfg(feature = "recorders")]
-    if let open @ Some(_) = engine::direct::enter(ticket, schema, fields, given) {
-        return Span::new(open);
+    if ticket.is_direct() {
+        if let open @ Some(_) =
+            engine::direct::enter::<false>(ticket.site, ticket.place, schema, fields, given)
+        {
+            return Span::new(open);
+        }
     }
     Span::new(engine::enter(ticket, Draft::new(Kind::Enter, schema, fields), given))
 }
@@ -78,8 +108,17 @@ fn enter_inline<F: TraceValue>(ticket: &Ticket, fields: &F, given: Option<u64>) 
 /// With no outcome given, the span returned or panicked.
 #[inline(never)]
 pub(super) fn exit_plainly(open: &Open, outcome: Option<Outcome>) {
-    let unless_given = if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned };
-    exit(open, outcome.unwrap_or(unless_given), None, Absent::TYPE, &Absent);
+    #[inline(never)]
+    fn otherwise(open: &Open, outcome: Outcome) {
+        exit(open, outcome, None, &NO_FIELDS, &Absent);
+    }
+    let outcome =
+        outcome.unwrap_or(if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned });
+    #[cfg(feature = "recorders")]
+    if engine::direct::exit::<true>(open, outcome, &NO_FIELDS, &Absent).is_some() {
+        return;
+    }
+    otherwise(open, outcome);
 }
 
 #[inline(always)]
@@ -91,7 +130,7 @@ pub(super) fn exit(
     result: &impl TraceValue,
 ) {
     #[cfg(feature = "recorders")]
-    if code.is_none() && engine::direct::exit(open, outcome, schema, result).is_some() {
+    if code.is_none() && engine::direct::exit::<false>(open, outcome, schema, result).is_some() {
         return;
     }
     engine::exit(

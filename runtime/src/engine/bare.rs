@@ -38,15 +38,15 @@ fn first_on(site: &Site) -> Option<&'static Category> {
 
 pub(crate) fn resolve(site: &'static Site) -> u8 {
     site.awaken();
-    site.gate.resolve(|| {
+    site.gate.resolve(|_| {
         let is_on = site.topic().choice.discriminants.is_empty() || first_on(site).is_some();
         let is_heard = site.form == Form::Query || sink::all().next().is_some();
         if is_on && is_heard { gate::ON } else { 0 }
     })
 }
 
-pub(crate) fn passes(_ticket: &mut Ticket) -> bool {
-    true
+pub(crate) fn sift(_site: &'static Site, gate: u8, _place: Place) -> u8 {
+    gate
 }
 
 pub(crate) fn send(ticket: &Ticket, draft: Draft<'_>) {

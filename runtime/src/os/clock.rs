@@ -50,14 +50,17 @@ impl Clock {
     /// Never less than the time before.
     #[inline(always)]
     pub(crate) fn now(&mut self) -> u64 {
-        let ticks = counter::read().wrapping_sub(self.base.ticks);
-        let now = if ticks < self.window {
-            self.base.nanoseconds + ((ticks * self.rate) >> 32)
-        } else {
-            self.read_system()
-        };
+        let now = self.estimate().unwrap_or_else(|| self.read_system());
         self.latest = self.latest.max(now);
         self.latest
+    }
+
+    /// By the counter alone, unless a real reading is due. It can be a few nanoseconds less than
+    /// the time before.
+    #[inline(always)]
+    pub(crate) fn estimate(&self) -> Option<u64> {
+        let ticks = counter::read().wrapping_sub(self.base.ticks);
+        (ticks < self.window).then(|| self.base.nanoseconds + ((ticks * self.rate) >> 32))
     }
 
     #[cold]

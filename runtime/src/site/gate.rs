@@ -20,6 +20,9 @@ pub(crate) const CAPTURED: u8 = 16;
 /// They all go to one recorder and nowhere else.
 pub(crate) const DIRECT: u8 = 32;
 
+/// The site's `Bounds` are those of its filter.
+pub(crate) const BOUNDED: u8 = 64;
+
 /// Zero when the site is off.
 pub(crate) struct Gate(AtomicU8);
 
@@ -38,11 +41,11 @@ impl Gate {
     }
 
     /// Returns what `decide` says, and caches it unless the configuration changed meanwhile. Of
-    /// several threads only the first may cache, and none waits.
-    pub(crate) fn resolve(&self, decide: impl FnOnce() -> u8) -> u8 {
+    /// several threads only the first may cache, and `decide` is told if this is that one. None waits.
+    pub(crate) fn resolve(&self, decide: impl FnOnce(bool) -> u8) -> u8 {
         let claim = |gate| (gate & RESOLVING == 0).then_some(RESOLVING);
         let claimed = self.0.fetch_update(SeqCst, SeqCst, claim).is_ok();
-        let decided = decide();
+        let decided = decide(claimed);
         if claimed && self.0.compare_exchange(RESOLVING, decided, SeqCst, SeqCst).is_err() {
             self.0.swap(STALE, SeqCst);
         }

@@ -1,5 +1,7 @@
 //! Trace sites: the statics that the macros leave in the user's code.
 
+#[cfg(feature = "std")]
+mod bounds;
 #[cfg(feature = "recorders")]
 mod class;
 pub(crate) mod gate;
@@ -59,6 +61,8 @@ pub struct Site {
     link: StaticRef<Self>,
     #[cfg(feature = "std")]
     pub(crate) counters: Counters,
+    #[cfg(feature = "std")]
+    pub(crate) bounds: bounds::Bounds,
     #[cfg(feature = "recorders")]
     pub(crate) classes: List<Class>,
 }
@@ -109,6 +113,8 @@ impl Site {
                 index: core::sync::atomic::AtomicU32::new(0),
                 missed: core::sync::atomic::AtomicU32::new(0),
             },
+            #[cfg(feature = "std")]
+            bounds: bounds::Bounds::new(),
             #[cfg(feature = "recorders")]
             classes: List::new(),
         }

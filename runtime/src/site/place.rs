@@ -58,25 +58,24 @@ impl Place {
     }
 
     /// Fills the gaps from the thread's context, then from [`set_cycle`].
-    #[inline]
-    pub(crate) fn within(mut self, context: Self) -> Self {
-        let process_shape = CYCLE_SHAPE.load(Ordering::Acquire);
-        if context.shape | process_shape == 0 {
-            return self;
+    #[inline(always)]
+    pub(crate) fn within(self, context: Self) -> Self {
+        const OF_UNIT: u8 = shape::UNIT | shape::NEGATIVE_UNIT;
+        let with_unit = if self.shape & shape::UNIT == 0 { context } else { self };
+        let mut with_cycle = if self.shape & shape::CYCLE == 0 { context } else { self };
+        if with_cycle.shape & shape::CYCLE == 0 {
+            with_cycle.shape = CYCLE_SHAPE.load(Ordering::Acquire);
+            with_cycle.cycle = CYCLE.get();
         }
-        if self.shape & shape::UNIT == 0 {
-            self.unit = context.unit;
-            self.shape |= context.shape & (shape::UNIT | shape::NEGATIVE_UNIT);
-        }
-        if self.shape & shape::CYCLE == 0 {
-            let (cycle, shape) = match context.shape & (shape::CYCLE | shape::NEGATIVE_CYCLE) {
-                0 => (CYCLE.get(), process_shape),
-                shape => (context.cycle, shape),
-            };
-            self.cycle = cycle;
-            self.shape |= shape;
-        }
-        self
+        let shape = with_unit.shape & OF_UNIT | with_cycle.shape & !OF_UNIT;
+        Self { unit: with_unit.unit, cycle: with_cycle.cycle, shape }
+    }
+
+    /// Whether there is no unit and no cycle, from any of the three.
+    #[cfg(feature = "recorders")]
+    #[inline(always)]
+    pub(crate) fn is_nowhere(self, context: Self) -> bool {
+        self.shape | context.shape | CYCLE_SHAPE.load(Ordering::Relaxed) == 0
     }
 
     pub(crate) fn unit(self) -> Option<i128> {

@@ -3,6 +3,7 @@ use super::{Place, Site, gate};
 use crate::value::Integer;
 
 /// One run of a site that is on, from its gate up to its record.
+#[derive(Clone, Copy)]
 pub struct Ticket {
     pub(crate) site: &'static Site,
     /// The gate's bits, as they hold for this thread. `FILTERED` goes once the filter has passed.
@@ -29,7 +30,15 @@ impl Ticket {
         self.place = self.place.with_cycle(cycle);
     }
 
+    /// Whether the record goes to one recorder, with nothing left to decide or to add.
+    #[cfg(feature = "recorders")]
+    #[inline(always)]
+    pub(crate) fn is_direct(&self) -> bool {
+        self.gate == gate::ON | gate::DIRECT && self.suppressed == 0
+    }
+
     /// False if the record is held back, so that its arguments need not be evaluated.
+    #[inline]
     pub fn limit(&mut self, limiter: &'static Limiter, limit: Limit) -> bool {
         if self.gate & (gate::FILTERED | gate::CAPTURED) != 0 {
             self.limit = Some((limiter, limit));

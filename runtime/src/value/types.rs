@@ -13,7 +13,7 @@ macro_rules! trace_values {
         impl<$($generics)*> TraceValue for $ty {
             const TYPE: &'static Type = $schema;
 
-            #[inline]
+            #[inline(always)]
             fn encode<E: Encoder>(&self, $out: &mut E) -> Encoded {
                 let $value = self;
                 $encode
@@ -97,7 +97,7 @@ trace_values! {
     label = "write an integer or a float here"
 )]
 pub trait Numeric: TraceValue + Sized {
-    #[inline]
+    #[inline(always)]
     fn encode_all<E: Encoder>(items: &[Self], out: &mut E) -> Encoded {
         items.iter().try_for_each(|item| item.encode(out))
     }
@@ -108,7 +108,7 @@ impl<T: Numeric> Numeric for &T {}
 
 #[diagnostic::do_not_recommend]
 impl Numeric for u8 {
-    #[inline]
+    #[inline(always)]
     fn encode_all<E: Encoder>(items: &[Self], out: &mut E) -> Encoded {
         out.put_run(items)
     }
@@ -125,7 +125,7 @@ pub trait Integer: Copy {
     /// The two's complement, if the type is `u128`; otherwise the value.
     fn widened(self) -> i128;
 
-    #[inline]
+    #[inline(always)]
     fn put<E: Encoder>(self, out: &mut E) -> Encoded {
         Self::INT.put(self.widened(), out)
     }
@@ -137,7 +137,7 @@ macro_rules! integers {
         impl Integer for $ty {
             const INT: Int = Int { bytes: size_of::<$ty>() as u8, signed: <$ty>::MIN != 0 };
 
-            #[inline]
+            #[inline(always)]
             fn widened(self) -> i128 {
                 self as i128
             }
@@ -155,7 +155,7 @@ integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
 impl<T: Integer> Integer for &T {
     const INT: Int = T::INT;
 
-    #[inline]
+    #[inline(always)]
     fn widened(self) -> i128 {
         T::widened(*self)
     }

@@ -46,15 +46,18 @@ fn times<const N: usize>(
 fn off_site(report: &mut Report) {
     let cases = [
         "byte load and branch",
-        "trace!",
         "emit!",
+        "the same around format_args!",
+        "trace!",
         "log",
         "env_logger, another module on",
         "tracing with EnvFilter",
     ];
-    let [floor, trace, emit, ..] = instructions(report, "A site that is off", cases);
-    report.at_most("trace! above the floor", trace - floor, 1.0);
-    report.at_most("emit! above the floor", emit - floor, 1.0);
+    let [floor, emit, formatting_floor, trace, ..] =
+        instructions(report, "A site that is off", cases);
+    // `format_args!` borrows its arguments, which keeps them in memory whoever calls it.
+    report.at_most("trace! above its floor", trace - formatting_floor, 1.0);
+    report.at_most("emit! above its floor", emit - floor, 1.0);
 }
 
 fn off_function(report: &mut Report) {

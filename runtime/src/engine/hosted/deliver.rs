@@ -117,6 +117,11 @@ pub(super) fn stamped<'a>(
 }
 
 impl Audience {
+    /// Of a span that began on the direct path. No set has its serial, so if the span ends on the
+    /// long way, the outputs and the category are looked up then.
+    #[cfg(feature = "recorders")]
+    pub(super) const DIRECT: Self = Self { serial: 0, outputs: 0, sinks: false, category: None };
+
     #[inline]
     pub(super) fn receive(&self, record: &mut Record<'_>, config: &Config, lanes: &mut Lanes) {
         record.set_category(self.category);

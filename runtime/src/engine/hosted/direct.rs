@@ -2,6 +2,10 @@
 //!
 //! It writes the same bytes as the long way, and gives up, having changed nothing, whenever more
 //! than stores are needed: a new packet, a new class, a field to format, a new configuration.
+//!
+//! Each function comes in two builds. The `LEAN` one also gives up on a unit, a cycle, a long record
+//! or a clock that is due for a reading. It then makes no call and needs few registers, which is
+//! most of its speed.
 
 use super::config;
 use super::deliver::Audience;
@@ -9,104 +13,142 @@ use super::local::{View, with_local};
 use super::span::Open;
 use crate::output::recorder::entry::{Head, shape};
 use crate::record::Outcome;
-use crate::site::{Class, Place, Site, Ticket, gate};
+use crate::site::{Place, Site};
 use crate::value::{TraceValue, Type};
 use core::ptr;
 
 /// `schema` must be the very reference that the long way is given, for classes are found by its
 /// address.
 #[inline(always)]
-pub(crate) fn event(ticket: &Ticket, schema: &'static Type, value: &impl TraceValue) -> Option<()> {
-    with_view(ticket, |view, place| {
-        let head = Head::new(place, view.spans.current());
-        let time = view.clock.now();
-        append(view, ticket.site, time, &head, schema, value).map(drop)
-    })
-}
-
-#[inline(always)]
-pub(crate) fn enter(
-    ticket: &Ticket,
-    schema: &'static Type,
-    value: &impl TraceValue,
-    given: Option<u64>,
-) -> Option<Open> {
-    with_view(ticket, |view, place| {
-        let (site, began) = (ticket.site, view.clock.now());
-        let (id, parent) = (view.spans.new_id(), view.spans.current());
-        let shape = u16::from(place.shape) | shape::IN_SPAN | shape::ENTER;
-        let class = append(
-            view,
-            site,
-            began,
-            &Head { shape, parent, ..Head::new(place, id) },
-            schema,
-            value,
-        )?;
-        view.spans.push(id);
-        let serial = view.config.as_ref()?.outputs.serial;
-        let audience =
-            Some(Audience { serial, outputs: 1, sinks: false, category: class.category });
-        let (direct_in, began_unwinding) = (view.generation, std::thread::panicking());
-        Some(Open { site, id, parent, began, given, place, audience, direct_in, began_unwinding })
-    })
-}
-
-#[inline(always)]
-pub(crate) fn exit(
-    open: &Open,
-    outcome: Outcome,
+pub(crate) fn event<const LEAN: bool>(
+    site: &'static Site,
+    place: Place,
     schema: &'static Type,
     value: &impl TraceValue,
 ) -> Option<()> {
-    with_local(|local| {
-        let mut view = local.view.try_borrow_mut().ok()?;
-        if open.direct_in != view.generation || view.generation != config::generation() {
-            return None;
-        }
-        let time = view.clock.now();
-        let head = Head {
-            shape: u16::from(open.place.shape) | shape::IN_SPAN | shape::EXIT,
-            parent: open.parent,
-            elapsed: open.given.unwrap_or(time.saturating_sub(open.began)),
-            outcome,
-            ..Head::new(open.place, open.id)
-        };
-        append(&mut view, open.site, time, &head, schema, value)?;
-        view.spans.remove(open.id);
-        Some(())
-    })
-}
-
-#[inline(always)]
-fn with_view<T>(ticket: &Ticket, write: impl FnOnce(&mut View, Place) -> Option<T>) -> Option<T> {
-    if ticket.gate != gate::ON | gate::DIRECT || ticket.suppressed != 0 {
-        return None;
-    }
     with_local(
         #[inline(always)]
         |local| {
             let mut view = local.view.try_borrow_mut().ok()?;
-            if view.generation != config::generation() {
-                return None;
-            }
-            write(&mut view, ticket.place.within(local.context.get()))
+            let place = place_in::<LEAN>(&view, place, local.context.get())?;
+            let span =
+                if LEAN { view.spans.is_empty().then_some(0)? } else { view.spans.current() };
+            let time = now::<LEAN>(&mut view)?;
+            append::<LEAN>(&mut view, site, time, &Head::new(place, span), schema, value)
         },
     )
 }
 
 #[inline(always)]
-fn append(
+pub(crate) fn enter<const LEAN: bool>(
+    site: &'static Site,
+    place: Place,
+    schema: &'static Type,
+    value: &impl TraceValue,
+    given: Option<u64>,
+) -> Option<Open> {
+    with_local(
+        #[inline(always)]
+        |local| {
+            let mut view = local.view.try_borrow_mut().ok()?;
+            let place = place_in::<LEAN>(&view, place, local.context.get())?;
+            let (id, parent) = (view.spans.ready_id()?, view.spans.current());
+            let began = now::<LEAN>(&mut view)?;
+            let shape = u16::from(place.shape) | shape::IN_SPAN | shape::ENTER;
+            append::<LEAN>(
+                &mut view,
+                site,
+                began,
+                &Head { shape, parent, ..Head::new(place, id) },
+                schema,
+                value,
+            )?;
+            view.spans.push_ready(id);
+            let (audience, direct_in) = (Some(Audience::DIRECT), view.generation);
+            let began_unwinding = std::thread::panicking();
+            Some(Open {
+                site,
+                id,
+                parent,
+                began,
+                given,
+                place,
+                audience,
+                direct_in,
+                began_unwinding,
+            })
+        },
+    )
+}
+
+#[inline(always)]
+pub(crate) fn exit<const LEAN: bool>(
+    open: &Open,
+    outcome: Outcome,
+    schema: &'static Type,
+    value: &impl TraceValue,
+) -> Option<()> {
+    with_local(
+        #[inline(always)]
+        |local| {
+            let mut view = local.view.try_borrow_mut().ok()?;
+            let is_current =
+                open.direct_in == view.generation && view.generation == config::generation();
+            if !is_current || view.spans.current() != open.id || (LEAN && open.place.shape != 0) {
+                return None;
+            }
+            let place = if LEAN { Place::NONE } else { open.place };
+            let time = now::<LEAN>(&mut view)?;
+            let head = Head {
+                shape: u16::from(place.shape) | shape::IN_SPAN | shape::EXIT,
+                parent: open.parent,
+                elapsed: open.given.unwrap_or(time.saturating_sub(open.began)),
+                outcome,
+                ..Head::new(place, open.id)
+            };
+            append::<LEAN>(&mut view, open.site, time, &head, schema, value)?;
+            view.spans.pop();
+            Some(())
+        },
+    )
+}
+
+/// The record's place, if the view is up to date.
+#[inline(always)]
+fn place_in<const LEAN: bool>(view: &View, own: Place, context: Place) -> Option<Place> {
+    if view.generation != config::generation() {
+        None
+    } else if LEAN {
+        own.is_nowhere(context).then_some(Place::NONE)
+    } else {
+        Some(own.within(context))
+    }
+}
+
+#[inline(always)]
+fn now<const LEAN: bool>(view: &mut View) -> Option<u64> {
+    if LEAN { view.clock.estimate() } else { Some(view.clock.now()) }
+}
+
+#[inline(always)]
+fn append<const LEAN: bool>(
     view: &mut View,
     site: &Site,
     time: u64,
     head: &Head,
     schema: &'static Type,
     value: &impl TraceValue,
-) -> Option<&'static Class> {
+) -> Option<()> {
     let mut classes = site.classes.iter();
     let class = classes.find(|class| class.shape == head.shape && ptr::eq(class.schema, schema))?;
     let writer = view.lanes.first.writer.as_mut()?;
-    writer.append(class, time, head, |slot| value.encode(slot)).ok()?;
-    Some(class)
+    writer
+        .append::<LEAN>(
+            class,
+            time,
+            head,
+            #[inline(always)]
+            |slot| value.encode(slot),
+        )
+        .ok()
 }

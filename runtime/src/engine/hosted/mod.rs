@@ -20,5 +20,5 @@ mod watch;
 
 pub(crate) use control::{flush, lost, mask, note_new_sink, set_mask};
 pub(crate) use deliver::send;
-pub(crate) use resolve::{passes, resolve};
+pub(crate) use resolve::{resolve, sift};
 pub(crate) use span::{Open, enter, exit};

@@ -1,11 +1,10 @@
 //! What the configuration says of one site, worked out once for each thread.
 
 use super::config::Config;
-use crate::site::{Category, Form, Place, Site, gate, place::shape};
+use crate::site::{Category, Form, Site, gate};
 use crate::spec::filter::{Facts, Filter};
 use crate::spec::known::Subject;
 use crate::spec::{On, Rules};
-use core::ops::RangeInclusive;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::boxed::Box;
 use std::vec::Vec;
@@ -14,9 +13,6 @@ pub(super) struct Plan {
     pub gate: u8,
     pub category: Option<&'static Category>,
     pub filter: Option<Filter>,
-    /// Where the filter is surely false. It spares most rejected records the evaluator.
-    units: RangeInclusive<u64>,
-    cycles: RangeInclusive<u64>,
     /// The outputs whose `only=` lets the site through, a bit for each.
     pub outputs: u64,
     /// Those of them that have a filter of their own.
@@ -53,19 +49,7 @@ impl Plan {
             (gate::CAPTURED, config.has_captures),
         ];
         let gate = bits.into_iter().filter(|(_, is_set)| *is_set).map(|(bit, _)| bit).sum();
-        let anywhere = [0..=u64::MAX, 0..=u64::MAX];
-        let [units, cycles] = filter.as_ref().map_or(anywhere, |it| it.bounds(site.topic().fields));
-        Self { gate, category, filter, units, cycles, outputs, output_filters }
-    }
-
-    #[inline(always)]
-    pub(super) fn rules_out(&self, place: Place) -> bool {
-        let is_outside =
-            |number, range: &RangeInclusive<u64>| number < *range.start() || number > *range.end();
-        (place.shape & (shape::UNIT | shape::NEGATIVE_UNIT) == shape::UNIT
-            && is_outside(place.unit, &self.units))
-            || (place.shape & (shape::CYCLE | shape::NEGATIVE_CYCLE) == shape::CYCLE
-                && is_outside(place.cycle, &self.cycles))
+        Self { gate, category, filter, outputs, output_filters }
     }
 
     /// Whether the site is on and its filter is not false.
@@ -95,11 +79,6 @@ impl Plans {
 
     pub(super) fn clear(&mut self) {
         self.0.clear();
-    }
-
-    #[inline(always)]
-    pub(super) fn known(&self, site: &Site) -> Option<&Plan> {
-        self.0.get(site.counters.index.load(Relaxed) as usize)?.as_deref()
     }
 
     #[inline]

@@ -1,10 +1,9 @@
 //! Deciding, before a site's arguments are evaluated, whether anyone wants its record.
 
-use super::config;
 use super::local::{Locked, View, with_local};
 use crate::os::Deadline;
 use crate::sink::count_lost;
-use crate::site::{Form, Site, Subsystem, Ticket, gate};
+use crate::site::{Form, Place, Site, Subsystem, gate};
 use crate::spec::filter::{Facts, Run};
 use core::sync::atomic::Ordering::{Acquire, Relaxed};
 
@@ -39,9 +38,14 @@ pub(super) fn settle(site: &'static Site, view: &mut View) -> u8 {
     let mut gate = site.gate.get();
     if gate & gate::UNSETTLED != 0 {
         site.topic().subsystem().into_iter().for_each(meet);
-        gate = site.gate.resolve(|| {
+        gate = site.gate.resolve(|may_cache| {
             view.refresh();
-            view.config.as_ref().map_or(0, |config| view.plans.of(site, config).gate)
+            let Some(plan) = view.config.as_ref().map(|config| view.plans.of(site, config)) else {
+                return 0;
+            };
+            let Some(filter) = plan.filter.as_ref().filter(|_| may_cache) else { return plan.gate };
+            site.bounds.set(filter.bounds(site.topic().fields));
+            plan.gate | gate::BOUNDED
         });
         let missed = site.counters.missed.swap(0, Relaxed);
         count_lost(if gate & gate::ON == 0 { 0 } else { missed.into() });
@@ -56,40 +60,40 @@ pub(super) fn meet(subsystem: &'static Subsystem) {
     }
 }
 
-/// For a site with a filter or a capture: false if its unit, cycle or thread rule the record out.
-#[inline]
-pub(crate) fn passes(ticket: &mut Ticket) -> bool {
-    let is_ruled_out = with_local(|local| {
-        let Ok(view) = local.view.try_borrow_mut() else { return false };
-        let Some(plan) = view.plans.known(ticket.site) else { return false };
-        let place = ticket.place.within(local.context.get());
-        plan.rules_out(place)
-            && view.generation == config::generation()
-            && ticket.gate & gate::CAPTURED == 0
-    });
-    !is_ruled_out && evaluate(ticket)
+/// For a site with a filter or a capture: zero if its unit, cycle or thread rule the record out,
+/// and otherwise its gate, less `FILTERED` if the filter is decided.
+#[inline(always)]
+pub(crate) fn sift(site: &'static Site, gate: u8, place: Place) -> u8 {
+    let place = place.within(with_local(|local| local.context.get()));
+    if site.bounds.rule_out(gate, place) {
+        0
+    } else {
+        evaluate(site, gate, place.unit, place.cycle, place.shape)
+    }
 }
 
+/// The place comes in parts, which travel in registers.
 #[inline(never)]
-fn evaluate(ticket: &mut Ticket) -> bool {
-    with_local(|local| {
-        let place = ticket.place.within(local.context.get());
-        local.with_view(|view| {
-            view.refresh();
-            let config = view.config.as_ref()?;
-            let (site, rank) = (ticket.site, config.style.identity.rank);
-            let run = Run { place, thread: &view.thread.name, tid: view.thread.id };
-            let facts = Facts { declared: site.topic().fields, rank, run: Some(run), fields: None };
-            let plan = view.plans.of(site, config);
-            let verdict = plan.filter.as_ref().map_or(Some(true), |filter| filter.evaluate(&facts));
-            if verdict == Some(true) || (verdict.is_none() && !facts.awaits_fields()) {
-                ticket.gate &= !gate::FILTERED;
-            }
-            let is_wanted = plan.gate & gate::ON != 0 && verdict != Some(false);
-            Some(is_wanted || view.captures.iter().any(|capture| capture.wants(site, &facts)))
+fn evaluate(site: &'static Site, gate: u8, unit: u64, cycle: u64, shape: u8) -> u8 {
+    let evaluate = |view: &mut View, place| {
+        view.refresh();
+        let config = view.config.as_ref()?;
+        let (declared, rank) = (site.topic().fields, config.style.identity.rank);
+        let run = Run { place, thread: &view.thread.name, tid: view.thread.id };
+        let facts = Facts { declared, rank, run: Some(run), fields: None };
+        let plan = view.plans.of(site, config);
+        let verdict = plan.filter.as_ref().map_or(Some(true), |filter| filter.evaluate(&facts));
+        let is_wanted = (plan.gate & gate::ON != 0 && verdict != Some(false))
+            || view.captures.iter().any(|capture| capture.wants(site, &facts));
+        let is_decided = verdict == Some(true) || (verdict.is_none() && !facts.awaits_fields());
+        Some(match (is_wanted, is_decided) {
+            (false, _) => 0,
+            (true, false) => gate,
+            (true, true) => gate & !(gate::FILTERED | gate::BOUNDED),
         })
-    })
-    .flatten()
+    };
+    let place = Place { unit, cycle, shape };
+    let sifted = with_local(|local| local.with_view(|view| evaluate(view, place)));
     // On re-entry the record goes on, to be counted as lost.
-    .unwrap_or(true)
+    sifted.flatten().unwrap_or(gate)
 }

@@ -10,7 +10,7 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 use std::vec::Vec;
 
 /// Ids are handed to threads in blocks, so that threads share no counter.
-const IDS_IN_A_BLOCK: u64 = 1024;
+const IDS_IN_A_BLOCK: u64 = 4096;
 
 pub(super) struct Spans {
     /// The innermost is last.
@@ -29,8 +29,7 @@ impl Spans {
         self.stack.last().copied().unwrap_or(0)
     }
 
-    #[inline(always)]
-    pub(super) fn new_id(&mut self) -> u64 {
+    fn new_id(&mut self) -> u64 {
         static BLOCKS: AtomicUsize = AtomicUsize::new(0);
         if self.last_id % IDS_IN_A_BLOCK == 0 {
             self.last_id = BLOCKS.fetch_add(1, Ordering::Relaxed) as u64 * IDS_IN_A_BLOCK;
@@ -39,19 +38,41 @@ impl Spans {
         self.last_id
     }
 
+    /// Guards can be dropped in any order, and a future's span is not here between polls.
+    fn remove(&mut self, id: u64) {
+        if let Some(at) = self.stack.iter().rposition(|open| *open == id) {
+            self.stack.remove(at);
+        }
+    }
+}
+
+/// For the direct path, which must not allocate.
+#[cfg(feature = "recorders")]
+impl Spans {
     #[inline(always)]
-    pub(super) fn push(&mut self, id: u64) {
-        self.stack.push(id);
+    pub(super) fn is_empty(&self) -> bool {
+        self.stack.is_empty()
     }
 
-    /// Guards can be dropped in any order, and a future's span is not here between polls.
+    /// The next id, if the thread has one and the stack has room for it.
     #[inline(always)]
-    pub(super) fn remove(&mut self, id: u64) {
-        if self.current() == id {
-            self.stack.pop();
-        } else {
-            self.stack.retain(|open| *open != id);
+    pub(super) fn ready_id(&self) -> Option<u64> {
+        let is_ready =
+            self.last_id % IDS_IN_A_BLOCK != 0 && self.stack.len() != self.stack.capacity();
+        is_ready.then_some(self.last_id + 1)
+    }
+
+    #[inline(always)]
+    pub(super) fn push_ready(&mut self, id: u64) {
+        self.last_id = id;
+        if self.stack.len() != self.stack.capacity() {
+            self.stack.push(id);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn pop(&mut self) {
+        self.stack.pop();
     }
 }
 
@@ -81,7 +102,7 @@ pub(crate) fn enter(ticket: &Ticket, draft: Draft<'_>, given: Option<u64>) -> Op
         {
             return None;
         }
-        view.spans.push(record.span);
+        view.spans.stack.push(record.span);
         Some(Open {
             site: ticket.site,
             id: record.span,
@@ -109,6 +130,7 @@ pub(crate) fn exit(open: &Open, draft: Draft<'_>) {
             if let Some(mut audience) = open.audience {
                 if audience.serial != config.outputs.serial {
                     audience.outputs = view.plans.of(open.site, config).outputs;
+                    audience.category = audience.category.or(open.site.topic().categories().next());
                     #[cfg(feature = "tracing")]
                     crate::output::end_span(&record);
                 }

@@ -25,6 +25,7 @@ mod word {
 
 pub(super) const HEADER: usize = 8 * word::COUNT;
 pub(super) const LONGEST_RECORD: usize = 64 << 10;
+const SHORT_RECORD: usize = 256;
 const THREAD_NAME: usize = 8 * (word::COUNT - word::THREAD);
 const MAGIC: u32 = 0xc1fc_1fc1;
 /// The end time of a packet that is still open. Readers refuse zero, and anything that overflows
@@ -174,20 +175,24 @@ impl Pen {
         self.packet.clone()
     }
 
-    /// Adds what `fill` puts, all or nothing.
+    /// Adds what `fill` puts, all or nothing. With `SHORT`, the room is of a fixed size, so the
+    /// compiler checks most fields' bounds; but longer records, and the packet's end, are refused.
     #[inline(always)]
-    pub(super) fn append(&mut self, fill: impl FnOnce(&mut Slot<'_>) -> Encoded) -> Encoded {
-        // SAFETY: `used <= size`, and the bytes between them are this pen's alone.
-        let room = unsafe {
-            slice::from_raw_parts_mut(self.base.add(self.used).as_ptr(), self.size - self.used)
+    pub(super) fn append<const SHORT: bool>(
+        &mut self,
+        fill: impl FnOnce(&mut Slot<'_>) -> Encoded,
+    ) -> Encoded {
+        let free = self.size - self.used;
+        let length = if SHORT {
+            (free >= SHORT_RECORD).then_some(SHORT_RECORD).ok_or(Refused)?
+        } else {
+            free.min(LONGEST_RECORD)
         };
-        let mut slot = Slot(room);
+        // SAFETY: `used + length <= size`, and the bytes after `used` are this pen's alone.
+        let room = unsafe { slice::from_raw_parts_mut(self.base.add(self.used).as_ptr(), length) };
+        let mut slot = Slot { rest: room, is_short: SHORT };
         fill(&mut slot)?;
-        let used = self.size - slot.0.len();
-        if used - self.used > LONGEST_RECORD {
-            return Err(Refused);
-        }
-        self.used = used;
+        self.used += length - slot.rest.len();
         // SAFETY: as in `Packet::header`, without the detour through the `Arc`.
         let content = unsafe { self.base.cast::<AtomicU64>().add(word::CONTENT_BITS).as_ref() };
         content.store((8 * self.used as u64).to_le(), Ordering::Release);
@@ -196,14 +201,17 @@ impl Pen {
 }
 
 /// The free part of a packet. It only ever shrinks from the front.
-pub(crate) struct Slot<'a>(&'a mut [u8]);
+pub(crate) struct Slot<'a> {
+    rest: &'a mut [u8],
+    is_short: bool,
+}
 
 impl<'a> Slot<'a> {
     #[inline(always)]
     fn claim(&mut self, count: usize) -> Result<&'a mut [u8], Refused> {
         let claimed;
-        (claimed, self.0) =
-            core::mem::take(&mut self.0).split_at_mut_checked(count).ok_or(Refused)?;
+        (claimed, self.rest) =
+            core::mem::take(&mut self.rest).split_at_mut_checked(count).ok_or(Refused)?;
         Ok(claimed)
     }
 }
@@ -227,6 +235,10 @@ impl Encoder for Slot<'_> {
         match bytes.len() {
             4..=8 => both_ends::<4>(room, bytes),
             9..=16 => both_ends::<8>(room, bytes),
+            17..=32 => both_ends::<16>(room, bytes),
+            2..=3 => both_ends::<2>(room, bytes),
+            1 => both_ends::<1>(room, bytes),
+            _ if self.is_short => return Err(Refused),
             _ => room.copy_from_slice(bytes),
         }
         Ok(())

@@ -44,7 +44,7 @@ impl Writer {
 
     /// The hot path. It refuses whatever needs more than stores, for `write` to deal with.
     #[inline(always)]
-    pub(crate) fn append(
+    pub(crate) fn append<const SHORT: bool>(
         &mut self,
         class: &Class,
         time: u64,
@@ -54,7 +54,7 @@ impl Writer {
         let pen = self.pen.as_mut().filter(|_| class.id < self.declared).ok_or(Refused)?;
         self.time = self.time.max(time);
         let time = self.time;
-        pen.append(
+        pen.append::<SHORT>(
             #[inline(always)]
             |slot| {
                 head.encode(class.id, time, slot)?;
@@ -102,14 +102,15 @@ impl Writer {
                 .try_for_each(|part| slot.put(part))?;
             slot.put(&record.bytes)
         };
-        if self.append(class, stamp.uptime, &head, fields).is_ok() {
+        if self.append::<false>(class, stamp.uptime, &head, fields).is_ok() {
             return Ok(());
         }
         self.close_packet();
         let needs = (size_before_fields(record) + record.bytes.len(), self.gap);
         let (pen, time) = self.stream.begin(&self.recorder, self.inherited.take(), stamp, needs)?;
         (self.pen, self.time, self.gap) = (Some(pen), time, 0);
-        self.append(class, time, &head, fields).map_err(|Refused| io::ErrorKind::OutOfMemory.into())
+        self.append::<false>(class, time, &head, fields)
+            .map_err(|Refused| io::ErrorKind::OutOfMemory.into())
     }
 
     fn close_packet(&mut self) {

@@ -15,6 +15,12 @@ fn print_by_hand(text: std::fmt::Arguments<'_>) {
     eprintln!("{text}");
 }
 
+#[cold]
+#[inline(never)]
+fn record_by_hand(event: &Access<'_>) {
+    black_box(event);
+}
+
 #[inline(never)]
 fn each(count: u64, site: impl Fn(u64, &str)) {
     let dev = device();
@@ -93,6 +99,11 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
         |seq: u64, dev: &str| log::debug!("{} {:#x} {} {}", { seq }, 64 * seq, seq as u32, { dev });
     match case {
         "byte load and branch" => each(count, |seq, dev| {
+            if GATE.load(Relaxed) != 0 {
+                record_by_hand(&access(seq, dev));
+            }
+        }),
+        "the same around format_args!" => each(count, |seq, dev| {
             if GATE.load(Relaxed) != 0 {
                 print_by_hand(format_args!("{seq} {:#x} {} {dev}", 64 * seq, seq as u32));
             }
