@@ -89,6 +89,7 @@ pub(crate) struct Stamp<'a> {
 }
 
 impl<'a> Record<'a> {
+    #[inline(always)]
     pub(crate) fn new(site: &'static Site, kind: Kind, value: Value<'a>) -> Self {
         Self {
             site,
@@ -139,8 +140,7 @@ impl<'a> Record<'a> {
 
     /// The name of the event or span.
     pub fn name(&self) -> Option<&'static str> {
-        let of_a_span = matches!(self.kind, Kind::Enter | Kind::Exit);
-        self.site.topic().name.or(self.category().filter(|_| of_a_span))
+        self.site.topic().name.or(self.category().filter(|_| self.is_of_a_span()))
     }
 
     /// The category's severity, or a reported error's.
@@ -150,7 +150,7 @@ impl<'a> Record<'a> {
 
     /// The text, with nothing escaped. A report's has a line for each cause and for the help.
     pub fn message(&self) -> Cow<'_, str> {
-        match self.plain_text() {
+        match self.value().as_str().filter(|_| !self.is_of_a_span()) {
             Some(text) => Cow::Borrowed(text),
             None => Cow::Owned(self.text().to_string()),
         }
@@ -231,6 +231,11 @@ impl<'a> Record<'a> {
         (self.suppressed != 0).then_some(self.suppressed)
     }
 
+    pub(crate) fn is_of_a_span(&self) -> bool {
+        matches!(self.kind, Kind::Enter | Kind::Exit)
+    }
+
+    #[inline]
     pub(crate) fn value(&self) -> Value<'_> {
         Value::new(self.schema, &self.bytes)
     }
@@ -247,13 +252,6 @@ impl<'a> Record<'a> {
             ("elapsed_ns", self.elapsed.map(i128::from)),
             ("suppressed", self.suppressed().map(i128::from)),
         ]
-    }
-
-    /// The message, if it is stored as it is.
-    pub(crate) fn plain_text(&self) -> Option<&str> {
-        let is_plain =
-            matches!(self.schema, Type::Text) && !matches!(self.kind, Kind::Enter | Kind::Exit);
-        if is_plain { self.value().as_str() } else { None }
     }
 
     /// The message, to be written with no copy.
@@ -281,7 +279,7 @@ impl Display for Text<'_, '_> {
             let mut lines = value.items().enumerate();
             return lines.try_for_each(|(at, line)| write!(f, "{}{line}", &"\n"[..at.min(1)]));
         }
-        if !matches!(record.kind, Kind::Enter | Kind::Exit) {
+        if !record.is_of_a_span() {
             return value.fmt(f);
         }
         write!(f, "{} {}", record.kind, record.name().unwrap_or(record.function()))?;

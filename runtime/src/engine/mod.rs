@@ -37,6 +37,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The record, once the payload is in `buffer`.
+    #[inline(always)]
     fn record<'b>(&self, site: &'static Site, buffer: &'b Buffer) -> Record<'b> {
         let mut record = Record::new(site, self.kind, Value::new(self.schema, buffer.bytes()));
         (record.outcome, record.code) = (self.outcome, self.code);

@@ -68,14 +68,19 @@ impl Memory {
                 }
             }
         })?;
+        // Pages that a write has brought in cost half as much as those that faults do.
+        let zeros = std::vec![0; len.min(256 << 10)];
+        for start in (0..len).step_by(zeros.len()) {
+            let part = &zeros[..zeros.len().min(len - start)];
+            super::write(super::Device::File(file), part, core::time::Duration::ZERO)
+                .map_err(|(_, cause)| cause)?;
+        }
         let access = libc::PROT_READ | libc::PROT_WRITE;
         // SAFETY: the kernel picks an address that is free.
         let start =
             unsafe { libc::mmap(core::ptr::null_mut(), len, access, libc::MAP_SHARED, fd, 0) };
         let start = NonNull::new(start).filter(|start| start.as_ptr() != libc::MAP_FAILED);
         let start = start.ok_or_else(io::Error::last_os_error)?;
-        // SAFETY: the range is our mapping. This is advice, and may be refused.
-        unsafe { libc::madvise(start.as_ptr(), len, libc::MADV_HUGEPAGE) };
         Ok(Self { start: start.cast(), len, is_mapped: true })
     }
 }

@@ -4,11 +4,13 @@ pub(crate) mod clock;
 mod identity;
 #[cfg(feature = "recorders")]
 pub(crate) mod memory;
+mod pace;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(not(unix), path = "portable.rs")]
 mod system;
 
 pub(crate) use identity::{Identity, Thread};
+pub(crate) use pace::Pace;
 pub(crate) use system::*;
 
 use core::fmt::Display;
@@ -26,6 +28,11 @@ pub(crate) enum Device<'a> {
 
 /// How much was written before what error.
 pub(crate) type Written = Result<(), (usize, std::io::Error)>;
+
+/// Writes everything, waiting up to `patience` each time that the device would block.
+pub(crate) fn write(device: Device<'_>, bytes: &[u8], patience: Duration) -> Written {
+    without_signals(|| write_unguarded(device, bytes, patience))
+}
 
 /// A variable that is set and not empty. With raised privileges there are none, because they name
 /// files to write.

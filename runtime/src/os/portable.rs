@@ -48,7 +48,11 @@ pub(crate) fn without_signals<T, E>(writing: impl FnOnce() -> Result<T, E>) -> R
     writing()
 }
 
-pub(crate) fn write(device: Device<'_>, bytes: &[u8], _patience: Duration) -> Written {
+pub(super) fn can_raise_signal(_device: Device<'_>) -> bool {
+    false
+}
+
+pub(super) fn write_unguarded(device: Device<'_>, bytes: &[u8], _patience: Duration) -> Written {
     let (mut stdout, mut stderr, mut file);
     let writer: &mut dyn Write = match device {
         Device::Stdout => {

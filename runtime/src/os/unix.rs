@@ -139,41 +139,53 @@ pub(crate) fn without_signals<T, E>(writing: impl FnOnce() -> Result<T, E>) -> R
     })
 }
 
-/// Writes everything, waiting up to `patience` each time that the device would block.
-pub(crate) fn write(device: Device<'_>, bytes: &[u8], patience: Duration) -> Written {
+/// Whether a write could raise SIGXFSZ or SIGPIPE, as the process is set up now.
+pub(super) fn can_raise_signal(device: Device<'_>) -> bool {
+    // SAFETY: all zeros is valid for both structs, and the calls write only to them.
+    unsafe {
+        if is_regular(device) {
+            let mut limit: libc::rlimit = mem::zeroed();
+            libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit);
+            limit.rlim_cur != libc::RLIM_INFINITY
+        } else {
+            let mut action: libc::sigaction = mem::zeroed();
+            libc::sigaction(libc::SIGPIPE, ptr::null(), &mut action);
+            action.sa_sigaction != libc::SIG_IGN
+        }
+    }
+}
+
+pub(super) fn write_unguarded(device: Device<'_>, bytes: &[u8], patience: Duration) -> Written {
     let fd = match device {
         Device::Stdout => libc::STDOUT_FILENO,
         Device::Stderr => libc::STDERR_FILENO,
         Device::File(file) => file.as_raw_fd(),
     };
-    without_signals(|| {
-        let (mut done, mut stuck_since) = (0, None);
-        while let Some(rest @ [_, ..]) = bytes.get(done..) {
-            // SAFETY: the call reads no more than `rest`.
-            let count = unsafe { libc::write(fd, rest.as_ptr().cast(), rest.len()) };
-            let error = match count {
-                1.. => {
-                    (done, stuck_since) = (done + count as usize, None);
-                    continue;
-                }
-                0 => io::ErrorKind::WriteZero.into(),
-                _ => io::Error::last_os_error(),
-            };
-            let waited = Duration::from_nanos(
-                uptime().saturating_sub(*stuck_since.get_or_insert_with(uptime)),
-            );
-            match error.kind() {
-                io::ErrorKind::Interrupted => {}
-                io::ErrorKind::WouldBlock if waited < patience => {
-                    let mut watched = libc::pollfd { fd, events: libc::POLLOUT, revents: 0 };
-                    // SAFETY: the call is given one valid entry.
-                    unsafe { libc::poll(&mut watched, 1, (patience - waited).as_millis() as _) };
-                }
-                _ => return Err((done, error)),
+    let (mut done, mut stuck_since) = (0, None);
+    while let Some(rest @ [_, ..]) = bytes.get(done..) {
+        // SAFETY: the call reads no more than `rest`.
+        let count = unsafe { libc::write(fd, rest.as_ptr().cast(), rest.len()) };
+        let error = match count {
+            1.. => {
+                (done, stuck_since) = (done + count as usize, None);
+                continue;
             }
+            0 => io::ErrorKind::WriteZero.into(),
+            _ => io::Error::last_os_error(),
+        };
+        let waited =
+            Duration::from_nanos(uptime().saturating_sub(*stuck_since.get_or_insert_with(uptime)));
+        match error.kind() {
+            io::ErrorKind::Interrupted => {}
+            io::ErrorKind::WouldBlock if waited < patience => {
+                let mut watched = libc::pollfd { fd, events: libc::POLLOUT, revents: 0 };
+                // SAFETY: the call is given one valid entry.
+                unsafe { libc::poll(&mut watched, 1, (patience - waited).as_millis() as _) };
+            }
+            _ => return Err((done, error)),
         }
-        Ok(())
-    })
+    }
+    Ok(())
 }
 
 /// Whether what is written there goes to a regular file.

@@ -1,12 +1,13 @@
 //! A file or stream that takes whole records, and accounts for those that it could not write.
 
 use super::file::TraceFile;
-use crate::os::{self, Deadline, Device};
+use super::{Desk, Lanes, lost};
+use crate::os::{self, Deadline, Device, Pace};
+use crate::record::Record;
 use crate::sink::count_lost;
 use core::sync::atomic::{AtomicBool, Ordering};
 use core::time::Duration;
 use std::io::{self, IsTerminal};
-use std::string::String;
 use std::sync::{Arc, Mutex};
 use std::vec::Vec;
 
@@ -33,6 +34,7 @@ pub(super) struct Channel {
 
 struct State {
     end: End,
+    pace: Pace,
     buffer: Vec<u8>,
     /// Where each record in the buffer ends.
     record_ends: Vec<usize>,
@@ -61,6 +63,7 @@ impl Channel {
         };
         let state = State {
             end,
+            pace: Pace::default(),
             buffer: Vec::new(),
             record_ends: Vec::new(),
             gap: 0,
@@ -73,7 +76,8 @@ impl Channel {
     }
 
     /// Writes one record, or keeps it for later. `mark_gap` words a `lost` record.
-    pub(super) fn write(&self, record: &str, keep: bool, mark_gap: &dyn Fn(u64) -> String) {
+    #[inline]
+    fn write(&self, record: &[u8], keep: bool, mark_gap: impl FnOnce(u64) -> Vec<u8>) {
         let mut state = os::lock(&self.state);
         if state.buffer.len() + record.len() > self.batch {
             state.drain();
@@ -97,8 +101,9 @@ impl Channel {
 }
 
 impl State {
-    fn push(&mut self, record: &str) {
-        self.buffer.extend_from_slice(record.as_bytes());
+    #[inline]
+    fn push(&mut self, record: &[u8]) {
+        self.buffer.extend_from_slice(record);
         self.record_ends.push(self.buffer.len());
     }
 
@@ -109,9 +114,9 @@ impl State {
         // A reader that has stopped delays the program once, not at every record.
         let patience = Duration::from_secs((self.gap == 0).into());
         if self.is_torn {
-            self.is_torn = self.end.write(b"\n", patience).is_err();
+            self.is_torn = self.end.write(b"\n", patience, &mut self.pace).is_err();
         }
-        match self.end.write(&self.buffer, patience) {
+        match self.end.write(&self.buffer, patience, &mut self.pace) {
             Ok(()) => self.gap = 0,
             Err((written, cause)) => self.fail(written, &cause),
         }
@@ -147,10 +152,10 @@ pub(super) fn complain(name: impl core::fmt::Display, cause: &io::Error) {
 }
 
 impl End {
-    fn write(&mut self, bytes: &[u8], patience: Duration) -> os::Written {
+    fn write(&mut self, bytes: &[u8], patience: Duration, pace: &mut Pace) -> os::Written {
         match self {
-            Self::Stream(stream) => os::write(stream.device(), bytes, patience),
-            Self::File(file) => file.write(bytes, patience),
+            Self::Stream(stream) => pace.write(stream.device(), bytes, patience),
+            Self::File(file) => file.write(bytes, patience, pace),
         }
     }
 }
@@ -175,9 +180,28 @@ impl Outlet {
         Self { channel, buffered: AtomicBool::new(buffered) }
     }
 
-    pub(super) fn write(&self, record: &str, mark_gap: &dyn Fn(u64) -> String) {
+    /// Writes what `print` makes of the record; and before it, after a gap, of a `lost` record.
+    #[inline]
+    pub(super) fn write(
+        &self,
+        record: &Record<'_>,
+        desk: &mut Desk<'_>,
+        print: impl Fn(&mut Desk<'_>, &Record<'_>),
+    ) {
+        print(desk, record);
+        let style = desk.style;
+        self.write_text(desk.page.bytes(), |count| {
+            let mut lanes = Lanes::new();
+            let mut spare = lanes.desk(0, style);
+            print(&mut spare, &lost::record(count, record));
+            spare.page.bytes().to_vec()
+        });
+    }
+
+    #[inline]
+    pub(super) fn write_text(&self, text: &[u8], mark_gap: impl FnOnce(u64) -> Vec<u8>) {
         let keep = self.buffered.load(Ordering::Relaxed);
-        self.channel.write(record, keep, mark_gap);
+        self.channel.write(text, keep, mark_gap);
         if keep && !self.buffered.load(Ordering::Relaxed) {
             self.channel.flush(Deadline::NEVER);
         }

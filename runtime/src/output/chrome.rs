@@ -3,14 +3,13 @@
 use super::channel::Outlet;
 use super::file::Frame;
 use super::json::{Exact, Extras, Fields};
-use super::{Desk, Output, lost};
+use super::{Desk, Output, Page};
 use crate::os::{self, Deadline};
 use crate::record::{Kind, Record};
 use crate::site::Form;
 use crate::text::json::Quoted;
 use core::fmt::{self, Display, Write};
 use std::collections::HashMap;
-use std::string::String;
 use std::sync::{Mutex, OnceLock};
 use std::vec::Vec;
 
@@ -46,7 +45,7 @@ impl Chrome {
         Self { outlet, start: *START.get_or_init(os::uptime), state: Mutex::default() }
     }
 
-    fn push(&self, out: &mut String, record: &Record<'_>, pid: u32) -> fmt::Result {
+    fn push(&self, out: &mut Page, record: &Record<'_>, pid: u32) -> fmt::Result {
         let Some(stamp) = &record.stamp else { return Ok(()) };
         let at = |time: u64| Place { pid, tid: stamp.tid, time: time.saturating_sub(self.start) };
         let (now, name, id) = (at(stamp.uptime), record.name().unwrap_or_default(), record.span);
@@ -75,7 +74,7 @@ impl Chrome {
                 };
                 open.remove(depth);
                 // Slices must nest, so those whose guards outlive this one are cut in two.
-                let mark = |out: &mut String, phase, name| {
+                let mark = |out: &mut Page, phase, name| {
                     write!(out, ",\n{{\"ph\":\"{phase}\",\"name\":{},{now}}}", Quoted(name))
                 };
                 open[depth..].iter().rev().try_for_each(|(_, name)| mark(out, 'E', name))?;
@@ -97,15 +96,11 @@ impl Chrome {
 
 impl Output for Chrome {
     fn write(&self, record: &Record<'_>, desk: &mut Desk<'_>) {
-        let identity = &desk.style.identity;
         if !core::mem::replace(&mut desk.lane.introduced, true) {
-            let _never_fails = introduce(desk.line, record, identity);
+            let _never_fails = introduce(desk.page, record, &desk.style.identity);
         }
-        let _never_fails = self.push(desk.line, record, identity.pid);
-        self.outlet.write(desk.line, &|count| {
-            let mut mark = String::new();
-            let _never_fails = self.push(&mut mark, &lost::record(count, record), identity.pid);
-            mark
+        self.outlet.write(record, desk, |desk, record| {
+            let _never_fails = self.push(desk.page, record, desk.style.identity.pid);
         });
     }
 
@@ -118,7 +113,7 @@ impl Output for Chrome {
     }
 }
 
-fn introduce(out: &mut String, record: &Record<'_>, identity: &os::Identity) -> fmt::Result {
+fn introduce(out: &mut Page, record: &Record<'_>, identity: &os::Identity) -> fmt::Result {
     let Some(stamp) = &record.stamp else { return Ok(()) };
     let mut process = identity.process.clone().unwrap_or_default();
     process.extend(identity.rank.map(|rank| std::format!(" (rank {rank})")));
@@ -135,7 +130,7 @@ fn introduce(out: &mut String, record: &Record<'_>, identity: &os::Identity) -> 
 }
 
 /// `phase` is the value of `ph`, with the keys that belong to it, less the outer quotes.
-fn event(out: &mut String, phase: &str, name: &str, at: Place, record: &Record<'_>) -> fmt::Result {
+fn event(out: &mut Page, phase: &str, name: &str, at: Place, record: &Record<'_>) -> fmt::Result {
     let (name, category) = (Quoted(name), Quoted(record.subsystem()));
     write!(out, ",\n{{\"ph\":\"{phase}\",\"name\":{name},\"cat\":{category},{at},\"args\":{{")?;
     let fields = Fields(record.value(), EXACT);

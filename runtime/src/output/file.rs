@@ -1,6 +1,6 @@
 //! A file that an output writes, and that no other process is allowed to spoil.
 
-use crate::os::{self, Device};
+use crate::os::{self, Device, Pace};
 use core::time::Duration;
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom};
@@ -55,7 +55,7 @@ impl TraceFile {
         match file.create() {
             Err(cause) if !os::is_lack_of_space(&cause) => return Err(cause),
             // A failure here comes back with the first record, and is reported then.
-            _ => _ = file.write(b"", Duration::ZERO),
+            _ => _ = file.write(b"", Duration::ZERO, &mut Pace::default()),
         }
         Ok(file)
     }
@@ -88,7 +88,12 @@ impl TraceFile {
         Ok(())
     }
 
-    pub(super) fn write(&mut self, bytes: &[u8], patience: Duration) -> os::Written {
+    pub(super) fn write(
+        &mut self,
+        bytes: &[u8],
+        patience: Duration,
+        pace: &mut Pace,
+    ) -> os::Written {
         if self.is_sealed {
             return Err((0, io::Error::other("the trace in it has ended")));
         }
@@ -105,7 +110,7 @@ impl TraceFile {
             }
             self.needs_header = false;
         }
-        os::write(Device::File(file), bytes, patience)?;
+        pace.write(Device::File(file), bytes, patience)?;
         self.add_trailer().map_err(|cause| {
             // The records must give way, for without its trailer the whole file is unreadable.
             self.cut(bytes.len());

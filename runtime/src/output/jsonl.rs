@@ -2,13 +2,10 @@
 
 use super::channel::Outlet;
 use super::json::{Exact, Extras, Fields};
-use super::time::push_rfc3339;
-use super::{Desk, Output, lost};
+use super::{Desk, Output, Page};
 use crate::os::Deadline;
 use crate::record::Record;
 use crate::text::json::Quoted;
-use core::fmt::{self, Write};
-use std::string::String;
 
 const ALWAYS: Exact = Exact(u128::MAX);
 
@@ -16,12 +13,7 @@ pub(super) struct JsonLines(pub Outlet);
 
 impl Output for JsonLines {
     fn write(&self, record: &Record<'_>, desk: &mut Desk<'_>) {
-        let _never_fails = push(desk.line, record);
-        self.0.write(desk.line, &|count| {
-            let mut mark = String::new();
-            let _never_fails = push(&mut mark, &lost::record(count, record));
-            mark
-        });
+        self.0.write(record, desk, push);
     }
 
     fn flush(&self, deadline: Deadline) {
@@ -37,23 +29,27 @@ impl Output for JsonLines {
     }
 }
 
-fn push(line: &mut String, record: &Record<'_>) -> fmt::Result {
-    let text = |line: &mut String, key, value: Option<&str>| match value {
-        Some(value) => write!(line, ",\"{key}\":{}", Quoted(value)),
-        None => write!(line, ",\"{key}\":null"),
+fn push(desk: &mut Desk<'_>, record: &Record<'_>) {
+    let text = |page: &mut Page, key: &str, value: Option<&str>| {
+        page.push(key);
+        match value {
+            Some(value) => page.print(Quoted(value)),
+            None => page.push("null"),
+        }
     };
-    line.push_str("{\"time\":\"");
-    push_rfc3339(line, record.time().unwrap_or_default().as_nanos() as u64, 9);
-    write!(line, "\",\"kind\":\"{}\"", record.kind)?;
-    text(line, "subsystem", Some(record.subsystem()))?;
-    text(line, "category", record.category())?;
-    text(line, "name", record.name())?;
-    text(line, "severity", Some(record.severity.name()))?;
-    write!(line, ",\"message\":{}", Quoted(record.text()))?;
-    write!(line, ",\"fields\":{}", Fields(record.value(), ALWAYS))?;
-    text(line, "file", Some(record.file()))?;
-    write!(line, ",\"line\":{}", record.line())?;
-    text(line, "function", Some(record.function()))?;
-    text(line, "thread", record.thread())?;
-    writeln!(line, "{}}}", Extras(record, ALWAYS))
+    desk.page.push(r#"{"time":""#);
+    desk.push_time(record, 9);
+    let page = &mut *desk.page;
+    page.print(format_args!(r#"","kind":"{}""#, record.kind));
+    text(page, r#","subsystem":"#, Some(record.subsystem()));
+    text(page, r#","category":"#, record.category());
+    text(page, r#","name":"#, record.name());
+    text(page, r#","severity":"#, Some(record.severity.name()));
+    page.print(format_args!(r#","message":{}"#, Quoted(record.text())));
+    page.print(format_args!(r#","fields":{}"#, Fields(record.value(), ALWAYS)));
+    text(page, r#","file":"#, Some(record.file()));
+    page.print(format_args!(r#","line":{}"#, record.line()));
+    text(page, r#","function":"#, Some(record.function()));
+    text(page, r#","thread":"#, record.thread());
+    page.print(format_args!("{}}}\n", Extras(record, ALWAYS)));
 }

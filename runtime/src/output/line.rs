@@ -1,14 +1,12 @@
 //! A record as a line of text.
 
-use super::Style;
-use super::time::{Elapsed, push_rfc3339};
+use super::time::Elapsed;
+use super::{Desk, Page};
 use crate::layout::{Layout, Padding, Piece, Slot};
+use crate::os::{self, Identity};
 use crate::record::{Kind, Record};
 use crate::severity::Severity;
-use crate::text::is_control;
-use crate::value::Type;
-use core::fmt::{Display, Write};
-use std::string::String;
+use crate::value::{Field, Int, Reader, Role, Type, Value};
 
 /// How to print, beyond the layout.
 #[derive(Clone, Copy, Default)]
@@ -20,186 +18,211 @@ pub(super) struct Manner {
     pub replayed: bool,
 }
 
-/// Appends the record's line. A report has several.
-pub(super) fn push(out: &mut String, record: &Record<'_>, style: &Style, manner: Manner) {
-    let own_layout =
-        || record.category.and_then(|c| c.line).or(record.site.topic().subsystem()?.line);
-    let layout = style.layout.or_else(own_layout);
-    let mut line = Line { out, record, style, manner, layout };
+/// Puts the record's line on the desk's page. A report has several.
+#[inline(always)]
+pub(super) fn push(desk: &mut Desk<'_>, record: &Record<'_>, manner: Manner) {
+    let subsystem = record.site.topic().subsystem();
+    let own_layout = || record.category.and_then(|category| category.line).or(subsystem?.line);
+    let layout = desk.style.layout.or_else(own_layout);
+    let mut line = Line { desk, record, manner, layout };
     match record.schema {
-        Type::List(_) => record.value().items().for_each(|text| line.push(text.as_str())),
-        _ => line.push(record.plain_text()),
+        Type::List(_) => record.value().items().for_each(|text| line.push(text)),
+        _ => line.push(record.value()),
     }
 }
 
-struct Line<'a> {
-    out: &'a mut String,
+struct Line<'a, 'd> {
+    desk: &'a mut Desk<'d>,
     record: &'a Record<'a>,
-    style: &'a Style,
     manner: Manner,
     layout: Option<Layout>,
 }
 
-impl Line<'_> {
-    /// `message` is the text, if it is ready.
-    fn push(&mut self, message: Option<&str>) {
+impl Line<'_, '_> {
+    #[inline(always)]
+    fn page(&mut self) -> &mut Page {
+        self.desk.page
+    }
+
+    /// `body` is what the message is made of.
+    fn push(&mut self, body: Value<'_>) {
         match self.layout {
-            None if self.manner.bare => self.coloured(Slot::Severity, |line| line.message(message)),
-            None | Some([]) => self.default_layout(message),
-            Some(pieces) => pieces.iter().for_each(|piece| self.piece(piece, message)),
+            None if self.manner.bare && self.record.kind != Kind::Error => self.message(body),
+            None if self.manner.bare => self.coloured(Slot::Severity, |line| line.message(body)),
+            None | Some([]) => self.default_layout(body),
+            Some(pieces) => pieces.iter().for_each(|piece| self.piece(piece, body)),
         }
-        self.out.push('\n');
+        self.page().push("\n");
     }
 
     /// `TIME [rank 2] subsystem:category[unit] @cycle name: message`, without what is missing.
-    fn default_layout(&mut self, message: Option<&str>) {
+    #[inline]
+    fn default_layout(&mut self, body: Value<'_>) {
         let record = self.record;
-        self.coloured(Slot::Time, |line| _ = line.slot(Slot::Time));
-        if let Some(rank) = record.rank() {
-            self.print(format_args!(" [rank {rank}]"));
-        }
-        self.out.push(' ');
+        self.coloured(Slot::Time, |line| line.desk.push_time(record, 6));
+        self.number(" [rank ", record.rank().map(i128::from), "]");
+        self.page().push(" ");
         self.coloured(Slot::Category, |line| {
-            line.out.push_str(record.subsystem());
-            line.out.extend(record.category().into_iter().flat_map(|name| [":", name]));
-        });
-        if let Some(unit) = record.unit() {
-            self.print(format_args!("[{unit}]"));
-        }
-        if let Some(cycle) = record.cycle() {
-            self.print(format_args!(" @{cycle}"));
-        }
-        self.out.push(' ');
-        if let (Kind::Event, Some(name)) = (record.kind, record.name()) {
-            self.out.push_str(name);
-            if record.schema.fields().is_empty() && matches!(record.schema, Type::Group(_, None)) {
-                return self.suffixes();
+            line.page().push(record.subsystem());
+            if let Some(category) = record.category() {
+                line.page().push_between(*b":", category, []);
             }
-            self.out.push_str(": ");
+        });
+        self.number("[", record.unit(), "]");
+        self.number(" @", record.cycle(), "");
+        match (record.kind, record.site.topic().name, record.schema) {
+            (Kind::Event, Some(name), Type::Group([], None)) => {
+                self.page().push_between(*b" ", name, [])
+            }
+            (Kind::Event, Some(name), _) => self.page().push_between(*b" ", name, *b": "),
+            _ => self.page().push(" "),
         }
-        self.message(message);
+        self.message(body);
     }
 
-    fn piece(&mut self, piece: &Piece, message: Option<&str>) {
+    #[inline(always)]
+    fn number(&mut self, before: &str, number: Option<i128>, after: &str) {
+        if let Some(number) = number {
+            self.page().push(before);
+            self.page().push_integer(number);
+            self.page().push(after);
+        }
+    }
+
+    fn piece(&mut self, piece: &Piece, body: Value<'_>) {
         match *piece {
-            Piece::Text(text) => self.out.push_str(core::str::from_utf8(text).unwrap_or_default()),
+            Piece::Text(text) => self.page().push(text),
             Piece::Slot(slot, padding) => self.coloured(slot, |line| {
-                let start = line.out.len();
+                let start = line.page().len();
                 if slot == Slot::Message {
-                    line.message(message);
+                    line.message(body);
                 } else if line.slot(slot).is_none() {
-                    line.out.push('-');
+                    line.page().push("-");
                 }
-                escape(line.out, start);
-                pad(line.out, start, padding, slot);
+                if padding.width > 0 {
+                    pad(line.page(), start, padding, slot);
+                }
             }),
         }
     }
 
     /// Prints what `slot` stands for, if the record has it.
     fn slot(&mut self, slot: Slot) -> Option<()> {
-        let (record, identity) = (self.record, &self.style.identity);
+        let (record, identity) = (self.record, &self.desk.style.identity);
         let stamp = record.stamp.as_ref()?;
-        let text: &str = match slot {
-            Slot::Time => {
-                return Some(push_rfc3339(self.out, stamp.boot.wrapping_add(stamp.uptime), 6));
-            }
+        match slot {
+            Slot::Time => self.desk.push_time(record, 6),
             Slot::Uptime => {
-                let (seconds, micros) =
-                    (stamp.uptime / 1_000_000_000, stamp.uptime / 1000 % 1_000_000);
-                return Some(self.print(format_args!("{seconds}.{micros:06}")));
+                self.number("", Some((stamp.uptime / 1_000_000_000).into()), ".");
+                self.page().push_digits(stamp.uptime / 1000 % 1_000_000, 6);
             }
-            Slot::Cycle => return record.cycle().map(|cycle| self.print(cycle)),
-            Slot::Unit => return record.unit().map(|unit| self.print(unit)),
-            Slot::Rank => return stamp.rank.map(|rank| self.print(rank)),
-            Slot::Pid => return Some(self.print(identity.pid)),
-            Slot::Tid => return Some(self.print(stamp.tid)),
-            Slot::Line => return Some(self.print(record.line())),
-            Slot::Cpu => {
-                return crate::os::cpu().filter(|_| !self.manner.replayed).map(|n| self.print(n));
+            Slot::Cycle => self.page().push_integer(record.cycle()?),
+            Slot::Unit => self.page().push_integer(record.unit()?),
+            Slot::Rank => self.page().push_decimal(stamp.rank?),
+            Slot::Pid => self.page().push_decimal(identity.pid.into()),
+            Slot::Tid => self.page().push_decimal(stamp.tid),
+            Slot::Line => self.page().push_decimal(record.line().into()),
+            Slot::Cpu if self.manner.replayed => return None,
+            Slot::Cpu => self.page().push_decimal(os::cpu()?.into()),
+            Slot::UpperCategory => self.page().push(record.category()?.to_uppercase()),
+            _ => {
+                let start = self.page().len();
+                self.page().push(word(slot, record, identity).filter(|word| !word.is_empty())?);
+                self.page().escape_from(start);
             }
-            Slot::UpperCategory => &record.category()?.to_uppercase(),
-            Slot::Host => identity.host.as_ref()?,
-            Slot::Job => identity.job.as_ref()?,
-            Slot::Process => identity.process.as_ref()?,
-            Slot::Thread => &stamp.thread,
-            Slot::Subsystem => record.subsystem(),
-            Slot::Category => record.category()?,
-            Slot::Name => record.name()?,
-            Slot::Severity => record.severity.name(),
-            Slot::File => record.file(),
-            Slot::FileName => record.file().rsplit(['/', '\\']).next()?,
-            Slot::Module => record.site.location.module,
-            Slot::Function => record.function(),
-            Slot::Message => return None,
-        };
-        (!text.is_empty()).then(|| self.out.push_str(text))
-    }
-
-    fn message(&mut self, ready: Option<&str>) {
-        let start = self.out.len();
-        match ready {
-            Some(text) => self.out.push_str(text),
-            None => self.print(self.record.text()),
         }
-        escape(self.out, start);
-        self.suffixes();
+        Some(())
     }
 
-    fn suffixes(&mut self) {
+    fn message(&mut self, body: Value<'_>) {
+        let (record, start) = (self.record, self.page().len());
+        match body.ty {
+            _ if record.is_of_a_span() => self.page().print(record.text()),
+            Type::Text => self.page().push(Reader(body.bytes()).run()),
+            Type::Group(fields, None) if fields.iter().all(is_simple) => {
+                pairs(self.page(), fields, body)
+            }
+            _ => self.page().print(body),
+        }
+        self.page().escape_from(start);
+
         // A layout with no clock promises output that can be diffed.
         let is_clock = |piece: &Piece| matches!(piece, Piece::Slot(Slot::Time | Slot::Uptime, _));
         let has_clock = |pieces: Layout| pieces.is_empty() || pieces.iter().any(is_clock);
-        if let Some(elapsed) = self.record.elapsed.filter(|_| self.layout.is_none_or(has_clock)) {
-            self.print(format_args!(" ({})", Elapsed(elapsed.into())));
+        if let Some(elapsed) = record.elapsed.filter(|_| self.layout.is_none_or(has_clock)) {
+            self.page().print(format_args!(" ({})", Elapsed(elapsed.into())));
         }
-        if let Some(count) = self.record.suppressed() {
-            self.print(format_args!(" ({count} suppressed)"));
-        }
+        self.number(" (", record.suppressed().map(i128::from), " suppressed)");
     }
 
+    #[inline(always)]
     fn coloured(&mut self, slot: Slot, write: impl FnOnce(&mut Self)) {
-        let code = match (slot, self.record.severity) {
-            _ if !self.manner.colour => return write(self),
-            (Slot::Time | Slot::Uptime, _) => "2",
-            (Slot::Severity, Severity::Info) if self.manner.bare && self.layout.is_none() => {
-                return write(self);
-            }
-            (Slot::Subsystem | Slot::Category | Slot::UpperCategory | Slot::Severity, severity) => {
-                ["31", "33", "32", "36", "35"][severity as usize]
-            }
-            _ => return write(self),
-        };
-        self.out.extend(["\x1b[", code, "m"]);
+        let colour = if self.manner.colour { colour(slot, self.record.severity) } else { None };
+        colour.inspect(|code| self.page().print(format_args!("\x1b[{code}m")));
         write(self);
-        self.out.push_str("\x1b[0m");
-    }
-
-    fn print(&mut self, value: impl Display) {
-        let _never_fails = write!(self.out, "{value}");
+        colour.inspect(|_| self.page().print("\x1b[0m"));
     }
 }
 
-/// Escapes the control characters from `start` on, so that no value can forge a line or drive a
-/// terminal.
-#[inline]
-fn escape(line: &mut String, start: usize) {
-    let is_printable_ascii = |byte: &u8| (b' '..=b'~').contains(byte);
-    // `fold` has no early exit, and so is vectorised.
-    if line.as_bytes()[start..].iter().fold(true, |all, byte| all & is_printable_ascii(byte)) {
-        return;
-    }
-    for letter in line.split_off(start).chars() {
-        if is_control(letter) { line.extend(letter.escape_default()) } else { line.push(letter) }
+fn colour(slot: Slot, severity: Severity) -> Option<u8> {
+    match slot {
+        Slot::Time | Slot::Uptime => Some(2),
+        Slot::Subsystem | Slot::Category | Slot::UpperCategory | Slot::Severity => {
+            Some([31, 33, 32, 36, 35][severity as usize])
+        }
+        _ => None,
     }
 }
 
-fn pad(line: &mut String, start: usize, padding: Padding, slot: Slot) {
+fn word<'a>(slot: Slot, record: &'a Record<'_>, identity: &'a Identity) -> Option<&'a str> {
+    match slot {
+        Slot::Host => identity.host.as_deref(),
+        Slot::Job => identity.job.as_deref(),
+        Slot::Process => identity.process.as_deref(),
+        Slot::Thread => record.thread(),
+        Slot::Subsystem => Some(record.subsystem()),
+        Slot::Category => record.category(),
+        Slot::Name => record.name(),
+        Slot::Severity => Some(record.severity.name()),
+        Slot::File => Some(record.file()),
+        Slot::FileName => record.file().rsplit(['/', '\\']).next(),
+        Slot::Module => Some(record.site.location.module),
+        Slot::Function => Some(record.function()),
+        _ => None,
+    }
+}
+
+fn is_simple(field: &Field) -> bool {
+    !matches!(field.ty, Type::Group(..) | Type::Option(_) | Type::Absent)
+}
+
+/// What a group with no format displays, without `core::fmt` for the commonest types.
+#[inline(never)]
+fn pairs(page: &mut Page, fields: &[Field], group: Value<'_>) {
+    let mut reader = Reader(group.bytes());
+    for (index, field) in fields.iter().enumerate() {
+        if index == 0 {
+            page.push_between([], field.name, *b"=");
+        } else {
+            page.push_between(*b" ", field.name, *b"=");
+        }
+        match (field.ty, field.role) {
+            (Type::Int(Int { bytes: 8, signed: false }), Role::Plain) => {
+                page.push_decimal(reader.u64())
+            }
+            (Type::Int(Int { bytes: 4, signed: false }), Role::Plain) => {
+                page.push_decimal(reader.u32().into())
+            }
+            (Type::Str | Type::Text, _) => page.push(reader.run()),
+            _ => page.print(reader.field(field)),
+        }
+    }
+}
+
+fn pad(page: &mut Page, start: usize, padding: Padding, slot: Slot) {
     use Slot::{Cpu, Cycle, Line, Pid, Rank, Tid, Unit, Uptime};
-    if padding.width == 0 {
-        return;
-    }
-    let missing = usize::from(padding.width).saturating_sub(line[start..].chars().count());
+    let text = page.split_off(start);
+    let missing = usize::from(padding.width).saturating_sub(text.chars().count());
     let before = match (padding.align, slot) {
         (Some(b'>' | b'0'), _) | (None, Uptime | Cycle | Unit | Pid | Tid | Cpu | Rank | Line) => {
             missing
@@ -207,9 +230,11 @@ fn pad(line: &mut String, start: usize, padding: Padding, slot: Slot) {
         (Some(b'^'), _) => missing / 2,
         _ => 0,
     };
-    let fill = core::str::from_utf8(padding.fill).unwrap_or(" ");
-    let fill = if fill == "0" && &line[start..] == "-" { " " } else { fill };
-    let sign = padding.align == Some(b'0') && fill == "0" && line[start..].starts_with('-');
-    (0..before).for_each(|_| line.insert_str(start + usize::from(sign), fill));
-    (before..missing).for_each(|_| line.push_str(fill));
+    let fill = if padding.fill == b"0" && text == "-" { b" " } else { padding.fill };
+    let has_sign = padding.align == Some(b'0') && fill == b"0" && text.starts_with('-');
+    let (sign, rest) = text.split_at(has_sign.into());
+    page.push(sign);
+    (0..before).for_each(|_| page.push(fill));
+    page.push(rest);
+    (before..missing).for_each(|_| page.push(fill));
 }

@@ -7,6 +7,7 @@ mod jsonl;
 mod line;
 mod lost;
 mod open;
+mod page;
 mod set;
 mod test;
 mod text;
@@ -38,7 +39,8 @@ pub(crate) use tracing::{Told, end_span, lock_told};
 use crate::layout::Layout;
 use crate::os::{Deadline, Identity};
 use crate::record::Record;
-use std::string::String;
+use page::Page;
+use time::Calendar;
 
 /// Every method is called on the thread that traces, and none may panic.
 trait Output: Send + Sync {
@@ -74,9 +76,18 @@ pub(crate) struct Style {
 struct Desk<'a> {
     style: &'a Style,
     /// Empty, and reused.
-    line: &'a mut String,
+    page: &'a mut Page,
+    calendar: &'a mut Calendar,
     #[cfg_attr(not(feature = "recorders"), expect(dead_code))]
     lane: &'a mut Lane,
+}
+
+impl Desk<'_> {
+    #[inline(always)]
+    fn push_time(&mut self, record: &Record<'_>, decimals: usize) {
+        let time = record.stamp.as_ref().map_or(0, |stamp| stamp.boot.wrapping_add(stamp.uptime));
+        self.calendar.push(self.page, time, decimals);
+    }
 }
 
 /// What one thread keeps for one output.
@@ -92,7 +103,8 @@ pub(crate) struct Lane {
 pub(crate) struct Lanes {
     pub first: Lane,
     others: std::vec::Vec<Lane>,
-    line: String,
+    page: Page,
+    calendar: Calendar,
 }
 
 impl Lane {
@@ -108,17 +120,21 @@ impl Lane {
 
 impl Lanes {
     pub(crate) const fn new() -> Self {
-        Self { first: Lane::new(), others: std::vec::Vec::new(), line: String::new() }
+        Self {
+            first: Lane::new(),
+            others: std::vec::Vec::new(),
+            page: Page::new(),
+            calendar: Calendar::new(),
+        }
     }
 
+    #[inline]
     fn desk<'a>(&'a mut self, output: usize, style: &'a Style) -> Desk<'a> {
-        // One huge record must not be paid for until the thread ends.
-        self.line.clear();
-        self.line.shrink_to(64 * 1024);
+        self.page.clear();
         if self.others.len() < output {
             self.others.resize_with(output, Lane::new);
         }
         let lane = output.checked_sub(1).map_or(&mut self.first, |at| &mut self.others[at]);
-        Desk { style, line: &mut self.line, lane }
+        Desk { style, page: &mut self.page, calendar: &mut self.calendar, lane }
     }
 }

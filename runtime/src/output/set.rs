@@ -61,10 +61,11 @@ impl Outputs {
         self.members.iter().any(|member| member.target.buffered || holds(member.kind))
     }
 
+    #[inline(always)]
     pub(crate) fn write(&self, record: &Record<'_>, choice: u64, style: &Style, lanes: &mut Lanes) {
-        let home = match record.site.form {
-            Form::Output => Stream::Stdout,
-            Form::Error => Stream::Stderr,
+        match record.site.form {
+            Form::Output => self.print(Stream::Stdout, record, choice, style, lanes),
+            Form::Error => self.print(Stream::Stderr, record, choice, style, lanes),
             _ => {
                 // Stderr may stand in for several outputs, and gets a record once.
                 let mut printed = [false; 2];
@@ -75,9 +76,19 @@ impl Outputs {
                         member.output.write(record, &mut lanes.desk(at, style));
                     }
                 }
-                return;
             }
-        };
+        }
+    }
+
+    /// For a record that is always on: it shows once on its `home` stream, and never on the other.
+    fn print(
+        &self,
+        home: Stream,
+        record: &Record<'_>,
+        choice: u64,
+        style: &Style,
+        lanes: &mut Lanes,
+    ) {
         let mut shown = false;
         for (at, member) in self.chosen(choice) {
             let would_repeat =

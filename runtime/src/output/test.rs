@@ -10,10 +10,10 @@ pub(super) struct Test;
 impl Output for Test {
     fn write(&self, record: &Record<'_>, desk: &mut Desk<'_>) {
         let manner = Manner { bare: record.site.is_always_on(), ..Manner::default() };
-        line::push(desk.line, record, desk.style, manner);
+        line::push(desk, record, manner);
         let print = || match record.site.form {
-            Form::Output => std::print!("{}", desk.line),
-            _ => std::eprint!("{}", desk.line),
+            Form::Output => std::print!("{}", desk.page.text()),
+            _ => std::eprint!("{}", desk.page.text()),
         };
         // Outside the harness, the macros panic if the stream is closed.
         let _counted = crate::os::without_signals(|| crate::sink::guarded(1, print).ok_or(()));

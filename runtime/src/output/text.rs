@@ -2,10 +2,9 @@
 
 use super::channel::Outlet;
 use super::line::{self, Manner};
-use super::{Desk, Output, lost};
+use super::{Desk, Output};
 use crate::os::Deadline;
 use crate::record::Record;
-use std::string::String;
 
 pub(super) struct Text {
     outlet: Outlet,
@@ -20,12 +19,7 @@ impl Text {
 
 impl Output for Text {
     fn write(&self, record: &Record<'_>, desk: &mut Desk<'_>) {
-        line::push(desk.line, record, desk.style, self.manner);
-        self.outlet.write(desk.line, &|count| {
-            let mut mark = String::new();
-            line::push(&mut mark, &lost::record(count, record), desk.style, self.manner);
-            mark
-        });
+        self.outlet.write(record, desk, |desk, record| line::push(desk, record, self.manner));
     }
 
     fn flush(&self, deadline: Deadline) {

@@ -1,37 +1,50 @@
 //! Times, as text.
 
+use super::Page;
 use core::fmt::{self, Display};
-use std::string::String;
+use std::io::Write;
 
-/// Appends `2026-12-25T13:41:52.123456Z`, with 6 or 9 decimals.
-pub(super) fn push_rfc3339(line: &mut String, nanoseconds: u64, decimals: usize) {
-    let (seconds, fraction) = (nanoseconds / 1_000_000_000, (nanoseconds % 1_000_000_000) as u32);
-    let (days, of_day) = ((seconds / 86_400) as u32, (seconds % 86_400) as u32);
-    let (year, month, day) = date(days);
-    let mut text = *b"0000-00-00T00:00:00.000000000Z";
-    let mut put = |at: usize, pair: u32| {
-        text[at..at + 2].copy_from_slice(&[b'0' + (pair / 10) as u8, b'0' + (pair % 10) as u8]);
-    };
-    put(0, year / 100);
-    put(2, year % 100);
-    put(5, month);
-    put(8, day);
-    put(11, of_day / 3600);
-    put(14, of_day / 60 % 60);
-    put(17, of_day % 60);
-    put(20, fraction / 10_000_000);
-    put(22, fraction / 100_000 % 100);
-    put(24, fraction / 1000 % 100);
-    put(26, fraction / 10 % 100);
-    text[28] += (fraction % 10) as u8;
-    text[20 + decimals] = b'Z';
-    line.push_str(core::str::from_utf8(&text[..=20 + decimals]).unwrap_or_default());
+/// The last second that a thread printed, and its text.
+pub(super) struct Calendar {
+    second: u64,
+    text: [u8; 20],
+}
+
+impl Calendar {
+    pub(super) const fn new() -> Self {
+        Self { second: 0, text: *b"1970-01-01T00:00:00." }
+    }
+
+    /// Appends `2026-12-25T13:41:52.123456Z`, with 6 or 9 decimals.
+    #[inline(always)]
+    pub(super) fn push(&mut self, page: &mut Page, nanoseconds: u64, decimals: usize) {
+        let (second, fraction) = (nanoseconds / 1_000_000_000, nanoseconds % 1_000_000_000);
+        if second != self.second {
+            self.turn_to(second);
+        }
+        page.push(self.text);
+        page.push_digits(fraction / 1000, 6);
+        if decimals > 6 {
+            page.push_digits(fraction % 1000, 3);
+        }
+        page.push("Z");
+    }
+
+    #[cold]
+    fn turn_to(&mut self, second: u64) {
+        let (year, month, day) = date((second / 86_400) as u32);
+        let (hours, minutes, seconds) = (second / 3600 % 24, second / 60 % 60, second % 60);
+        let mut text = &mut self.text[..];
+        let _fits =
+            write!(text, "{year:04}-{month:02}-{day:02}T{hours:02}:{minutes:02}:{seconds:02}.");
+        self.second = second;
+    }
 }
 
 /// The Gregorian date, counted in years that begin in March, so that the leap day comes last.
 fn date(days_since_1970: u32) -> (u32, u32, u32) {
     let quarter_days = 4 * (days_since_1970 + 719_468) + 3;
-    let (century, in_century) = (quarter_days / 146_097, quarter_days % 146_097 | 3);
+    let (century, in_century) = (quarter_days / 146_097, (quarter_days % 146_097) | 3);
     let (year, day_of_year) = (100 * century + in_century / 1461, in_century % 1461 / 4);
     let (month, day) = ((5 * day_of_year + 2) / 153, (5 * day_of_year + 2) % 153 / 5 + 1);
     if month < 10 { (year, month + 3, day) } else { (year + 1, month - 9, day) }
@@ -74,9 +87,9 @@ mod tests {
 
     #[test]
     fn decimals_are_cut_not_rounded() {
-        let mut line = String::new();
-        push_rfc3339(&mut line, 1_798_206_112_123_456_789, 6);
-        push_rfc3339(&mut line, 1_798_206_112_123_456_789, 9);
-        assert_eq!(line, "2026-12-25T13:41:52.123456Z2026-12-25T13:41:52.123456789Z");
+        let (mut page, mut calendar) = (Page::new(), Calendar::new());
+        calendar.push(&mut page, 1_798_206_112_123_456_789, 6);
+        calendar.push(&mut page, 1_798_206_112_123_456_789, 9);
+        assert_eq!(page.text(), "2026-12-25T13:41:52.123456Z2026-12-25T13:41:52.123456789Z");
     }
 }

@@ -61,6 +61,7 @@ impl Topic {
         self.choice.subsystem.map(|subsystem| subsystem())
     }
 
+    #[inline]
     pub(crate) fn subsystem_name(&self) -> &'static str {
         match self.subsystem() {
             Some(subsystem) => subsystem.name,

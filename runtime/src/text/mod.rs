@@ -33,3 +33,30 @@ pub(crate) fn offset(part: &str, whole: &str) -> usize {
 pub(crate) fn cut(text: &str, bytes: usize) -> &str {
     (0..=bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
 }
+
+/// Copies 1 to 32 bytes by two moves that overlap, which beats a call of `memcpy`. For any other
+/// length it returns false.
+#[inline(always)]
+pub(crate) fn copy_short(to: &mut [u8], from: &[u8]) -> bool {
+    // Through integers: the compiler would merge copies of slices back into one `memcpy`.
+    macro_rules! both_ends {
+        ($word:ty) => {{
+            let (Some(head), Some(tail)) = (from.first_chunk(), from.last_chunk()) else {
+                return false;
+            };
+            let (head, tail) = (<$word>::from_ne_bytes(*head), <$word>::from_ne_bytes(*tail));
+            to.first_chunk_mut().into_iter().for_each(|to| *to = head.to_ne_bytes());
+            to.last_chunk_mut().into_iter().for_each(|to| *to = tail.to_ne_bytes());
+        }};
+    }
+    match from.len() {
+        length if length != to.len() => return false,
+        4..=8 => both_ends!(u32),
+        2..=3 => both_ends!(u16),
+        9..=16 => both_ends!(u64),
+        17..=32 => both_ends!(u128),
+        1 => to[0] = from[0],
+        _ => return false,
+    }
+    true
+}

@@ -69,10 +69,14 @@ impl Buffer {
 }
 
 impl Encoder for Buffer {
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, bytes: &[u8]) -> Encoded {
         match self.inline.get_mut(self.len..self.len + bytes.len()) {
-            Some(room) => room.copy_from_slice(bytes),
+            Some(room) => {
+                if !crate::text::copy_short(room, bytes) {
+                    room.copy_from_slice(bytes);
+                }
+            }
             None => self.spill(bytes),
         }
         self.len += bytes.len();

@@ -1,16 +1,16 @@
 //! Completing a record, and handing it to the outputs, sinks and captures that want it.
 
 use super::config::Config;
-use super::local::{Local, View, with_local};
+use super::local::{View, with_local};
 use super::resolve::records_in_a_run;
 use crate::engine::Draft;
 use crate::os::Thread;
 use crate::output::Lanes;
 use crate::record::{Record, Stamp};
 use crate::sink::{self, count_lost, guarded};
-use crate::site::{Category, Ticket, gate};
+use crate::site::{Category, Place, Ticket, gate};
 use crate::spec::filter::{Facts, Run};
-use crate::value::Buffer;
+use crate::value::{Buffer, Value};
 
 /// Who got a record. A span's exit goes to those who got its enter.
 #[derive(Clone, Copy)]
@@ -22,27 +22,29 @@ pub(super) struct Audience {
     pub category: Option<&'static Category>,
 }
 
+/// Where a record stands among the spans.
+#[derive(Clone, Copy)]
+pub(super) struct Nesting {
+    pub span: u64,
+    pub parent: u64,
+}
+
 pub(crate) fn send(ticket: &Ticket, draft: Draft<'_>) {
-    start(ticket, draft, |view, record| {
-        record.span = view.spans.current();
-        view.deliver(ticket, record);
+    start(ticket, draft, |view, place, buffer| {
+        let nesting = Nesting { span: view.spans.current(), parent: 0 };
+        view.deliver(ticket, &draft, buffer, place, nesting);
     });
 }
 
-/// Makes the record of a ticket and calls `deliver`; or counts it as lost, on re-entry.
-#[inline]
+/// Encodes a ticket's fields and calls `deliver`; or counts the record as lost, on re-entry.
+#[inline(always)]
 pub(super) fn start<T>(
     ticket: &Ticket,
     draft: Draft<'_>,
-    deliver: impl FnOnce(&mut View, &mut Record<'_>) -> T,
+    deliver: impl FnOnce(&mut View, Place, &Buffer) -> T,
 ) -> Option<T> {
-    let delivered = with_local(|local| {
-        with_record(local, ticket.site, draft, |view, record| {
-            record.place = ticket.place.within(local.context.get());
-            record.suppressed = ticket.suppressed;
-            deliver(view, record)
-        })
-    });
+    let place = ticket.place.within(with_local(|local| local.context.get()));
+    let delivered = with_fields(draft, |view, buffer| deliver(view, place, buffer));
     if delivered.is_none() && ticket.gate & gate::ON != 0 {
         count_lost(records_in_a_run(ticket.site).into());
     }
@@ -50,49 +52,55 @@ pub(super) fn start<T>(
 }
 
 /// The user's formatting runs first, while nothing is borrowed or locked.
-#[inline]
-pub(super) fn with_record<T>(
-    local: &Local,
-    site: &'static crate::site::Site,
+#[inline(always)]
+pub(super) fn with_fields<T>(
     draft: Draft<'_>,
-    deliver: impl FnOnce(&mut View, &mut Record<'_>) -> T,
+    deliver: impl FnOnce(&mut View, &Buffer) -> T,
 ) -> Option<T> {
-    let mut buffer = Buffer::new();
-    local.nested(|| draft.payload.write_to(&mut buffer))?;
-    local.with_view(|view| {
-        view.refresh();
-        deliver(view, &mut draft.record(site, &buffer))
+    with_local(|local| {
+        let mut buffer = Buffer::new();
+        local.nested(|| draft.payload.write_to(&mut buffer))?;
+        local.with_view(|view| {
+            view.refresh();
+            deliver(view, &buffer)
+        })
     })
 }
 
 impl View {
     /// Returns the record's time, and who got it apart from captures.
+    #[inline(always)]
     pub(super) fn deliver(
         &mut self,
         ticket: &Ticket,
-        record: &Record<'_>,
+        draft: &Draft<'_>,
+        buffer: &Buffer,
+        place: Place,
+        Nesting { span, parent }: Nesting,
     ) -> (u64, Option<Audience>) {
         let Some(config) = self.config.as_deref() else { return (0, None) };
         let (site, time) = (ticket.site, self.clock.now());
-        let mut record = stamped(record, time, &self.thread, config);
-        let fields = record.bytes.clone();
-        let facts = Facts {
+        let (stamp, suppressed) = (Some(stamp(time, &self.thread, config)), ticket.suppressed);
+        let mut record =
+            Record { place, span, parent, suppressed, stamp, ..draft.record(site, buffer) };
+        let facts = || Facts {
             declared: site.topic().fields,
-            rank: record.rank(),
-            run: Some(Run { place: record.place, thread: &self.thread.name, tid: self.thread.id }),
-            fields: Some(crate::value::Value::new(record.schema, &fields)),
+            rank: config.style.identity.rank,
+            run: Some(Run { place, thread: &self.thread.name, tid: self.thread.id }),
+            fields: Some(Value::new(draft.schema, buffer.bytes())),
         };
-        self.captures.iter().for_each(|capture| capture.offer(&record, &facts, ticket.limit));
+        self.captures.iter().for_each(|capture| capture.offer(&record, &facts(), ticket.limit));
 
         let plan = self.plans.of(site, config);
-        if !plan.admits(&facts) {
+        if plan.gate & gate::ON == 0 || plan.filter.as_ref().is_some_and(|it| !it.admits(&facts()))
+        {
             return (time, None);
         }
         if let Some((limiter, limit)) = ticket.limit {
             let Some(held_back) = limiter.admit(limit) else { return (time, None) };
             record.suppressed = held_back;
         }
-        let refusing = plan.output_filters.iter().filter(|(_, filter)| !filter.admits(&facts));
+        let refusing = plan.output_filters.iter().filter(|(_, filter)| !filter.admits(&facts()));
         let audience = Audience {
             serial: config.outputs.serial,
             outputs: refusing.fold(plan.outputs, |outputs, (at, _)| outputs & !(1 << at)),
@@ -104,16 +112,10 @@ impl View {
     }
 }
 
-#[inline]
-pub(super) fn stamped<'a>(
-    record: &Record<'a>,
-    uptime: u64,
-    thread: &'a Thread,
-    config: &Config,
-) -> Record<'a> {
+#[inline(always)]
+pub(super) fn stamp<'a>(uptime: u64, thread: &'a Thread, config: &Config) -> Stamp<'a> {
     let (boot, rank) = (config.boot, config.style.identity.rank);
-    let stamp = Stamp { uptime, boot, thread: (&thread.name).into(), tid: thread.id, rank };
-    Record { stamp: Some(stamp), bytes: record.bytes.clone(), ..*record }
+    Stamp { uptime, boot, thread: (&thread.name).into(), tid: thread.id, rank }
 }
 
 impl Audience {

@@ -51,11 +51,6 @@ impl Plan {
         let gate = bits.into_iter().filter(|(_, is_set)| *is_set).map(|(bit, _)| bit).sum();
         Self { gate, category, filter, outputs, output_filters }
     }
-
-    /// Whether the site is on and its filter is not false.
-    pub(super) fn admits(&self, facts: &Facts<'_>) -> bool {
-        self.gate & gate::ON != 0 && self.filter.as_ref().is_none_or(|it| it.admits(facts))
-    }
 }
 
 /// The verdict of `rules`, without a filter that the rank and the site's fields decide already.

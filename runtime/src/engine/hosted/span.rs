@@ -1,9 +1,10 @@
 //! The two ends of a span, and the thread's stack of those that are open.
 
-use super::deliver::{self, Audience};
+use super::deliver::{self, Audience, Nesting};
 use super::local::with_local;
 use crate::engine::Draft;
 use crate::os;
+use crate::record::Record;
 use crate::sink::count_lost;
 use crate::site::{Place, Site, Ticket};
 use core::sync::atomic::{AtomicUsize, Ordering};
@@ -95,50 +96,55 @@ pub(crate) struct Open {
 }
 
 pub(crate) fn enter(ticket: &Ticket, draft: Draft<'_>, given: Option<u64>) -> Option<Open> {
-    deliver::start(ticket, draft, |view, record| {
-        (record.span, record.parent) = (view.spans.new_id(), view.spans.current());
-        let (began, audience) = view.deliver(ticket, record);
-        if audience.is_none() && !view.captures.iter().any(|capture| capture.has_open(record.span))
-        {
+    deliver::start(ticket, draft, |view, place, buffer| {
+        let (id, parent) = (view.spans.new_id(), view.spans.current());
+        let (began, audience) =
+            view.deliver(ticket, &draft, buffer, place, Nesting { span: id, parent });
+        if audience.is_none() && !view.captures.iter().any(|capture| capture.has_open(id)) {
             return None;
         }
-        view.spans.stack.push(record.span);
+        view.spans.stack.push(id);
+        let (site, began_unwinding) = (ticket.site, std::thread::panicking());
         Some(Open {
-            site: ticket.site,
-            id: record.span,
-            parent: record.parent,
+            site,
+            id,
+            parent,
             began,
             given,
-            place: record.place,
+            place,
             audience,
             direct_in: 0,
-            began_unwinding: std::thread::panicking(),
+            began_unwinding,
         })
     })?
 }
 
 pub(crate) fn exit(open: &Open, draft: Draft<'_>) {
-    let delivered = with_local(|local| {
-        deliver::with_record(local, open.site, draft, |view, record| {
-            view.spans.remove(open.id);
-            let Some(config) = view.config.as_deref() else { return };
-            let time = view.clock.now();
-            let mut record = deliver::stamped(record, time, &view.thread, config);
-            (record.span, record.parent, record.place) = (open.id, open.parent, open.place);
-            record.elapsed = Some(open.given.unwrap_or(time.saturating_sub(open.began)));
-            view.captures.iter().for_each(|capture| capture.offer_exit(&record));
-            if let Some(mut audience) = open.audience {
-                if audience.serial != config.outputs.serial {
-                    audience.outputs = view.plans.of(open.site, config).outputs;
-                    audience.category = audience.category.or(open.site.topic().categories().next());
-                    #[cfg(feature = "tracing")]
-                    crate::output::end_span(&record);
-                }
-                audience.receive(&mut record, config, &mut view.lanes);
-            }
-        })
+    let delivered = deliver::with_fields(draft, |view, buffer| {
+        view.spans.remove(open.id);
+        let Some(config) = view.config.as_deref() else { return };
+        let time = view.clock.now();
+        let mut record = Record {
+            span: open.id,
+            parent: open.parent,
+            place: open.place,
+            elapsed: Some(open.given.unwrap_or(time.saturating_sub(open.began))),
+            stamp: Some(deliver::stamp(time, &view.thread, config)),
+            ..draft.record(open.site, buffer)
+        };
+        view.captures.iter().for_each(|capture| capture.offer_exit(&record));
+        let Some(mut audience) = open.audience else { return };
+        if audience.serial != config.outputs.serial {
+            audience.outputs = view.plans.of(open.site, config).outputs;
+            audience.category = audience.category.or(open.site.topic().categories().next());
+            #[cfg(feature = "tracing")]
+            crate::output::end_span(&record);
+        }
+        audience.receive(&mut record, config, &mut view.lanes);
     });
-    count_lost((delivered.is_none() && open.audience.is_some()).into());
+    if delivered.is_none() && open.audience.is_some() {
+        count_lost(1);
+    }
 }
 
 impl Open {

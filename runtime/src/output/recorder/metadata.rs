@@ -3,7 +3,7 @@
 
 use super::entry::{kind_of, shape};
 use crate::os::Identity;
-use crate::record::{Kind, Record};
+use crate::record::Record;
 use crate::site::{Class, place};
 use crate::text::number::Number;
 use crate::value::format::all_names;
@@ -50,8 +50,7 @@ pub(super) fn event(class: &'static Class) -> String {
         Record { category: class.category, ..Record::new(class.site, kind, Value::ABSENT) };
     let own_name =
         record.name().or(record.category()).map_or_else(|| format!("{kind}"), String::from);
-    let end =
-        if matches!(kind, Kind::Enter | Kind::Exit) { format!(":{kind}") } else { String::new() };
+    let end = if record.is_of_a_span() { format!(":{kind}") } else { String::new() };
     let name = quoted(&format!("{}:{own_name}{end}", record.subsystem()));
     let level = [3, 4, 6, 13, 14][class.severity as usize];
     let mut text = format!(

@@ -222,24 +222,13 @@ impl Encoder for Slot<'_> {
         self.claim(bytes.len()).map(|room| room.copy_from_slice(bytes))
     }
 
-    /// Most strings are short, and two moves that overlap beat a call of `memcpy`.
     #[inline(always)]
     fn put_run(&mut self, bytes: &[u8]) -> Encoded {
-        #[inline(always)]
-        fn both_ends<const N: usize>(room: &mut [u8], bytes: &[u8]) {
-            let tail = bytes.len() - N;
-            room[..N].copy_from_slice(&bytes[..N]);
-            room[tail..].copy_from_slice(&bytes[tail..]);
-        }
         let room = self.claim(bytes.len())?;
-        match bytes.len() {
-            4..=8 => both_ends::<4>(room, bytes),
-            9..=16 => both_ends::<8>(room, bytes),
-            17..=32 => both_ends::<16>(room, bytes),
-            2..=3 => both_ends::<2>(room, bytes),
-            1 => both_ends::<1>(room, bytes),
-            _ if self.is_short => return Err(Refused),
-            _ => room.copy_from_slice(bytes),
+        match crate::text::copy_short(room, bytes) {
+            true => {}
+            false if self.is_short => return Err(Refused),
+            false => room.copy_from_slice(bytes),
         }
         Ok(())
     }

@@ -9,8 +9,8 @@ use super::{Desk, Output};
 use crate::os::{self, Deadline};
 use crate::record::{Kind, Record};
 use std::collections::BTreeMap;
-use std::string::String;
 use std::sync::Mutex;
+use std::vec::Vec;
 use tree::Tree;
 
 pub(super) struct Summary {
@@ -51,7 +51,7 @@ impl Output for Summary {
         if let Some(totals) = deadline.lock(&self.totals).and_then(|mut totals| totals.take()) {
             let text = table::print(&totals);
             if !text.is_empty() {
-                self.outlet.write(&text, &|_| String::new());
+                self.outlet.write_text(text.as_bytes(), |_| Vec::new());
             }
         }
     }

@@ -57,6 +57,19 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
             start("sim", &format!("text:{}{option}", path.display()));
             each(&mut |event| emit_access(event.seq, event.dev))
         }
+        "emit! with a format" => {
+            #[tracegate::trace_event(Sim::Mem, "seq={seq} addr={addr} size={size} dev={dev}")]
+            struct Formatted<'a> {
+                seq: u64,
+                addr: u64,
+                size: u32,
+                dev: &'a str,
+            }
+            start("sim", &format!("text:{}{option}", path.display()));
+            each(&mut |Access { seq, addr, size, dev }| {
+                tracegate::emit!(Formatted { seq, addr, size, dev })
+            })
+        }
         "tracing-subscriber" => {
             let file: &'static Shared = Box::leak(Box::new(file.clone()));
             tracing_subscriber::fmt().with_ansi(false).with_writer(|| &*file).init();
