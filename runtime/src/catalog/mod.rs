@@ -46,7 +46,7 @@ pub(crate) mod private {
     pub use super::chain::downcast;
     pub use super::entry::EntryFields;
     pub use super::field::{AsErrorSource, DisplayField, Field, text_of};
-    pub use super::probe::{Probe, StripNothing, ViewError};
+    pub use super::probe::{Probe, RefuseView, StripNothing, ViewError};
     pub use super::table::{CatalogTable, TRACEGATE_0_1_CATALOGS};
     pub use super::view::ErrorView;
     pub use crate::__error_view as error_view;

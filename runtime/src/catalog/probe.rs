@@ -17,9 +17,9 @@ macro_rules! __error_view {
     ($reference:expr) => {
         // A block would drop the argument's temporaries too soon.
         match $crate::__private::Probe::new($reference) {
-            probe => {
-                use $crate::__private::{StripNothing as _, ViewError as _};
-                (&&&&&probe.__strip().__strip().__strip()).__view()
+            __tracegate_probe => {
+                use $crate::__private::{RefuseView as _, StripNothing as _, ViewError as _};
+                (&&&&&__tracegate_probe.__strip().__strip().__strip()).__view()
             }
         }
     };
@@ -95,3 +95,22 @@ impl<'a, G: Debug, T: ?Sized> ViewError<'a> for &Probe<'a, G, T> {
         ErrorView(Seen::Debug(self.given))
     }
 }
+
+/// The last resort, which is there for its error message.
+#[doc(hidden)]
+pub trait RefuseView<'a, G: ?Sized>: Sized {
+    fn __view(self) -> ErrorView<'a>
+    where
+        G: Reportable,
+    {
+        unreachable!("nothing is `Reportable`")
+    }
+}
+
+impl<'a, G: ?Sized, T: ?Sized> RefuseView<'a, G> for Probe<'a, G, T> {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be reported as an error",
+    label = "derive `Debug` for it, or implement `Display` or `Error`"
+)]
+pub trait Reportable {}
