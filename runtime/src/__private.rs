@@ -3,9 +3,10 @@
 pub use crate::catalog::private::*;
 pub use crate::categories::{ALWAYS, Categories, Mask, always_in, choose, topics};
 pub use crate::emit::event::{Event, Switch, ask, tie};
-pub use crate::emit::report::{report, result};
-pub use crate::emit::span::{call, ending, enter, enter_plainly, never, no_span};
-pub use crate::emit::task::Task;
+pub use crate::emit::report::report;
+pub use crate::emit::returned::Returns;
+pub use crate::emit::span::{ending, enter, enter_plainly, no_span};
+pub use crate::emit::task::{Task, Unstarted};
 pub use crate::emit::{message, passes, plain_message, plain_passes, ticket, unconditional_ticket};
 pub use crate::layout::{count_pieces, pieces};
 pub use crate::severity::Severity;
@@ -29,7 +30,7 @@ pub use tracegate_macros::{
 };
 
 #[cfg(feature = "std")]
-pub use crate::emit::per_second;
+pub use crate::emit::{per_second, report::exit};
 
 pub mod returned {
     pub use crate::emit::returned::{IsFormatted, IsOther, IsResult, IsStored, Probe, fallible};

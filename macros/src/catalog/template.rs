@@ -2,6 +2,7 @@
 
 use super::model::Field;
 use crate::syntax::format::{self, Argument, Piece};
+use crate::syntax::fragments;
 use crate::syntax::{options, ours_at, tokens};
 use proc_macro2::{Group, Literal, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -178,7 +179,7 @@ fn with_fields(expression: &[TokenTree], fields: &[Field]) -> Result<TokenStream
             token.to_tokens(&mut output);
         }
     }
-    Ok(output)
+    Ok(fragments::code(&Vec::from_iter(output)))
 }
 
 fn precedes_operand(token: &TokenTree) -> bool {

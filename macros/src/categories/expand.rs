@@ -1,9 +1,9 @@
 use super::parse::{Category, Subsystem};
-use crate::syntax::ours_at;
+use crate::syntax::{Runtime, ours_at};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Fields, LitStr};
+use syn::{DeriveInput, Fields, LitStr};
 
 /// Unless the enum `is_sound`, this writes only what keeps its uses from giving more errors.
 pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
@@ -30,17 +30,6 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
         const _: () = {
             #(#checks)*
             const __TRACEGATE_KEPT: #core::primitive::bool = #rt::TRACING #(&& (#keep))*;
-            static __TRACEGATE_SUBSYSTEM: #rt::Subsystem = #rt::Subsystem {
-                name: #name,
-                help: #help,
-                env: #env,
-                ladder: #is_ladder,
-                kept: __TRACEGATE_KEPT,
-                line: #line,
-                categories: <#ident as #rt::Categories>::TABLE,
-                mask: #rt::MaskCache::empty(),
-            };
-            #rt::register!(TRACEGATE_0_1_SUBSYSTEMS: &#rt::Subsystem = &__TRACEGATE_SUBSYSTEM);
 
             #[automatically_derived]
             impl #rt::Categories for #ident {
@@ -58,9 +47,19 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
                     }
                 }
 
-                #[inline]
                 fn subsystem() -> &'static #rt::Subsystem {
-                    &__TRACEGATE_SUBSYSTEM
+                    static SUBSYSTEM: #rt::Subsystem = #rt::Subsystem {
+                        name: #name,
+                        help: #help,
+                        env: #env,
+                        ladder: #is_ladder,
+                        kept: __TRACEGATE_KEPT,
+                        line: #line,
+                        categories: <#ident as #rt::Categories>::TABLE,
+                        mask: #rt::MaskCache::empty(),
+                    };
+                    #rt::register!(TRACEGATE_0_1_SUBSYSTEMS: &#rt::Subsystem = &SUBSYSTEM);
+                    &SUBSYSTEM
                 }
             }
 
@@ -82,7 +81,7 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
             impl<__Other: #core::convert::Into<#rt::Mask<Self>>> #core::ops::BitOr<__Other> for #ident {
                 type Output = #rt::Mask<Self>;
 
-                fn bitor(self, __other: __Other) -> Self::Output {
+                fn bitor(self, __other: __Other) -> #rt::Mask<Self> {
                     <#rt::Mask<Self> as #core::convert::From<Self>>::from(self) | __other
                 }
             }
@@ -154,5 +153,20 @@ fn optional(subsystem: &Subsystem<'_>, value: Option<TokenStream>) -> TokenStrea
     match value {
         Some(value) => quote!(#rt::core::option::Option::Some(#value)),
         None => quote!(#rt::core::option::Option::None),
+    }
+}
+
+/// An impl for a type that cannot be a subsystem, so that its uses give no more errors.
+pub fn stub(input: &DeriveInput, runtime: &Runtime) -> TokenStream {
+    let (rt, ident) = (runtime.private(), &input.ident);
+    let (parameters, arguments, bounds) = input.generics.split_for_impl();
+    let bounds = bounds.iter().flat_map(|bounds| &bounds.predicates);
+    quote! {
+        impl #parameters #rt::Categories for #ident #arguments where Self: 'static, #(#bounds),* {
+            const TABLE: &'static [#rt::Category] = &[];
+            fn index(&self) -> #rt::core::primitive::usize { 0 }
+            fn from_index(_: #rt::core::primitive::usize) -> #rt::core::option::Option<Self> { loop {} }
+            fn subsystem() -> &'static #rt::Subsystem { loop {} }
+        }
     }
 }

@@ -30,19 +30,11 @@ pub struct Category<'a> {
 const KEEP_EXAMPLE: &str = "cfg!(debug_assertions)";
 const LINE_EXAMPLE: &str = "\"{subsystem}: {message}\"";
 
-pub fn subsystem<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Option<Subsystem<'a>> {
-    let Data::Enum(data) = &input.data else {
-        errors.at(
-            &input.ident,
-            "`Categories` is derived on an enum, with a variant for each category",
-        );
-        return None;
-    };
-    if !input.generics.params.is_empty() {
-        errors
-            .at(&input.generics, "an enum of categories cannot be generic; remove the parameters");
-        return None;
-    }
+/// If the type cannot be a subsystem at all, this gives only the path to write a stub with.
+pub fn subsystem<'a>(
+    input: &'a DeriveInput,
+    errors: &mut Errors,
+) -> Result<Subsystem<'a>, Runtime> {
     let (mut name, mut env, mut ladder, mut keep, mut line, mut path) = Default::default();
     options::each(&input.attrs, "trace", errors, |it| match &*it.key.to_string() {
         "name" => it.set(&mut name, names::given(it)),
@@ -56,9 +48,22 @@ pub fn subsystem<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Option<Subs
             &["name", "env", "verbosity", "keep", "line", "crate"],
         )),
     });
-    Some(Subsystem {
+    let runtime = Runtime::new(Option::as_ref(&path));
+    let Data::Enum(data) = &input.data else {
+        errors.at(
+            &input.ident,
+            "`Categories` is derived on an enum, with a variant for each category",
+        );
+        return Err(runtime);
+    };
+    if !input.generics.params.is_empty() {
+        errors
+            .at(&input.generics, "an enum of categories cannot be generic; remove the parameters");
+        return Err(runtime);
+    }
+    Ok(Subsystem {
         ident: &input.ident,
-        runtime: Runtime::new(Option::as_ref(&path)),
+        runtime,
         name: name_or_snake_case(name, &input.ident),
         help: doc_text(&input.attrs),
         env,

@@ -1,9 +1,8 @@
 //! Changing a function's body as little as can be.
 
+use crate::syntax::fragments::code;
 use crate::syntax::item::{self, Attribute};
-use crate::syntax::tokens::{
-    flattened, inside, is_punct, is_word, position_outside_angles, stream,
-};
+use crate::syntax::tokens::{flattened, inside, is_word};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 
@@ -16,15 +15,21 @@ pub fn with_first(block: &Group, statement: &TokenStream) -> (Vec<Attribute>, To
     while let Some(length) = item::length(&contents[items..]) {
         items += length;
     }
-    let (before, after) = (stream(&contents[..items]), stream(&contents[items..]));
+    // Only tokens that were never taken apart keep all that a `macro_rules!` fragment means.
+    let has_fragments = tokens.iter().any(|token| inside(token, Delimiter::None).is_some());
+    let (before, after) = match (has_fragments && attributes.is_empty(), items) {
+        (true, 0) => (TokenStream::new(), block.stream()),
+        (true, _) => (TokenStream::new(), quote!(#block)),
+        (false, _) => (code(&contents[..items]), code(&contents[items..])),
+    };
     (attributes, quote!(#before #statement #after))
 }
 
 /// A body that ends in `Box::pin(async move { … })`, as those from async-trait do.
 pub struct Boxed {
+    body: Group,
     before: Vec<TokenTree>,
     parentheses: Group,
-    keywords: Vec<TokenTree>,
     pub block: Group,
 }
 
@@ -36,39 +41,20 @@ impl Boxed {
         };
         let [.., ty, _, _, function] = before else { return None };
         let argument = flattened(inside(last, Delimiter::Parenthesis)?);
-        let (block, keywords @ [first, second]) = argument.split_last()? else { return None };
+        let [first, second, block] = argument.as_slice() else { return None };
         let is_boxed = is_word(ty, "Box")
             && is_word(function, "pin")
             && is_word(first, "async")
             && is_word(second, "move");
         let (block, parentheses) = (item::block(block).filter(|_| is_boxed)?, parentheses.clone());
-        Some(Self { before: before.to_vec(), parentheses, keywords: keywords.to_vec(), block })
+        Some(Self { body: body.clone(), before: before.to_vec(), parentheses, block })
     }
 
-    /// The body again, with other contents in the async block.
-    pub fn refilled(&self, contents: TokenStream) -> TokenStream {
-        let argument = self.keywords.iter().cloned().chain([item::refilled(&self.block, contents)]);
-        self.before
-            .iter()
-            .cloned()
-            .chain([item::refilled(&self.parentheses, argument.collect())])
-            .collect()
+    /// The body again, with another argument for `Box::pin`.
+    pub fn refilled(&self, future: TokenStream) -> Group {
+        let (before, argument) = (code(&self.before), item::refilled(&self.parentheses, future));
+        let mut body = Group::new(Delimiter::Brace, quote!(#before #argument));
+        body.set_span(self.body.span());
+        body
     }
-}
-
-/// The type with `_` for each `impl Trait`, as it can be written inside the function.
-pub fn inferable(ty: &[TokenTree]) -> TokenStream {
-    let Some((first, rest)) = ty.split_first() else { return TokenStream::new() };
-    let (first, rest) = match first {
-        TokenTree::Group(group) => {
-            (item::refilled(group, inferable(&Vec::from_iter(group.stream()))).into(), rest)
-        }
-        _ if is_word(first, "impl") => {
-            let ends_bounds =
-                |token: &TokenTree| [',', '>', ';'].into_iter().any(|it| is_punct(token, it));
-            (quote!(_), &rest[position_outside_angles(rest, ends_bounds).unwrap_or(rest.len())..])
-        }
-        _ => (first.clone().into(), rest),
-    };
-    first.into_iter().chain(inferable(rest)).collect()
 }

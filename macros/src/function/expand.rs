@@ -1,41 +1,52 @@
-//! The three forms of a traced function: a guard at the top; that and a closure, to see the
-//! result; and an inner future, to see each poll.
+//! The forms of a traced function: a guard at the top; that and a closure, to see the result; and
+//! an inner future, to see each poll.
 
 use super::body::{self, Boxed};
 use super::parameters::{self, Parameter};
 use super::parse::Function;
 use crate::site::{self, options::Options};
-use crate::syntax::tokens::{flattened, is_punct, stream};
-use crate::syntax::{Runtime, item, ours_at};
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use crate::syntax::item::{self, Attribute};
+use crate::syntax::tokens::{mentions, stream};
+use crate::syntax::{Runtime, ours_at};
+use proc_macro2::{Group, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Ident, LitStr};
 
-/// `in_block` says that the options are an `impl` block's, so `err` passes over a method that
-/// cannot fail.
+/// `in_block` says that the options are an `impl` block's, and need not all suit this function.
 pub fn function(function: &Function, mut options: Options, in_block: bool) -> TokenStream {
     let parameters = parameters::parse(&function.parameters);
     let name = &function.name;
     options.name.get_or_insert_with(|| LitStr::new(&name.unraw().to_string(), name.span()));
+    if in_block && !parameters.iter().any(Parameter::is_receiver) {
+        without_self(&mut options);
+    }
     for field in options.fields.iter_mut().chain(&mut options.sums).flatten() {
         field
             .cfgs
             .extend(parameters.iter().flat_map(|it| it.cfgs_for(&field.value)).collect::<Vec<_>>());
     }
     let runtime = Runtime::new(options.crate_path.as_ref());
-    let tracer = Tracer { rt: runtime.private(), runtime, options, in_block, at: name.span() };
+    let tracer = Tracer {
+        watcher: function.watcher(&options, in_block).cloned(),
+        never_returns: function.never_returns(),
+        rt: runtime.private(),
+        at: name.span(),
+        runtime,
+        options,
+        in_block,
+    };
 
-    let returns = function.return_type();
     let (moved, contents) = if function.qualifier("async").is_some() {
-        (true, tracer.future(&function.body, &parameters, Some(returns)))
+        (true, tracer.asynchronous(&function.body, &parameters))
     } else if let Some(boxed) = Boxed::find(&function.body) {
-        (
-            false,
-            boxed.refilled(tracer.future(&boxed.block, &[], function.future_output().as_deref())),
-        )
-    } else if tracer.watches(returns) {
-        (true, tracer.closure(&function.body, &parameters, returns))
+        if function.is_from_async_trait() {
+            (false, tracer.async_trait(&boxed, &parameters))
+        } else {
+            (false, tracer.boxed_by_hand(&boxed))
+        }
+    } else if tracer.watcher.is_some() {
+        (true, tracer.closure(&function.body, &parameters))
     } else {
         (false, tracer.guarded(&function.body))
     };
@@ -50,97 +61,149 @@ pub fn function(function: &Function, mut options: Options, in_block: bool) -> To
     quote!(#head #parameters #tail #body)
 }
 
+/// Drops the options that a block's constructors and other associated functions cannot evaluate.
+fn without_self(options: &mut Options) {
+    let receiver = Ident::new("self", Span::call_site());
+    let needs_self = |value: &TokenStream| mentions(value.clone(), &receiver);
+    options.unit.take_if(|value| needs_self(value));
+    options.cycle.take_if(|value| needs_self(value));
+    for fields in options.fields.iter_mut().chain(&mut options.sums) {
+        fields.retain(|field| !needs_self(&field.value));
+    }
+}
+
 struct Tracer {
     options: Options,
     in_block: bool,
+    /// `ret` or `err`, if the result is to be looked at.
+    watcher: Option<Ident>,
+    never_returns: bool,
     at: Span,
     runtime: Runtime,
     rt: TokenStream,
 }
 
+/// Which of the runtime's types holds the span.
+#[derive(Clone, Copy)]
+enum Guard {
+    Span,
+    Task,
+    Unstarted,
+}
+
 impl Tracer {
     fn guarded(&self, block: &Group) -> TokenStream {
-        let (site, guard) = site::expand::span(&self.options, false, self.at, &self.runtime);
+        let span = self.begin(Guard::Span, &[]);
         let (attributes, contents) =
-            body::with_first(block, &quote!(let __tracegate_span = { #site #guard };));
+            body::with_first(block, &quote!(let __tracegate_span = #span;));
         quote!(#(#attributes)* #contents)
     }
 
-    fn closure(
-        &self,
-        block: &Group,
-        parameters: &[Parameter],
-        returns: &[TokenTree],
-    ) -> TokenStream {
-        let rt = &self.rt;
-        let (site, guard) = site::expand::span(&self.options, false, self.at, &self.runtime);
-        let (peeks, rebindings) = self.moving(parameters);
-        // The statement keeps the lint about needless braces away from a body of one expression.
-        let (attributes, contents) = body::with_first(block, &quote!(let () = ();));
-        let (block, ty) = (item::refilled(block, contents), type_or_unit(returns));
+    fn closure(&self, block: &Group, parameters: &[Parameter]) -> TokenStream {
+        let (rt, tie, span) = (&self.rt, self.tie(), self.begin(Guard::Span, parameters));
+        let (attributes, body) = self.moved(block, parameters);
         let record = self.record_result(&quote!(#rt::ending(&mut __tracegate_span)));
         quote! {
             #(#attributes)*
-            let mut __tracegate_span = { #site #peeks #guard };
-            let __tracegate_result = #rt::call(move || -> #ty { #rebindings #block });
+            #tie
+            let mut __tracegate_span = #span;
+            let __tracegate_result = __tracegate_returns.call(move || { #body });
             #record
             __tracegate_result
         }
     }
 
-    /// `returns` is `None` if the type is not written anywhere.
-    fn future(
-        &self,
-        block: &Group,
-        parameters: &[Parameter],
-        returns: Option<&[TokenTree]>,
-    ) -> TokenStream {
+    fn asynchronous(&self, block: &Group, parameters: &[Parameter]) -> TokenStream {
+        let task = self.begin(Guard::Task, parameters);
+        let tie = (!self.never_returns).then(|| self.tie());
+        let (attributes, body) = self.moved(block, parameters);
+        let run = self.run(&body);
+        quote!(#(#attributes)* #tie let mut __tracegate_task = #task; #run)
+    }
+
+    /// Its future holds every parameter, so the span can begin at the first poll.
+    fn async_trait(&self, boxed: &Boxed, parameters: &[Parameter]) -> TokenStream {
+        // A future that is never polled drops what it holds in the order of first mention.
+        let mentions = parameters.iter().map(Parameter::mention);
+        let task = self.begin(Guard::Task, &[]);
+        let future = self.boxed(boxed, &quote!(#(#mentions)* let mut __tracegate_task = #task;));
+        let (attributes, contents) = body::with_first(&boxed.refilled(future), &self.tie());
+        quote!(#(#attributes)* #contents)
+    }
+
+    /// Its future may not hold what the options name, so the span begins at the call.
+    fn boxed_by_hand(&self, boxed: &Boxed) -> TokenStream {
+        let (tie, task) = (self.tie(), self.begin(Guard::Unstarted, &[]));
+        let future = self.boxed(boxed, &TokenStream::new());
+        let future = quote!({ let mut __tracegate_task = __tracegate_span.into_task(); #future });
+        let first = quote!(#tie let __tracegate_span = #task;);
+        let (attributes, contents) = body::with_first(&boxed.refilled(future), &first);
+        quote!(#(#attributes)* #contents)
+    }
+
+    /// The argument of `Box::pin`: a future that does `first`, and then runs the user's.
+    fn boxed(&self, boxed: &Boxed, first: &TokenStream) -> TokenStream {
+        let (attributes, body) = self.moved(&boxed.block, &[]);
+        let (tied, run) = (self.tied(), self.run(&body));
+        quote!({
+            let __tracegate_returns = __tracegate_returns.output();
+            async move { #(#attributes)* #tied #first #run }
+        })
+    }
+
+    /// An expression for the span's guard. Its options can name what `parameters` bind.
+    fn begin(&self, kind: Guard, parameters: &[Parameter]) -> TokenStream {
+        let (rt, is_detached) = (&self.rt, !matches!(kind, Guard::Span));
+        let (site, span) = site::expand::span(&self.options, is_detached, self.at, &self.runtime);
+        let guard = match kind {
+            Guard::Span => span,
+            Guard::Task => quote!(#rt::Task::<__TRACEGATE_KEPT>::new(#span)),
+            Guard::Unstarted => quote!(#rt::Unstarted::<__TRACEGATE_KEPT>(#span)),
+        };
+        let used = self.options.expressions();
+        let peeks = parameters.iter().filter_map(|it| it.peek(&used));
+        quote!({ #site #(#peeks)* #guard })
+    }
+
+    /// Declares `__tracegate_returns`, which stands for the return type here.
+    fn tie(&self) -> TokenStream {
+        let (rt, tied) = (&self.rt, self.tied());
+        quote!(let __tracegate_returns = #rt::Returns::inferred(); #tied)
+    }
+
+    /// Makes the function or async block around it return that type.
+    fn tied(&self) -> TokenStream {
         let rt = &self.rt;
-        let (site, guard) = site::expand::span(&self.options, true, self.at, &self.runtime);
-        let (peeks, rebindings) = self.moving(parameters);
-        let hint = returns
-            .filter(|ty| !is_never(ty))
-            .map(type_or_unit)
-            .map(|ty| quote!(if false { return #rt::never::<#ty>(); }));
+        quote!(if false { return #rt::Returns::never(__tracegate_returns); })
+    }
+
+    /// The block's inner attributes, and the inside of a closure or an async block that runs it.
+    fn moved(&self, block: &Group, parameters: &[Parameter]) -> (Vec<Attribute>, TokenStream) {
+        let used = self.options.expressions();
+        let rebindings = parameters.iter().map(|it| it.rebinding(&used, &self.rt));
+        // The statement keeps the lint about needless braces away from a body of one expression.
         let (attributes, contents) = body::with_first(block, &quote!(let () = ();));
         let block = item::refilled(block, contents);
+        (attributes, quote!(#(#rebindings)* #block))
+    }
+
+    /// Awaits `body` in `__tracegate_task`, and gives its result.
+    fn run(&self, body: &TokenStream) -> TokenStream {
+        // To return a `!` draws a warning, and nothing coerces to it.
+        let (rt, tied) = (&self.rt, (!self.never_returns).then(|| self.tied()));
         let run = quote!({
-            let __tracegate_body = #rt::core::pin::pin!(async move { #hint #rebindings #block });
+            let __tracegate_body = #rt::core::pin::pin!(async move { #tied #body });
             __tracegate_task.run(__tracegate_body).await
         });
-        let finish = if returns.is_none_or(|ty| self.watches(ty)) {
-            let record = self.record_result(&quote!(__tracegate_task.ending()));
-            quote!(let __tracegate_result = #run; #record __tracegate_result)
-        } else {
-            run
+        let Some(record) = self.record_result(&quote!(__tracegate_task.ending())) else {
+            return run;
         };
-        quote! {
-            #(#attributes)*
-            let mut __tracegate_task = { #site #peeks #rt::Task::<__TRACEGATE_KEPT>::new(#guard) };
-            #finish
-        }
-    }
-
-    /// Whether the result is to be looked at.
-    fn watches(&self, returns: &[TokenTree]) -> bool {
-        let wants_error = self.options.err.is_some() && !(self.in_block && returns.is_empty());
-        (self.options.ret.is_some() || wants_error) && !is_never(returns)
-    }
-
-    /// The statements for outside and for inside the closure or async block.
-    fn moving(&self, parameters: &[Parameter]) -> (TokenStream, TokenStream) {
-        let Options { unit, cycle, .. } = &self.options;
-        let values = self.options.all_fields().map(|field| &field.value);
-        let used = quote!(#unit #cycle #(#values)*);
-        (
-            parameters.iter().filter_map(|it| it.peek(&used)).collect(),
-            parameters.iter().map(|it| it.rebinding(&used)).collect(),
-        )
+        quote!(let __tracegate_result = #run; #record __tracegate_result)
     }
 
     fn record_result(&self, ending: &TokenStream) -> Option<TokenStream> {
         let (rt, Options { ret, err, .. }) = (&self.rt, &self.options);
-        let asked = ret.as_ref().or(err.as_ref())?;
+        let asked = self.watcher.as_ref()?;
         // Complaints about the result's type underline the option that wanted it.
         let at = |option: &Ident| (self.runtime.private_at(option.span()), ours_at(option.span()));
         let must_be_fallible = err.as_ref().filter(|_| !self.in_block).map(|err| {
@@ -164,12 +227,4 @@ impl Tracer {
             }
         })
     }
-}
-
-fn is_never(ty: &[TokenTree]) -> bool {
-    matches!(flattened(ty.iter().cloned()).as_slice(), [only] if is_punct(only, '!'))
-}
-
-fn type_or_unit(ty: &[TokenTree]) -> TokenStream {
-    if ty.is_empty() { quote!(()) } else { body::inferable(ty) }
 }

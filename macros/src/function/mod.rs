@@ -6,6 +6,7 @@ mod parameters;
 mod parse;
 
 use crate::site::options::{Grammar, Options};
+use crate::syntax::fragments::code;
 use crate::syntax::tokens::{split_commas, stream, unwrapped};
 use crate::syntax::{Errors, item};
 use parse::Function;
@@ -55,9 +56,8 @@ fn trace(
     if let Some(keyword) = function.qualifier("const") {
         errors.at(keyword, "a `const fn` cannot be traced, for it may run in the compiler; remove `const` or the attribute");
     }
-    if let (Some(option), true) =
-        (options.ret.as_ref().or(options.err.as_ref()), function.has("track_caller"))
-    {
+    let watcher = function.watcher(&options, in_block);
+    if let Some(option) = watcher.filter(|_| function.has("track_caller")) {
         let cause = "would run the body in a closure, which `#[track_caller]` does not reach";
         errors.at(
             option,
@@ -83,7 +83,7 @@ fn block(tokens: &[TokenTree], options: &Options, errors: &mut Errors) -> Option
             Some(method) if method.qualifier("const").is_none() && !method.has("trace_event") => {
                 items.extend(trace(&method, options.clone(), true, errors));
             }
-            _ => items.extend(stream(member)),
+            _ => items.extend(code(member)),
         }
     }
     Some(stream(head).into_iter().chain([item::refilled(&braces, items)]).collect())

@@ -2,8 +2,9 @@
 //! the order that they would have.
 
 use crate::syntax::item::{self, Attribute};
+use crate::syntax::ours_at;
 use crate::syntax::tokens::{
-    flattened, is_joint, is_punct, is_word, mentions, position_outside_angles, stream,
+    flattened, is_joint, is_punct, is_word, position_outside_angles, stream,
 };
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{format_ident, quote};
@@ -23,7 +24,8 @@ pub struct Parameter {
 enum Shape {
     Receiver,
     Name,
-    /// Also a name that begins with `_`, which clippy does not like to see used.
+    /// A name that begins with `_`, which clippy likes to see neither used nor idly bound.
+    Unused,
     Pattern,
 }
 
@@ -52,21 +54,42 @@ impl Parameter {
         let (outer, shape) = match flattened(pattern.iter().cloned()).as_slice() {
             [.., TokenTree::Ident(name)] if name == "self" => (name.clone(), Shape::Receiver),
             [before @ .., TokenTree::Ident(name)]
-                if before.iter().all(|it| is_word(it, "mut"))
-                    && !name.to_string().starts_with('_') =>
+                if before.iter().all(|it| is_word(it, "mut")) && is_variable(name) =>
             {
-                (name.clone(), Shape::Name)
+                match name.to_string() {
+                    text if text.starts_with('_') => {
+                        (Ident::new(&text, ours_at(name.span())), Shape::Unused)
+                    }
+                    _ => (name.clone(), Shape::Name),
+                }
             }
             _ => (format_ident!("__tracegate_argument{index}"), Shape::Pattern),
         };
         Self { attributes, pattern: pattern.to_vec(), ty: ty.to_vec(), outer, shape }
     }
 
-    /// The conditions that a field inherits if `value` is just this parameter.
+    pub fn is_receiver(&self) -> bool {
+        self.shape == Shape::Receiver
+    }
+
+    /// A statement that makes a closure or an async block capture what the parameter binds.
+    pub fn mention(&self) -> TokenStream {
+        let (cfgs, names) = (self.cfgs(), names(&stream(&self.pattern)));
+        quote!(#(#cfgs)* let _ = (#(&#names,)*);)
+    }
+
+    fn cfgs(&self) -> impl Iterator<Item = &Attribute> {
+        self.attributes.iter().filter(|attribute| attribute.is("cfg"))
+    }
+
+    /// The conditions that a field inherits if `value` names this parameter.
     pub fn cfgs_for(&self, value: &TokenStream) -> impl Iterator<Item = Attribute> {
-        let is_meant = self.shape != Shape::Receiver
-            && names(&stream(&self.pattern)).iter().any(|name| mentions(value.clone(), name));
-        self.attributes.iter().filter(move |attribute| is_meant && attribute.is("cfg")).cloned()
+        let is_meant = !self.is_receiver() && self.is_named_in(value);
+        self.cfgs().filter(move |_| is_meant).cloned()
+    }
+
+    fn is_named_in(&self, code: &TokenStream) -> bool {
+        names(&stream(&self.pattern)).iter().any(|name| names_variable(code, name))
     }
 
     /// As it stands in the signature.
@@ -86,9 +109,7 @@ impl Parameter {
     pub fn peek(&self, used: &TokenStream) -> Option<TokenStream> {
         let (attributes, outer, pattern) =
             (self.lasting_attributes(), &self.outer, stream(&self.pattern));
-        if self.shape != Shape::Pattern
-            || !names(&pattern).iter().any(|name| mentions(used.clone(), name))
-        {
+        if matches!(self.shape, Shape::Receiver | Shape::Name) || !self.is_named_in(used) {
             return None;
         }
         let (borrow, pattern) = if is_punct(&self.pattern[0], '&') {
@@ -96,22 +117,26 @@ impl Parameter {
         } else {
             (Some(quote!(&)), by_reference(pattern))
         };
-        Some(quote!(#(#attributes)* #[allow(unused_variables)] let #pattern = #borrow #outer;))
+        let mention = self.mention();
+        Some(quote!(#(#attributes)* let #pattern = #borrow #outer; #mention))
     }
 
     /// The statements that take it over inside.
-    pub fn rebinding(&self, used: &TokenStream) -> TokenStream {
+    pub fn rebinding(&self, used: &TokenStream, rt: &TokenStream) -> TokenStream {
         let Self { attributes, outer, .. } = self;
         let (pattern, lasting): (_, Vec<_>) =
             (stream(&self.pattern), self.lasting_attributes().collect());
         // A parameter that only the span records is not unused.
         let recorded = names(&pattern)
             .into_iter()
-            .filter(|name| !name.to_string().starts_with('_') && mentions(used.clone(), name));
+            .filter(|name| !name.to_string().starts_with('_') && names_variable(used, name));
         let uses = recorded.map(|name| quote!(#(#lasting)* let _ = &#name;));
         match self.shape {
             Shape::Receiver => quote!(let _ = &#outer;),
             Shape::Name => quote!(#(#attributes)* let #pattern = #outer; #(#uses)*),
+            Shape::Unused => {
+                quote!(#(#attributes)* let #pattern = #rt::core::convert::identity(#outer);)
+            }
             Shape::Pattern => quote! {
                 #(#lasting)* let mut #outer = #outer;
                 #(#attributes)* let #pattern = #outer;
@@ -121,27 +146,50 @@ impl Parameter {
     }
 }
 
+/// Whether a word in a pattern looks like a variable, rather than a keyword or a type.
+fn is_variable(word: &Ident) -> bool {
+    let word = word.to_string();
+    !word.starts_with(char::is_uppercase) && !matches!(&*word, "mut" | "ref" | "_")
+}
+
 /// The variables that a pattern binds.
 fn names(pattern: &TokenStream) -> Vec<Ident> {
     let tokens: Vec<_> = pattern.clone().into_iter().collect();
     let names_at = |(at, token): (usize, &TokenTree)| match token {
         TokenTree::Group(group) => names(&group.stream()),
         TokenTree::Ident(name) => {
-            let is_label_or_path = tokens.get(at + 1).is_some_and(|next| is_punct(next, ':'));
-            let is_type = name.to_string().starts_with(char::is_uppercase);
-            let is_keyword = ["mut", "ref", "_"].iter().any(|word| name == word);
-            Vec::from_iter((!is_label_or_path && !is_type && !is_keyword).then(|| name.clone()))
+            let is_label_or_path = tokens.get(at + 1).is_some_and(|next| is_punct(next, ':'))
+                || matches!(&tokens[..at], [.., first, second] if is_joint(first, ':') && is_punct(second, ':'));
+            let is_lifetime = tokens[..at].last().is_some_and(|before| is_punct(before, '\''));
+            let is_bound = is_variable(name) && !is_label_or_path && !is_lifetime;
+            Vec::from_iter(is_bound.then(|| name.clone()))
         }
         _ => Vec::new(),
     };
     tokens.iter().enumerate().flat_map(names_at).collect()
 }
 
-/// The pattern without `mut` and `ref`, fit to match a reference.
+/// Whether `code` may use the variable: as a word that is no field or method, or in a format string.
+fn names_variable(code: &TokenStream, name: &Ident) -> bool {
+    let tokens: Vec<_> = code.clone().into_iter().collect();
+    tokens.iter().enumerate().any(|(at, token)| match token {
+        TokenTree::Group(group) => names_variable(&group.stream(), name),
+        TokenTree::Ident(word) => {
+            let is_member = matches!(&tokens[..at], [.., owner, dot] if is_punct(dot, '.') && !is_punct(owner, '.'));
+            word == name && !is_member
+        }
+        TokenTree::Literal(text) => {
+            ["}", ":"].iter().any(|end| text.to_string().contains(&format!("{{{name}{end}")))
+        }
+        TokenTree::Punct(_) => false,
+    })
+}
+
+/// The pattern without `mut`, `ref` and `&`, fit to match a reference.
 fn by_reference(pattern: TokenStream) -> TokenStream {
     let convert = |token| match token {
         TokenTree::Group(group) => Some(item::refilled(&group, by_reference(group.stream()))),
-        _ if is_word(&token, "mut") || is_word(&token, "ref") => None,
+        _ if is_word(&token, "mut") || is_word(&token, "ref") || is_punct(&token, '&') => None,
         _ => Some(token),
     };
     pattern.into_iter().filter_map(convert).collect()

@@ -1,7 +1,8 @@
+use crate::site::options::Options;
 use crate::syntax::Errors;
 use crate::syntax::item::{self, Attribute};
 use crate::syntax::tokens::{
-    flattened, inside, is_punct, is_word, position_outside_angles, stream,
+    flattened, inside, is_punct, is_word, mentions, position_outside_angles, stream,
 };
 use proc_macro2::{Delimiter, Group, TokenTree};
 use syn::Ident;
@@ -52,7 +53,7 @@ impl Function {
     }
 
     pub fn has(&self, attribute: &str) -> bool {
-        self.attributes.iter().any(|it| it.is(attribute))
+        self.attributes.iter().any(|it| it.is(attribute) || it.may_become(attribute))
     }
 
     pub fn qualifier(&self, word: &str) -> Option<&TokenTree> {
@@ -60,22 +61,27 @@ impl Function {
     }
 
     /// Empty if none is written.
-    pub fn return_type(&self) -> &[TokenTree] {
+    fn return_type(&self) -> &[TokenTree] {
         let end =
             self.tail.iter().position(|token| is_word(token, "where")).unwrap_or(self.tail.len());
         self.tail.get(2..end).unwrap_or_default()
     }
 
-    /// The `T` in a return type such as `Pin<Box<dyn Future<Output = T>>>`.
-    pub fn future_output(&self) -> Option<Vec<TokenTree>> {
-        let tokens = flattened(self.return_type().iter().cloned());
-        let at = tokens
-            .windows(2)
-            .position(|pair| is_word(&pair[0], "Output") && is_punct(&pair[1], '='))?;
-        let output = &tokens[at + 2..];
-        Some(
-            output[..position_outside_angles(output, |it| is_punct(it, '>') || is_punct(it, ','))?]
-                .to_vec(),
-        )
+    pub fn never_returns(&self) -> bool {
+        matches!(flattened(self.return_type().iter().cloned()).as_slice(), [only] if is_punct(only, '!'))
+    }
+
+    /// The option that makes the span look at the result, if one does. On a whole block, `err`
+    /// passes over a function that plainly cannot fail.
+    pub fn watcher<'a>(&self, options: &'a Options, in_block: bool) -> Option<&'a Ident> {
+        let first = flattened(self.return_type().iter().cloned()).into_iter().next();
+        let cannot_fail = first.is_none_or(|first| is_word(&first, "impl"));
+        let err = options.err.as_ref().filter(|_| !(in_block && cannot_fail));
+        options.ret.as_ref().or(err).filter(|_| !self.never_returns())
+    }
+
+    /// Whether async-trait wrote it. The lifetime that it adds gives it away.
+    pub fn is_from_async_trait(&self) -> bool {
+        mentions(stream(&self.tail), &Ident::new("async_trait", self.name.span()))
     }
 }

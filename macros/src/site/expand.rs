@@ -126,12 +126,15 @@ pub fn span(
             quote!(if #is_awake { #rt::enter_plainly(&__TRACEGATE_SITE) } else { #off }),
         );
     }
-    let (statements, fields) = fields::expand(&all_fields, runtime);
     let elapsed = match &options.elapsed {
         Some(elapsed) => quote!(#rt::core::option::Option::Some(#elapsed)),
         None => quote!(#rt::core::option::Option::None),
     };
-    let enter = quote!(#statements #rt::enter(&__tracegate_ticket, &#fields, #elapsed));
+    let enter = fields::expand(
+        &all_fields,
+        runtime,
+        |fields| quote!(#rt::enter(&__tracegate_ticket, &#fields, #elapsed)),
+    );
     (quote!(#site;), gated(&own_ticket(runtime), options, &enter, &off, runtime))
 }
 

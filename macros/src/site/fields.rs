@@ -1,5 +1,6 @@
 //! A span's `fields(…)` and `sum(…)`.
 
+use crate::syntax::fragments::code;
 use crate::syntax::item::{self, Attribute};
 use crate::syntax::options::Setting;
 use crate::syntax::tokens::{flattened, is_punct, split_commas, stream};
@@ -39,7 +40,11 @@ pub fn parse(setting: &Setting, summed: bool) -> Result<Vec<Field>> {
 
 fn field(entry: &[TokenTree], summed: bool) -> Result<Field> {
     let (cfgs, rest) = item::attributes(entry, false);
+    if let Some(other) = cfgs.iter().find(|attribute| !attribute.is("cfg")) {
+        return Err(Error::new_spanned(other, "a field takes no attribute but `#[cfg(…)]`"));
+    }
     let (name, value) = match rest {
+        [_, _, second, ..] if is_punct(second, '=') => (None, rest),
         [name, equals, value @ ..] if is_punct(equals, '=') => (Some(name.clone()), value),
         _ => (None, rest),
     };
@@ -61,7 +66,7 @@ fn field(entry: &[TokenTree], summed: bool) -> Result<Field> {
     let name = flattened(name.or_else(|| steps.last().filter(|_| is_place).cloned()));
     match name.as_slice() {
         [TokenTree::Ident(name)] if !value.is_empty() => {
-            Ok(Field { cfgs, name: name.unraw(), value: stream(value), treatment })
+            Ok(Field { cfgs, name: name.unraw(), value: code(value), treatment })
         }
         _ => Err(Error::new_spanned(
             stream(entry),
@@ -82,15 +87,20 @@ pub fn check_names<'a>(fields: impl Iterator<Item = &'a Field>, errors: &mut Err
     }
 }
 
-/// Statements that evaluate the fields, and an expression for them as one `TraceValue`.
-pub fn expand(fields: &[&Field], runtime: &Runtime) -> (TokenStream, TokenStream) {
+/// Evaluates the fields, and hands them as one `TraceValue` to the code that `then` writes. The
+/// values' temporaries live until that has run, as in `format!`.
+pub fn expand(
+    fields: &[&Field],
+    runtime: &Runtime,
+    then: impl FnOnce(TokenStream) -> TokenStream,
+) -> TokenStream {
     let rt = runtime.private();
     if fields.is_empty() {
-        return (TokenStream::new(), quote!(#rt::Absent));
+        return then(quote!(#rt::Absent));
     }
-    let types: Vec<_> = (0..fields.len()).map(|at| format_ident!("__Field{at}")).collect();
-    let values: Vec<_> =
+    let variables: Vec<_> =
         (0..fields.len()).map(|at| format_ident!("__tracegate_field{at}")).collect();
+    let types: Vec<_> = (0..fields.len()).map(|at| format_ident!("__Field{at}")).collect();
     let members = fields.iter().zip(&types).enumerate().map(|(at, (field, ty))| {
         let at = syn::Index::from(at);
         Member {
@@ -102,18 +112,25 @@ pub fn expand(fields: &[&Field], runtime: &Runtime) -> (TokenStream, TokenStream
     });
     let members: Vec<_> = members.collect();
     let body = group::items(&group::schema(&members, None, &rt), &members, &rt);
-    let lets = fields.iter().zip(&values).map(|(field, variable)| bind(field, variable, runtime));
-    let statements = quote! {
+    let (borrows, wrappings): (Vec<_>, Vec<_>) =
+        fields.iter().zip(&variables).map(|(field, variable)| bind(field, variable)).unzip();
+    let then = then(quote!(__TracegateFields(#(#variables),*)));
+    quote! {
+        use #rt as __tracegate_runtime;
         struct __TracegateFields<#(#types),*>(#(#types),*);
         impl<#(#types: #rt::TraceValue),*> #rt::TraceValue for __TracegateFields<#(#types),*> { #body }
-        #(#lets)*
-    };
-    (statements, quote!(__TracegateFields(#(#values),*)))
+        match (#(#borrows,)*) {
+            (#(#variables,)*) => { #(#wrappings)* #then }
+        }
+    }
 }
 
-fn bind(field: &Field, variable: &Ident, runtime: &Runtime) -> TokenStream {
+/// The expression that borrows the field's value, and the statement that makes that a `TraceValue`.
+fn bind(field: &Field, variable: &Ident) -> (TokenStream, TokenStream) {
     let Field { cfgs, value, .. } = field;
-    let (rt, span) = (runtime.private_at(value.span()), ours_at(value.span()));
+    let span = ours_at(value.span());
+    // Through a path that begins with `$crate`, an unfit type would be blamed on the whole call too.
+    let rt = quote_spanned!(span=> __tracegate_runtime);
     let borrowed = Ident::new(&variable.to_string(), span);
     let wrapped = match field.treatment {
         Treatment::Stored => quote_spanned!(span=> #rt::recorded(#borrowed)),
@@ -121,10 +138,13 @@ fn bind(field: &Field, variable: &Ident, runtime: &Runtime) -> TokenStream {
         Treatment::Debug => quote_spanned!(span=> #rt::Debugged(&#borrowed)),
         Treatment::Display => quote_spanned!(span=> #rt::Displayed(&#borrowed)),
     };
-    let unless_configured = (!cfgs.is_empty()).then(|| quote!(let #variable = #rt::Absent;));
-    quote_spanned! {span=>
-        #unless_configured
-        #(#cfgs)* let #variable = &(#value);
-        #(#cfgs)* let #variable = #wrapped;
-    }
+    let otherwise = (!cfgs.is_empty()).then(|| {
+        let conditions = cfgs.iter().flat_map(|cfg| split_commas(cfg.arguments()));
+        let conditions = conditions.map(|condition| stream(&condition));
+        quote!(, #[cfg(not(all(#(#conditions),*)))] #rt::Absent)
+    });
+    (
+        quote_spanned!(span=> #(#cfgs)* &(#value) #otherwise),
+        quote_spanned!(span=> #(#cfgs)* let #variable = #wrapped;),
+    )
 }

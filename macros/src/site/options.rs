@@ -54,6 +54,12 @@ impl Options {
         self.fields.iter().chain(&self.sums).flatten()
     }
 
+    /// The user's code that a span evaluates when it begins.
+    pub fn expressions(&self) -> TokenStream {
+        let values = self.all_fields().map(|field| &field.value);
+        self.unit.iter().chain(&self.cycle).chain(values).map(|it| quote::quote!(#it;)).collect()
+    }
+
     fn add(&mut self, entry: &[TokenTree], is_first: bool, grammar: &Grammar) -> Result<()> {
         let Grammar { place, keys, .. } = grammar;
         let refusal = |message: String| Err(Error::new_spanned(stream(entry), message));
@@ -66,6 +72,9 @@ impl Options {
                 }
                 _ => refusal(format!("{place} takes no format")),
             };
+        }
+        if grammar.takes_format && super::parse::is_format(entry) {
+            return refusal("a format is a string literal here; write it out".into());
         }
         if Choice::is_meant(entry) {
             return match (grammar.takes_category, is_first) {
@@ -80,7 +89,8 @@ impl Options {
         match setting.key.to_string().as_str() {
             key if keys.contains(&key) => self.set(key, &setting),
             _ if is_first && grammar.takes_category && entry.len() == 1 => refusal(format!(
-                "expected a category's path, as in `Nic::Pkt` and never a variable, or an option; {place} takes {}",
+                "`{}` is no option, and a category is a path such as `Nic::Pkt`, never a variable; {place} takes {}",
+                setting.key,
                 listed(keys)
             )),
             _ => Err(setting.unknown(place, keys)),

@@ -1,6 +1,7 @@
 use super::Macro;
 use super::options::{Grammar, Options};
 use crate::syntax::Errors;
+use crate::syntax::fragments::code;
 use crate::syntax::tokens::{flattened, is_punct, next_expression, split_commas, stream};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::LitStr;
@@ -72,7 +73,7 @@ fn before_format(mut tokens: &[TokenTree]) -> Split {
     while !tokens.is_empty() {
         let (entry, rest) = next_expression(tokens);
         if is_format(entry) {
-            return (entries, Some(stream(tokens)));
+            return (entries, Some(code(tokens)));
         }
         entries.push(entry.to_vec());
         tokens = rest;
@@ -81,7 +82,7 @@ fn before_format(mut tokens: &[TokenTree]) -> Split {
 }
 
 /// A string literal, or a macro call such as `concat!(…)`.
-fn is_format(entry: &[TokenTree]) -> bool {
+pub fn is_format(entry: &[TokenTree]) -> bool {
     match flattened(entry.iter().cloned()).as_slice() {
         [literal @ TokenTree::Literal(_), ..] => {
             syn::parse2::<LitStr>(literal.clone().into()).is_ok()
@@ -98,5 +99,5 @@ fn before_last(tokens: &[TokenTree]) -> Split {
     let is_option =
         |last: &Vec<TokenTree>| matches!(&last[..], [_, equals, ..] if is_punct(equals, '='));
     let last = entries.pop().filter(|last| !last.is_empty() && !is_option(last));
-    (entries, last.map(|last| stream(&last)))
+    (entries, last.map(|last| code(&last)))
 }

@@ -1,11 +1,11 @@
 //! The category of a site: `Nic::Pkt`, or `Nic::Pkt | Nic::Dbg`.
 
-use super::tokens::{flattened, is_punct, is_word, stream};
+use super::tokens::{flattened, is_joint, is_punct, is_word, stream};
 use super::{Runtime, ours_at};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, Path, Result};
+use syn::{Error, Path, PathArguments, Result};
 
 /// Empty for a site with no category.
 #[derive(Clone, Default)]
@@ -18,6 +18,7 @@ impl Choice {
             [TokenTree::Literal(_), ..] | [] => false,
             [TokenTree::Ident(word)] => !is_lower_case(word),
             [TokenTree::Ident(word), TokenTree::Group(_), ..] => !is_lower_case(word),
+            [TokenTree::Ident(_), colon, ..] if is_punct(colon, ':') => is_joint(colon, ':'),
             [TokenTree::Ident(_), next, ..] => !is_punct(next, '='),
             _ => true,
         }
@@ -46,6 +47,16 @@ fn is_lower_case(word: &syn::Ident) -> bool {
     word.to_string().starts_with(|first: char| !first.is_uppercase())
 }
 
+/// `enabled!` uses the path of a generic event as a pattern.
+fn with_turbofish(mut path: Path) -> Path {
+    for segment in &mut path.segments {
+        if let PathArguments::AngleBracketed(arguments) = &mut segment.arguments {
+            arguments.colon2_token.get_or_insert_default();
+        }
+    }
+    path
+}
+
 fn path(part: &[TokenTree], entry: &[TokenTree]) -> Result<Path> {
     if part.first().is_some_and(|first| is_word(first, "Self")) {
         return Err(Error::new_spanned(
@@ -54,7 +65,7 @@ fn path(part: &[TokenTree], entry: &[TokenTree]) -> Result<Path> {
         ));
     }
     let is_variable = |path: &Path| path.get_ident().is_some_and(is_lower_case);
-    syn::parse2(stream(part)).ok().filter(|path| !is_variable(path)).ok_or_else(|| {
+    syn::parse2(stream(part)).ok().filter(|path| !is_variable(path)).map(with_turbofish).ok_or_else(|| {
         let advice = "a category is a variant's path, as in `Nic::Pkt` or `Nic::Pkt | Nic::Dbg`; never a variable";
         Error::new_spanned(stream(if part.is_empty() { entry } else { part }), advice)
     })

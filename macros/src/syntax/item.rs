@@ -1,7 +1,9 @@
 //! Finding the outline of items in tokens. Their insides are never parsed, so a half-typed body
 //! passes through, and the editor keeps working.
 
-use super::tokens::{flattened, inside, is_punct, is_word, position_outside_angles, unwrapped};
+use super::tokens::{
+    flattened, inside, is_punct, is_word, position_outside_angles, split_commas, unwrapped,
+};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// One `#[…]` or `#![…]`.
@@ -16,6 +18,19 @@ impl Attribute {
         let mut path =
             path.iter().take_while(|it| matches!(it, TokenTree::Ident(_)) || is_punct(it, ':'));
         path.by_ref().last().is_some_and(|last| is_word(last, name))
+    }
+
+    /// Whether this is a `cfg_attr` that holds the attribute `name`.
+    pub fn may_become(&self, name: &str) -> bool {
+        let entries = split_commas(self.arguments());
+        self.is("cfg_attr") && entries.iter().skip(1).flatten().any(|token| is_word(token, name))
+    }
+
+    /// What stands in the parentheses after the path.
+    pub fn arguments(&self) -> TokenStream {
+        let contents = self.0.last().and_then(|last| inside(last, Delimiter::Bracket));
+        let last = flattened(contents.unwrap_or_default()).pop();
+        last.and_then(|last| inside(&last, Delimiter::Parenthesis)).unwrap_or_default()
     }
 }
 
@@ -48,7 +63,7 @@ pub fn keyword(tokens: &TokenStream) -> Option<String> {
 pub fn keyword_of(tokens: &[TokenTree]) -> Option<String> {
     const KINDS: [&str; 10] =
         ["fn", "struct", "enum", "impl", "trait", "mod", "use", "type", "static", "macro_rules"];
-    const QUALIFIERS: [&str; 6] = ["pub", "const", "async", "unsafe", "extern", "default"];
+    const QUALIFIERS: [&str; 7] = ["pub", "const", "async", "unsafe", "extern", "default", "union"];
     let (_, rest) = attributes(tokens, false);
     let mut last = String::new();
     for token in flattened(rest.iter().take(12).cloned()) {
@@ -59,7 +74,9 @@ pub fn keyword_of(tokens: &[TokenTree]) -> Option<String> {
             TokenTree::Ident(word) if QUALIFIERS.iter().any(|it| word == it) => {
                 last = word.to_string()
             }
-            TokenTree::Ident(_) if last == "const" || last == "extern" => return Some(last),
+            TokenTree::Ident(_) if matches!(&*last, "const" | "extern" | "union") => {
+                return Some(last);
+            }
             TokenTree::Literal(_) if last == "extern" => {}
             TokenTree::Group(_) if last == "extern" => return Some(last),
             _ if last == "pub" && inside(&token, Delimiter::Parenthesis).is_some() => {}

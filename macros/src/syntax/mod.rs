@@ -3,6 +3,7 @@
 pub mod category;
 mod errors;
 pub mod format;
+pub mod fragments;
 pub mod item;
 pub mod names;
 pub mod options;

@@ -1,6 +1,6 @@
 //! Lists of options: `flag, key = value, group(…)`.
 
-use super::{Errors, tokens};
+use super::{Errors, fragments, tokens};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::parse::{Parse, Parser};
 use syn::{Attribute, Error, Ident, Result};
@@ -36,7 +36,7 @@ impl Setting {
     pub fn expression(&self, example: &str) -> Result<TokenStream> {
         match self.rest.split_first() {
             Some((equals, value)) if tokens::is_punct(equals, '=') && !value.is_empty() => {
-                Ok(tokens::stream(value))
+                Ok(fragments::code(value))
             }
             _ => Err(Error::new_spanned(&self.key, self.advice(example))),
         }

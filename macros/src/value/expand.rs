@@ -33,7 +33,7 @@ pub fn structure(model: &Structure<'_>, is_event: bool, runtime: &Runtime) -> To
     let items = group::items(&schema, &members, &rt);
     let generics = bounded(model, runtime);
     let (parameters, arguments, bounds) = generics.split_for_impl();
-    let checks = checks(model, &members, runtime);
+    let checks = checks(model, runtime);
     quote! {
         #[automatically_derived]
         #[allow(deprecated)]
@@ -46,13 +46,18 @@ fn member(field: &Field<'_>, model: &Structure<'_>, runtime: &Runtime) -> Member
     let Field { member, ty, .. } = field;
     let (rt, span) = (runtime.private_at(ty.span()), ours_at(ty.span()));
     let out = quote!(__out);
+    // A packed field cannot be borrowed, so the braces copy it.
+    let place = if model.is_packed {
+        quote_spanned!(span=> { self.#member })
+    } else {
+        quote_spanned!(span=> self.#member)
+    };
     let named = |kind: TokenStream, names: &syn::Type| {
         let schema = quote_spanned!(span=> &#rt::Type::#kind(<#ty as #rt::Integer>::INT, <#names as #rt::Symbols>::NAMES));
         (schema, quote_spanned!(span=> <#ty as #rt::Integer>::put(self.#member, #out)))
     };
     let formatted = |adapter: TokenStream| {
-        let encode =
-            quote_spanned!(span=> #rt::TraceValue::encode(&#rt::#adapter(&self.#member), #out));
+        let encode = quote_spanned!(span=> #rt::TraceValue::encode(&#rt::#adapter(&#place), #out));
         (quote!(&#rt::Type::Text), encode)
     };
     let (schema, encode) = match &field.treatment {
@@ -63,10 +68,7 @@ fn member(field: &Field<'_>, model: &Structure<'_>, runtime: &Runtime) -> Member
                 quote_spanned!(span=> Recordable<_>)
             };
             let ty = quote_spanned!(span=> <#ty as #rt::#how>);
-            (
-                quote_spanned!(span=> #ty::TYPE),
-                quote_spanned!(span=> #ty::encode(&self.#member, #out)),
-            )
+            (quote_spanned!(span=> #ty::TYPE), quote_spanned!(span=> #ty::encode(&#place, #out)))
         }
         Treatment::Symbolic(names) => named(quote!(Symbol), names),
         Treatment::Flags(names) => named(quote!(Flags), names),
@@ -113,12 +115,12 @@ pub fn fixed_schema(input: &DeriveInput, rt: &TokenStream) -> Option<TokenStream
         .then(|| quote!(<#ident<#(#lifetimes),*> as #rt::TraceValue>::TYPE))
 }
 
-fn checks(model: &Structure<'_>, members: &[Member], runtime: &Runtime) -> Option<TokenStream> {
+fn checks(model: &Structure<'_>, runtime: &Runtime) -> Option<TokenStream> {
     let rt = runtime.private();
     let whole = fixed_schema(model.input, &rt)?;
-    let schema_of = |at: usize| {
-        let name = &members[at].name;
-        quote!(#whole.field_or_self(#name))
+    let schema_of = |at: usize| match model.is_newtype {
+        true => quote!(#whole.held()),
+        false => quote!(#whole.field(#at)),
     };
     let mut checks =
         model.template.as_ref().map(|it| it.checks(schema_of, runtime)).unwrap_or_default();

@@ -1,4 +1,5 @@
 use super::template::Template;
+use crate::syntax::tokens::is_word;
 use crate::syntax::{Errors, options};
 use syn::ext::IdentExt;
 use syn::{DeriveInput, Error, Fields, LitStr, Member, Type};
@@ -9,6 +10,7 @@ pub struct Structure<'a> {
     pub fields: Vec<Field<'a>>,
     /// One unnamed field, which the struct stands for.
     pub is_newtype: bool,
+    pub is_packed: bool,
     pub template: Option<Template>,
 }
 
@@ -51,7 +53,9 @@ pub fn structure<'a>(
     let template = format.and_then(|format| {
         Template::parse(format, &names(&fields), &names(&skipped), is_newtype, errors)
     });
-    Structure { input, fields, is_newtype, template }
+    let representation = options::entries(&input.attrs, "repr", &mut Errors::default());
+    let is_packed = representation.iter().flatten().any(|word| is_word(word, "packed"));
+    Structure { input, fields, is_newtype, is_packed, template }
 }
 
 fn field<'a>(field: &'a syn::Field, member: Member, errors: &mut Errors) -> Field<'a> {

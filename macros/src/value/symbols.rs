@@ -21,7 +21,14 @@ pub fn derive(
         let advice = "where an enum with data is a field, write `#[trace(debug)]` instead";
         errors
             .at(&variant.fields, format!("`TraceValue` is derived on a fieldless enum; {advice}"));
-        return expand::stub(input, runtime);
+        return stub(input, runtime);
+    }
+    if !input.generics.params.is_empty() {
+        errors.at(
+            &input.generics,
+            "an enum that names numbers cannot be generic; remove the parameters",
+        );
+        return stub(input, runtime);
     }
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
     let i128 = quote!(#rt::core::primitive::i128);
@@ -50,6 +57,18 @@ pub fn derive(
                 }
             }
         };
+    }
+}
+
+/// Keeps the fields that name the enum from giving more errors.
+fn stub(input: &DeriveInput, runtime: &Runtime) -> TokenStream {
+    let (rt, ident, value) = (runtime.private(), &input.ident, expand::stub(input, runtime));
+    let (parameters, arguments, bounds) = input.generics.split_for_impl();
+    quote! {
+        #value
+        impl #parameters #rt::Symbols for #ident #arguments #bounds {
+            const NAMES: #rt::Names = |_| #rt::core::option::Option::None;
+        }
     }
 }
 

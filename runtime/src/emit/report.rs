@@ -34,7 +34,33 @@ pub fn report(ticket: &Ticket, error: ErrorView<'_>) {
     );
 }
 
-/// Gives `exit_code!` of something else one error, which says what it takes.
-pub fn result<T, E>(result: Result<T, E>) -> Result<T, E> {
-    result
+#[cfg(feature = "std")]
+pub mod exit {
+    use super::{ErrorView, report};
+    use crate::emit::{passes, unconditional_ticket};
+    use crate::site::Site;
+    use std::process::{ExitCode, Termination};
+
+    #[diagnostic::on_unimplemented(
+        message = "`exit_code!` takes a `Result` of something that `main` can return, not `{Self}`",
+        label = "write an expression of type `Result<(), _>` or `Result<ExitCode, _>`"
+    )]
+    pub trait Finished {
+        fn status(self) -> ExitCode;
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl<T: Termination, E> Finished for Result<T, E> {
+        fn status(self) -> ExitCode {
+            self.map_or(ExitCode::FAILURE, T::report)
+        }
+    }
+
+    pub fn failed(site: &'static Site, error: ErrorView<'_>) -> ExitCode {
+        let (mut ticket, status) = (unconditional_ticket(site), error.exit_code());
+        if passes(&mut ticket) {
+            report(&ticket, error);
+        }
+        status.into()
+    }
 }

@@ -10,6 +10,47 @@ use crate::record::Outcome;
 use crate::value::adapters::{Debugged, Displayed};
 use crate::value::{Encoded, Encoder, Field, Role, TraceValue, Type};
 use core::fmt::Debug;
+use core::marker::PhantomData;
+
+/// Stands for a function's return type, which the closure or async block that holds its body needs
+/// for `?` and coercions, and which cannot be written there if it has `impl Trait` in it.
+pub struct Returns<R>(PhantomData<fn(R) -> R>);
+
+impl<R> Returns<R> {
+    #[inline(always)]
+    pub fn inferred() -> Self {
+        Self(PhantomData)
+    }
+
+    /// Never called. To `return` it ties `R` to the return type there. It takes no `self`, because
+    /// only a plain argument learns its type from what the result is expected to be.
+    pub fn never(_: Self) -> R {
+        unreachable!()
+    }
+
+    /// The bound makes the closure `FnOnce`, so that it can return a borrow of what it captured.
+    #[inline(always)]
+    pub fn call(self, body: impl FnOnce() -> R) -> R {
+        body()
+    }
+
+    #[inline(always)]
+    pub fn output(self) -> Returns<R::Output>
+    where
+        R: Future,
+    {
+        Returns::inferred()
+    }
+}
+
+// A derive would ask the same of `R`.
+impl<R> Copy for Returns<R> {}
+
+impl<R> Clone for Returns<R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
 
 /// A span that is about to end with a result.
 pub struct Ending<'a>(&'a mut Option<Open>);

@@ -144,15 +144,3 @@ pub(super) fn exit(
 pub fn ending(span: &mut Span) -> Option<Ending<'_>> {
     Ending::of(&mut span.open)
 }
-
-/// Never called. It tells the compiler what an async block returns, so that `?` and coercions work.
-pub fn never<T>() -> T {
-    unreachable!()
-}
-
-/// Calls the body of a function that has `ret` or `err`. The bound makes the closure `FnOnce`, so
-/// that it can return a borrow of what it captured.
-#[inline(always)]
-pub fn call<R>(body: impl FnOnce() -> R) -> R {
-    body()
-}

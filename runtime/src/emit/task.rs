@@ -53,6 +53,16 @@ impl<const KEPT: bool> Drop for Task<KEPT> {
     }
 }
 
+/// The span of a function that has yet to make its future, and may return without.
+pub struct Unstarted<const KEPT: bool>(pub Span);
+
+impl<const KEPT: bool> Unstarted<KEPT> {
+    #[inline(always)]
+    pub fn into_task(self) -> Task<KEPT> {
+        Task::new(self.0)
+    }
+}
+
 pub struct Running<'a, F, const KEPT: bool>(&'a mut Task<KEPT>, Pin<&'a mut F>);
 
 impl<F: Future, const KEPT: bool> Future for Running<'_, F, KEPT> {

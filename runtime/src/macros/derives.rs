@@ -155,7 +155,12 @@ pub use tracegate_macros::TraceValue;
 /// A call gives an `enter` record and exactly one `exit` record, with the time taken and the
 /// [`Outcome`](crate::Outcome). The function means what it meant without the attribute. An async
 /// function's span begins at the first poll, and no other task's spans nest under it. On an `impl`
-/// block, the attribute covers each method that is not `const` and has no attribute of its own.
+/// block, the attribute covers each function that is not `const` and has no attribute of its own;
+/// one with no `self` goes without the options that name it.
+///
+/// With async-trait, the span is that of the future. A function that ends in
+/// `Box::pin(async move { … })` has a span from the call until that future ends. Any other function
+/// that returns a future has a span for the call alone.
 ///
 /// | Option | Meaning |
 /// |---|---|
@@ -167,7 +172,9 @@ pub use tracegate_macros::TraceValue;
 /// | `err` | `exit` records only an `Err`, with its catalog code |
 /// | `crate = path` | Where `tracegate` is |
 ///
-/// A `const fn` cannot be traced, and `ret` and `err` cannot go with `#[track_caller]`.
+/// A `const fn` cannot be traced, and `ret` and `err` cannot go with `#[track_caller]`. With `ret`,
+/// `err` or `async`, the options see the names in a parameter's pattern as references. The closure
+/// that an `async fn` returns as `impl Fn(…)` needs types on its parameters.
 ///
 /// ```
 /// use std::num::ParseIntError;

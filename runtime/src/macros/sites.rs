@@ -210,14 +210,23 @@ macro_rules! exit_code {
     ($result:expr $(,)?) => {
         $crate::__private::with_std!(
             "exit_code!",
-            match $crate::__private::result($result) {
-                $crate::__private::core::result::Result::Ok(value) => {
-                    $crate::__private::std::process::Termination::report(value)
-                }
-                $crate::__private::core::result::Result::Err(error) => {
-                    $crate::report!(error);
-                    let code = $crate::__private::error_view!(&error).exit_code();
-                    <$crate::__private::std::process::ExitCode as $crate::__private::core::convert::From<_>>::from(code)
+            match $result {
+                __tracegate_result => {
+                    use $crate::__private::returned::{IsOther as _, IsResult as _};
+                    $crate::__private::site!(Error, $crate::__private::ALWAYS);
+                    match (&&$crate::__private::returned::Probe(&__tracegate_result))
+                        .__tracegate_split()
+                    {
+                        $crate::__private::core::result::Result::Ok(_) => {
+                            $crate::__private::exit::Finished::status(__tracegate_result)
+                        }
+                        $crate::__private::core::result::Result::Err(__tracegate_error) => {
+                            $crate::__private::exit::failed(
+                                &__TRACEGATE_SITE,
+                                $crate::__private::error_view!(__tracegate_error),
+                            )
+                        }
+                    }
                 }
             }
         )

@@ -2,7 +2,6 @@
 
 use super::{Encoded, Encoder, Names, TraceValue, Type};
 use core::fmt::{Debug, Display};
-use core::marker::PhantomData;
 
 /// What a field can be: a `TraceValue`, or a `bitflags` type. The compiler infers `Via`, which
 /// keeps the two blanket impls apart.
@@ -15,8 +14,13 @@ use core::marker::PhantomData;
 )]
 pub trait Recordable<Via> {
     const TYPE: &'static Type;
+    type AsValue<'a>: TraceValue
+    where
+        Self: 'a;
 
     fn encode<E: Encoder>(&self, out: &mut E) -> Encoded;
+
+    fn as_value(&self) -> Self::AsValue<'_>;
 }
 
 pub enum Itself {}
@@ -24,55 +28,86 @@ pub enum Itself {}
 #[diagnostic::do_not_recommend]
 impl<T: TraceValue + ?Sized> Recordable<Itself> for T {
     const TYPE: &'static Type = T::TYPE;
+    type AsValue<'a>
+        = &'a T
+    where
+        T: 'a;
 
     #[inline]
     fn encode<E: Encoder>(&self, out: &mut E) -> Encoded {
         TraceValue::encode(self, out)
     }
-}
 
-#[cfg(feature = "bitflags")]
-mod flags {
-    use super::{Encoded, Encoder, Recordable, TraceValue, Type};
-    use crate::value::Integer;
-
-    pub enum Bitflags {}
-
-    #[diagnostic::do_not_recommend]
-    impl<T: bitflags::Flags<Bits: Integer + TraceValue>> Recordable<Bitflags> for T {
-        const TYPE: &'static Type = &Type::Flags(T::Bits::INT, |index| {
-            let flag = T::FLAGS.iter().filter(|flag| !flag.name().is_empty()).nth(index)?;
-            Some((flag.name(), flag.value().bits().widened()))
-        });
-
-        #[inline]
-        fn encode<E: Encoder>(&self, out: &mut E) -> Encoded {
-            TraceValue::encode(&self.bits(), out)
-        }
+    #[inline]
+    fn as_value(&self) -> &T {
+        self
     }
 }
 
-/// A span's field. If the type is unfit, the one error is here.
-#[inline]
-pub fn recorded<Via, T: Recordable<Via> + ?Sized>(value: &T) -> impl TraceValue {
-    Recorded(value, PhantomData)
+/// A `bitflags` type. The trait and its impl of `Recordable` exist without that feature too, so that
+/// an unfit type gets the same one error either way.
+pub trait FlagSet {
+    const TYPE: &'static Type;
+
+    fn encode_bits<E: Encoder>(&self, out: &mut E) -> Encoded;
 }
 
-/// A field in `sum(…)`.
-#[inline]
-pub fn summed<T: super::Numeric>(value: &T) -> impl TraceValue {
-    value
+#[cfg(feature = "bitflags")]
+impl<T: bitflags::Flags<Bits: super::Integer + TraceValue>> FlagSet for T {
+    const TYPE: &'static Type = &Type::Flags(<T::Bits as super::Integer>::INT, |index| {
+        let flag = T::FLAGS.iter().filter(|flag| !flag.name().is_empty()).nth(index)?;
+        Some((flag.name(), super::Integer::widened(flag.value().bits())))
+    });
+
+    #[inline]
+    fn encode_bits<E: Encoder>(&self, out: &mut E) -> Encoded {
+        TraceValue::encode(&self.bits(), out)
+    }
 }
 
-struct Recorded<'a, Via, T: ?Sized>(&'a T, PhantomData<Via>);
+pub enum AsFlags {}
 
-impl<Via, T: Recordable<Via> + ?Sized> TraceValue for Recorded<'_, Via, T> {
+#[diagnostic::do_not_recommend]
+impl<T: FlagSet> Recordable<AsFlags> for T {
+    const TYPE: &'static Type = T::TYPE;
+    type AsValue<'a>
+        = Flags<'a, T>
+    where
+        T: 'a;
+
+    #[inline]
+    fn encode<E: Encoder>(&self, out: &mut E) -> Encoded {
+        self.encode_bits(out)
+    }
+
+    #[inline]
+    fn as_value(&self) -> Flags<'_, T> {
+        Flags(self)
+    }
+}
+
+pub struct Flags<'a, T>(&'a T);
+
+impl<T: FlagSet> TraceValue for Flags<'_, T> {
     const TYPE: &'static Type = T::TYPE;
 
     #[inline]
     fn encode<E: Encoder>(&self, out: &mut E) -> Encoded {
-        T::encode(self.0, out)
+        self.0.encode_bits(out)
     }
+}
+
+/// A span's field. If the type is unfit, the one error is here: the result's type is then unknown,
+/// where an `impl TraceValue` would be blamed again at each use.
+#[inline]
+pub fn recorded<Via, T: Recordable<Via> + ?Sized>(value: &T) -> T::AsValue<'_> {
+    value.as_value()
+}
+
+/// The same for a field in `sum(…)`.
+#[inline]
+pub fn summed<T: super::Numeric>(value: &T) -> T::Number {
+    value.number()
 }
 
 /// A value that is formatted at the site, by `Debug`.

@@ -110,11 +110,16 @@ impl Type {
         if matches!(self, Self::Group(..)) { self } else { wrapped }
     }
 
-    /// The type of a struct's own field. A newtype has taken the place of its one field.
-    pub const fn field_or_self(&'static self, name: &str) -> &'static Self {
-        match self.at(&[name]) {
-            Some(field) => field,
-            None => self,
+    /// The type of a struct's field, by its position among those that are recorded.
+    pub const fn field(&self, position: usize) -> &'static Self {
+        self.fields()[position].ty
+    }
+
+    /// The type that a newtype holds. It has the fields of a group, and wraps anything else.
+    pub const fn held(&'static self) -> &'static Self {
+        match self.fields() {
+            [only] if crate::text::equal(only.name, "0") => only.ty,
+            _ => self,
         }
     }
 

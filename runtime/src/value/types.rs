@@ -97,6 +97,11 @@ trace_values! {
     label = "write an integer or a float here"
 )]
 pub trait Numeric: TraceValue + Sized {
+    /// The type behind any references.
+    type Number: TraceValue;
+
+    fn number(&self) -> Self::Number;
+
     #[inline(always)]
     fn encode_all<E: Encoder>(items: &[Self], out: &mut E) -> Encoded {
         items.iter().try_for_each(|item| item.encode(out))
@@ -104,15 +109,37 @@ pub trait Numeric: TraceValue + Sized {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Numeric> Numeric for &T {}
+impl<T: Numeric> Numeric for &T {
+    type Number = T::Number;
 
-#[diagnostic::do_not_recommend]
-impl Numeric for u8 {
+    #[inline]
+    fn number(&self) -> T::Number {
+        T::number(self)
+    }
+}
+
+macro_rules! numerics {
+    ($($ty:ty $({ $extra:item })?),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Numeric for $ty {
+            type Number = Self;
+
+            #[inline]
+            fn number(&self) -> Self {
+                *self
+            }
+
+            $($extra)?
+        }
+    )*};
+}
+numerics!(u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64);
+numerics!(u8 {
     #[inline(always)]
     fn encode_all<E: Encoder>(items: &[Self], out: &mut E) -> Encoded {
         out.put_run(items)
     }
-}
+});
 
 /// A primitive integer.
 #[diagnostic::on_unimplemented(
@@ -160,8 +187,3 @@ impl<T: Integer> Integer for &T {
         T::widened(*self)
     }
 }
-
-macro_rules! numerics {
-    ($($ty:ty),*) => {$( #[diagnostic::do_not_recommend] impl Numeric for $ty {} )*};
-}
-numerics!(u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64);
