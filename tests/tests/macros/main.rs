@@ -1,0 +1,14 @@
+//! The tracing macros: in this program with `Capture`, and in the crates under `crates/callers`.
+
+mod callers;
+mod categories;
+mod errors;
+mod evaluation;
+mod events;
+mod fields;
+mod fixtures;
+mod inside_macros;
+mod places;
+mod removal;
+mod spans;
+mod tasks;
