@@ -1,0 +1,125 @@
+//! One mistake, one error, on any compiler: each line that ends in `//~ phrase` gets exactly one
+//! error, which has that phrase, and no other line gets any.
+
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A case's file and a line in it.
+type Place = (PathBuf, u64);
+
+#[test]
+fn with_tracing_on() {
+    check("on", &["own", "rustc"], &["std", "trace"]);
+}
+
+#[test]
+fn with_tracing_removed() {
+    check("removed", &["own", "rustc"], &["std"]);
+}
+
+#[test]
+fn without_std() {
+    check("without_std", &["without_std"], &["trace"]);
+}
+
+fn check(name: &str, folders: &[&str], features: &[&str]) {
+    let cases: Vec<_> = folders
+        .iter()
+        .flat_map(|folder| fs::read_dir(here().join("cases").join(folder)).unwrap())
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
+        .collect();
+    let mut errors = errors(name, &cases, features);
+    let mut faults = Vec::new();
+    for (place, phrase) in cases.iter().flat_map(|case| markers(case)) {
+        match errors.remove(&place).unwrap_or_default().as_slice() {
+            [only] if says(only).contains(&phrase) && !shows_private_names(only) => {}
+            others => {
+                faults.push(format!("{place:?}: wanted `{phrase}`, got\n{}", rendered(others)))
+            }
+        }
+    }
+    faults.extend(
+        errors.iter().map(|(place, all)| format!("{place:?}: unmarked\n{}", rendered(all))),
+    );
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+fn here() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn markers(case: &Path) -> Vec<(Place, String)> {
+    let text = fs::read_to_string(case).unwrap();
+    let marker = |(line, number): (&str, u64)| {
+        Some(((case.to_owned(), number), line.split_once("//~ ")?.1.to_owned()))
+    };
+    let markers: Vec<_> = text.lines().zip(1..).filter_map(marker).collect();
+    assert!(!markers.is_empty(), "{case:?} marks no line");
+    markers
+}
+
+/// Checks the cases as the programs of one package.
+fn errors(name: &str, cases: &[PathBuf], features: &[&str]) -> BTreeMap<Place, Vec<Value>> {
+    let (scratch, root) = (Path::new(env!("CARGO_TARGET_TMPDIR")), here().parent().unwrap());
+    let package = scratch.join("markers").join(name);
+    let mut manifest = format!(
+        "package = {{ name = {name:?}, edition = \"2024\" }}\n\
+         dependencies.tracegate = {{ path = {:?}, default-features = false, features = {features:?} }}\n\
+         profile.dev = {{ debug = false, incremental = false }}\n\
+         [workspace]\n",
+        root.join("runtime"),
+    );
+    for case in cases {
+        manifest += &format!("[[bin]]\nname = {:?}\npath = {case:?}\n", case.file_stem().unwrap());
+    }
+    fs::create_dir_all(&package).unwrap();
+    fs::write(package.join("Cargo.toml"), manifest).unwrap();
+    fs::copy(root.join("Cargo.lock"), package.join("Cargo.lock")).unwrap();
+    let output = Command::new(env!("CARGO"))
+        .args(["check", "--offline", "--keep-going", "--message-format=json", "--target-dir"])
+        .arg(scratch.join("crates"))
+        .current_dir(package)
+        .output()
+        .unwrap();
+
+    let mut errors = BTreeMap::<_, Vec<_>>::new();
+    for line in String::from_utf8(output.stdout).unwrap().lines() {
+        let line: Value = serde_json::from_str(line).unwrap();
+        let message = &line["message"];
+        if message["level"] == "error" {
+            let case = PathBuf::from(line["target"]["src_path"].as_str().unwrap());
+            let line = line_in(&case, message).unwrap_or(0);
+            errors.entry((case, line)).or_default().push(message.clone());
+        }
+    }
+    assert!(!errors.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
+    errors
+}
+
+/// The line that the error underlines, or that calls the macro in which it lies.
+fn line_in(case: &Path, error: &Value) -> Option<u64> {
+    let mut span = error["spans"].as_array()?.iter().find(|span| span["is_primary"] == true)?;
+    while Path::new(span["file_name"].as_str()?) != case {
+        span = &span["expansion"]["span"];
+    }
+    span["line_start"].as_u64()
+}
+
+/// The error's headline and labels. Its rendering would quote the marker too.
+fn says(error: &Value) -> String {
+    let labels = error["spans"].as_array().unwrap().iter().map(|span| &span["label"]);
+    [&error["message"]].into_iter().chain(labels).filter_map(Value::as_str).collect()
+}
+
+fn shows_private_names(error: &Value) -> bool {
+    says(error).to_lowercase().contains("__tracegate")
+        || error["message"].to_string().contains("__")
+}
+
+fn rendered(errors: &[Value]) -> String {
+    errors.iter().filter_map(|error| error["rendered"].as_str()).collect()
+}
