@@ -79,7 +79,8 @@ impl Built {
         assert_eq!(self.found(&WITH_A_CATEGORY), [""; 0]);
         assert_eq!(self.found(&WITH_NONE), [""; 0]);
         assert_eq!(self.run.stdout, summary(0, 0, false));
-        assert_eq!(self.run.stderr.lines().count(), 3, "{}", self.run.stderr);
+        assert!(self.run.stderr.contains("compiled out"), "{}", self.run.stderr);
+        assert!(!self.run.stderr.contains("either"), "{}", self.run.stderr);
     }
 }
 
