@@ -252,9 +252,9 @@ fn type_option(setting: &Setting, options: &mut TypeOptions) -> Result<()> {
 
 fn entry_option(setting: &Setting, fields: &[Field], options: &mut EntryOptions) -> Result<()> {
     match setting.key.to_string().as_str() {
-        "code" => setting.set(&mut options.code, setting.value("38").and_then(code))?,
+        "code" => setting.set(&mut options.code, setting.number("38", code))?,
         "severity" => setting.set(&mut options.severity, setting.severity())?,
-        "exit_code" => setting.set(&mut options.exit_code, setting.value("69").and_then(status))?,
+        "exit_code" => setting.set(&mut options.exit_code, setting.number("69", status))?,
         "help" => {
             let text = setting.value("\"what to do\"");
             setting

@@ -123,7 +123,7 @@ fn count(setting: &Setting) -> Result<TokenStream> {
     let count = setting.expression("100")?;
     match syn::parse2::<LitInt>(count.clone()) {
         Ok(literal) if literal.base10_digits().starts_with(['0', '-']) => {
-            Err(Error::new_spanned(literal, "write a count of 1 or more"))
+            Err(Error::new_spanned(count, "write a count of 1 or more"))
         }
         _ => Ok(count),
     }

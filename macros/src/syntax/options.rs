@@ -48,6 +48,13 @@ impl Setting {
         syn::parse2(value.clone()).map_err(|_| Error::new_spanned(value, self.advice(example)))
     }
 
+    /// The number after `=`, converted. A refusal underlines the tokens as they were written: syn's
+    /// literal spans the digits after a `-` on some compilers only.
+    pub fn number<T>(&self, example: &str, convert: fn(syn::LitInt) -> Result<T>) -> Result<T> {
+        let written = self.expression(example)?;
+        convert(self.value(example)?).map_err(|refusal| Error::new_spanned(written, refusal))
+    }
+
     /// The tokens in the parentheses of `key(…)`.
     pub fn list(&self, example: &str) -> Result<TokenStream> {
         match self.rest.as_slice() {
