@@ -1,4 +1,4 @@
-//! Tracing that stays in the hot loop, and errors that can be looked up.
+#![doc = include_str!("../README.md")]
 #![no_std]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 

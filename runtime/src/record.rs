@@ -84,6 +84,7 @@ pub(crate) struct Stamp<'a> {
     /// The wall clock when that one read zero, in nanoseconds since 1970.
     pub boot: u64,
     pub thread: Cow<'a, str>,
+    #[cfg(feature = "std")]
     pub tid: u64,
     pub rank: Option<u64>,
 }

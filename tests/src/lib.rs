@@ -1,6 +1,8 @@
 //! What the integration tests share: running programs, and reading what they wrote.
 
 pub mod babeltrace;
+#[cfg(doctest)]
+mod manual;
 
 use std::io::Read;
 use std::path::Path;

@@ -114,7 +114,7 @@ pub fn expand(
     let body = group::items(&group::schema(&members, None, &rt), &members, &rt);
     let (borrows, wrappings): (Vec<_>, Vec<_>) =
         fields.iter().zip(&variables).map(|(field, variable)| bind(field, variable)).unzip();
-    let then = then(quote!(__TracegateFields(#(#variables),*)));
+    let then = then(quote!(__TracegateFields(#(#rt::TraceValue::detached(&#variables)),*)));
     quote! {
         use #rt as __tracegate_runtime;
         struct __TracegateFields<#(#types),*>(#(#types),*);

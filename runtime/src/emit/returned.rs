@@ -126,14 +126,14 @@ impl<'a, T> IsOther<'a, T> for Probe<'a, T> {
     }
 }
 
-pub trait IsStored<'a, T> {
-    fn __tracegate_value(&self) -> &'a T;
+pub trait IsStored {
+    fn __tracegate_value(&self) -> impl TraceValue;
 }
 
-impl<'a, T: TraceValue> IsStored<'a, T> for &Probe<'a, T> {
+impl<T: TraceValue> IsStored for &Probe<'_, T> {
     #[inline(always)]
-    fn __tracegate_value(&self) -> &'a T {
-        self.0
+    fn __tracegate_value(&self) -> impl TraceValue {
+        self.0.detached()
     }
 }
 

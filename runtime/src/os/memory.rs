@@ -69,7 +69,7 @@ impl Memory {
             }
         })?;
         // Pages that a write has brought in cost half as much as those that faults do.
-        let zeros = std::vec![0; len.min(64 << 10)];
+        let zeros = std::vec![0; len.min(256 << 10)];
         for start in (0..len).step_by(zeros.len()) {
             let part = &zeros[..zeros.len().min(len - start)];
             super::write(super::Device::File(file), part, core::time::Duration::ZERO)

@@ -24,7 +24,7 @@ impl Pace {
         bytes: &[u8],
         patience: Duration,
     ) -> Written {
-        let now = super::uptime();
+        let now = super::rough_uptime();
         if now.wrapping_sub(self.window_began) > WINDOW {
             *self = Self { window_began: now, ..Self::default() };
         }

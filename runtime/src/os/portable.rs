@@ -20,6 +20,10 @@ pub(crate) fn uptime() -> u64 {
     }
 }
 
+pub(super) fn rough_uptime() -> u64 {
+    uptime()
+}
+
 pub(super) fn thread_id() -> Option<u64> {
     None
 }

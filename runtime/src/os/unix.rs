@@ -15,10 +15,22 @@ pub(crate) const PIPE_BUF: usize = if cfg!(target_os = "linux") { 4096 } else { 
 
 /// The monotonic clock, in nanoseconds.
 pub(crate) fn uptime() -> u64 {
+    read_clock(libc::CLOCK_MONOTONIC)
+}
+
+/// The same to within a few milliseconds, where that is cheaper.
+pub(super) fn rough_uptime() -> u64 {
+    #[cfg(target_os = "linux")]
+    return read_clock(libc::CLOCK_MONOTONIC_COARSE);
+    #[cfg(not(target_os = "linux"))]
+    uptime()
+}
+
+fn read_clock(clock: libc::clockid_t) -> u64 {
     // SAFETY: all zeros is a valid `timespec`, and the call writes only to it.
     let now = unsafe {
         let mut now: libc::timespec = mem::zeroed();
-        libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now);
+        libc::clock_gettime(clock, &mut now);
         now
     };
     now.tv_sec as u64 * 1_000_000_000 + now.tv_nsec as u64

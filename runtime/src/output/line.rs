@@ -47,8 +47,11 @@ impl Line<'_, '_> {
     /// `body` is what the message is made of.
     fn push(&mut self, body: Value<'_>) {
         match self.layout {
-            None if self.manner.bare && self.record.kind != Kind::Error => self.message(body),
-            None if self.manner.bare => self.coloured(Slot::Severity, |line| line.message(body)),
+            None if self.manner.bare => {
+                let slot =
+                    if self.record.kind == Kind::Error { Slot::Severity } else { Slot::Message };
+                self.coloured(slot, |line| line.message(body));
+            }
             None | Some([]) => self.default_layout(body),
             Some(pieces) => pieces.iter().for_each(|piece| self.piece(piece, body)),
         }
@@ -126,25 +129,24 @@ impl Line<'_, '_> {
             Slot::Cpu => self.page().push_decimal(os::cpu()?.into()),
             Slot::UpperCategory => self.page().push(record.category()?.to_uppercase()),
             _ => {
-                let start = self.page().len();
-                self.page().push(word(slot, record, identity).filter(|word| !word.is_empty())?);
-                self.page().escape_from(start);
+                let word = word(slot, record, identity).filter(|word| !word.is_empty())?;
+                self.page().push_escaped(word.as_bytes());
             }
         }
         Some(())
     }
 
+    #[inline(always)]
     fn message(&mut self, body: Value<'_>) {
-        let (record, start) = (self.record, self.page().len());
+        let record = self.record;
         match body.ty {
-            _ if record.is_of_a_span() => self.page().print(record.text()),
-            Type::Text => self.page().push(Reader(body.bytes()).run()),
+            _ if record.is_of_a_span() => self.page().print_escaped(record.text()),
+            Type::Text => self.page().push_escaped(Reader(body.bytes()).run()),
             Type::Group(fields, None) if fields.iter().all(is_simple) => {
                 pairs(self.page(), fields, body)
             }
-            _ => self.page().print(body),
+            _ => self.page().print_escaped(body),
         }
-        self.page().escape_from(start);
 
         // A layout with no clock promises output that can be diffed.
         let is_clock = |piece: &Piece| matches!(piece, Piece::Slot(Slot::Time | Slot::Uptime, _));
@@ -213,8 +215,8 @@ fn pairs(page: &mut Page, fields: &[Field], group: Value<'_>) {
             (Type::Int(Int { bytes: 4, signed: false }), Role::Plain) => {
                 page.push_decimal(reader.u32().into())
             }
-            (Type::Str | Type::Text, _) => page.push(reader.run()),
-            _ => page.print(reader.field(field)),
+            (Type::Str | Type::Text, _) => page.push_escaped(reader.run()),
+            _ => page.print_escaped(reader.field(field)),
         }
     }
 }

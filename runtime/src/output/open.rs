@@ -11,7 +11,7 @@ use super::text::Text;
 use crate::os::{self, Identity};
 use crate::spec::outputs::{Kind, Request, Target};
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::string::{String, ToString};
 use std::sync::{Arc, Weak};
 use std::vec::Vec;
@@ -140,16 +140,16 @@ impl Opener {
     }
 }
 
-fn open_unless_taken(path: &PathBuf, frame: Frame, identity: &Identity) -> io::Result<TraceFile> {
+fn open_unless_taken(path: &Path, frame: Frame, identity: &Identity) -> io::Result<TraceFile> {
     // The parent may have ended and let go of its lock, but the file is still its trace.
     let is_parents = identity.forked && path.is_file();
     if !is_parents {
-        match TraceFile::open(path.clone(), Earlier::Replaced, frame) {
+        match TraceFile::open(path.into(), Earlier::Replaced, frame) {
             Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {}
             opened => return opened,
         }
     }
-    let mut own = path.clone().into_os_string();
+    let mut own = path.as_os_str().to_os_string();
     own.push(format!(".{}", identity.pid));
     TraceFile::open(own.into(), Earlier::Replaced, frame)
 }

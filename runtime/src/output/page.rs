@@ -129,19 +129,19 @@ impl Page {
         self.claim(8, count).copy_from_slice(&text.to_le_bytes());
     }
 
-    /// Escapes the control characters from `start` on, so that no value can forge a line or drive a
-    /// terminal.
-    #[inline]
-    pub(super) fn escape_from(&mut self, start: usize) {
-        // With no early exit, sixteen bytes take one vector instruction.
-        let is_plain =
-            |bytes: &[u8]| bytes.iter().fold(true, |all, byte| all & (b' '..=b'~').contains(byte));
-        let text = &self.bytes()[start..];
-        let is_plain = match text.last_chunk::<16>() {
-            Some(last) => text.chunks_exact(16).all(is_plain) && is_plain(last),
-            None => is_plain(text),
-        };
-        if !is_plain {
+    /// With control characters escaped, so that no value can forge a line or drive a terminal.
+    #[inline(always)]
+    pub(super) fn push_escaped(&mut self, text: &[u8]) {
+        self.push(text);
+        if !is_plain(text) {
+            self.escape_slowly(self.len - text.len());
+        }
+    }
+
+    pub(super) fn print_escaped(&mut self, value: impl Display) {
+        let start = self.len;
+        self.print(value);
+        if !is_plain(&self.bytes()[start..]) {
             self.escape_slowly(start);
         }
     }
@@ -155,6 +155,18 @@ impl Page {
                 self.push(&*letter.encode_utf8(&mut [0; 4]));
             }
         }
+    }
+}
+
+/// Whether all of `text` is printable ASCII.
+#[inline(always)]
+fn is_plain(text: &[u8]) -> bool {
+    let is_printable = |byte: &u8| (b' '..=b'~').contains(byte);
+    // With no early exit, sixteen bytes take one vector instruction.
+    let all_of = |bytes: &[u8]| bytes.iter().fold(true, |all, byte| all & is_printable(byte));
+    match text.last_chunk::<16>() {
+        Some(last) => text.chunks_exact(16).all(all_of) && all_of(last),
+        None => text.iter().all(is_printable),
     }
 }
 
@@ -199,8 +211,8 @@ mod tests {
         for (length, at) in (1..50).flat_map(|length| (0..length).map(move |at| (length, at))) {
             let (before, after) = ("a".repeat(at), "b".repeat(length - at - 1));
             let mut page = Page::new();
-            page.push(std::format!("\t{before}\n{after}"));
-            page.escape_from(1);
+            page.push("\t");
+            page.push_escaped(std::format!("{before}\n{after}").as_bytes());
             assert_eq!(page.text(), std::format!("\t{before}\\n{after}"));
         }
     }

@@ -18,9 +18,11 @@ pub(crate) const FILTERED: u8 = 8;
 /// Some thread's `Capture` may want them.
 pub(crate) const CAPTURED: u8 = 16;
 /// They all go to one recorder and nowhere else.
+#[cfg(feature = "std")]
 pub(crate) const DIRECT: u8 = 32;
 
 /// The site's `Bounds` are those of its filter.
+#[cfg(feature = "std")]
 pub(crate) const BOUNDED: u8 = 64;
 
 /// Zero when the site is off.

@@ -138,6 +138,7 @@ impl Site {
     }
 
     /// Whether the site prints whatever the spec says.
+    #[cfg(feature = "std")]
     pub(crate) fn is_always_on(&self) -> bool {
         matches!(self.form, Form::Output | Form::Error)
     }

@@ -23,6 +23,7 @@ impl Wide {
     }
 
     /// Adds `amount`, and returns what was there before.
+    #[cfg(feature = "std")]
     pub(crate) fn add(&self, amount: u64) -> u64 {
         self.0.fetch_add(amount, SeqCst)
     }
@@ -49,6 +50,7 @@ impl Wide {
         self.0[1].store((value >> 32) as u32, SeqCst);
     }
 
+    #[cfg(feature = "std")]
     pub(crate) fn add(&self, amount: u64) -> u64 {
         let low = self.0[0].fetch_add(amount as u32, SeqCst);
         let carry = u32::from(low.checked_add(amount as u32).is_none());

@@ -9,8 +9,10 @@ mod types;
 
 pub use decode::Value;
 pub(crate) use decode::{Decoded, Reader};
+#[cfg(feature = "recorders")]
+pub(crate) use encoder::Refused;
 pub(crate) use encoder::{Buffer, Payload};
-pub use encoder::{Encoded, Encoder, Refused};
+pub use encoder::{Encoded, Encoder};
 pub use schema::{Field, Format, Int, Names, Role, Type};
 pub use types::{Integer, Numeric};
 
@@ -30,4 +32,12 @@ pub trait TraceValue {
 
     #[doc(hidden)]
     fn encode<E: Encoder>(&self, out: &mut E) -> Encoded;
+
+    /// The same value, as a copy where that is free. A variable whose address is handed on has to
+    /// be kept in memory, even while its site is off.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn detached(&self) -> impl TraceValue {
+        self
+    }
 }

@@ -6,9 +6,10 @@ use alloc::{boxed::Box, rc::Rc, string::String, sync::Arc, vec::Vec};
 use core::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use core::{fmt, num::NonZero, ptr::NonNull, time::Duration};
 
-/// `[generics] type: schema = |value, encoder| how to encode;`
+/// `[generics] type: schema => |value, encoder| how to encode;`, with `copy` first for a type that
+/// is as cheap to copy as to borrow.
 macro_rules! trace_values {
-    ($([$($generics:tt)*] $ty:ty: $schema:expr => |$value:pat_param, $out:ident| $encode:expr;)*) => {$(
+    ($($($copy:ident)? [$($generics:tt)*] $ty:ty: $schema:expr => |$value:pat_param, $out:ident| $encode:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> TraceValue for $ty {
             const TYPE: &'static Type = $schema;
@@ -18,13 +19,21 @@ macro_rules! trace_values {
                 let $value = self;
                 $encode
             }
+
+            $(
+                #[inline(always)]
+                fn detached(&self) -> impl TraceValue {
+                    let $copy = *self;
+                    $copy
+                }
+            )?
         }
     )*};
 }
 
 trace_values! {
-    [] bool: &Type::Bool => |value, out| out.put(&[u8::from(*value)]);
-    [] char: &Type::Char => |value, out| {
+    copy [] bool: &Type::Bool => |value, out| out.put(&[u8::from(*value)]);
+    copy [] char: &Type::Char => |value, out| {
         let mut bytes = [0; 4];
         value.encode_utf8(&mut bytes);
         out.announce(&bytes)?;
@@ -39,8 +48,8 @@ trace_values! {
         Some(literal) => literal.encode(out),
         None => out.put_text(*text),
     };
-    [T: ?Sized] *const T: &Type::Pointer => |pointer, out| (pointer.addr() as u64).encode(out);
-    [T: ?Sized] *mut T: &Type::Pointer => |pointer, out| pointer.cast_const().encode(out);
+    copy [T: ?Sized] *const T: &Type::Pointer => |pointer, out| (pointer.addr() as u64).encode(out);
+    copy [T: ?Sized] *mut T: &Type::Pointer => |pointer, out| pointer.cast_const().encode(out);
     [T: ?Sized] NonNull<T>: &Type::Pointer => |pointer, out| pointer.as_ptr().encode(out);
     [] Duration: &Type::Duration => |time, out| {
         time.as_secs().encode(out)?;
@@ -70,14 +79,28 @@ trace_values! {
         value.is_some().encode(out)?;
         value.as_ref().map_or(Ok(()), |value| value.encode(out))
     };
-    [T: TraceValue + ?Sized] &T: T::TYPE => |value, out| T::encode(value, out);
     [T: TraceValue + ?Sized] &mut T: T::TYPE => |value, out| T::encode(value, out);
     [T: TraceValue + ?Sized] Box<T>: T::TYPE => |value, out| T::encode(value, out);
     [T: TraceValue + ?Sized] Rc<T>: T::TYPE => |value, out| T::encode(value, out);
     [T: TraceValue + ?Sized] Arc<T>: T::TYPE => |value, out| T::encode(value, out);
     [T: TraceValue + ToOwned + ?Sized] Cow<'_, T>: T::TYPE => |value, out| T::encode(value, out);
-    [] f32: &Type::F32 => |value, out| out.put(&value.to_le_bytes());
-    [] f64: &Type::F64 => |value, out| out.put(&value.to_le_bytes());
+    copy [] f32: &Type::F32 => |value, out| out.put(&value.to_le_bytes());
+    copy [] f64: &Type::F64 => |value, out| out.put(&value.to_le_bytes());
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: TraceValue + ?Sized> TraceValue for &T {
+    const TYPE: &'static Type = T::TYPE;
+
+    #[inline(always)]
+    fn encode<E: Encoder>(&self, out: &mut E) -> Encoded {
+        T::encode(self, out)
+    }
+
+    #[inline(always)]
+    fn detached(&self) -> impl TraceValue {
+        T::detached(self)
+    }
 }
 
 #[cfg(feature = "std")]
@@ -171,7 +194,7 @@ macro_rules! integers {
         }
 
         trace_values! {
-            [] $ty: &Type::Int(<$ty>::INT) => |value, out| out.put(&value.to_le_bytes());
+            copy [] $ty: &Type::Int(<$ty>::INT) => |value, out| out.put(&value.to_le_bytes());
             [] NonZero<$ty>: <$ty>::TYPE => |value, out| value.get().encode(out);
         }
     )*};

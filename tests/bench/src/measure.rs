@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 9;
 
 /// The figure that the case prints.
 pub fn figure(case: &str, count: u64) -> f64 {

@@ -10,8 +10,8 @@ pub const ALL: [(&str, Row); 12] = [
     ("off-site", off_site),
     ("off-function", off_function),
     ("off-filter", off_filter),
-    ("text-buffered", |report| text(report, "buffered", 2_000_000, 3.0)),
-    ("text-each", |report| text(report, "one write each", 300_000, 1.5)),
+    ("text-buffered", |report| text(report, "buffered", 300_000, 3.0)),
+    ("text-each", |report| text(report, "one write each", 100_000, 1.5)),
     ("ring", ring),
     ("span", span),
     ("disk", disk),
@@ -87,9 +87,16 @@ fn off_filter(report: &mut Report) {
 }
 
 fn text(report: &mut Report, buffering: &str, count: u64, target: f64) {
-    let cases = ["by hand, with no time", "trace!", "emit!", "tracing-subscriber", "env_logger"];
+    let cases = [
+        "by hand, with no time",
+        "trace!",
+        "emit!",
+        "tracing-subscriber",
+        "env_logger",
+        "emit! with a format",
+    ];
     let (title, group) = (format!("A line of text, {buffering}"), format!("text/{buffering}"));
-    let [_, trace, emit, peer, _] = times(report, &title, &group, cases, count);
+    let [_, trace, emit, peer, ..] = times(report, &title, &group, cases, count);
     report.at_least("trace!, times tracing-subscriber's rate", peer / trace, target);
     report.at_least("emit!, times tracing-subscriber's rate", peer / emit, target);
 }
@@ -104,7 +111,7 @@ fn ring(report: &mut Report) {
         "dial9-core",
     ];
     let [floor, ring, small, large, ..] =
-        times(report, "An event into a ring", "ring", cases, 10_000_000);
+        times(report, "An event into a ring", "ring", cases, 6_000_000);
     report.at_most("ring, times the floor", ring / floor, 1.4);
     report.at_most("ctf[last=4M], times the floor", small / floor, 1.4);
     report.at_most("ctf[last=64M], times the floor", large / floor, 1.4);
@@ -112,14 +119,14 @@ fn ring(report: &mut Report) {
 
 fn span(report: &mut Report) {
     let cases = ["two counter reads", "span! into ring", "fastrace with no fields"];
-    let [floor, span, _] = times(report, "A span that is on", "ring", cases, 10_000_000);
+    let [floor, span, _] = times(report, "A span that is on", "ring", cases, 6_000_000);
     report.at_most("span!, times the floor", span / floor, 1.5);
 }
 
 fn disk(report: &mut Report) {
     for threads in [1, 2] {
         let cases = ["plain writes of 64 KB", "ctf", "dial9-core", "tracing-appender"];
-        let rates = best(&format!("disk/{threads}"), cases, 10_000_000)
+        let rates = best(&format!("disk/{threads}"), cases, 6_000_000)
             .map(|nanoseconds| 1000.0 / nanoseconds);
         report.table(
             &format!("To disk with nothing lost, threads: {threads}"),

@@ -60,7 +60,7 @@ pub(super) struct View {
 #[inline(always)]
 #[allow(unsafe_code)]
 pub(crate) fn with_local<T>(use_it: impl FnOnce(&Local) -> T) -> T {
-    let local = LOCAL.with(|local| core::ptr::from_ref(local));
+    let local = LOCAL.with(core::ptr::from_ref);
     // SAFETY: the value lives as long as this thread, and the reference cannot outlive the call.
     use_it(unsafe { &*local })
 }

@@ -190,6 +190,12 @@ impl Pen {
         };
         // SAFETY: `used + length <= size`, and the bytes after `used` are this pen's alone.
         let room = unsafe { slice::from_raw_parts_mut(self.base.add(self.used).as_ptr(), length) };
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch is a hint, and any address will do. The processor's own stop at each page.
+        unsafe {
+            use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(room.as_ptr().wrapping_add(1024).cast());
+        }
         let mut slot = Slot { rest: room, is_short: SHORT };
         fill(&mut slot)?;
         self.used += length - slot.rest.len();

@@ -53,6 +53,13 @@ fn counter() -> u64 {
     unsafe { std::arch::x86_64::_rdtsc() }
 }
 
+/// A virtual machine may hand free memory back to its host, and the first touch of such a page then
+/// costs more than all that is measured here. So every case that fills the page cache first touches
+/// enough memory, and frees it.
+fn warm_memory(events: u64) {
+    black_box(vec![1_u8; (256 << 20) + 80 * events as usize]);
+}
+
 /// Nanoseconds for each of `count` things that `work` does.
 fn timed(count: u64, work: impl FnOnce()) -> f64 {
     let start = Instant::now();
@@ -71,5 +78,8 @@ pub fn run(case: &str, count: u64, folder: &Path) {
         "scale" => scale::run,
         _ => panic!("no such group"),
     };
+    if matches!(group, "text" | "disk") {
+        warm_memory(count);
+    }
     println!("{}", run(name, count, folder));
 }

@@ -1,0 +1,20 @@
+//! The Rust examples in the manual, as doctests. The README's are the runtime crate's.
+
+macro_rules! pages {
+    ($($name:ident $file:literal)*) => {$(
+        #[doc = include_str!(concat!("../../docs/", $file))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    architecture "architecture.md"
+    catalogs "catalogs.md"
+    coming_from "coming-from.md"
+    examples "examples.md"
+    guarantees "guarantees.md"
+    outputs "outputs.md"
+    performance "performance.md"
+    spec "spec.md"
+    tutorial "tutorial.md"
+}
