@@ -1,7 +1,7 @@
 //! Prints what the program knows of its catalogs, two of which clash with the driver's.
 #![deny(warnings)]
 
-use facade::gate::{catalog, ErrorCatalog};
+use facade::gate::{ErrorCatalog, catalog};
 
 #[derive(Debug, ErrorCatalog)]
 #[error("cannot start")]

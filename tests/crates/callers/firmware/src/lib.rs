@@ -10,8 +10,8 @@
 
 use ::core::fmt::{Arguments, Debug};
 use ::core::result::Result;
-use ::facade::gate::{emit, enabled, error, output, report, span, trace, trace_event};
 use ::facade::gate::{Categories, ErrorCatalog, MessageCatalog, Record, Sink, TraceValue};
+use ::facade::gate::{emit, enabled, error, output, report, span, trace, trace_event};
 
 /// A sink that writes lines to a serial port.
 #[derive(Debug)]
