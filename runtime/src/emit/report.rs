@@ -25,8 +25,8 @@ pub fn report(ticket: &Ticket, error: ErrorView<'_>) {
     let (code, severity) = (entry.and_then(Entry::code), entry.map(Entry::severity));
     // What led up to an error comes before it.
     #[cfg(feature = "recorders")]
-    if severity.is_none_or(|severity| severity == crate::Severity::Error) {
-        crate::dump();
+    if severity.is_none_or(|severity| severity == crate::severity::Severity::Error) {
+        crate::control::dump();
     }
     engine::send(
         ticket,

@@ -5,11 +5,16 @@ use super::filter::field_paths;
 use super::known::Known;
 use crate::site::subsystem::TRACING;
 use crate::site::{Category, Subsystem, Topic};
+use crate::value::Type;
+use crate::value::format::all_names;
 use core::fmt::{self, Display, Formatter};
 use std::collections::{BTreeMap, BTreeSet};
 use std::format;
 use std::string::String;
 use std::vec::Vec;
+
+/// Of an enum's or flags' names.
+const NAMES_SHOWN: usize = 6;
 
 pub(crate) struct Help<'a>(pub &'a Known, pub &'a Rules);
 
@@ -77,6 +82,12 @@ fn member(topic: &Topic) -> Option<String> {
     for (index, (path, ty)) in field_paths(topic.fields).into_iter().enumerate() {
         text += &format!("{}{path}", if index == 0 { "  " } else { ", " });
         text += format!(": {ty}").trim_end_matches(": _");
+        if let Type::Symbol(_, names) | Type::Flags(_, names) = ty {
+            let shown = |(at, (name, _))| if at < NAMES_SHOWN { name } else { "…" };
+            let names: Vec<_> =
+                all_names(*names).take(NAMES_SHOWN + 1).enumerate().map(shown).collect();
+            text += &format!(" ({})", names.join(" "));
+        }
     }
     if !topic.help.is_empty() {
         text += &format!("\n        {}", summary(topic.help));

@@ -5,6 +5,7 @@ use std::time::Duration;
 use tracegate::{Categories, SpecError, TraceValue, emit, span, trace, trace_event};
 
 #[derive(Categories)]
+#[repr(u64)]
 pub enum Nic {
     Info = 0x1,
     #[trace(alias = "debug")]

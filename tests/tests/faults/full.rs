@@ -93,6 +93,13 @@ fn a_reader_that_has_stopped_delays_but_does_not_hang_the_program() {
 }
 
 #[test]
+fn a_ring_that_gets_no_memory_says_so_and_counts() {
+    let launcher = ["sh", "-c", "ulimit -v 500000; exec \"$0\" \"$@\""];
+    let (run, _) = Trial::under(&launcher, "ring[last=8G]", "steps", 100).balanced();
+    assert_eq!(run.stderr.matches("cannot write to the ring: out of memory").count(), 1);
+}
+
+#[test]
 fn errno_is_as_the_program_left_it() {
     for output in ["stderr", "text:/dev/full", "ctf:t.ctf", "text:no/such/folder"] {
         assert_eq!(figure(&Trial::new(output, "errno", 0).command.succeeds(), "emitted"), 3);

@@ -4,6 +4,7 @@
 mod ending;
 mod full;
 mod harness;
+mod mounts;
 mod reentry;
 mod sharing;
 mod threads;

@@ -4,9 +4,7 @@
 use super::{lock_classes, metadata};
 use crate::os::memory::Memory;
 use crate::os::{self, Device, Identity};
-use crate::output::channel::complain;
 use core::hash::BuildHasher;
-use core::sync::atomic::{AtomicBool, Ordering};
 use core::time::Duration;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -25,7 +23,6 @@ pub(crate) struct Folder {
     pub(super) uuid: [u8; 16],
     pub(super) is_mapped: bool,
     metadata: Mutex<Metadata>,
-    has_complained: AtomicBool,
 }
 
 struct Metadata {
@@ -53,7 +50,6 @@ impl Folder {
             path: OnceLock::new(),
             uuid,
             metadata: Mutex::new(Metadata { text, classes: 0, is_written: false }),
-            has_complained: AtomicBool::new(false),
         };
         if !identity.forked && identity.speaks_for_job() {
             folder.warn_of_earlier_run(&rank);
@@ -175,11 +171,8 @@ impl Folder {
         fs::rename(self.file(".", name)?, self.file("", name)?)
     }
 
-    pub(super) fn complain(&self, cause: &io::Error) {
-        if !self.has_complained.swap(true, Ordering::Relaxed) {
-            let path: &Path = self.path.get().unwrap_or(&self.parent);
-            complain(path.display(), cause);
-        }
+    pub(super) fn path(&self) -> &Path {
+        self.path.get().unwrap_or(&self.parent)
     }
 }
 

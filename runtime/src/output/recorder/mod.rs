@@ -15,9 +15,10 @@ pub(crate) use class::{Classes, lock_classes};
 pub(super) use folder::Folder;
 pub(crate) use writer::Writer;
 
-use super::Lane;
+use super::{Lane, channel};
 use crate::os;
 use crate::record::Record;
+use core::sync::atomic::{AtomicBool, Ordering};
 use packet::Pen;
 use std::sync::{Arc, Mutex};
 use std::vec::Vec;
@@ -29,6 +30,7 @@ pub(super) struct Recorder {
     /// How many bytes of each stream to keep.
     last: Option<usize>,
     streams: Mutex<Streams>,
+    has_complained: AtomicBool,
 }
 
 #[derive(Default)]
@@ -40,7 +42,12 @@ struct Streams {
 
 impl Recorder {
     pub(super) fn new(folder: Option<Folder>, last: Option<usize>) -> Arc<Self> {
-        Arc::new(Self { folder, last, streams: Mutex::default() })
+        Arc::new(Self {
+            folder,
+            last,
+            streams: Mutex::default(),
+            has_complained: AtomicBool::new(false),
+        })
     }
 
     pub(super) fn write(self: &Arc<Self>, record: &Record<'_>, lane: &mut Lane) {
@@ -57,15 +64,22 @@ impl Recorder {
         Writer::new(Arc::clone(self), stream, pen)
     }
 
+    fn complain(&self, cause: &std::io::Error) {
+        if !self.has_complained.swap(true, Ordering::Relaxed) {
+            channel::complain(
+                self.folder.as_ref().map_or("the ring".as_ref(), Folder::path).display(),
+                cause,
+            );
+        }
+    }
+
     fn streams(&self, deadline: os::Deadline) -> Vec<Arc<Stream>> {
         deadline.lock(&self.streams).map(|streams| streams.all.clone()).unwrap_or_default()
     }
 
     /// Writes the open packets to their files, where those are not mapped.
     pub(super) fn save(&self, deadline: os::Deadline) {
-        if let Some(folder) = self.folder.as_ref().filter(|folder| !folder.is_mapped) {
-            self.streams(deadline).iter().for_each(|stream| stream.save(folder, deadline));
-        }
+        self.streams(deadline).iter().for_each(|stream| stream.save(self, deadline));
     }
 
     /// Hands over the records that no earlier call has, in time order.
@@ -75,12 +89,7 @@ impl Recorder {
         let classes = lock_classes().clone();
         let mut order = Vec::new();
         for (index, copy) in copies.iter().enumerate() {
-            let mut rest = copy.entries.as_slice();
-            while let Some((record, after)) = entry::read(rest, &classes, copy) {
-                let time = record.stamp.map_or(0, |stamp| stamp.uptime);
-                order.push((time, index, copy.entries.len() - rest.len()));
-                rest = after;
-            }
+            order.extend(copy.index(&classes).map(|(time, place)| (time, index, place.start)));
         }
         order.sort_unstable();
         for (_, index, at) in order {

@@ -14,6 +14,7 @@ use std::vec::Vec;
 
 /// The words of the header, in the order that the metadata declares them.
 mod word {
+    pub(super) const BEGIN_TIME: usize = 4;
     pub(super) const END_TIME: usize = 5;
     pub(super) const CONTENT_BITS: usize = 6;
     pub(super) const PACKET_BITS: usize = 7;
@@ -109,10 +110,11 @@ impl Packet {
         (self.get(word::TID), std::string::String::from_utf8_lossy(&name).into_owned())
     }
 
-    /// The packet as it would stand in a file if it ended with `entries`.
-    pub(super) fn trimmed(&self, entries: &[u8]) -> Vec<u8> {
+    /// The packet as it would stand in a file if it held only `entries`, and ended at `time`.
+    pub(super) fn ended_with(&self, entries: &[u8], time: Option<u64>) -> Vec<u8> {
         let words = (0..word::COUNT).map(|word| match word {
             word::CONTENT_BITS | word::PACKET_BITS => 8 * (HEADER + entries.len()) as u64,
+            word::END_TIME => time.unwrap_or(self.get(word::BEGIN_TIME)),
             _ => self.get(word),
         });
         let mut bytes: Vec<u8> = words.flat_map(u64::to_le_bytes).collect();

@@ -1,10 +1,12 @@
 //! The packets of one thread, or of several that ran one after another.
 
 use super::packet::{HEADER, Header, LONGEST_RECORD, Packet, Pen};
-use super::{Folder, Recorder, entry, lock_classes};
+use super::{Recorder, entry, lock_classes};
 use crate::os::memory::Memory;
 use crate::os::{self, Deadline};
 use crate::record::Stamp;
+use crate::site::Class;
+use core::ops::Range;
 use std::collections::VecDeque;
 use std::io;
 use std::string::String;
@@ -41,6 +43,8 @@ struct Block {
     packets: Vec<Packet>,
     /// How many of its records are accounted for, in a folder that is not mapped.
     saved: u64,
+    /// Those of them that are counted as lost, and so must stay out of the file.
+    lost: Vec<Range<u64>>,
 }
 
 /// A copy of a packet's records.
@@ -94,7 +98,7 @@ impl Stream {
             None => self.begin_block(&mut shelf, recorder, &header, HEADER + needed)?,
         };
         shelf.blocks.back_mut().into_iter().for_each(|block| block.packets.push(pen.packet()));
-        (shelf.packets_begun, shelf.discarded) = (header.sequence + 1, header.discarded);
+        (shelf.packets_begun, shelf.discarded) = (header.sequence + 1, shelf.discarded + lost);
         Ok((pen, header.time))
     }
 
@@ -105,12 +109,8 @@ impl Stream {
         header: &Header<'_>,
         needed: usize,
     ) -> io::Result<Pen> {
-        let folder = recorder.folder.as_ref();
-        let (mapped, unmapped) =
-            (folder.filter(|it| it.is_mapped), folder.filter(|it| !it.is_mapped));
-        if let Some(folder) = unmapped {
-            self.save_newest(shelf, folder);
-        }
+        let mapped = recorder.folder.as_ref().filter(|folder| folder.is_mapped);
+        self.save_newest(shelf, recorder);
         let (size, kept, number) = match recorder.last {
             Some(last) => {
                 (ring_block_size(last), RING_BLOCKS, shelf.blocks_begun % RING_BLOCKS as u64)
@@ -131,30 +131,41 @@ impl Stream {
         };
         let pen = Pen::begin(memory?, header).ok_or(io::ErrorKind::OutOfMemory)?;
         mapped.map_or(Ok(()), |folder| folder.reveal(&file))?;
-        shelf.blocks.push_back(Block { number, packets: Vec::new(), saved: 0 });
+        shelf.blocks.push_back(Block { number, packets: Vec::new(), saved: 0, lost: Vec::new() });
         shelf.blocks_begun += 1;
         Ok(pen)
     }
 
-    pub(super) fn save(&self, folder: &Folder, deadline: Deadline) {
+    pub(super) fn save(&self, recorder: &Recorder, deadline: Deadline) {
         if let Some(mut shelf) = deadline.lock(&self.shelf) {
-            self.save_newest(&mut shelf, folder);
+            self.save_newest(&mut shelf, recorder);
         }
     }
 
-    fn save_newest(&self, shelf: &mut Shelf, folder: &Folder) {
+    /// In a folder that is not mapped, writes the newest block to its file.
+    fn save_newest(&self, shelf: &mut Shelf, recorder: &Recorder) {
+        let Some(folder) = recorder.folder.as_ref().filter(|folder| !folder.is_mapped) else {
+            return;
+        };
         let Some(block) = shelf.blocks.back_mut() else { return };
-        let (mut bytes, mut records) = (Vec::new(), 0);
+        let (classes, mut bytes, mut records) = (lock_classes().clone(), Vec::new(), 0);
         for packet in &block.packets {
-            let copy = Copied::of(packet, 0);
-            bytes.extend(packet.trimmed(&copy.entries));
-            records += copy.count();
+            let (copy, mut kept, mut end) = (Copied::of(packet, 0), Vec::new(), None);
+            for (time, place) in copy.index(&classes) {
+                if !block.lost.iter().any(|lost| lost.contains(&records)) {
+                    kept.extend_from_slice(&copy.entries[place]);
+                    end = Some(time);
+                }
+                records += 1;
+            }
+            bytes.extend(packet.ended_with(&kept, end));
         }
         if records > block.saved {
             if let Err(cause) = folder.replace(&file_name(self.id, block.number), &bytes) {
-                folder.complain(&cause);
+                recorder.complain(&cause);
                 crate::sink::count_lost(records - block.saved);
                 shelf.discarded += records - block.saved;
+                block.lost.push(block.saved..records);
             }
             block.saved = records;
         }
@@ -187,9 +198,16 @@ impl Copied {
         Self { tid, thread, entries: packet.entries().get(from..).unwrap_or_default().to_vec() }
     }
 
-    fn count(&self) -> u64 {
-        let classes = lock_classes().clone();
-        let next = |rest| entry::read(rest, &classes, self).map(|(_, after)| after);
-        core::iter::successors(next(&self.entries), |rest| next(rest)).count() as u64
+    /// The time of each record, and where it stands.
+    pub(super) fn index(
+        &self,
+        classes: &[&'static Class],
+    ) -> impl Iterator<Item = (u64, Range<usize>)> {
+        let mut end = 0;
+        core::iter::from_fn(move || {
+            let (record, after) = entry::read(&self.entries[end..], classes, self)?;
+            let start = core::mem::replace(&mut end, self.entries.len() - after.len());
+            Some((record.stamp?.uptime, start..end))
+        })
     }
 }

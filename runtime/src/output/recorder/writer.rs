@@ -74,7 +74,7 @@ impl Writer {
                 // With no open packet, the direct path cannot write past the gap unmarked.
                 self.close_packet();
                 self.retry_at = time + RETRY_AFTER;
-                self.recorder.folder.iter().for_each(|folder| folder.complain(&cause));
+                self.recorder.complain(&cause);
             }
         }
     }

@@ -1,0 +1,43 @@
+//! Other file systems, mounted where only the child sees them.
+
+use crate::harness::{CTF, FILES, Trial, figure};
+use tracegate_tests::Runner;
+
+/// Runs on a fresh mount, and copies what is there back to the trial's folder.
+fn on(mount: &str, output: &str, scenario: &str, count: u64) -> Trial {
+    let script = format!(
+        "mkdir fs && mount {mount} none fs && (cd fs && \"$0\" \"$@\") && cp -r fs/. . && umount fs && rmdir fs"
+    );
+    Trial::under(
+        &["unshare", "--map-root-user", "--mount", "sh", "-c", &script],
+        output,
+        scenario,
+        count,
+    )
+}
+
+#[test]
+#[ignore = "needs babeltrace2 and mount namespaces"]
+fn a_disk_that_fills_up_keeps_whole_records_and_raises_no_sigbus() {
+    for output in FILES.into_iter().chain([CTF]) {
+        let (run, written) = on("-t tmpfs -o size=200k", output, "steps", 20_000).balanced();
+        assert!(written.unbroken()[0] > 100 && figure(&run, "lost") > 0);
+        assert_eq!(run.stderr.matches("No space left on device").count(), 1, "{}", run.stderr);
+    }
+}
+
+#[test]
+#[ignore = "needs babeltrace2 and mount namespaces"]
+fn where_mapping_is_not_safe_ctf_writes_whole_packets() {
+    let ramfs = |output, scenario, count| on("-t ramfs", output, scenario, count);
+    assert_eq!(ramfs(CTF, "steps", 20_000).balanced().1.unbroken(), [20_000]);
+    assert_eq!(ramfs(CTF, "short-threads", 500).balanced().1.unbroken(), [3; 500]);
+
+    let (run, written) = ramfs(CTF, "recover", 30_000).balanced();
+    assert!(figure(&run, "lost") > 0 && written.steps[&0].ends_with(&[29_999]));
+
+    let mut newest = ramfs("ctf:t.ctf[last=16K]", "steps", 5000);
+    newest.command.succeeds();
+    let steps = &newest.written().steps[&0];
+    assert!(steps.len() > 150 && steps.iter().copied().eq(5000 - steps.len() as u64..5000));
+}
