@@ -64,7 +64,7 @@ mod target {
     #[macro_export]
     macro_rules! __register {
         ($list:ident: $element:ty = $value:expr) => {
-            const _: fn() -> $element = || $value;
+            static __TRACEGATE_ENTRY: $element = $value;
         };
     }
 }

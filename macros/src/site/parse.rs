@@ -1,9 +1,10 @@
 use super::Macro;
 use super::options::{Grammar, Options};
 use crate::syntax::Errors;
+use crate::syntax::category::Choice;
 use crate::syntax::fragments::code;
-use crate::syntax::tokens::{flattened, is_punct, next_expression, split_commas, stream};
-use proc_macro2::{Span, TokenStream, TokenTree};
+use crate::syntax::tokens::{flattened, inside, is_punct, next_expression, split_commas, stream};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::LitStr;
 
 pub struct Call {
@@ -45,11 +46,26 @@ pub fn call(which: Macro, tokens: &[TokenTree], errors: &mut Errors) -> Call {
         let advice = match which {
             Macro::Emit => "the event comes last, as in `emit!(unit = port, Sent { bytes })`",
             Macro::Report => "the error comes last, as in `report!(once, error)`",
+            Macro::Trace
+                if tokens.last().is_some_and(|last| inside(last, Delimiter::Brace).is_some()) =>
+            {
+                "expected a format string; to record an event, write `emit!(Sent { … })`"
+            }
             _ => "expected a format string; to print one value, write `\"{}\", value`",
         };
         errors.at(whole, advice);
         return Call { which, options: Options::default(), subject: TokenStream::new() };
     };
+    if let (Macro::Emit, Some(first)) = (which, entries.first().filter(|it| Choice::is_meant(it))) {
+        errors.at(
+            stream(first),
+            "an event's category goes on its struct: `#[trace_event(Nic::Pkt)]`",
+        );
+        return Call { which, options: Options::default(), subject };
+    }
+    if matches!(which, Macro::Trace | Macro::Output | Macro::Error) {
+        refuse_late_options(&subject, errors);
+    }
     let options = Options::parse(&entries, &which.grammar(), errors);
     match (which, options.choice.0.as_slice()) {
         (Macro::Output | Macro::Error | Macro::Report, [_, second, ..]) => {
@@ -64,6 +80,32 @@ pub fn call(which: Macro, tokens: &[TokenTree], errors: &mut Errors) -> Call {
         _ => {}
     }
     Call { which, options, subject }
+}
+
+/// rustc would only say that a named argument is never used.
+fn refuse_late_options(subject: &TokenStream, errors: &mut Errors) {
+    let arguments = split_commas(subject.clone());
+    let Some(Ok(format)) = arguments.first().map(|first| syn::parse2::<LitStr>(stream(first)))
+    else {
+        return;
+    };
+    let format = format.value();
+    // A named argument can also be reached by its position.
+    let positional = format.matches("{}").count() + format.matches("{:").count();
+    if format.contains(['$', '*'])
+        || format.split('{').skip(1).any(|rest| rest.starts_with(char::is_numeric))
+    {
+        return;
+    }
+    for argument in arguments.iter().skip(1 + positional) {
+        if let [TokenTree::Ident(key), equals, ..] = &argument[..] {
+            let name = key.to_string();
+            if is_punct(equals, '=') && LIMITED.contains(&&*name) && !format.contains(&name) {
+                errors
+                    .at(key, format!("options stand before the format string; move `{key}` there"));
+            }
+        }
+    }
 }
 
 type Split = (Vec<Vec<TokenTree>>, Option<TokenStream>);

@@ -60,7 +60,8 @@ impl Snapshot {
         let root = json::parse(text)?;
         let version = member(&root, "version")?;
         if !matches!(version.value, Value::Scalar(VERSION)) {
-            let message = format_args!("this tracegate reads only version {VERSION} of the format");
+            let message =
+                alloc::format!("this tracegate reads only version {VERSION} of the format");
             return Err(Flaw::new(version.at, message));
         }
         let released = |entry: &Node<'_>| {

@@ -84,7 +84,11 @@ struct Only<T, const IS_ERROR: bool>(T);
 
 impl<T: TraceValue, const IS_ERROR: bool> TraceValue for Only<T, IS_ERROR> {
     const TYPE: &'static Type = &Type::Group(
-        &[Field { name: if IS_ERROR { "err" } else { "ret" }, ty: T::TYPE, role: Role::Plain }],
+        &[Field {
+            name: const { if IS_ERROR { "err" } else { "ret" } },
+            ty: T::TYPE,
+            role: Role::Plain,
+        }],
         None,
     );
 

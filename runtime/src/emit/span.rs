@@ -14,7 +14,7 @@ use core::time::Duration;
 ///
 /// It is not `Send`, because a span nests on one thread. In async code, put
 /// [`#[trace_event]`](crate::trace_event) on the function.
-#[must_use = "the span ends when this is dropped; keep it with `let _span = …`"]
+#[must_use = "the span ends when this is dropped; keep it with `let _span = …`, not `let _ = …`"]
 pub struct Span {
     pub(super) open: Option<Open>,
     on_one_thread: PhantomData<*const ()>,

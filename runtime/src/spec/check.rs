@@ -10,6 +10,7 @@ use crate::site::{Subsystem, Topic};
 use crate::text::glob::{is_pattern, selects};
 use crate::text::names::{nearest, same};
 use std::format;
+use std::string::String;
 use std::vec::Vec;
 
 /// What follows from a fault.
@@ -43,6 +44,11 @@ impl Known {
         for (term, text) in rule.mask.iter().flatten().zip(&places.terms) {
             match (term, term.check(text, &subsystems)) {
                 (Term::Name(_), Some(fault)) => return Some((Weight::Wrong, fault)),
+                (Term::Name(_), None) if subsystems.is_empty() && self.is_a_crate(places.head) => {
+                    let advice =
+                        format!("`{0}` has no categories; write `{0}` or `-{0}`", places.head);
+                    return Some((Weight::Wrong, Fault::new(text, advice)));
+                }
                 (_, fault) => warning = warning.or(fault.map(|fault| (Weight::Warning, fault))),
             }
         }
@@ -56,6 +62,32 @@ impl Known {
             return Some((Weight::Unknown, fault));
         }
         check_filter(&places.mentions, || self.selected_topics(rule)).or(warning)
+    }
+
+    /// Whether `name` is only the subsystem of a crate's sites that have no category.
+    fn is_a_crate(&self, name: &str) -> bool {
+        let mut topics = self.subjects.iter().map(|subject| subject.topic);
+        topics.any(|topic| topic.subsystem().is_none() && same(name, topic.subsystem_name()))
+    }
+
+    /// What someone meant who wrote `typed` out of habit from elsewhere.
+    fn meant(&self, typed: &str) -> Option<String> {
+        let is_among = |words: &[&str]| words.iter().any(|word| same(typed, word));
+        let is_member = |(subsystem, name): &(&str, &str)| {
+            self.member_names(|known| same(subsystem, known)).iter().any(|known| same(name, known))
+        };
+        if is_among(&["1", "on", "true", "error", "warn", "info", "debug", "trace"]) {
+            Some("all".into())
+        } else if is_among(&["0", "off", "false"]) {
+            Some("none".into())
+        } else if let Some((subsystem, name)) =
+            typed.split_once("::").or(typed.split_once('.')).filter(is_member)
+        {
+            Some(format!("{subsystem}:{name}"))
+        } else {
+            (!typed.ends_with(".rs") && std::path::Path::new(typed).is_file())
+                .then(|| format!("@{typed}"))
+        }
     }
 
     fn selected_topics(&self, rule: &Rule) -> Vec<&'static Topic> {
@@ -112,6 +144,12 @@ impl Known {
             return None;
         }
         let Places { head, tail, .. } = *places;
+        if let Some(meant) = self.meant(head).filter(|_| tail.is_empty() && rule.mask.is_none()) {
+            return Some(Fault::new(
+                head,
+                format!("this selects nothing; did you mean `{meant}`?"),
+            ));
+        }
         let locations = || self.subjects.iter().flat_map(|subject| subject.locations());
         let has_subsystem = self.subsystem_names().any(|name| selects(head, name));
         Some(match &rule.selector {

@@ -13,6 +13,7 @@ pub(crate) fn parse(text: &str) -> Result<Layout, SpecError> {
     let explain = |mistake: Mistake| {
         let culprit = &text[mistake.start..mistake.end];
         let near = match mistake.kind {
+            MistakeKind::UnknownSlot if culprit == "level" => Some("severity"),
             MistakeKind::UnknownSlot => nearest(culprit, SLOTS.iter().map(|(name, _)| *name)),
             _ => None,
         };

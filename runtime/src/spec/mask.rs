@@ -71,7 +71,8 @@ impl Term {
             (_, Some(_)) => None,
             (_, None) => {
                 let names = subsystems.iter().flat_map(|each| each.categories);
-                let near = nearest(text, names.flat_map(|category| category.names()));
+                let names = names.flat_map(|category| category.names());
+                let near = if same(text, "off") { Some("none") } else { nearest(text, names) };
                 Some(Fault::new(text, format!("`{name}` has no such category")).nearest(near))
             }
         }

@@ -87,6 +87,7 @@ fn each_type_compares_with_its_own_constants() {
         "wait in 1us..1s",
         "ip == 2001:DB8:0::1",
         "peer == 192.0.2.1:80",
+        "peer == 192.0.2.1",
         "data ~ 'de *'",
         "pair == '(1, 2)'",
     ] {

@@ -24,7 +24,9 @@ fn main() {
     trace!(Nic::Pkt, Nic::Dbg, "listed"); //~ join several with `|`
     trace!(unit = port, Nic::Pkt, "late"); //~ the category comes first
     emit!(unit = port); //~ the event comes last
-    emit!(Nic::Pkt, port); //~ expected an option
+    emit!(Nic::Pkt, port); //~ category goes on its struct
+    trace!(Nic::Pkt, Sent { port }); //~ to record an event, write `emit!
+    trace!(Nic::Pkt, "late {}", port, unit = 3); //~ options stand before the format
     output!(Nic); //~ expected a format string
     error!(Nic::Pkt | Nic::Dbg, "categories"); //~ takes a subsystem
     if enabled!(category) {} //~ never a variable

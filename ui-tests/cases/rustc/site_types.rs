@@ -16,7 +16,6 @@ fn messages() {
     trace!(Nic::Pkt, "{missing}"); //~ cannot find value `missing`
     trace!(Nic::Pkt, "{} {}", 1); //~ 2 positional arguments
     trace!(Nic::Pkt, "{}", Opaque); //~ doesn't implement
-    trace!(Nic::Pkt, "late option", unit = 1); //~ never used
     trace!(Nic::Pkt, unit = "one", "text"); //~ is not an integer
     trace!(Nic::Pkt, cycle = 1.5, "float"); //~ is not an integer
     trace!(Nic::Pkt, every = true, "truth"); //~ is not an integer

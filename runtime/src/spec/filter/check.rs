@@ -62,6 +62,9 @@ fn misfit<'t>(name: &str, ty: &Type, test: &Test<'t>) -> Option<Fault<'t>> {
     let unless = |fits: bool, advice| (!fits).then(|| refusal(advice));
     let in_range = |number: Option<Number>, int: Int| match number {
         Some(number) => unless(fits(number, int, test), "this number does not fit it"),
+        None if constant.text == "None" => {
+            Some(refusal(&format!("for `None`, write `!has({name})`")))
+        }
         None => Some(refusal("write a whole number")),
     };
     match *ty {
@@ -82,6 +85,9 @@ fn misfit<'t>(name: &str, ty: &Type, test: &Test<'t>) -> Option<Fault<'t>> {
         Type::F32 | Type::F64 => unless(constant.float.is_some(), "write a number"),
         Type::Bool => unless(constant.truth().is_some(), "write `true` or `false`"),
         Type::Duration => unless(constant.duration.is_some(), "write a time such as `250us`"),
+        Type::Ip if constant.address.is_some() && !constant.is_ip() => {
+            Some(refusal("leave the port out"))
+        }
         Type::Ip | Type::Socket => {
             let is_equality = matches!(operator, Operator::Equal | Operator::Unequal);
             unless(is_equality && constant.address.is_some(), "use `==` or `!=` with an address")

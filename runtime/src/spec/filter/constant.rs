@@ -39,6 +39,10 @@ impl Constant {
         Ok(Self { integer, float, duration: duration(&digits), ..Self::quoted(text.into()) })
     }
 
+    pub(super) fn is_ip(&self) -> bool {
+        self.text.parse::<IpAddr>().is_ok()
+    }
+
     pub(super) fn truth(&self) -> Option<bool> {
         match self.text.to_ascii_lowercase().as_str() {
             "true" | "1" => Some(true),

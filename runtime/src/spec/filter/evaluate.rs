@@ -165,6 +165,9 @@ impl Operator {
             Decoded::Bool(truth) => self.on_order(Some(truth.cmp(&constant.truth()?))),
             Decoded::Duration(time) => self.on_order(Some(time.cmp(&constant.duration?))),
             Decoded::Char(letter) => self.on_printed(letter, &constant.text),
+            Decoded::Socket(socket) if constant.is_ip() => {
+                self.on_printed(socket.ip(), constant.address.as_ref()?)
+            }
             Decoded::Ip(_) | Decoded::Socket(_) => {
                 self.on_printed(value, constant.address.as_ref()?)
             }
