@@ -12,7 +12,7 @@ pub use crate::layout::{count_pieces, pieces};
 pub use crate::severity::Severity;
 pub use crate::site::limiter::{Limit, Limiter};
 pub use crate::site::subsystem::{MaskCache, TRACING};
-pub use crate::site::{Category, Choice, Form, Location, Site, Subsystem, Topic, listed};
+pub use crate::site::{Category, Choice, Form, Listed, Location, Site, Subsystem, Topic, listed};
 pub use crate::site::{TRACEGATE_0_1_EVENTS, TRACEGATE_0_1_SITES, TRACEGATE_0_1_SUBSYSTEMS};
 pub use crate::value::adapters::{
     Absent, Debugged, Displayed, Recordable, Symbols, recorded, summed,

@@ -49,8 +49,10 @@ fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStr
     let text = quote!(#rt::core::format_args!(#format));
     let run = if options.unit.is_none() && options.cycle.is_none() && options.limit.is_none() {
         quote! {
-            if __TRACEGATE_KEPT && __TRACEGATE_SITE.is_awake() && #rt::plain_passes(&__TRACEGATE_SITE) {
-                #rt::plain_message(&__TRACEGATE_SITE, #text);
+            if __TRACEGATE_CHOICE.kept && __TRACEGATE_SITE.is_awake() {
+                if let #rt::core::option::Option::Some(__tracegate_site) = #rt::plain_passes(&__TRACEGATE_SITE) {
+                    #rt::plain_message(__tracegate_site, #text);
+                }
             }
         }
     } else {
@@ -120,7 +122,7 @@ pub fn span(
         && options.cycle.is_none()
         && options.elapsed.is_none()
     {
-        let is_awake = quote!(__TRACEGATE_KEPT && __TRACEGATE_SITE.is_awake());
+        let is_awake = quote!(__TRACEGATE_CHOICE.kept && __TRACEGATE_SITE.is_awake());
         return (
             quote!(#site;),
             quote!(if #is_awake { #rt::enter_plainly(&__TRACEGATE_SITE) } else { #off }),
@@ -140,7 +142,7 @@ pub fn span(
 
 fn own_ticket(runtime: &Runtime) -> TokenStream {
     let rt = runtime.private();
-    quote!(if __TRACEGATE_KEPT { #rt::ticket(&__TRACEGATE_SITE) } else { #rt::core::option::Option::None })
+    quote!(if __TRACEGATE_CHOICE.kept { #rt::ticket(&__TRACEGATE_SITE) } else { #rt::core::option::Option::None })
 }
 
 /// Runs `on` if there is a ticket and it passes, and otherwise `off`.

@@ -80,20 +80,22 @@ fn send_message(ticket: &Ticket, text: Arguments<'_>) {
     engine::send(ticket, Draft::new(kind, Arguments::TYPE, &text));
 }
 
-/// With `plain_message`, the smallest code for a `trace!` that has no options.
+/// With `plain_message`, the smallest code for a `trace!` that has no options. The site comes back
+/// in a register, which is shorter than its address again.
 #[cold]
 #[inline(never)]
-pub fn plain_passes(site: &'static Site) -> bool {
+pub fn plain_passes(site: &'static Site) -> Option<&'static Site> {
     #[cold]
     #[inline(never)]
     fn afresh(site: &'static Site) -> bool {
         ticket(site).is_some_and(|mut ticket| passes(&mut ticket))
     }
-    match site.gate.get() {
+    let passes = match site.gate.get() {
         gate if gate & (gate::UNSETTLED | gate::CAPTURED) != 0 => afresh(site),
         gate if gate & gate::FILTERED != 0 => engine::sift(site, gate, Place::NONE) != 0,
         gate => gate != 0,
-    }
+    };
+    passes.then_some(site)
 }
 
 #[cold]

@@ -13,25 +13,27 @@ macro_rules! __here {
     };
 }
 
-/// Declares `__TRACEGATE_SITE` and `__TRACEGATE_KEPT`.
+/// Declares `__TRACEGATE_SITE` and `__TRACEGATE_CHOICE`. A program has thousands of these, so each
+/// item and each call of a `const fn` here shows in its build time.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __site {
     ($form:ident, $choice:expr $(, $key:ident: $value:expr)*) => {
         enum __TracegateHere {}
-        const __TRACEGATE_TOPIC: $crate::__private::Topic = $crate::__private::Topic {
-            $($key: $value,)*
-            ..$crate::__private::Topic::unnamed($choice, $crate::__private::here!())
-        };
-        const __TRACEGATE_KEPT: $crate::__private::core::primitive::bool = __TRACEGATE_TOPIC.kept();
+        const __TRACEGATE_CHOICE: $crate::__private::Choice = $choice;
         static __TRACEGATE_SITE: $crate::__private::Site = $crate::__private::Site::new(
             $crate::__private::Form::$form,
-            &__TRACEGATE_TOPIC,
+            &$crate::__private::Topic {
+                choice: __TRACEGATE_CHOICE,
+                location: $crate::__private::here!(),
+                $($key: $value,)*
+                ..$crate::__private::Topic::BLANK
+            },
             $crate::__private::core::any::type_name::<__TracegateHere>,
         );
         $crate::__private::register!(
-            TRACEGATE_0_1_SITES: $crate::__private::core::option::Option<&$crate::__private::Site> =
-                $crate::__private::listed(__TRACEGATE_KEPT, &__TRACEGATE_SITE)
+            TRACEGATE_0_1_SITES: $crate::__private::Listed =
+                $crate::__private::listed(__TRACEGATE_CHOICE.kept, &__TRACEGATE_SITE)
         );
     };
 }
@@ -48,7 +50,7 @@ macro_rules! __unbound_site {
             $crate::__private::core::any::type_name::<__TracegateHere>,
         );
         $crate::__private::register!(
-            TRACEGATE_0_1_SITES: $crate::__private::core::option::Option<&$crate::__private::Site> =
+            TRACEGATE_0_1_SITES: $crate::__private::Listed =
                 $crate::__private::listed($crate::__private::TRACING, &__TRACEGATE_SITE)
         );
     };

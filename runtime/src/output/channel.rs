@@ -11,7 +11,7 @@ use std::io::{self, IsTerminal};
 use std::sync::{Arc, Mutex};
 use std::vec::Vec;
 
-const FILE_BATCH: usize = 64 * 1024;
+const FILE_BATCH: usize = 256 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stream {
@@ -81,6 +81,9 @@ impl Channel {
         let mut state = os::lock(&self.state);
         if state.buffer.len() + record.len() > self.batch {
             state.drain();
+        }
+        if keep && state.buffer.is_empty() {
+            state.buffer.reserve(self.batch);
         }
         if state.gap > 0 && state.buffer.is_empty() {
             let mark = mark_gap(state.gap);

@@ -7,8 +7,9 @@ use crate::value::format::reach;
 use crate::value::{Field, Format, Role, TraceValue, Type, Value};
 
 const HERE: Location = Location { file: "", line: 0, module: "tracegate" };
-const TOPIC: Topic = Topic { name: Some("lost"), ..Topic::unnamed(Choice::NONE, HERE) };
-static SITE: Site = Site::with(Form::Event, Some(&TOPIC), HERE, None);
+const TOPIC: Topic =
+    Topic { name: Some("lost"), ..Topic::unnamed(Choice { kept: true, ..Choice::NONE }, HERE) };
+static SITE: Site = Site::new(Form::Event, &TOPIC, || "");
 static SCHEMA: Type = Type::Group(
     &[Field { name: "count", ty: u64::TYPE, role: Role::Plain }],
     Some(Format {

@@ -24,9 +24,11 @@ use core::sync::atomic::{AtomicBool, Ordering};
 use gate::Gate;
 
 // An entry is `None` where the site was compiled out.
-declare!(TRACEGATE_0_1_SITES: Option<&'static Site>);
+declare!(TRACEGATE_0_1_SITES: Listed);
 declare!(TRACEGATE_0_1_EVENTS: Option<&'static Topic>);
 declare!(TRACEGATE_0_1_SUBSYSTEMS: &'static Subsystem);
+
+pub type Listed = Option<&'static Site>;
 
 /// An entry for one of those lists.
 pub const fn listed<T>(kept: bool, item: &'static T) -> Option<&'static T> {
@@ -76,47 +78,49 @@ pub(crate) struct Counters {
 }
 
 impl Site {
-    /// A site that was compiled out keeps no reference to its strings.
+    /// What a site that was compiled out is: it keeps no reference to its strings.
+    #[expect(
+        clippy::declare_interior_mutable_const,
+        reason = "evaluated once, and copied to each site"
+    )]
+    const BLANK: Self = Self {
+        gate: Gate::new(),
+        form: Form::Message,
+        awoken: AtomicBool::new(false),
+        topic: StaticRef::new(None),
+        location: Location::NOWHERE,
+        marker: None,
+        link: StaticRef::new(None),
+        #[cfg(feature = "std")]
+        counters: Counters {
+            index: core::sync::atomic::AtomicU32::new(0),
+            missed: core::sync::atomic::AtomicU32::new(0),
+        },
+        #[cfg(feature = "std")]
+        bounds: bounds::Bounds::new(),
+        #[cfg(feature = "recorders")]
+        classes: List::new(),
+    };
+
     pub const fn new(form: Form, topic: &'static Topic, marker: fn() -> &'static str) -> Self {
-        if topic.kept() {
-            Self::with(form, Some(topic), topic.location, Some(marker))
-        } else {
-            Self::with(form, None, Location::NOWHERE, None)
+        if !topic.choice.kept {
+            return Self::BLANK;
+        }
+        Self {
+            form,
+            topic: StaticRef::new(Some(topic)),
+            location: topic.location,
+            marker: Some(marker),
+            ..Self::BLANK
         }
     }
 
     /// A site that learns its topic later.
     pub const fn unbound(form: Form, location: Location, marker: fn() -> &'static str) -> Self {
         if subsystem::TRACING {
-            Self::with(form, None, location, Some(marker))
+            Self { form, location, marker: Some(marker), ..Self::BLANK }
         } else {
-            Self::with(form, None, Location::NOWHERE, None)
-        }
-    }
-
-    pub(crate) const fn with(
-        form: Form,
-        topic: Option<&'static Topic>,
-        location: Location,
-        marker: Option<fn() -> &'static str>,
-    ) -> Self {
-        Self {
-            gate: Gate::new(),
-            form,
-            awoken: AtomicBool::new(false),
-            topic: StaticRef::new(topic),
-            location,
-            marker,
-            link: StaticRef::new(None),
-            #[cfg(feature = "std")]
-            counters: Counters {
-                index: core::sync::atomic::AtomicU32::new(0),
-                missed: core::sync::atomic::AtomicU32::new(0),
-            },
-            #[cfg(feature = "std")]
-            bounds: bounds::Bounds::new(),
-            #[cfg(feature = "recorders")]
-            classes: List::new(),
+            Self::BLANK
         }
     }
 

@@ -22,7 +22,7 @@ pub struct Choice {
     pub(crate) subsystem: Option<fn() -> &'static Subsystem>,
     /// In the order written.
     pub(crate) discriminants: &'static [u64],
-    pub(crate) kept: bool,
+    pub kept: bool,
 }
 
 impl Choice {
@@ -42,9 +42,9 @@ pub struct Topic {
 }
 
 impl Topic {
-    pub(crate) const BLANK: Self = Self::unnamed(Choice::NONE, Location::NOWHERE);
+    pub const BLANK: Self = Self::unnamed(Choice::NONE, Location::NOWHERE);
 
-    pub const fn unnamed(choice: Choice, location: Location) -> Self {
+    pub(crate) const fn unnamed(choice: Choice, location: Location) -> Self {
         Self { choice, name: None, fields: &Type::Absent, location, help: "" }
     }
 

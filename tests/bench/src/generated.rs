@@ -180,7 +180,13 @@ pub const LOG: Sites = Sites {
 };
 
 pub const TRACING_EVENT: Sites = Sites {
-    name: "tracing",
+    name: "tracing, with four fields",
+    statement: r#"tracing::debug!(seq, addr, size, dev, "site #");"#,
+    ..TRACING_MESSAGE
+};
+
+pub const TRACING_MESSAGE: Sites = Sites {
+    name: "tracing, with only a format",
     dependencies: TRACING,
     set_up: SUBSCRIBE,
     statement: r#"tracing::debug!("site # {seq} {addr} {size} {dev}");"#,

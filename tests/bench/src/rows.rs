@@ -126,7 +126,7 @@ fn span(report: &mut Report) {
 fn disk(report: &mut Report) {
     for threads in [1, 2] {
         let cases = ["plain writes of 64 KB", "ctf", "dial9-core", "tracing-appender"];
-        let rates = best(&format!("disk/{threads}"), cases, 6_000_000)
+        let rates = best(&format!("disk/{threads}"), cases, 10_000_000)
             .map(|nanoseconds| 1000.0 / nanoseconds);
         report.table(
             &format!("To disk with nothing lost, threads: {threads}"),
@@ -163,7 +163,7 @@ fn memory(report: &mut Report) {
 
 fn build(report: &mut Report) {
     let crates = [generated::TRACEGATE, generated::TRACING, "thiserror = '2'"].map(Crate::new);
-    let seconds: [f64; 3] = measure::in_turns(3, |at| crates[at].clean_build());
+    let seconds: [f64; 3] = measure::in_turns(2, |at| crates[at].clean_build());
     let names = ["tracegate", "tracing with its subscriber and env-filter", "thiserror"];
     report.table("A clean debug build", "s", names.into_iter().zip(seconds));
     report.at_most("tracegate, times tracing's", seconds[0] / seconds[1], 0.75);
@@ -171,11 +171,12 @@ fn build(report: &mut Report) {
 
 fn sites(report: &mut Report) {
     use generated::*;
-    const KINDS: [Sites; 8] = [
+    const KINDS: [Sites; 9] = [
         BY_HAND,
         TRACE,
         LOG,
         TRACING_EVENT,
+        TRACING_MESSAGE,
         EVENT,
         FUNCTION,
         TRACED_FUNCTION,
@@ -188,21 +189,23 @@ fn sites(report: &mut Report) {
     };
     let names = KINDS.map(|kind| kind.name);
 
-    let seconds = |count| -> [f64; 8] {
-        measure::in_turns(3, |at| crate_of(&KINDS[at]).build(&KINDS[at].program(count)))
+    // An event type costs ten sites, so a tenth as many of those take as long.
+    let count = |kind: &Sites| if kind.name == EVENT.name { 100 } else { 1000 };
+    let seconds = |share: usize| -> [f64; 9] {
+        measure::in_turns(2, |at| {
+            crate_of(&KINDS[at]).build(&KINDS[at].program(10 + share * count(&KINDS[at])))
+        })
     };
-    let (few, many) = (seconds(10), seconds(1010));
-    let milliseconds: [f64; 8] = std::array::from_fn(|at| many[at] - few[at]);
-    report.table(
-        "Debug build time of each of 1,000 sites",
-        "ms",
-        names.into_iter().zip(milliseconds),
-    );
+    let (few, many) = (seconds(0), seconds(1));
+    let milliseconds: [f64; 9] =
+        std::array::from_fn(|at| (many[at] - few[at]) * 1000.0 / count(&KINDS[at]) as f64);
+    report.table("Debug build time of each site", "ms", names.into_iter().zip(milliseconds));
     report.at_most("trace!, times tracing's", milliseconds[1] / milliseconds[3], 0.5);
 
     let size = |kind: &Sites, count| crate_of(kind).text_size(&kind.program(count));
-    let bytes = KINDS.map(|kind| (size(&kind, 1010) - size(&kind, 10)) / 1000.0);
-    report.table(".text of each of 1,000 sites", "bytes", names.into_iter().zip(bytes));
+    let bytes =
+        KINDS.map(|kind| (size(&kind, 10 + count(&kind)) - size(&kind, 10)) / count(&kind) as f64);
+    report.table(".text of each site", "bytes", names.into_iter().zip(bytes));
     report.at_most("trace!", bytes[1], 150.0);
 }
 

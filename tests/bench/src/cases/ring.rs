@@ -61,7 +61,9 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
         }
         "ctf[last=4M]" | "ctf[last=64M]" => {
             start("sim", &format!("ctf:{}/trace{}", folder.display(), &case[3..]));
-            let nanoseconds = best_batch(count, count.min(10 * BATCH), emit_access, |_| {});
+            // A batch spans at least one change of packet.
+            let batch = if case.contains("64M") { 2 * BATCH } else { BATCH };
+            let nanoseconds = best_batch(count, batch, emit_access, |_| {});
             let runs = arrival::ctf(&folder.join("trace"));
             assert!(runs[0].end == count && runs[0].end - runs[0].start > 70_000);
             nanoseconds
