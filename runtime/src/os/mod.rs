@@ -63,6 +63,10 @@ impl Deadline {
         Self(Some(uptime() + 1_000_000_000))
     }
 
+    pub(crate) fn is_never(self) -> bool {
+        self.0.is_none()
+    }
+
     pub(crate) fn lock<T>(self, mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
         let Some(deadline) = self.0 else { return Some(lock(mutex)) };
         loop {

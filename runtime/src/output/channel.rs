@@ -99,6 +99,8 @@ impl Channel {
     pub(super) fn flush(&self, deadline: Deadline) {
         if let Some(mut state) = deadline.lock(&self.state) {
             state.drain();
+            // A flush ends a burst, for the program may be about to change its limits.
+            state.pace = Pace::default();
         }
     }
 }
@@ -216,7 +218,9 @@ impl Outlet {
         if let Some(mut state) = deadline.lock(&self.channel.state) {
             state.drain();
             if let End::File(file) = &mut state.end {
-                file.seal();
+                // What comes too late for a sealed file is counted, but is not worth a message.
+                let is_sealed = file.seal(!deadline.is_never());
+                state.has_complained |= is_sealed;
             }
         }
     }

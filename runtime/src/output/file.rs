@@ -128,21 +128,22 @@ impl TraceFile {
             let end = file.seek(SeekFrom::Current(-(count as i64)))?;
             os::without_signals(|| file.set_len(end))
         };
-        let is_ours = self.is_regular && self.earlier != Earlier::Shared;
+        let is_ours = self.is_regular && !self.is_sealed && self.earlier != Earlier::Shared;
         let is_needed = count > 0 || !self.frame.trailer.is_empty();
         is_ours && is_needed && self.file.as_ref().is_some_and(|file| cut(file).is_ok())
     }
 
-    /// Ends a file that cannot be written over, such as a pipe. Nothing can follow.
-    pub(super) fn seal(&mut self) {
-        if let Some(file) = self.file.as_ref().filter(|_| !self.is_regular && !self.is_sealed) {
-            self.is_sealed = !self.frame.trailer.is_empty();
-            let _ = os::write(
-                Device::File(file),
-                self.frame.trailer.as_bytes(),
-                Duration::from_secs(1),
-            );
+    /// Ends a file with a trailer for good, if that cannot be kept in place: on a pipe, or when
+    /// the process `is_ending` and may die between a record and the trailer. Says whether it has.
+    pub(super) fn seal(&mut self, is_ending: bool) -> bool {
+        let trailer = self.frame.trailer.as_bytes();
+        if !self.is_sealed && !trailer.is_empty() && (is_ending || !self.is_regular) {
+            self.is_sealed = true;
+            if let Some(file) = self.file.as_ref().filter(|_| !self.is_regular) {
+                let _ = os::write(Device::File(file), trailer, Duration::from_secs(1));
+            }
         }
+        self.is_sealed
     }
 
     fn add_trailer(&self) -> io::Result<()> {
