@@ -16,7 +16,9 @@ macro_rules! slots {
         #[derive(Clone, Copy, PartialEq)]
         pub enum Slot { $($slot),* }
 
-        pub(crate) const SLOTS: &[(&str, Slot)] = &[$(($name, Slot::$slot)),*];
+        #[cfg(feature = "std")]
+        pub(crate) const NAMES: &[&str] = &[$($name),*];
+        const SLOTS: &[(&str, Slot)] = &[$(($name, Slot::$slot)),*];
         const SLOT_NAMES: &str = concat!($(" {", $name, "}"),*);
     };
 }

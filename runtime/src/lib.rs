@@ -7,6 +7,7 @@ extern crate alloc;
 extern crate std;
 
 // Each module uses only those above it.
+mod order;
 mod registry;
 mod severity;
 mod sync;

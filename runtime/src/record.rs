@@ -89,6 +89,14 @@ pub(crate) struct Stamp<'a> {
     pub rank: Option<u64>,
 }
 
+impl Stamp<'_> {
+    /// In nanoseconds since 1970.
+    #[inline(always)]
+    pub(crate) fn wall_time(&self) -> u64 {
+        self.boot.wrapping_add(self.uptime)
+    }
+}
+
 impl<'a> Record<'a> {
     #[inline(always)]
     pub(crate) fn new(site: &'static Site, kind: Kind, value: Value<'a>) -> Self {
@@ -121,7 +129,7 @@ impl<'a> Record<'a> {
 
     /// The wall-clock time, since 1970. `None` without `std`.
     pub fn time(&self) -> Option<Duration> {
-        self.stamp.as_ref().map(|stamp| Duration::from_nanos(stamp.boot.wrapping_add(stamp.uptime)))
+        self.stamp.as_ref().map(|stamp| Duration::from_nanos(stamp.wall_time()))
     }
 
     /// What made the record.
@@ -164,7 +172,7 @@ impl<'a> Record<'a> {
 
     /// The field of this name; `dev.name` reaches into a group.
     pub fn field(&self, name: &str) -> Option<Value<'_>> {
-        self.value().at(name.split('.'))
+        name.split('.').try_fold(self.value(), Value::child)
     }
 
     /// The source file of the site.
@@ -277,8 +285,10 @@ impl Display for Text<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (record, value) = (self.0, self.0.value());
         if let Type::List(_) = value.ty {
-            let mut lines = value.items().enumerate();
-            return lines.try_for_each(|(at, line)| write!(f, "{}{line}", &"\n"[..at.min(1)]));
+            for (at, line) in value.items().enumerate() {
+                write!(f, "{}{line}", if at == 0 { "" } else { "\n" })?;
+            }
+            return Ok(());
         }
         if !record.is_of_a_span() {
             return value.fmt(f);

@@ -47,19 +47,19 @@ pub fn set_output(list: &str) -> Result<(), SpecError> {
 /// Sets this process's rank, whatever a launcher's variable says. Call it before the first site
 /// runs, or files that are open by then are left behind under their old names.
 pub fn set_rank(rank: u64) {
-    control::identify(|identity| identity.rank = Some(rank));
+    control::identify(&|identity| identity.rank = Some(rank));
 }
 
 /// Sets what `{job}` stands for in layouts and paths.
 pub fn set_job(job: impl Into<String>) {
     let job = Some(job.into());
-    control::identify(|identity| identity.job = job);
+    control::identify(&|identity| identity.job = job.clone());
 }
 
 /// Sets what `{process}` stands for in layouts. It starts as the program's file name.
 pub fn set_process_name(name: impl Into<String>) {
     let name = Some(name.into());
-    control::identify(|identity| identity.process = name);
+    control::identify(&|identity| identity.process = name.clone());
 }
 
 /// A program's own settings, which its user's environment overrides.

@@ -3,11 +3,11 @@
 use super::table::CatalogTable;
 use super::{Catalog, Entry};
 use alloc::boxed::Box;
-use alloc::collections::BTreeSet;
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 use core::error::Error;
-use core::{iter, mem, ptr};
+use core::{mem, ptr};
 
 /// The entry of the first error, from `error` down its sources, that has `#[catalog]` data; failing
 /// that, of the first that derives [`ErrorCatalog`](crate::ErrorCatalog).
@@ -25,7 +25,7 @@ pub(super) fn best_catalog<'a>(
     own: Option<&'a dyn Catalog>,
 ) -> Option<&'a dyn Catalog> {
     let mut first_plain = None;
-    let mut visited = Visited::default();
+    let mut visited = Vec::new();
     let (mut error, mut catalog) = (error, own.or_else(|| recognise(error)));
     loop {
         if catalog.is_some_and(|catalog| catalog.entry().is_annotated()) {
@@ -34,34 +34,38 @@ pub(super) fn best_catalog<'a>(
         first_plain = first_plain.or(catalog);
         let inner = catalog.map_or_else(|| payload(error), Catalog::__transparent);
         match inner.or_else(|| error.source()) {
-            Some(next) if visited.insert(next) => (error, catalog) = (next, recognise(next)),
+            Some(next) if visit(next, &mut visited) => (error, catalog) = (next, recognise(next)),
             _ => return first_plain,
         }
     }
 }
 
 /// The sources of `error`, up to where the chain loops.
-pub(super) fn causes(error: &dyn Error) -> impl Iterator<Item = &dyn Error> {
-    let mut visited = Visited::default();
-    iter::successors(error.source(), |&cause| cause.source())
-        .map(|cause| cause as &dyn Error)
-        .take_while(move |cause| visited.insert(*cause))
+pub(super) fn causes(mut error: &dyn Error) -> Vec<&dyn Error> {
+    let mut causes = Vec::new();
+    while let Some(cause) = error.source() {
+        if !visit(cause, &mut causes) {
+            break;
+        }
+        error = cause;
+    }
+    causes
 }
 
-/// Errors are told apart by address and vtable, because a wrapper may share its source's address.
-/// A type can have several vtables, but finitely many, so a loop is still noticed.
-#[derive(Default)]
-struct Visited<'a>(BTreeSet<*const (dyn Error + 'a)>);
-
-impl<'a> Visited<'a> {
-    fn insert(&mut self, error: &(dyn Error + 'a)) -> bool {
-        self.0.insert(ptr::from_ref(error))
+/// Adds `error`, unless it is there. Errors are told apart by address and vtable, because a wrapper
+/// may share its source's address. A type can have several vtables, but finitely many, so a loop is
+/// still noticed.
+fn visit<'a>(error: &'a dyn Error, visited: &mut Vec<&'a dyn Error>) -> bool {
+    let is_new = !visited.iter().any(|earlier| ptr::eq(*earlier, error));
+    if is_new {
+        visited.push(error);
     }
+    is_new
 }
 
 fn recognise(error: &dyn Error) -> Option<&dyn Catalog> {
     let error = assume_static(error);
-    CatalogTable::all().find_map(|table| table.downcast?(error))
+    CatalogTable::all().iter().find_map(|table| table.downcast?(error))
 }
 
 #[doc(hidden)]

@@ -2,7 +2,7 @@
 
 use super::snapshot::{Released, Snapshot};
 use super::table::{CatalogTable, Row};
-use alloc::collections::BTreeMap;
+use crate::order::sorted;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -21,12 +21,16 @@ use core::fmt;
 /// the line and column.
 pub fn check(snapshot: &str) -> Result<(), CheckError> {
     let program = Program::gather();
-    let mut faults: Vec<String> = program.clashes().collect();
+    let mut faults = program.clashes();
     let text = snapshot.strip_prefix('\u{feff}').unwrap_or(snapshot);
     match Snapshot::read(text) {
         Ok(Snapshot { released, retired }) => {
-            faults.extend(released.iter().filter_map(|released| program.breaks(released)));
-            faults.extend(retired.iter().filter_map(|code| program.revives(code)));
+            for released in &released {
+                faults.extend(program.breaks(released));
+            }
+            for code in &retired {
+                faults.extend(program.revives(code));
+            }
         }
         Err(flaw) => {
             let ((line, column), message) = (flaw.place(text), flaw.message);
@@ -34,90 +38,112 @@ pub fn check(snapshot: &str) -> Result<(), CheckError> {
                 .push(format!("cannot read the snapshot: line {line}, column {column}: {message}"));
         }
     }
-    if faults.is_empty() { Ok(()) } else { Err(CheckError { faults }) }
+    if faults.is_empty() { Ok(()) } else { Err(CheckError { faults: faults.join("\n") }) }
 }
 
-/// Who claims each code. The keys are in upper case, as lookup ignores case.
-#[derive(Default)]
+/// Who claims each code, sorted by code.
 struct Program {
-    live: BTreeMap<String, Vec<Row>>,
-    retired: BTreeMap<String, &'static CatalogTable>,
+    live: Vec<Claim>,
+    retired: Vec<Claim>,
+}
+
+#[derive(Clone)]
+struct Claim {
+    /// In upper case, as lookup ignores case.
+    code: String,
+    /// Of the entry, or of the type that retires the code.
+    name: &'static str,
+    path: String,
 }
 
 impl Program {
     fn gather() -> Self {
-        let mut program = Self::default();
-        for (code, row) in Row::coded() {
-            program.live.entry(code.to_ascii_uppercase()).or_default().push(row);
+        let (mut live, mut retired) = (Vec::new(), Vec::new());
+        for row in &Row::coded() {
+            let code = row.entry.key().to_ascii_uppercase();
+            live.push(Claim { code, name: row.entry.name(), path: row.path() });
         }
         for table in CatalogTable::all() {
-            let codes = table.retired_codes();
-            program.retired.extend(codes.map(|code| (code.to_ascii_uppercase(), table)));
+            for number in table.retired {
+                let code = table.code(*number).to_ascii_uppercase();
+                retired.push(Claim { code, name: table.type_name, path: table.path() });
+            }
         }
-        program
-    }
-
-    fn users_of(&self, code: &str) -> &[Row] {
-        self.live.get(&code.to_ascii_uppercase()).map_or(&[], Vec::as_slice)
+        let by_code = |left: &Claim, right: &Claim| left.code.cmp(&right.code);
+        Self { live: sorted(&live, by_code), retired: sorted(&retired, by_code) }
     }
 
     fn retires(&self, code: &str) -> bool {
-        self.retired.contains_key(&code.to_ascii_uppercase())
+        !claims_on(code, &self.retired).is_empty()
     }
 
-    fn clashes(&self) -> impl Iterator<Item = String> {
-        self.live.iter().filter_map(|(code, rows)| match self.retired.get(code) {
-            Some(table) => Some(format!(
-                "{code} is retired by {} but used by {}; choose a new code",
-                table.path(),
-                paths(rows),
-            )),
-            None if rows.len() > 1 => {
-                Some(format!("{code} is shared by {}; give each its own code", paths(rows)))
+    fn clashes(&self) -> Vec<String> {
+        let (mut faults, mut rest) = (Vec::new(), &self.live[..]);
+        while let [Claim { code, .. }, ..] = rest {
+            let users = claims_on(code, rest);
+            match (claims_on(code, &self.retired), users) {
+                ([Claim { path, .. }, ..], _) => faults.push(format!(
+                    "{code} is retired by {path} but used by {}; choose a new code",
+                    paths(users),
+                )),
+                ([], [_]) => {}
+                ([], _) => faults
+                    .push(format!("{code} is shared by {}; give each its own code", paths(users))),
             }
-            None => None,
-        })
+            rest = &rest[users.len()..];
+        }
+        faults
     }
 
     fn breaks(&self, Released { code, name }: &Released) -> Option<String> {
-        match self.users_of(code) {
+        match claims_on(code, &self.live) {
             [] if self.retires(code) => None,
             [] => {
                 Some(format!("{code} ({name}) has vanished; restore it, or list it in `retired`"))
             }
-            rows if rows.iter().any(|row| row.entry.name() == name) => None,
-            rows => Some(format!(
+            users if users.iter().any(|user| user.name == name) => None,
+            users => Some(format!(
                 "{code} was {name} and is now {}; restore the name, or retire the code",
-                paths(rows),
+                paths(users),
             )),
         }
     }
 
     fn revives(&self, code: &str) -> Option<String> {
-        match self.users_of(code) {
+        match claims_on(code, &self.live) {
             // If it is in use too, that is a clash, and reported as one.
             _ if self.retires(code) => None,
             [] => Some(format!("{code} has vanished from `retired`; list it again")),
-            rows => {
-                Some(format!("{code} was retired and is now {}; choose a new code", paths(rows)))
+            users => {
+                Some(format!("{code} was retired and is now {}; choose a new code", paths(users)))
             }
         }
     }
 }
 
-fn paths(rows: &[Row]) -> String {
-    rows.iter().map(|row| row.path()).collect::<Vec<_>>().join(" and ")
+fn claims_on<'a>(code: &str, claims: &'a [Claim]) -> &'a [Claim] {
+    let code = code.to_ascii_uppercase();
+    let rest = &claims[claims.partition_point(|claim| claim.code < code)..];
+    &rest[..rest.partition_point(|claim| claim.code == code)]
+}
+
+fn paths(claims: &[Claim]) -> String {
+    let mut paths = Vec::new();
+    for claim in claims {
+        paths.push(claim.path.as_str());
+    }
+    paths.join(" and ")
 }
 
 /// Why [`check`] failed: a line for each fault.
 #[derive(Clone, PartialEq, Eq)]
 pub struct CheckError {
-    faults: Vec<String>,
+    faults: String,
 }
 
 impl fmt::Display for CheckError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.faults.join("\n"))
+        f.write_str(&self.faults)
     }
 }
 

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 /// The entries of every catalog in the program: those with a code in its order, then the others.
 pub fn entries() -> Vec<&'static Entry> {
-    Row::sorted(CatalogTable::all()).into_iter().map(|row| row.entry).collect()
+    Row::sorted(CatalogTable::all()).iter().map(|row| row.entry).collect()
 }
 
 /// The text for an `--explain` flag: the code and its message, the explanation, and the help. It
@@ -20,46 +20,56 @@ pub fn entries() -> Vec<&'static Entry> {
 pub fn explain(code: &str) -> Result<String, LookupError> {
     let entry = super::lookup(code)?;
     let summary = if entry.template().is_empty() { entry.name() } else { entry.template() };
-    let mut paragraphs = Vec::from([format!("{}: {summary}", entry.heading())]);
-    paragraphs.extend(entry.explanation().map(|text| text.trim_end().into()));
-    paragraphs.extend(entry.help().map(|help| format!("help: {help}")));
-    Ok(paragraphs.join("\n\n"))
+    let mut text = format!("{}: {summary}", entry.heading());
+    if let Some(explanation) = entry.explanation() {
+        text += &format!("\n\n{}", explanation.trim_end());
+    }
+    if let Some(help) = entry.help() {
+        text += &format!("\n\nhelp: {help}");
+    }
+    Ok(text)
 }
 
 /// The error index as a Markdown page: a section for each code, then the retired codes.
 pub fn markdown() -> String {
-    let mut blocks = Vec::from([String::from("# Error index")]);
-    for (code, Row { entry, .. }) in Row::coded() {
-        blocks.push(format!("## {code}: {}", entry.name()));
+    let mut page = String::from("# Error index\n");
+    for Row { entry, .. } in &Row::coded() {
         let mut sample = format!("{}: {}", entry.heading(), entry.template());
-        sample.extend(entry.help().map(|help| format!("\n  help: {help}")));
-        blocks.push(fenced(sample.trim_end()));
-        blocks.extend(entry.explanation().map(|text| nested(text.trim_end())));
+        if let Some(help) = entry.help() {
+            sample += &format!("\n  help: {help}");
+        }
+        page +=
+            &format!("\n## {}: {}\n\n{}\n", entry.key(), entry.name(), fenced(sample.trim_end()));
+        if let Some(explanation) = entry.explanation() {
+            page += &format!("\n{}", nested(explanation.trim_end()));
+        }
         if entry.exit_code() != 1 {
-            blocks.push(format!("Exit status: {}.", entry.exit_code()));
+            page += &format!("\nExit status: {}.\n", entry.exit_code());
         }
     }
     let retired = table::retired_codes();
     if !retired.is_empty() {
-        blocks.extend(["## Retired codes".into(), retired.join(", ")]);
+        page += &format!("\n## Retired codes\n\n{}\n", retired.join(", "));
     }
-    blocks.join("\n\n") + "\n"
+    page
 }
 
 /// A code block that no run of backticks in `text` can close.
 fn fenced(text: &str) -> String {
-    let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
+    let mut fence = String::from("```");
+    while text.contains(fence.as_str()) {
+        fence.push('`');
+    }
     format!("{fence}text\n{text}\n{fence}")
 }
 
 /// A doc comment with its headings moved below the level of its section.
 fn nested(comment: &str) -> String {
-    let mut in_code = false;
-    let lower = |line: &str| {
+    let (mut text, mut in_code) = (String::new(), false);
+    for line in comment.lines() {
         in_code ^= line.starts_with("```") || line.starts_with("~~~");
         let is_heading = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
-        if is_heading && !in_code { format!("##{line}") } else { line.into() }
-    };
-    comment.lines().map(lower).collect::<Vec<_>>().join("\n")
+        text += &format!("{}{line}\n", if is_heading && !in_code { "##" } else { "" });
+    }
+    text
 }

@@ -138,7 +138,10 @@ impl<'a> Reader<'a> {
                 let first = self.code_unit()?;
                 let is_half = char::from_u32(first.into()).is_none();
                 let second = if is_half && self.eat("\\u") { self.code_unit() } else { None };
-                char::decode_utf16([first].into_iter().chain(second)).next()?.ok()?
+                match second {
+                    None => char::from_u32(first.into())?,
+                    Some(second) => String::from_utf16(&[first, second]).ok()?.pop()?,
+                }
             }
             _ => return None,
         })

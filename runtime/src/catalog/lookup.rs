@@ -2,12 +2,13 @@
 
 use super::Entry;
 use super::table::{CatalogTable, Row};
+use crate::order::sorted;
 use crate::text::names;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::error::Error;
-use core::{fmt, iter};
+use core::fmt;
 
 /// The entry, in any crate of the program, that has this code: `OFF0038` or `off38`. A bare number
 /// or a name will do if only one entry with a code has it.
@@ -16,12 +17,14 @@ use core::{fmt, iter};
 ///
 /// If there is no such entry, or more than one.
 pub fn lookup(code: &str) -> Result<&'static Entry, LookupError> {
-    search(CatalogTable::all().filter(|table| !table.prefix.is_empty()), code)
+    let mut tables = CatalogTable::all().to_vec();
+    tables.retain(|table| !table.prefix.is_empty());
+    search(&tables, code)
 }
 
 impl CatalogTable {
     pub fn lookup(&'static self, key: &str) -> Result<&'static Entry, LookupError> {
-        search(iter::once(self), key)
+        search(&[self], key)
     }
 
     /// The number that `key` stands for in this table, with the prefix or without.
@@ -34,25 +37,20 @@ impl CatalogTable {
     }
 }
 
-fn search(
-    tables: impl Iterator<Item = &'static CatalogTable> + Clone,
-    key: &str,
-) -> Result<&'static Entry, LookupError> {
+fn search(tables: &[&'static CatalogTable], key: &str) -> Result<&'static Entry, LookupError> {
     let key = key.trim();
-    let rows = || tables.clone().flat_map(CatalogTable::rows);
-    let by_number = |row: &Row| distance(*row, key) == Some(0);
-    let by_name = |row: &Row| names::same(row.entry.name(), key);
-
-    let found: Vec<Row> = rows().filter(|row| by_number(row) || by_name(row)).collect();
-    let miss = match found[..] {
-        [only] => return Ok(only.entry),
-        [] => retired(tables.clone(), key)
-            .map_or_else(|| Miss::Unknown(nearest(&Row::sorted(tables), key)), Miss::Retired),
+    let mut found = Row::of(tables);
+    found.retain(|row| distance(*row, key) == Some(0) || names::same(row.entry.name(), key));
+    let miss = match (&found[..], retired(tables, key)) {
+        ([only], _) => return Ok(only.entry),
+        ([], Some(code)) => Miss::Retired(code),
+        ([], None) => Miss::Unknown(nearest(&Row::sorted(tables), key)),
         _ => {
-            let choice = |row: &Row| format!("`{}` ({})", row.entry.key(), row.path());
-            let mut choices: Vec<String> = found.iter().map(choice).collect();
-            choices.sort();
-            Miss::Ambiguous(choices)
+            let mut choices = Vec::new();
+            for row in &found {
+                choices.push(format!("`{}` ({})", row.entry.key(), row.path()));
+            }
+            Miss::Ambiguous(sorted(&choices, Ord::cmp).join(" or "))
         }
     };
     Err(LookupError { key: key.into(), miss })
@@ -63,21 +61,29 @@ fn distance(row: Row, key: &str) -> Option<u32> {
     Some(row.entry.number()?.abs_diff(row.table.number_in(key)?))
 }
 
-fn retired(mut tables: impl Iterator<Item = &'static CatalogTable>, key: &str) -> Option<String> {
-    tables.find_map(|table| {
+fn retired(tables: &[&CatalogTable], key: &str) -> Option<String> {
+    tables.iter().find_map(|table| {
         let number = table.number_in(key).filter(|number| table.retired.contains(number))?;
         Some(table.code(number))
     })
 }
 
+/// By number if `key` has one, and otherwise by spelling.
 fn nearest(rows: &[Row], key: &str) -> Option<&'static Entry> {
-    let numbered = rows.iter().filter_map(|row| Some((distance(*row, key)?, row.entry)));
-    if let Some((_, entry)) = numbered.min_by_key(|(distance, _)| *distance) {
+    let (mut closest, mut spellings) = (None, Vec::new());
+    for row in rows {
+        match distance(*row, key) {
+            Some(distance) if closest.is_none_or(|(least, _)| distance < least) => {
+                closest = Some((distance, row.entry));
+            }
+            _ => spellings.extend_from_slice(&[row.entry.key(), row.entry.name()]),
+        }
+    }
+    if let Some((_, entry)) = closest {
         return Some(entry);
     }
-    let spellings = |row: &Row| row.entry.code().into_iter().chain([row.entry.name()]);
-    let best = names::nearest(key, rows.iter().flat_map(spellings))?;
-    rows.iter().find(|row| spellings(row).any(|spelling| spelling == best)).map(|row| row.entry)
+    let best = names::nearest(key, &spellings)?;
+    Some(rows.iter().find(|row| row.entry.key() == best || row.entry.name() == best)?.entry)
 }
 
 /// A code, number or name that leads to no entry, or to several.
@@ -91,7 +97,8 @@ pub struct LookupError {
 enum Miss {
     Unknown(Option<&'static Entry>),
     Retired(String),
-    Ambiguous(Vec<String>),
+    /// The choices, as text.
+    Ambiguous(String),
 }
 
 impl LookupError {
@@ -114,9 +121,7 @@ impl fmt::Display for LookupError {
                 entry.code().map_or(Ok(()), |_| write!(f, " ({})", entry.name()))
             }
             Miss::Retired(code) => write!(f, "`{code}` is retired: this version never reports it"),
-            Miss::Ambiguous(choices) => {
-                write!(f, "`{key}` could be {}", choices.join(" or "))
-            }
+            Miss::Ambiguous(choices) => write!(f, "`{key}` could be {choices}"),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The error index as JSON: writing it, and reading back what `check` needs.
 
+use super::Entry;
 use super::json::{self, Flaw, Node, Value};
 use super::table::{self, Row};
 use crate::text::json::Quoted;
@@ -16,32 +17,38 @@ const VERSION: &str = "1";
 /// `exit_code`, `template`, `help` and `explanation`. The text is sorted by code and depends only on
 /// the catalogs, not on where they are or how the program was built.
 pub fn json() -> String {
-    let entries = array(Row::coded().map(|(code, row)| object(code, row)));
-    let retired = array(table::retired_codes().iter().map(|code| Quoted(code).to_string()));
+    let (mut entries, mut retired) = (Vec::new(), Vec::new());
+    for row in &Row::coded() {
+        entries.push(object(row.entry));
+    }
+    for code in &table::retired_codes() {
+        retired.push(quoted(Some(code)));
+    }
+    let (entries, retired) = (array(&entries), array(&retired));
     format!(
         "{{\n  \"version\": {VERSION},\n  \"entries\": {entries},\n  \"retired\": {retired}\n}}\n"
     )
 }
 
-fn array(items: impl Iterator<Item = String>) -> String {
-    let lines: Vec<String> = items.map(|item| format!("\n    {item}")).collect();
-    if lines.is_empty() { "[]".into() } else { format!("[{}\n  ]", lines.join(",")) }
+fn array(items: &[String]) -> String {
+    if items.is_empty() { "[]".into() } else { format!("[\n    {}\n  ]", items.join(",\n    ")) }
 }
 
-fn object(code: &str, Row { entry, .. }: Row) -> String {
-    let string = |text: &str| Quoted(text).to_string();
-    let optional = |text: Option<&str>| text.map_or_else(|| "null".into(), string);
+fn quoted(text: Option<&str>) -> String {
+    text.map_or_else(|| "null".into(), |text| Quoted(text).to_string())
+}
+
+fn object(entry: &Entry) -> String {
     let members = [
-        ("code", string(code)),
-        ("name", string(entry.name())),
-        ("severity", string(entry.severity().name())),
-        ("exit_code", entry.exit_code().to_string()),
-        ("template", string(entry.template())),
-        ("help", optional(entry.help())),
-        ("explanation", optional(entry.explanation())),
+        format!("\"code\": {}", quoted(entry.code())),
+        format!("\"name\": {}", Quoted(entry.name())),
+        format!("\"severity\": {}", Quoted(entry.severity().name())),
+        format!("\"exit_code\": {}", entry.exit_code()),
+        format!("\"template\": {}", Quoted(entry.template())),
+        format!("\"help\": {}", quoted(entry.help())),
+        format!("\"explanation\": {}", quoted(entry.explanation())),
     ];
-    let lines = members.map(|(key, value)| format!("\n      \"{key}\": {value}"));
-    format!("{{{}\n    }}", lines.join(","))
+    format!("{{\n      {}\n    }}", members.join(",\n      "))
 }
 
 /// What an earlier [`json`](json()) promised.
@@ -60,18 +67,18 @@ impl Snapshot {
         let root = json::parse(text)?;
         let version = member(&root, "version")?;
         if !matches!(version.value, Value::Scalar(VERSION)) {
-            let message =
-                alloc::format!("this tracegate reads only version {VERSION} of the format");
+            let message = format!("this tracegate reads only version {VERSION} of the format");
             return Err(Flaw::new(version.at, message));
         }
-        let released = |entry: &Node<'_>| {
+        let (mut released, mut retired) = (Vec::new(), Vec::new());
+        for entry in items(member(&root, "entries")?)? {
             let (code, name) = (member(entry, "code")?, member(entry, "name")?);
-            Ok(Released { code: string(code)?, name: string(name)? })
-        };
-        Ok(Self {
-            released: each(member(&root, "entries")?, released)?,
-            retired: each(member(&root, "retired")?, string)?,
-        })
+            released.push(Released { code: string(code)?, name: string(name)? });
+        }
+        for code in items(member(&root, "retired")?)? {
+            retired.push(string(code)?);
+        }
+        Ok(Self { released, retired })
     }
 }
 
@@ -87,9 +94,9 @@ fn member<'n, 'a>(object: &'n Node<'a>, key: &str) -> Result<&'n Node<'a>, Flaw>
     }
 }
 
-fn each<T>(array: &Node<'_>, read: impl Fn(&Node<'_>) -> Result<T, Flaw>) -> Result<Vec<T>, Flaw> {
+fn items<'n, 'a>(array: &'n Node<'a>) -> Result<&'n [Node<'a>], Flaw> {
     match &array.value {
-        Value::Array(items) => items.iter().map(read).collect(),
+        Value::Array(items) => Ok(items),
         _ => Err(Flaw::new(array.at, "expected an array")),
     }
 }

@@ -1,6 +1,7 @@
 //! What each derive leaves in the program: a table of its type's entries.
 
 use super::{Catalog, Entry};
+use crate::order;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -24,20 +25,12 @@ pub struct CatalogTable {
 }
 
 impl CatalogTable {
-    pub(super) fn all() -> impl Iterator<Item = &'static Self> + Clone {
-        TRACEGATE_0_1_CATALOGS.iter().copied()
-    }
-
-    pub(super) fn rows(&'static self) -> impl Iterator<Item = Row> + Clone {
-        self.entries.iter().map(move |entry| Row { table: self, entry })
+    pub(super) fn all() -> &'static [&'static Self] {
+        &TRACEGATE_0_1_CATALOGS
     }
 
     pub(super) fn code(&self, number: u32) -> String {
         format!("{}{number:04}", self.prefix)
-    }
-
-    pub(super) fn retired_codes(&self) -> impl Iterator<Item = String> {
-        self.retired.iter().map(|number| self.code(*number))
     }
 
     pub(super) fn path(&self) -> String {
@@ -53,21 +46,33 @@ pub(super) struct Row {
 }
 
 impl Row {
-    /// The rows of `tables` in an order that does not depend on the linker: by code, then those
-    /// with none by type.
-    pub fn sorted(tables: impl Iterator<Item = &'static CatalogTable>) -> Vec<Self> {
-        let mut rows: Vec<Self> = tables.flat_map(CatalogTable::rows).collect();
-        rows.sort_by_key(|Self { table, entry }| {
-            let code = entry.code().map(|_| (table.prefix, entry.number()));
-            (code.is_none(), code, table.module, table.type_name)
-        });
+    pub fn of(tables: &[&'static CatalogTable]) -> Vec<Self> {
+        let mut rows = Vec::new();
+        for table in tables {
+            for entry in table.entries {
+                rows.push(Self { table, entry });
+            }
+        }
         rows
     }
 
-    /// Every row of the program that has a code, and that code.
-    pub fn coded() -> impl Iterator<Item = (&'static str, Self)> {
-        let rows = Self::sorted(CatalogTable::all());
-        rows.into_iter().filter_map(|row| Some((row.entry.code()?, row)))
+    /// The same in an order that does not depend on the linker: by code, then those with none by
+    /// type.
+    pub fn sorted(tables: &[&'static CatalogTable]) -> Vec<Self> {
+        order::sorted(&Self::of(tables), |left, right| {
+            let key = |Self { table, entry }: &Self| {
+                let code = entry.code().map(|_| (table.prefix, entry.number()));
+                (code.is_none(), code, table.module, table.type_name)
+            };
+            key(left).cmp(&key(right))
+        })
+    }
+
+    /// Every row of the program that has a code, which is then its entry's `key`.
+    pub fn coded() -> Vec<Self> {
+        let mut rows = Self::sorted(CatalogTable::all());
+        rows.truncate(rows.partition_point(|row| row.entry.code().is_some()));
+        rows
     }
 
     pub fn path(self) -> String {
@@ -80,9 +85,11 @@ impl Row {
 
 /// Every retired code of the program, sorted.
 pub(super) fn retired_codes() -> Vec<String> {
-    let mut codes: Vec<String> =
-        CatalogTable::all().flat_map(CatalogTable::retired_codes).collect();
-    codes.sort();
-    codes.dedup();
-    codes
+    let mut codes = Vec::new();
+    for table in CatalogTable::all() {
+        for number in table.retired {
+            codes.push(table.code(*number));
+        }
+    }
+    order::distinct(&codes, Ord::cmp)
 }

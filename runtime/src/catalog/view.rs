@@ -2,7 +2,6 @@
 
 use super::field::text_of;
 use super::{Catalog, Entry, chain};
-use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -41,13 +40,14 @@ impl<'a> ErrorView<'a> {
     pub fn report(self) -> Vec<String> {
         let catalog = self.catalog();
         let message = text_of(self.message());
-        let mut lines = Vec::from([match catalog {
+        let mut lines = alloc::vec![match catalog {
             Some(catalog) => format!("{}: {message}", catalog.entry().heading()),
             None => format!("error: {message}"),
-        }]);
+        }];
         if let Seen::Error(error, _) = self.0 {
-            let causes = unsaid(message, chain::causes(error).map(text_of));
-            lines.extend(causes.map(|cause| format!("  caused by: {cause}")));
+            for cause in &told(message, &chain::causes(error))[1..] {
+                lines.push(format!("  caused by: {cause}"));
+            }
         }
         lines.extend(catalog.and_then(Catalog::help).map(|help| format!("  help: {help}")));
         lines
@@ -71,17 +71,16 @@ impl Display for Seen<'_> {
     }
 }
 
-/// The causes that add something: many wrappers put their source's text in their own.
-fn unsaid(top: String, causes: impl Iterator<Item = String>) -> impl Iterator<Item = String> {
-    let mut said = BTreeSet::from([top.clone()]);
-    let mut above = top;
-    causes.filter(move |cause| {
-        let is_new = !cause.is_empty() && !quotes(&above, cause) && said.insert(cause.clone());
-        if is_new {
-            above.clone_from(cause);
+/// `top`, and the causes that add something: many wrappers put their source's text in their own.
+fn told(top: String, causes: &[&dyn Error]) -> Vec<String> {
+    let mut told = alloc::vec![top];
+    for cause in causes {
+        let (text, above) = (text_of(cause), &told[told.len() - 1]);
+        if !text.is_empty() && !quotes(above, &text) && !told.contains(&text) {
+            told.push(text);
         }
-        is_new
-    })
+    }
+    told
 }
 
 /// Whether `text` holds `part` as whole words: "port 80" does not quote "port 8".

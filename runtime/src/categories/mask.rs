@@ -2,7 +2,7 @@
 
 use super::Categories;
 use crate::spec::SpecError;
-use crate::spec::mask::terms;
+use crate::spec::mask::{Term, terms};
 use core::marker::PhantomData;
 use core::{fmt, hash, ops, str::FromStr};
 
@@ -135,8 +135,8 @@ impl<C: Categories> FromStr for Mask<C> {
     fn from_str(text: &str) -> Result<Self, SpecError> {
         let subsystem = C::subsystem();
         let mut bits = 0;
-        for term in terms(text) {
-            let (term, part) = term.map_err(|fault| fault.within(text))?;
+        for part in terms(text) {
+            let term = Term::parse(part).map_err(|fault| fault.within(text))?;
             if let Some(fault) = term.check(part, &[subsystem]) {
                 return Err(fault.within(text));
             }

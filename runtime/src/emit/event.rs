@@ -28,7 +28,7 @@ impl<E: Event> Event for &E {
 
 /// Stands for the type of `emit!`'s expression before that is evaluated. Inference ties the two.
 pub struct Tie<E> {
-    pub kept: bool,
+    kept: bool,
     topic: fn() -> &'static Topic,
     emit: fn(&Ticket, &E),
 }

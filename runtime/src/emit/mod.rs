@@ -24,7 +24,9 @@ fn ticket_about(site: &'static Site, topic: Option<fn() -> &'static Topic>) -> O
     #[cold]
     #[inline(never)]
     fn resolve(site: &'static Site, topic: Option<fn() -> &'static Topic>) -> u8 {
-        topic.into_iter().for_each(|topic| site.bind(topic));
+        if let Some(topic) = topic {
+            site.bind(topic);
+        }
         engine::resolve(site)
     }
 

@@ -29,14 +29,14 @@ impl Identity {
     pub(crate) fn from_environment() -> Self {
         // `RANK` alone is too common a name to trust.
         let is_torchrun = variable("WORLD_SIZE").or_else(|| variable("LOCAL_RANK")).is_some();
-        let launcher =
-            LAUNCHERS.into_iter().skip(usize::from(!is_torchrun)).find_map(|(rank, job)| {
-                Some((variable(rank)?.trim().parse().ok()?, job.and_then(variable)))
-            });
+        let launcher = LAUNCHERS[usize::from(!is_torchrun)..].iter().find_map(|&(rank, job)| {
+            Some((variable(rank)?.trim().parse().ok()?, job.and_then(variable)))
+        });
+        let (rank, job) = launcher.map_or((None, None), |(rank, job)| (Some(rank), job));
         let program = std::env::args_os().next().map(std::path::PathBuf::from);
         Self {
-            rank: launcher.as_ref().map(|(rank, _)| *rank),
-            job: launcher.and_then(|(_, job)| job),
+            rank,
+            job,
             process: program.and_then(|path| Some(path.file_name()?.to_string_lossy().into())),
             host: super::host(),
             pid: pid(),

@@ -70,8 +70,10 @@ impl Memory {
         })?;
         // Pages that a write has brought in cost half as much as those that faults do.
         let zeros = std::vec![0; len.min(256 << 10)];
-        for start in (0..len).step_by(zeros.len()) {
-            let part = &zeros[..zeros.len().min(len - start)];
+        let mut left = len;
+        while left > 0 {
+            let part = &zeros[..zeros.len().min(left)];
+            left -= part.len();
             super::write(super::Device::File(file), part, core::time::Duration::ZERO)
                 .map_err(|(_, cause)| cause)?;
         }

@@ -13,10 +13,10 @@ pub(crate) use identity::{Identity, Thread};
 pub(crate) use pace::Pace;
 pub(crate) use system::*;
 
-use core::fmt::Display;
+use core::fmt::Arguments;
 use core::time::Duration;
 use std::string::String;
-use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
+use std::sync::{Mutex, MutexGuard, TryLockError};
 
 /// Something to write to.
 #[derive(Clone, Copy)]
@@ -41,15 +41,23 @@ pub(crate) fn variable(name: &str) -> Option<String> {
     Some(value.to_string_lossy().into_owned())
 }
 
+/// `name` as a single step of a path.
+pub(crate) fn one_step(name: &str) -> String {
+    name.replace("/", "_").replace("\\", "_")
+}
+
 /// Prints one of tracegate's own messages. If stderr is gone there is nobody to tell.
-pub(crate) fn say(message: impl Display) {
+pub(crate) fn say(message: Arguments<'_>) {
     let line = std::format!("tracegate: {message}\n");
     let _ = write(Device::Stderr, line.as_bytes(), Duration::from_secs(1));
 }
 
 /// Nothing is left half done under our locks, so a panic on another thread does not matter.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    match mutex.lock() {
+        Ok(guard) => guard,
+        Err(poisoned) => poisoned.into_inner(),
+    }
 }
 
 /// How long to wait for a lock. At exit and in a panic, its holder may never let go.
@@ -61,10 +69,6 @@ impl Deadline {
 
     pub(crate) fn soon() -> Self {
         Self(Some(uptime() + 1_000_000_000))
-    }
-
-    pub(crate) fn is_never(self) -> bool {
-        self.0.is_none()
     }
 
     pub(crate) fn lock<T>(self, mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {

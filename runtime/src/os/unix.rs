@@ -13,6 +13,9 @@ use std::string::String;
 /// The most that a pipe takes in one piece.
 pub(crate) const PIPE_BUF: usize = if cfg!(target_os = "linux") { 4096 } else { 512 };
 
+/// What a write can raise.
+const WRITE_SIGNALS: &[libc::c_int] = &[libc::SIGPIPE, libc::SIGXFSZ];
+
 /// The monotonic clock, in nanoseconds.
 pub(crate) fn uptime() -> u64 {
     read_clock(libc::CLOCK_MONOTONIC)
@@ -128,7 +131,9 @@ fn set_of(signals: &[libc::c_int]) -> libc::sigset_t {
     unsafe {
         let mut set = mem::zeroed();
         libc::sigemptyset(&mut set);
-        signals.iter().for_each(|signal| _ = libc::sigaddset(&mut set, *signal));
+        for signal in signals {
+            libc::sigaddset(&mut set, *signal);
+        }
         set
     }
 }
@@ -136,19 +141,24 @@ fn set_of(signals: &[libc::c_int]) -> libc::sigset_t {
 /// Runs `writing` so that a closed pipe or a file-size limit gives an error and no signal. The
 /// program's handlers are not touched.
 pub(crate) fn without_signals<T, E>(writing: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
-    let signals = [libc::SIGPIPE, libc::SIGXFSZ];
-    let _blocked = Blocked::new(&set_of(&signals));
-    writing().inspect_err(|_| {
-        for signal in signals {
-            let mut pending = set_of(&[]);
-            // SAFETY: the sets are valid. `sigwait` returns at once, since the signal is pending.
-            unsafe {
-                if libc::sigpending(&mut pending) == 0 && libc::sigismember(&pending, signal) == 1 {
-                    libc::sigwait(&set_of(&[signal]), &mut 0);
-                }
+    let _blocked = Blocked::new(&set_of(WRITE_SIGNALS));
+    let result = writing();
+    if result.is_err() {
+        discard_pending(WRITE_SIGNALS);
+    }
+    result
+}
+
+fn discard_pending(signals: &[libc::c_int]) {
+    for &signal in signals {
+        let mut pending = set_of(&[]);
+        // SAFETY: the sets are valid. `sigwait` returns at once, since the signal is pending.
+        unsafe {
+            if libc::sigpending(&mut pending) == 0 && libc::sigismember(&pending, signal) == 1 {
+                libc::sigwait(&set_of(&[signal]), &mut 0);
             }
         }
-    })
+    }
 }
 
 /// Whether a write could raise SIGXFSZ or SIGPIPE, as the process is set up now.

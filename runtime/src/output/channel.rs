@@ -1,7 +1,7 @@
 //! A file or stream that takes whole records, and accounts for those that it could not write.
 
 use super::file::TraceFile;
-use super::{Desk, Lanes, lost};
+use super::{Closing, Desk, Lanes, lost};
 use crate::os::{self, Deadline, Device, Pace};
 use crate::record::Record;
 use crate::sink::count_lost;
@@ -77,7 +77,7 @@ impl Channel {
 
     /// Writes one record, or keeps it for later. `mark_gap` words a `lost` record.
     #[inline]
-    fn write(&self, record: &[u8], keep: bool, mark_gap: impl FnOnce(u64) -> Vec<u8>) {
+    fn write(&self, record: &[u8], keep: bool, mark_gap: &dyn Fn(u64) -> Vec<u8>) {
         let mut state = os::lock(&self.state);
         if state.buffer.len() + record.len() > self.batch {
             state.drain();
@@ -143,16 +143,16 @@ impl State {
         count_lost(lost);
         if !core::mem::replace(&mut self.has_complained, true) {
             match &self.end {
-                End::Stream(Stream::Stdout) => complain("stdout", cause),
-                End::Stream(Stream::Stderr) => complain("stderr", cause),
-                End::File(file) => complain(file.path().display(), cause),
+                End::Stream(Stream::Stdout) => complain(&"stdout", cause),
+                End::Stream(Stream::Stderr) => complain(&"stderr", cause),
+                End::File(file) => complain(&file.path().display(), cause),
             }
         }
     }
 }
 
 /// What an output says, once, when it begins to lose records.
-pub(super) fn complain(name: impl core::fmt::Display, cause: &io::Error) {
+pub(super) fn complain(name: &dyn core::fmt::Display, cause: &io::Error) {
     os::say(format_args!("cannot write to {name}: {cause}; records are lost while that lasts"));
 }
 
@@ -195,7 +195,7 @@ impl Outlet {
     ) {
         print(desk, record);
         let style = desk.style;
-        self.write_text(desk.page.bytes(), |count| {
+        self.write_text(desk.page.bytes(), &|count| {
             let mut lanes = Lanes::new();
             let mut spare = lanes.desk(0, style);
             print(&mut spare, &lost::record(count, record));
@@ -204,7 +204,7 @@ impl Outlet {
     }
 
     #[inline]
-    pub(super) fn write_text(&self, text: &[u8], mark_gap: impl FnOnce(u64) -> Vec<u8>) {
+    pub(super) fn write_text(&self, text: &[u8], mark_gap: &dyn Fn(u64) -> Vec<u8>) {
         let keep = self.buffered.load(Ordering::Relaxed);
         self.channel.write(text, keep, mark_gap);
         if keep && !self.buffered.load(Ordering::Relaxed) {
@@ -213,13 +213,13 @@ impl Outlet {
     }
 
     /// Nobody will flush again, so whatever still comes is written at once.
-    pub(super) fn close(&self, deadline: Deadline) {
+    pub(super) fn close(&self, closing: Closing) {
         self.buffered.store(false, Ordering::Relaxed);
-        if let Some(mut state) = deadline.lock(&self.channel.state) {
+        if let Some(mut state) = closing.deadline().lock(&self.channel.state) {
             state.drain();
             if let End::File(file) = &mut state.end {
                 // What comes too late for a sealed file is counted, but is not worth a message.
-                let is_sealed = file.seal(!deadline.is_never());
+                let is_sealed = file.seal(matches!(closing, Closing::AtExit(_)));
                 state.has_complained |= is_sealed;
             }
         }

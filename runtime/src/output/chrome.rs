@@ -3,7 +3,7 @@
 use super::channel::Outlet;
 use super::file::Frame;
 use super::json::{Exact, Extras, Fields};
-use super::{Desk, Output, Page};
+use super::{Closing, Desk, Output, Page};
 use crate::os::{self, Deadline};
 use crate::record::{Kind, Record};
 use crate::site::Form;
@@ -77,9 +77,13 @@ impl Chrome {
                 let mark = |out: &mut Page, phase, name| {
                     write!(out, ",\n{{\"ph\":\"{phase}\",\"name\":{},{now}}}", Quoted(name))
                 };
-                open[depth..].iter().rev().try_for_each(|(_, name)| mark(out, 'E', name))?;
+                for (_, name) in open[depth..].iter().rev() {
+                    mark(out, 'E', name)?;
+                }
                 event(out, "E", name, now, record)?;
-                open[depth..].iter().try_for_each(|(_, name)| mark(out, 'B', name))?;
+                for (_, name) in &open[depth..] {
+                    mark(out, 'B', name)?;
+                }
                 if open.is_empty() {
                     state.slices.remove(&stamp.tid);
                 }
@@ -108,25 +112,24 @@ impl Output for Chrome {
         self.outlet.channel.flush(deadline);
     }
 
-    fn close(&self, deadline: Deadline) {
-        self.outlet.close(deadline);
+    fn close(&self, closing: Closing) {
+        self.outlet.close(closing);
     }
 }
 
 fn introduce(out: &mut Page, record: &Record<'_>, identity: &os::Identity) -> fmt::Result {
     let Some(stamp) = &record.stamp else { return Ok(()) };
     let mut process = identity.process.clone().unwrap_or_default();
-    process.extend(identity.rank.map(|rank| std::format!(" (rank {rank})")));
+    if let Some(rank) = identity.rank {
+        write!(process, " (rank {rank})")?;
+    }
     let at = Place { pid: identity.pid, tid: stamp.tid, time: 0 };
-    [("process_name", &*process), ("thread_name", &stamp.thread)].into_iter().try_for_each(
-        |(what, name)| {
-            write!(
-                out,
-                ",\n{{\"ph\":\"M\",\"name\":\"{what}\",{at},\"args\":{{\"name\":{}}}}}",
-                Quoted(name)
-            )
-        },
-    )
+    let mut name = |what: &str, name: &str| {
+        let name = Quoted(name);
+        write!(out, ",\n{{\"ph\":\"M\",\"name\":\"{what}\",{at},\"args\":{{\"name\":{name}}}}}")
+    };
+    name("process_name", &process)?;
+    name("thread_name", &stamp.thread)
 }
 
 /// `phase` is the value of `ph`, with the keys that belong to it, less the outer quotes.

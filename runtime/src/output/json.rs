@@ -70,7 +70,7 @@ pub(super) struct Extras<'a>(pub &'a Record<'a>, pub Exact);
 impl Display for Extras<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self(record, exact) = *self;
-        for (key, number) in record.numbers() {
+        for &(key, number) in &record.numbers() {
             if let Some(number) = number {
                 write!(f, ",\"{key}\":")?;
                 exact.integer(number.into(), f)?;

@@ -2,7 +2,7 @@
 
 use super::channel::Outlet;
 use super::json::{Exact, Extras, Fields};
-use super::{Desk, Output, Page};
+use super::{Closing, Desk, Output, Page};
 use crate::os::Deadline;
 use crate::record::Record;
 use crate::text::json::Quoted;
@@ -20,8 +20,8 @@ impl Output for JsonLines {
         self.0.channel.flush(deadline);
     }
 
-    fn close(&self, deadline: Deadline) {
-        self.0.close(deadline);
+    fn close(&self, closing: Closing) {
+        self.0.close(closing);
     }
 
     fn shows(&self, _record: &Record<'_>) -> bool {

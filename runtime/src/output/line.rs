@@ -5,7 +5,6 @@ use super::{Desk, Page};
 use crate::layout::{Layout, Padding, Piece, Slot};
 use crate::os::{self, Identity};
 use crate::record::{Kind, Record};
-use crate::severity::Severity;
 use crate::value::{Field, Int, Reader, Role, Type, Value};
 
 /// How to print, beyond the layout.
@@ -26,7 +25,11 @@ pub(super) fn push(desk: &mut Desk<'_>, record: &Record<'_>, manner: Manner) {
     let layout = desk.style.layout.or_else(own_layout);
     let mut line = Line { desk, record, manner, layout };
     match record.schema {
-        Type::List(_) => record.value().items().for_each(|text| line.push(text)),
+        Type::List(_) => {
+            for text in record.value().items() {
+                line.push(text);
+            }
+        }
         _ => line.push(record.value()),
     }
 }
@@ -53,7 +56,11 @@ impl Line<'_, '_> {
                 self.coloured(slot, |line| line.message(body));
             }
             None | Some([]) => self.default_layout(body),
-            Some(pieces) => pieces.iter().for_each(|piece| self.piece(piece, body)),
+            Some(pieces) => {
+                for piece in pieces {
+                    self.piece(piece, body);
+                }
+            }
         }
         self.page().push("\n");
     }
@@ -159,20 +166,24 @@ impl Line<'_, '_> {
 
     #[inline(always)]
     fn coloured(&mut self, slot: Slot, write: impl FnOnce(&mut Self)) {
-        let colour = if self.manner.colour { colour(slot, self.record.severity) } else { None };
-        colour.inspect(|code| self.page().print(format_args!("\x1b[{code}m")));
+        let is_coloured = self.manner.colour && self.begin_colour(slot);
         write(self);
-        colour.inspect(|_| self.page().print("\x1b[0m"));
-    }
-}
-
-fn colour(slot: Slot, severity: Severity) -> Option<u8> {
-    match slot {
-        Slot::Time | Slot::Uptime => Some(2),
-        Slot::Subsystem | Slot::Category | Slot::UpperCategory | Slot::Severity => {
-            Some([31, 33, 32, 36, 35][severity as usize])
+        if is_coloured {
+            self.page().push("\x1b[0m");
         }
-        _ => None,
+    }
+
+    /// False if the slot has none.
+    fn begin_colour(&mut self, slot: Slot) -> bool {
+        let code = match slot {
+            Slot::Time | Slot::Uptime => 2,
+            Slot::Subsystem | Slot::Category | Slot::UpperCategory | Slot::Severity => {
+                [31, 33, 32, 36, 35][self.record.severity as usize]
+            }
+            _ => return false,
+        };
+        self.page().print(format_args!("\x1b[{code}m"));
+        true
     }
 }
 
@@ -236,7 +247,11 @@ fn pad(page: &mut Page, start: usize, padding: Padding, slot: Slot) {
     let has_sign = padding.align == Some(b'0') && fill == b"0" && text.starts_with('-');
     let (sign, rest) = text.split_at(has_sign.into());
     page.push(sign);
-    (0..before).for_each(|_| page.push(fill));
+    for _ in 0..before {
+        page.push(fill);
+    }
     page.push(rest);
-    (before..missing).for_each(|_| page.push(fill));
+    for _ in before..missing {
+        page.push(fill);
+    }
 }

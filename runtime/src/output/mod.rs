@@ -38,7 +38,7 @@ pub(crate) use tracing::{Told, end_span, lock_told};
 
 use crate::layout::Layout;
 use crate::os::{Deadline, Identity};
-use crate::record::Record;
+use crate::record::{Record, Stamp};
 use page::Page;
 use time::Calendar;
 
@@ -48,9 +48,9 @@ trait Output: Send + Sync {
 
     fn flush(&self, _deadline: Deadline) {}
 
-    /// At exit, or when the output is replaced. Other threads may still write to it afterwards.
-    fn close(&self, deadline: Deadline) {
-        self.flush(deadline);
+    /// Other threads may still write to it afterwards.
+    fn close(&self, closing: Closing) {
+        self.flush(closing.deadline());
     }
 
     /// Prints what is kept only in memory.
@@ -62,6 +62,22 @@ trait Output: Send + Sync {
     /// Whether the user will see the record, so that an error needs no line on stderr as well.
     fn shows(&self, _record: &Record<'_>) -> bool {
         false
+    }
+}
+
+/// Why an output is closed.
+#[derive(Clone, Copy)]
+pub(crate) enum Closing {
+    Replaced,
+    AtExit(Deadline),
+}
+
+impl Closing {
+    fn deadline(self) -> Deadline {
+        match self {
+            Self::Replaced => Deadline::NEVER,
+            Self::AtExit(deadline) => deadline,
+        }
     }
 }
 
@@ -85,7 +101,7 @@ struct Desk<'a> {
 impl Desk<'_> {
     #[inline(always)]
     fn push_time(&mut self, record: &Record<'_>, decimals: usize) {
-        let time = record.stamp.as_ref().map_or(0, |stamp| stamp.boot.wrapping_add(stamp.uptime));
+        let time = record.stamp.as_ref().map_or(0, Stamp::wall_time);
         self.calendar.push(self.page, time, decimals);
     }
 }
@@ -131,8 +147,8 @@ impl Lanes {
     #[inline]
     fn desk<'a>(&'a mut self, output: usize, style: &'a Style) -> Desk<'a> {
         self.page.clear();
-        if self.others.len() < output {
-            self.others.resize_with(output, Lane::new);
+        while self.others.len() < output {
+            self.others.push(Lane::new());
         }
         let lane = output.checked_sub(1).map_or(&mut self.first, |at| &mut self.others[at]);
         Desk { style, page: &mut self.page, calendar: &mut self.calendar, lane }

@@ -10,7 +10,6 @@ use super::test::Test;
 use super::text::Text;
 use crate::os::{self, Identity};
 use crate::spec::outputs::{Kind, Request, Target};
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::string::{String, ToString};
 use std::sync::{Arc, Weak};
@@ -21,16 +20,27 @@ use std::{format, io};
 pub(crate) struct Opener {
     /// Stdout and stderr. All outputs share them, so their lines stay in order.
     streams: [Arc<Channel>; 2],
-    /// For each path that was asked for: where it led, and its channel if some thread still has it.
-    files: HashMap<PathBuf, (PathBuf, Weak<Channel>)>,
+    files: Vec<OpenedFile>,
     #[cfg_attr(not(feature = "recorders"), expect(dead_code))]
     boot: u64,
+}
+
+struct OpenedFile {
+    asked: PathBuf,
+    /// Where that led.
+    path: PathBuf,
+    /// Alive while some thread still has it.
+    channel: Weak<Channel>,
 }
 
 impl Opener {
     pub(crate) fn new(boot: u64) -> Self {
         let channel = |stream| Arc::new(Channel::new(End::Stream(stream)));
-        Self { streams: [Stream::Stdout, Stream::Stderr].map(channel), files: HashMap::new(), boot }
+        Self {
+            streams: [channel(Stream::Stdout), channel(Stream::Stderr)],
+            files: Vec::new(),
+            boot,
+        }
     }
 
     /// Keeps those of the `earlier` outputs that are asked for again. One that cannot be opened is
@@ -41,22 +51,24 @@ impl Opener {
         earlier: Option<&Outputs>,
         identity: &Identity,
     ) -> Outputs {
-        let mut unclaimed: Vec<&Member> = earlier.iter().flat_map(|set| set.members()).collect();
-        let mut members = Vec::new();
+        let mut unclaimed = earlier.map_or(&[][..], Outputs::members).to_vec();
+        let (mut members, mut recorders) = (Vec::new(), 0);
         for Request { target, only } in requests {
             let mut target = target.clone();
             target.path = target.path.map(|path| resolve(&path, target.kind, identity));
             let rank = identity.rank.filter(|_| target.kind == Kind::Ctf);
-            let is_same = |member: &&Member| member.target == target && member.rank == rank;
+            let is_same = |member: &Member| member.target == target && member.rank == rank;
             let member = match unclaimed.iter().position(is_same) {
-                Some(at) => unclaimed.swap_remove(at).clone(),
+                Some(at) => unclaimed.swap_remove(at),
                 None => self.member(target, rank, identity),
             };
-            members.push(Member { only: only.clone(), ..member });
+            let at = if member.is_recorder() { recorders } else { members.len() };
+            recorders += usize::from(member.is_recorder());
+            members.insert(at, Member { only: only.clone(), ..member });
         }
         let bare = Manner { bare: true, ..Manner::default() };
-        let console = |channel| Text::new(Outlet::new(channel, false), bare);
-        Outputs::new(members, self.streams.clone().map(console))
+        let console = |stream| Text::new(Outlet::new(self.stream(stream), false), bare);
+        Outputs::new(members, [console(Stream::Stdout), console(Stream::Stderr)])
     }
 
     fn member(&mut self, target: Target, rank: Option<u64>, identity: &Identity) -> Member {
@@ -125,8 +137,9 @@ impl Opener {
             return Ok(self.stream(stream_of(target).unwrap_or(Stream::Stderr)));
         };
         let asked = std::path::absolute(path)?;
-        let file = match self.files.get(&asked) {
-            Some((path, channel)) => match channel.upgrade() {
+        let earlier = self.files.iter().position(|file| file.asked == asked);
+        let file = match earlier.map(|at| &self.files[at]) {
+            Some(OpenedFile { path, channel, .. }) => match channel.upgrade() {
                 Some(channel) if path.exists() => return Ok(channel),
                 _ => TraceFile::open(path.clone(), Earlier::Continued, frame)?,
             },
@@ -135,7 +148,11 @@ impl Opener {
         };
         let path = file.path().to_path_buf();
         let channel = Arc::new(Channel::new(End::File(file)));
-        self.files.insert(asked, (path, Arc::downgrade(&channel)));
+        let opened = OpenedFile { asked, path, channel: Arc::downgrade(&channel) };
+        match earlier {
+            Some(at) => self.files[at] = opened,
+            None => self.files.push(opened),
+        }
         Ok(channel)
     }
 }
@@ -165,7 +182,7 @@ fn stream_of(target: &Target) -> Option<Stream> {
 
 /// Fills in the placeholders, and keeps ranks apart.
 fn resolve(path: &str, kind: Kind, identity: &Identity) -> String {
-    let one_step = |text: &Option<String>| text.as_deref().unwrap_or("-").replace(['/', '\\'], "_");
+    let one_step = |text: &Option<String>| os::one_step(text.as_deref().unwrap_or("-"));
     let filled = path
         .replace("{rank}", &identity.rank.unwrap_or(0).to_string())
         .replace("{pid}", &identity.pid.to_string())

@@ -2,7 +2,7 @@
 
 use super::channel::Stream;
 use super::text::Text;
-use super::{Lanes, Output, Style};
+use super::{Closing, Lanes, Output, Style};
 use crate::os::Deadline;
 use crate::record::Record;
 use crate::site::Form;
@@ -35,9 +35,9 @@ pub(crate) struct Outputs {
 }
 
 impl Outputs {
-    pub(super) fn new(mut members: Vec<Member>, console: [Text; 2]) -> Self {
+    /// The recorders must come first among `members`.
+    pub(super) fn new(members: Vec<Member>, console: [Text; 2]) -> Self {
         static SERIAL: AtomicUsize = AtomicUsize::new(1);
-        members.sort_by_key(|member| !member.is_recorder());
         Self { serial: SERIAL.fetch_add(1, Ordering::Relaxed), members, console }
     }
 
@@ -113,30 +113,36 @@ impl Outputs {
     }
 
     pub(crate) fn switch(&self, span: u64, running: bool) {
-        self.members.iter().for_each(|member| member.output.switch(span, running));
+        for member in &self.members {
+            member.output.switch(span, running);
+        }
     }
 
     pub(crate) fn flush(&self, deadline: Deadline) {
-        self.members.iter().for_each(|member| member.output.flush(deadline));
+        for member in &self.members {
+            member.output.flush(deadline);
+        }
     }
 
     pub(crate) fn dump(&self, style: &Style, deadline: Deadline) {
-        self.members.iter().for_each(|member| member.output.dump(style, deadline));
+        for member in &self.members {
+            member.output.dump(style, deadline);
+        }
     }
 
     /// Closes the outputs, except those that live on in `successor`.
-    pub(crate) fn close(&self, successor: Option<&Self>, deadline: Deadline) {
+    pub(crate) fn close(&self, successor: Option<&Self>, closing: Closing) {
         let kept = successor.map_or(&[][..], |set| &set.members);
         for member in &self.members {
             if !kept.iter().any(|other| Arc::ptr_eq(&other.output, &member.output)) {
-                member.output.close(deadline);
+                member.output.close(closing);
             }
         }
     }
 }
 
 impl Member {
-    fn is_recorder(&self) -> bool {
+    pub(super) fn is_recorder(&self) -> bool {
         matches!(self.kind, Kind::Ring | Kind::Ctf)
     }
 

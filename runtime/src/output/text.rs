@@ -2,7 +2,7 @@
 
 use super::channel::Outlet;
 use super::line::{self, Manner};
-use super::{Desk, Output};
+use super::{Closing, Desk, Output};
 use crate::os::Deadline;
 use crate::record::Record;
 
@@ -26,7 +26,7 @@ impl Output for Text {
         self.outlet.channel.flush(deadline);
     }
 
-    fn close(&self, deadline: Deadline) {
-        self.outlet.close(deadline);
+    fn close(&self, closing: Closing) {
+        self.outlet.close(closing);
     }
 }

@@ -19,11 +19,13 @@ impl Bounds {
         Self { units: [Wide::new(0), Wide::new(0)], cycles: [Wide::new(0), Wide::new(0)] }
     }
 
-    pub(crate) fn set(&self, ranges: [RangeInclusive<u64>; 2]) {
-        for ([first, last], range) in [&self.units, &self.cycles].into_iter().zip(ranges) {
+    pub(crate) fn set(&self, [units, cycles]: [RangeInclusive<u64>; 2]) {
+        let set = |[first, last]: &[Wide; 2], range: RangeInclusive<u64>| {
             first.set(*range.start());
             last.set(*range.end());
-        }
+        };
+        set(&self.units, units);
+        set(&self.cycles, cycles);
     }
 
     /// Whether the record is surely unwanted. A capture has a filter of its own.

@@ -150,9 +150,10 @@ impl Site {
     /// The bare name of the function that the site stands in.
     pub(crate) fn function(&self) -> &'static str {
         let path = self.marker.map_or("", |marker| marker());
-        let mut outer = path.rsplit("::").skip(1);
+        let mut outer = path.rsplit("::");
+        outer.next();
         let name = outer.find(|name| !name.starts_with(['{', '<'])).unwrap_or_default();
-        name.trim_start_matches("r#")
+        name.strip_prefix("r#").unwrap_or(name)
     }
 
     /// Enters the site in the list that [`mark_all_stale`] walks.
@@ -180,5 +181,7 @@ pub(crate) fn awoken() -> impl Iterator<Item = &'static Site> {
 
 /// Makes every site look at the configuration again. Call it after the change.
 pub(crate) fn mark_all_stale() {
-    awoken().for_each(|site| site.gate.mark_stale());
+    for site in awoken() {
+        site.gate.mark_stale();
+    }
 }

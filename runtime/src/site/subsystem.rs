@@ -3,6 +3,7 @@
 use crate::layout::Layout;
 use crate::severity::Severity;
 use crate::sync::Wide;
+use alloc::vec::Vec;
 use core::sync::atomic::{AtomicBool, AtomicUsize};
 
 /// Whether trace sites exist. This is the one place that reads the feature and the cfg.
@@ -62,18 +63,22 @@ pub(crate) const fn all_bits(mut categories: &[Category]) -> u64 {
 }
 
 impl Subsystem {
-    pub(crate) fn bits_where(&self, wanted: impl Fn(&Category) -> bool) -> u64 {
-        self.categories.iter().filter(|category| wanted(category)).fold(0, |bits, c| bits | c.bit)
+    pub(crate) fn bits_where(&self, wanted: &dyn Fn(&Category) -> bool) -> u64 {
+        let mut bits = 0;
+        for category in self.categories {
+            bits |= if wanted(category) { category.bit } else { 0 };
+        }
+        bits
     }
 
     pub(crate) fn default_bits(&self) -> u64 {
-        self.with_lower_rungs(self.bits_where(|category| category.default))
+        self.with_lower_rungs(self.bits_where(&|category| category.default))
     }
 
     /// What is on when `bits` are turned on.
     pub(crate) fn with_lower_rungs(&self, bits: u64) -> u64 {
-        match self.rungs(bits).max() {
-            Some(top) => self.bits_where(|category| category.number <= top),
+        match self.rungs(bits) {
+            Some((_, top)) => self.bits_where(&|category| category.number <= top),
             None => bits,
         }
     }
@@ -81,22 +86,38 @@ impl Subsystem {
     /// What is off when `bits` are turned off.
     #[cfg(feature = "std")]
     pub(crate) fn with_higher_rungs(&self, bits: u64) -> u64 {
-        match self.rungs(bits).min() {
-            Some(bottom) => self.bits_where(|category| category.number >= bottom),
+        match self.rungs(bits) {
+            Some((bottom, _)) => self.bits_where(&|category| category.number >= bottom),
             None => bits,
         }
     }
 
-    /// The thresholds of `bits`, if this is a ladder.
-    fn rungs(&self, bits: u64) -> impl Iterator<Item = u64> {
-        let chosen = move |category: &&Category| self.ladder && category.bit & bits != 0;
-        self.categories.iter().filter(chosen).map(|category| category.number)
+    /// The lowest and the highest threshold among `bits`, if this is a ladder.
+    fn rungs(&self, bits: u64) -> Option<(u64, u64)> {
+        let mut range = None;
+        for &Category { bit, number, .. } in self.categories {
+            if self.ladder && bit & bits != 0 {
+                let (bottom, top) = range.unwrap_or((number, number));
+                range = Some((bottom.min(number), top.max(number)));
+            }
+        }
+        range
+    }
+
+    /// The names and aliases of all the categories.
+    pub(crate) fn names(&self) -> Vec<&'static str> {
+        let mut names = Vec::new();
+        for category in self.categories {
+            names.push(category.name);
+            names.extend_from_slice(category.aliases);
+        }
+        names
     }
 
     /// The categories that a number in a spec stands for.
     pub(crate) fn bits_of_number(&self, number: u64) -> u64 {
         if self.ladder {
-            self.bits_where(|category| category.number <= number)
+            self.bits_where(&|category| category.number <= number)
         } else {
             number & all_bits(self.categories)
         }
@@ -104,7 +125,8 @@ impl Subsystem {
 }
 
 impl Category {
-    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
-        [self.name].into_iter().chain(self.aliases.iter().copied())
+    /// Whether `typed` `matches` its name or an alias.
+    pub(crate) fn answers_to(&self, typed: &str, matches: fn(&str, &str) -> bool) -> bool {
+        matches(typed, self.name) || self.aliases.iter().any(|alias| matches(typed, alias))
     }
 }

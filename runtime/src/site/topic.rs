@@ -69,6 +69,13 @@ impl Topic {
         }
     }
 
+    /// Whether `category` is the first one written, or there is none on both sides. A recorder's
+    /// direct path knows only of that one.
+    #[cfg(feature = "std")]
+    pub(crate) fn begins_with(&self, category: Option<&Category>) -> bool {
+        category.map(|category| &category.discriminant) == self.choice.discriminants.first()
+    }
+
     /// The categories that were not compiled out, in the order written.
     pub(crate) fn categories(&self) -> impl Iterator<Item = &'static Category> + use<> {
         let all = self.subsystem().map_or(&[][..], |subsystem| subsystem.categories);

@@ -5,10 +5,11 @@ use super::filter::{self, Mention};
 use super::known::{self, Known, Subject};
 use super::{Fault, mask::Term, rules};
 use crate::registry;
+use crate::site::Subsystem;
 use crate::site::subsystem::TRACING;
-use crate::site::{Subsystem, Topic};
 use crate::text::glob::{is_pattern, selects};
 use crate::text::names::{nearest, same};
+use core::ops::RangeInclusive;
 use std::format;
 use std::string::String;
 use std::vec::Vec;
@@ -34,14 +35,14 @@ impl Known {
     /// Settles what a bare name means, and returns the worst that there is to say of the rule.
     pub(super) fn check<'t>(&self, rule: &mut Rule, places: &Places<'t>) -> Option<Finding<'t>> {
         if let Selector::Bare(typed) = &rule.selector {
-            if !is_pattern(typed) && self.subsystem_names().any(|name| same(typed, name)) {
+            if !is_pattern(typed) && self.has_subsystem(typed, same) {
                 rule.selector = Selector::Subsystem(typed.clone());
             }
         }
-        let covered = |subsystem: &&Subsystem| rule.selector.covers(subsystem.name);
-        let subsystems: Vec<_> = self.subsystems.iter().copied().filter(covered).collect();
+        let mut subsystems = self.subsystems.clone();
+        subsystems.retain(|subsystem| rule.selector.covers(subsystem.name));
         let mut warning = None;
-        for (term, text) in rule.mask.iter().flatten().zip(&places.terms) {
+        for (term, text) in rule.mask.as_deref().unwrap_or_default().iter().zip(&places.terms) {
             match (term, term.check(text, &subsystems)) {
                 (Term::Name(_), Some(fault)) => return Some((Weight::Wrong, fault)),
                 (Term::Name(_), None) if subsystems.is_empty() && self.is_a_crate(places.head) => {
@@ -61,20 +62,21 @@ impl Known {
         if let Some(fault) = self.unknown(rule, places) {
             return Some((Weight::Unknown, fault));
         }
-        check_filter(&places.mentions, || self.selected_topics(rule)).or(warning)
+        self.check_filter(&places.mentions, Some(rule)).or(warning)
     }
 
     /// Whether `name` is only the subsystem of a crate's sites that have no category.
     fn is_a_crate(&self, name: &str) -> bool {
-        let mut topics = self.subjects.iter().map(|subject| subject.topic);
-        topics.any(|topic| topic.subsystem().is_none() && same(name, topic.subsystem_name()))
+        self.subjects.iter().any(|Subject { topic, .. }| {
+            topic.subsystem().is_none() && same(name, topic.subsystem_name())
+        })
     }
 
     /// What someone meant who wrote `typed` out of habit from elsewhere.
     fn meant(&self, typed: &str) -> Option<String> {
         let is_among = |words: &[&str]| words.iter().any(|word| same(typed, word));
         let is_member = |(subsystem, name): &(&str, &str)| {
-            self.member_names(|known| same(subsystem, known)).iter().any(|known| same(name, known))
+            self.member_names(subsystem).iter().any(|known| same(name, known))
         };
         if is_among(&["1", "on", "true", "error", "warn", "info", "debug", "trace"]) {
             Some("all".into())
@@ -90,17 +92,30 @@ impl Known {
         }
     }
 
-    fn selected_topics(&self, rule: &Rule) -> Vec<&'static Topic> {
-        let selected = || self.subjects.iter().filter(|subject| selects_subject(rule, **subject));
+    /// Checks a filter against the fields of the sites that `rule` selects, or else of all.
+    pub(super) fn check_filter<'t>(
+        &self,
+        mentions: &[Mention<'t>],
+        rule: Option<&Rule>,
+    ) -> Option<Finding<'t>> {
+        if mentions.is_empty() || !TRACING || !registry::EXISTS {
+            return None;
+        }
+        let (mut schemas, mut may_be_any) = (Vec::new(), false);
+        for subject in &self.subjects {
+            if rule.is_none_or(|rule| selects_subject(rule, *subject)) {
+                schemas.push(subject.topic.fields);
+                may_be_any |= subject.is_unbound();
+            }
+        }
         // Until an `emit!` has run, its event could be any.
-        let may_be_any = selected().any(|subject| subject.is_unbound());
-        let events = known::events().filter(|_| may_be_any);
-        selected().map(|subject| subject.topic).chain(events).collect()
-    }
-
-    pub(super) fn check_narrowing<'t>(&self, mentions: &[Mention<'t>]) -> Option<Finding<'t>> {
-        let topics = || self.subjects.iter().map(|subject| subject.topic).collect();
-        check_filter(mentions, topics).filter(|_| TRACING && registry::EXISTS)
+        if may_be_any {
+            for event in known::events() {
+                schemas.push(event.fields);
+            }
+        }
+        let fault = mentions.iter().find_map(|mention| filter::check(mention, &schemas))?;
+        Some((Weight::Wrong, fault))
     }
 
     fn compiled_out<'t>(&self, rule: &Rule, places: &Places<'t>) -> Option<Fault<'t>> {
@@ -110,8 +125,9 @@ impl Known {
         if !TRACING {
             return Some(Fault::new(places.head, "tracing was compiled out of this program"));
         }
-        let named = || self.subsystems.iter().filter(|each| same(places.head, each.name));
-        if named().next().is_some() && named().all(|subsystem| !subsystem.kept) {
+        let mut named = self.subsystems.clone();
+        named.retain(|subsystem| same(places.head, subsystem.name));
+        if !named.is_empty() && named.iter().all(|subsystem| !subsystem.kept) {
             return Some(Fault::new(places.head, "this subsystem was compiled out"));
         }
         // Each word on its own: `nic` and `nic=0xff` name no category.
@@ -122,23 +138,14 @@ impl Known {
             _ => &[],
         };
         let is_bare = matches!(rule.selector, Selector::Bare(_));
-        let removed = |word: &&&str| {
-            let subsystems =
-                self.subsystems.iter().filter(|s| is_bare || same(places.head, s.name));
-            let categories = subsystems.flat_map(|subsystem| {
-                let number = Term::parse(word).ok().and_then(|term| term.number());
-                subsystem.categories.iter().filter(move |category| {
-                    Some(category.number) == number || category.names().any(|name| same(word, name))
-                })
-            });
-            categories.map(|category| !category.kept).reduce(|a, b| a && b) == Some(true)
-        };
-        words.iter().find(removed).map(|word| Fault::new(word, "this category was compiled out"))
+        let subsystems = if is_bare { &self.subsystems } else { &named };
+        let word = words.iter().find(|word| names_only_removed(word, subsystems))?;
+        Some(Fault::new(word, "this category was compiled out"))
     }
 
     fn unknown<'t>(&self, rule: &Rule, places: &Places<'t>) -> Option<Fault<'t>> {
         let selects_any = self.subsystems.iter().any(|subsystem| rule.edit(subsystem).0 != 0)
-            || self.subsystem_names().any(|name| rule.selector.covers(name))
+            || self.subsystem_names().iter().any(|name| rule.selector.covers(name))
             || self.subjects.iter().any(|subject| rule.singles_out(*subject));
         if selects_any {
             return None;
@@ -150,42 +157,70 @@ impl Known {
                 format!("this selects nothing; did you mean `{meant}`?"),
             ));
         }
-        let locations = || self.subjects.iter().flat_map(|subject| subject.locations());
-        let has_subsystem = self.subsystem_names().any(|name| selects(head, name));
         Some(match &rule.selector {
             Selector::All | Selector::Enum(_) => return None,
-            Selector::Member { .. } if has_subsystem => {
-                let members = self.member_names(|name| selects(head, name));
+            Selector::Member { .. } if self.has_subsystem(head, selects) => {
                 Fault::new(tail, format!("`{head}` has no such category, event or span"))
-                    .nearest(nearest(tail, members))
+                    .nearest(nearest(tail, &self.member_names(head)))
             }
             Selector::Member { .. } | Selector::Subsystem(_) => {
                 Fault::new(head, "no such subsystem").nearest(nearest(head, self.subsystem_names()))
             }
             Selector::Bare(_) => {
-                let names = self.subsystem_names().chain(self.member_names(|_| true));
+                let mut names = self.subsystem_names().to_vec();
+                names.append(&mut self.member_names("*"));
+                names.extend_from_slice(&["all", "none", "help"]);
                 Fault::new(head, "no subsystem, category, event or span has this name")
-                    .nearest(nearest(head, names.chain(["all", "none", "help"])))
+                    .nearest(nearest(head, &names))
             }
-            Selector::File { path, lines } => {
-                let in_file = locations().filter(|at| rules::is_in_file(*at, path));
-                match in_file.map(|at| at.line).min_by_key(|line| line.abs_diff(*lines.start())) {
-                    Some(line) => Fault::new(tail, "no site begins on these lines")
-                        .nearest(Some(&format!("{line}"))),
-                    None => {
-                        let depth = path.matches('/').count();
-                        let files = locations().map(|at| last_steps(at.file, depth));
-                        Fault::new(head, "no site is in such a file")
-                            .nearest(nearest(head, files.filter(|file| !file.is_empty())))
-                    }
-                }
-            }
+            Selector::File { path, lines } => self.unknown_in_file(path, lines, places),
             Selector::Module(_) => {
-                let modules = locations().map(|at| at.module).filter(|module| !module.is_empty());
-                Fault::new(head, "no site is in such a module").nearest(nearest(head, modules))
+                let mut modules = Vec::new();
+                for at in self.locations() {
+                    modules.push(at.module);
+                }
+                Fault::new(head, "no site is in such a module").nearest(nearest(head, &modules))
             }
         })
     }
+
+    fn unknown_in_file<'t>(
+        &self,
+        path: &str,
+        lines: &RangeInclusive<u32>,
+        &Places { head, tail, .. }: &Places<'t>,
+    ) -> Fault<'t> {
+        let distance = |line: u32| line.abs_diff(*lines.start());
+        let (mut closest, mut files) = (None, Vec::new());
+        for at in self.locations() {
+            files.push(last_steps(at.file, path.matches('/').count()));
+            if rules::is_in_file(at, path)
+                && closest.is_none_or(|line| distance(at.line) < distance(line))
+            {
+                closest = Some(at.line);
+            }
+        }
+        match closest {
+            Some(line) => {
+                Fault::new(tail, "no site begins on these lines").nearest(Some(&format!("{line}")))
+            }
+            None => Fault::new(head, "no site is in such a file").nearest(nearest(head, &files)),
+        }
+    }
+}
+
+/// Whether `word` names categories of `subsystems`, and all of those were compiled out.
+fn names_only_removed(word: &str, subsystems: &[&Subsystem]) -> bool {
+    let number = if let Ok(Term::Number(number)) = Term::parse(word) { Some(number) } else { None };
+    let (mut names_any, mut names_kept) = (false, false);
+    for subsystem in subsystems {
+        for category in subsystem.categories {
+            if Some(category.number) == number || category.answers_to(word, same) {
+                (names_any, names_kept) = (true, names_kept || category.kept);
+            }
+        }
+    }
+    names_any && !names_kept
 }
 
 /// The file's name, and `folders` of the folders above it.
@@ -196,14 +231,4 @@ fn last_steps(path: &str, folders: usize) -> &str {
 fn selects_subject(rule: &Rule, subject: Subject) -> bool {
     let on = subject.topic.subsystem().map_or(0, |subsystem| rule.edit(subsystem).1);
     rule.singles_out(subject) || subject.topic.categories().any(|category| category.bit & on != 0)
-}
-
-fn check_filter<'t>(
-    mentions: &[Mention<'t>],
-    topics: impl FnOnce() -> Vec<&'static Topic>,
-) -> Option<Finding<'t>> {
-    mentions.first()?;
-    let schemas: Vec<_> = topics().iter().map(|topic| topic.fields).collect();
-    let fault = mentions.iter().find_map(|mention| filter::check(mention, &schemas))?;
-    Some((Weight::Wrong, fault))
 }

@@ -66,10 +66,14 @@ impl Selector {
 impl Directive {
     /// What `set_mask` means.
     pub(crate) fn mask(subsystem: &Subsystem, bits: u64) -> Self {
-        let chosen = subsystem.categories.iter().filter(|category| category.bit & bits != 0);
-        let mask = Some(chosen.map(|category| Term::Number(category.number)).collect());
+        let mut terms = Vec::new();
+        for category in subsystem.categories {
+            if category.bit & bits != 0 {
+                terms.push(Term::Number(category.number));
+            }
+        }
         let selector = Selector::of_enum(subsystem);
-        Self::Rule(Rule { selector, mask, on: true, filter: None })
+        Self::Rule(Rule { selector, mask: Some(terms), on: true, filter: None })
     }
 
     pub(super) fn may_narrow(&self) -> bool {
@@ -118,9 +122,13 @@ pub(super) fn parse(text: &str) -> Result<Parsed<'_>, Fault<'_>> {
     let mut places = Places { mentions, ..Places::default() };
     let (selector, mask) = match selection.split_once('=') {
         Some((name, value)) if !selection.starts_with(['"', '\'']) => {
-            let terms: (Vec<_>, _) = mask::terms(value).collect::<Result<_, _>>()?;
-            (places.head, places.terms) = (name.trim(), terms.1);
-            (Selector::Subsystem(parse_name(places.head)?), Some(terms.0))
+            let mut terms = Vec::new();
+            for term in mask::terms(value) {
+                terms.push(Term::parse(term)?);
+                places.terms.push(term);
+            }
+            places.head = name.trim();
+            (Selector::Subsystem(parse_name(places.head)?), Some(terms))
         }
         _ => (parse_selector(selection, &mut places)?, None),
     };
@@ -149,9 +157,11 @@ fn parse_selector<'t>(text: &'t str, places: &mut Places<'t>) -> Result<Selector
         return Ok(Selector::All);
     }
     if text.contains("::") {
-        let path: Result<Vec<_>, _> =
-            text.split("::").map(|part| parse_name(part.trim())).collect();
-        return Ok(Selector::Module(path?.join("::")));
+        let mut path = Vec::new();
+        for step in text.split("::") {
+            path.push(parse_name(step.trim())?);
+        }
+        return Ok(Selector::Module(path.join("::")));
     }
     // A colon before a backslash or inside quotes belongs to the path.
     let colon = text.rsplit_once(':').filter(|(_, tail)| !tail.contains(['\\', '/', '"', '\'']));

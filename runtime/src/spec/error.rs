@@ -4,6 +4,7 @@ use crate::text::is_control;
 use alloc::format;
 use alloc::string::String;
 use core::fmt;
+use core::ops::Range;
 
 /// A mistake in a spec, a mask, a list of outputs or a line layout.
 ///
@@ -56,23 +57,28 @@ impl<'t> Fault<'t> {
 const SHOWN: usize = 60;
 
 /// One column for each letter, so that the marks line up and nothing drives the terminal.
-fn visible(letter: char) -> char {
-    match letter {
-        _ if letter.is_whitespace() => ' ',
-        _ if is_control(letter) => char::REPLACEMENT_CHARACTER,
-        _ => letter,
+fn visible_part(text: &str, letters: Range<usize>) -> String {
+    let mut part = String::new();
+    for (at, letter) in text.chars().enumerate() {
+        match letter {
+            _ if !letters.contains(&at) => {}
+            _ if letter.is_whitespace() => part.push(' '),
+            _ if is_control(letter) => part.push(char::REPLACEMENT_CHARACTER),
+            _ => part.push(letter),
+        }
     }
+    part
 }
 
 fn head(text: &str) -> String {
-    let cut = text.chars().nth(SHOWN).map(|_| '…');
-    text.chars().take(SHOWN).map(visible).chain(cut).collect()
+    let (count, shown) = (text.chars().count(), visible_part(text, 0..SHOWN));
+    if count > SHOWN { format!("{shown}…") } else { shown }
 }
 
 fn tail(text: &str) -> String {
-    let skipped = text.chars().count().saturating_sub(SHOWN);
-    let cut = (skipped > 0).then_some('…');
-    cut.into_iter().chain(text.chars().skip(skipped).map(visible)).collect()
+    let count = text.chars().count();
+    let shown = visible_part(text, count.saturating_sub(SHOWN)..count);
+    if count > SHOWN { format!("…{shown}") } else { shown }
 }
 
 #[cfg(feature = "std")]
@@ -83,7 +89,7 @@ impl SpecError {
     }
 
     /// Says which variable or file the mistake is in.
-    pub(crate) fn inside(mut self, origin: impl fmt::Display) -> Self {
+    pub(crate) fn inside(mut self, origin: &dyn fmt::Display) -> Self {
         self.message = format!("{origin}: {}", self.message);
         self
     }
@@ -91,8 +97,7 @@ impl SpecError {
 
 impl fmt::Display for SpecError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.message.chars().try_for_each(|letter| fmt::Write::write_char(f, visible(letter)))?;
-        f.write_str(&self.excerpt)
+        write!(f, "{}{}", visible_part(&self.message, 0..usize::MAX), self.excerpt)
     }
 }
 

@@ -43,7 +43,10 @@ fn bytes(path: &Path) -> io::Result<Vec<u8>> {
 
 fn decode(bytes: Vec<u8>) -> io::Result<String> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
+        let mut units = Vec::new();
+        for at in 0..bytes.len() / 2 {
+            units.push(unit([bytes[2 * at], bytes[2 * at + 1]]));
+        }
         String::from_utf16_lossy(&units)
     };
     Ok(match bytes.as_slice() {

@@ -2,13 +2,13 @@
 
 use super::Rules;
 use super::filter::field_paths;
-use super::known::Known;
+use super::known::{Known, Subject};
+use crate::order::distinct;
 use crate::site::subsystem::TRACING;
 use crate::site::{Category, Subsystem, Topic};
 use crate::value::Type;
-use crate::value::format::all_names;
+use crate::value::format::names_of;
 use core::fmt::{self, Display, Formatter};
-use std::collections::{BTreeMap, BTreeSet};
 use std::format;
 use std::string::String;
 use std::vec::Vec;
@@ -26,23 +26,25 @@ impl Display for Help<'_> {
         } else {
             writeln!(f, "tracing was compiled out of this program")?;
         }
-        let mut members: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
         for name in known.subsystem_names() {
-            members.entry(name).or_default();
-        }
-        for topic in known.subjects.iter().map(|subject| subject.topic) {
-            members.entry(topic.subsystem_name()).or_default().extend(member(topic));
-        }
-        for (name, members) in members.iter().filter(|(name, _)| !name.is_empty()) {
-            let mut subsystems = known.subsystems.iter().filter(|s| s.name == *name).peekable();
-            if subsystems.peek().is_none() {
+            let mut is_declared = false;
+            for subsystem in &known.subsystems {
+                if subsystem.name == *name {
+                    is_declared = true;
+                    describe(subsystem, rules.mask(subsystem), f)?;
+                }
+            }
+            if !is_declared {
                 writeln!(f, "\n{name}  (this crate's sites that have no category)")?;
             }
-            subsystems.try_for_each(|subsystem| describe(subsystem, rules.mask(subsystem), f))?;
+            let members = members(known, name);
             if !members.is_empty() {
-                writeln!(f, "  events and spans, with their fields:")?;
+                writeln!(
+                    f,
+                    "  events and spans, with their fields:\n    {}",
+                    members.join("\n    ")
+                )?;
             }
-            members.iter().try_for_each(|member| writeln!(f, "    {member}"))?;
         }
         f.write_str(include_str!("help.txt").trim_end())
     }
@@ -54,15 +56,19 @@ fn describe(subsystem: &Subsystem, mask: u64, f: &mut Formatter<'_>) -> fmt::Res
     let heading = format!("{}{ladder}{variable}  {}", subsystem.name, summary(subsystem.help));
     writeln!(f, "\n{}", heading.trim_end())?;
 
-    let names = |category: &Category| category.names().collect::<Vec<_>>().join(", ");
+    let names = |category: &Category| match category.aliases {
+        [] => category.name.into(),
+        aliases => format!("{}, {}", category.name, aliases.join(", ")),
+    };
     let number = |category: &Category| match category.number {
         level if subsystem.ladder => format!("{level}"),
         bit => format!("{bit:#x}"),
     };
-    let widest = |text: &dyn Fn(&Category) -> String| {
-        subsystem.categories.iter().map(|category| text(category).len()).max().unwrap_or(0)
-    };
-    let (numbers_width, names_width) = (widest(&number), widest(&names));
+    let (mut numbers_width, mut names_width) = (0, 0);
+    for category in subsystem.categories {
+        numbers_width = number(category).len().max(numbers_width);
+        names_width = names(category).len().max(names_width);
+    }
     for category in subsystem.categories {
         let on = if category.kept && mask & category.bit != 0 { '*' } else { ' ' };
         let removed = if category.kept { "" } else { "(compiled out) " };
@@ -73,29 +79,49 @@ fn describe(subsystem: &Subsystem, mask: u64, f: &mut Formatter<'_>) -> fmt::Res
     Ok(())
 }
 
-fn member(topic: &Topic) -> Option<String> {
-    let mut text = String::from(topic.name?);
-    let categories: Vec<_> = topic.categories().map(|category| category.name).collect();
+/// A line for each event and span of a subsystem, in order.
+fn members(known: &Known, subsystem: &str) -> Vec<String> {
+    let mut members = Vec::new();
+    for Subject { topic, .. } in &known.subjects {
+        match topic.name {
+            Some(name) if topic.subsystem_name() == subsystem => members.push(member(name, topic)),
+            _ => {}
+        }
+    }
+    distinct(&members, Ord::cmp)
+}
+
+fn member(name: &str, topic: &Topic) -> String {
+    let (mut text, mut categories) = (String::from(name), Vec::new());
+    for category in topic.categories() {
+        categories.push(category.name);
+    }
     if !categories.is_empty() {
         text += &format!(" (in {})", categories.join("|"));
     }
-    for (index, (path, ty)) in field_paths(topic.fields).into_iter().enumerate() {
-        text += &format!("{}{path}", if index == 0 { "  " } else { ", " });
-        text += format!(": {ty}").trim_end_matches(": _");
+    let mut separator = "  ";
+    for (path, ty) in &field_paths(topic.fields) {
+        text += &format!("{separator}{path}");
+        separator = ", ";
+        if !matches!(ty, Type::Generic | Type::Absent) {
+            text += &format!(": {ty}");
+        }
         if let Type::Symbol(_, names) | Type::Flags(_, names) = ty {
-            let shown = |(at, (name, _))| if at < NAMES_SHOWN { name } else { "…" };
-            let names: Vec<_> =
-                all_names(*names).take(NAMES_SHOWN + 1).enumerate().map(shown).collect();
+            let mut names = names_of(*names);
+            if names.len() > NAMES_SHOWN {
+                names.truncate(NAMES_SHOWN);
+                names.push("…");
+            }
             text += &format!(" ({})", names.join(" "));
         }
     }
     if !topic.help.is_empty() {
         text += &format!("\n        {}", summary(topic.help));
     }
-    Some(text)
+    text
 }
 
 /// The first paragraph of a doc comment, on one line.
 fn summary(help: &str) -> String {
-    help.lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    help.split_once("\n\n").map_or(help, |(first, _)| first).replace('\n', " ")
 }

@@ -12,7 +12,7 @@ use std::vec::Vec;
 const LONG: usize = 256;
 
 /// Adds a later spec to `list`, and drops what it overrides at any site there could be.
-pub(crate) fn append(list: &mut Vec<Directive>, later: Vec<Directive>) {
+pub(crate) fn append(list: &mut Vec<Directive>, mut later: Vec<Directive>) {
     let is_none = |directive: &Directive| {
         matches!(directive, Directive::Rule(Rule { selector: Selector::All, on: false, .. }))
     };
@@ -22,24 +22,28 @@ pub(crate) fn append(list: &mut Vec<Directive>, later: Vec<Directive>) {
     } else if later.iter().any(narrows) {
         list.retain(|directive| !narrows(directive));
     }
-    list.extend(later);
+    list.append(&mut later);
 
-    let (mut rules, mut files, mut spec_may_narrow) = (HashSet::new(), HashSet::new(), false);
-    let newest_first = list.iter().rev().map(|directive| {
+    let (mut rules, mut files, mut spec_may_narrow) = (HashSet::new(), Vec::new(), false);
+    let mut verdicts = Vec::new();
+    for directive in list.iter().rev() {
         let matters = match directive {
             // Unlike the others, `-name=mask` covers only the bits that it names.
             Directive::Rule(Rule { selector, on: false, mask: mask @ Some(_), .. }) => {
                 rules.insert((selector, false, mask.as_ref()))
             }
             Directive::Rule(rule) => rules.insert((&rule.selector, rule.on, None)),
-            Directive::Include(include) => files.insert(&include.files[0].path),
+            Directive::Include(include) if files.contains(&&include.files[0].path) => false,
+            Directive::Include(include) => {
+                files.push(&include.files[0].path);
+                true
+            }
             Directive::Narrow(_) => true,
             Directive::NewSpec => core::mem::take(&mut spec_may_narrow),
         };
         spec_may_narrow |= matters && directive.may_narrow();
-        matters
-    });
-    let verdicts = newest_first.collect();
+        verdicts.push(matters);
+    }
     keep(list, verdicts);
 }
 
@@ -53,22 +57,25 @@ pub(crate) fn shorten(list: &mut Vec<Directive>, left: &mut usize, known: &Known
     }
     let mut decided_bits = vec![0; known.subsystems.len()];
     let mut decided_sites = vec![false; known.subjects.len()];
-    let newest_first = list.iter().rev().map(|directive| {
-        let Directive::Rule(rule) = directive else { return true };
+    let mut verdicts = Vec::new();
+    for directive in list.iter().rev() {
+        let Directive::Rule(rule) = directive else {
+            verdicts.push(true);
+            continue;
+        };
         let mut matters = false;
-        for (subsystem, decided) in known.subsystems.iter().zip(&mut decided_bits) {
+        for (at, subsystem) in known.subsystems.iter().enumerate() {
             let (covered, _) = rule.edit(subsystem);
-            matters |= covered & !*decided != 0;
-            *decided |= covered;
+            matters |= covered & !decided_bits[at] != 0;
+            decided_bits[at] |= covered;
         }
-        for (subject, decided) in known.subjects.iter().zip(&mut decided_sites) {
-            if !*decided && rule.singles_out(*subject) {
-                (matters, *decided) = (true, true);
+        for (at, subject) in known.subjects.iter().enumerate() {
+            if !decided_sites[at] && rule.singles_out(*subject) {
+                (matters, decided_sites[at]) = (true, true);
             }
         }
-        matters
-    });
-    let verdicts = newest_first.collect();
+        verdicts.push(matters);
+    }
     keep(list, verdicts);
     *left = list.len();
 }

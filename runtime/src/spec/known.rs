@@ -1,8 +1,10 @@
 //! The subsystems, events and sites that the program is known to have.
 
+use crate::order::distinct;
 use crate::site::{self, Location, Site, Subsystem, Topic};
+use crate::text::glob::selects;
 use core::cell::OnceCell;
-use std::collections::{BTreeSet, HashSet};
+use core::ptr;
 use std::vec::Vec;
 
 /// What a directive is tested against: a site, or an event type.
@@ -23,8 +25,8 @@ impl Subject {
     }
 
     /// An `emit!` is found both where it stands and where its event is declared.
-    pub(super) fn locations(self) -> [Location; 2] {
-        [*self.location, self.topic.location]
+    pub(super) fn locations(self) -> [&'static Location; 2] {
+        [self.location, &self.topic.location]
     }
 }
 
@@ -36,38 +38,75 @@ pub(super) fn events() -> impl Iterator<Item = &'static Topic> {
 pub(crate) struct Known {
     pub subsystems: Vec<&'static Subsystem>,
     pub subjects: Vec<Subject>,
-    subsystem_names: OnceCell<BTreeSet<&'static str>>,
+    subsystem_names: OnceCell<Vec<&'static str>>,
 }
 
 impl Known {
     /// `met` are subsystems that the linker's list may lack.
     pub(crate) fn now(met: &[&'static Subsystem]) -> Self {
-        let events = events().map(|topic| Subject { topic, location: &topic.location });
-        let listed = site::TRACEGATE_0_1_SITES.iter().flatten().copied();
-        let subjects = listed.chain(site::awoken()).map(Subject::of).chain(events).collect();
-
-        let mut seen = HashSet::new();
-        let subsystems = site::TRACEGATE_0_1_SUBSYSTEMS.iter().chain(met).copied();
-        let mut subsystems: Vec<_> =
-            subsystems.filter(|each| seen.insert(core::ptr::from_ref(*each))).collect();
-        subsystems.sort_by_key(|subsystem| subsystem.name);
+        let mut subjects = Vec::new();
+        for site in site::TRACEGATE_0_1_SITES.iter().flatten() {
+            subjects.push(Subject::of(site));
+        }
+        for site in site::awoken() {
+            subjects.push(Subject::of(site));
+        }
+        for topic in events() {
+            subjects.push(Subject { topic, location: &topic.location });
+        }
+        let mut subsystems = site::TRACEGATE_0_1_SUBSYSTEMS.to_vec();
+        subsystems.extend_from_slice(met);
+        let subsystems = distinct(&subsystems, |left, right| {
+            left.name.cmp(right.name).then(ptr::from_ref(*left).cmp(&ptr::from_ref(*right)))
+        });
         Self { subsystems, subjects, subsystem_names: OnceCell::new() }
     }
 
     /// The names that can stand before `=` or `:`, crates with sites of no category included.
-    pub(super) fn subsystem_names(&self) -> impl Iterator<Item = &'static str> {
-        let of_sites = self.subjects.iter().map(|subject| subject.topic.subsystem_name());
-        let declared = self.subsystems.iter().map(|subsystem| subsystem.name);
-        let names = declared.chain(of_sites.filter(|name| !name.is_empty()));
-        self.subsystem_names.get_or_init(|| names.collect()).iter().copied()
+    pub(super) fn subsystem_names(&self) -> &[&'static str] {
+        self.subsystem_names.get_or_init(|| {
+            let mut names = Vec::new();
+            for subsystem in &self.subsystems {
+                names.push(subsystem.name);
+            }
+            for subject in &self.subjects {
+                if !subject.is_unbound() {
+                    names.push(subject.topic.subsystem_name());
+                }
+            }
+            distinct(&names, Ord::cmp)
+        })
     }
 
-    /// The categories, events and spans of the subsystems whose name is `wanted`.
-    pub(super) fn member_names(&self, wanted: impl Fn(&str) -> bool) -> Vec<&'static str> {
-        let subsystems = self.subsystems.iter().filter(|subsystem| wanted(subsystem.name));
-        let categories = subsystems.flat_map(|each| each.categories).flat_map(|c| c.names());
-        let topics = self.subjects.iter().map(|subject| subject.topic);
-        let topics = topics.filter(|topic| wanted(topic.subsystem_name()));
-        categories.chain(topics.filter_map(|topic| topic.name)).collect()
+    /// Whether `typed` `matches` one of those.
+    pub(super) fn has_subsystem(&self, typed: &str, matches: fn(&str, &str) -> bool) -> bool {
+        self.subsystem_names().iter().any(|name| matches(typed, name))
+    }
+
+    /// The categories, events and spans of the subsystems that `typed` selects.
+    pub(super) fn member_names(&self, typed: &str) -> Vec<&'static str> {
+        let mut names = Vec::new();
+        for subsystem in &self.subsystems {
+            if selects(typed, subsystem.name) {
+                names.append(&mut subsystem.names());
+            }
+        }
+        for Subject { topic, .. } in &self.subjects {
+            match topic.name {
+                Some(name) if selects(typed, topic.subsystem_name()) => names.push(name),
+                _ => {}
+            }
+        }
+        names
+    }
+
+    /// Where the sites and the event types stand.
+    pub(super) fn locations(&self) -> Vec<&'static Location> {
+        let mut locations = Vec::new();
+        for subject in &self.subjects {
+            locations.extend_from_slice(&subject.locations());
+        }
+        locations.retain(|at| !at.file.is_empty());
+        locations
     }
 }

@@ -48,7 +48,7 @@ impl<'k> Loader<'k> {
         let Some(left) = self.bytes_left.checked_sub(spec.len()) else {
             let error = SpecError::new(file::TOO_LONG);
             self.findings.push(match self.open.last() {
-                Some(file) => (Weight::Wrong, error.inside(file.display())),
+                Some(file) => (Weight::Wrong, error.inside(&file.display())),
                 None => (Weight::Wrong, error),
             });
             return Vec::new();
@@ -60,11 +60,15 @@ impl<'k> Loader<'k> {
             counted = offset(text, spec);
             let (directive, finding) = self.directive(text);
             let is_wrong = matches!(finding, Some((Weight::Wrong, _)));
-            directives.extend(directive.filter(|_| !is_wrong));
+            if let (Some(directive), false) = (directive, is_wrong) {
+                directives.push(directive);
+            }
             if let Some((weight, fault)) = finding {
                 let error = fault.within(text);
                 self.findings.push(match self.open.last() {
-                    Some(file) => (weight, error.inside(format_args!("{}:{line}", file.display()))),
+                    Some(file) => {
+                        (weight, error.inside(&format_args!("{}:{line}", file.display())))
+                    }
                     None => (weight, error),
                 });
             }
@@ -83,7 +87,7 @@ impl<'k> Loader<'k> {
                 (None, None)
             }
             Ok(Parsed::Narrow(filter, mentions)) => {
-                (Some(Directive::Narrow(filter)), self.known.check_narrowing(&mentions))
+                (Some(Directive::Narrow(filter)), self.known.check_filter(&mentions, None))
             }
             Ok(Parsed::Rule(mut rule, places)) => {
                 let finding = self.known.check(&mut rule, &places);
@@ -128,25 +132,31 @@ impl<'k> Loader<'k> {
     }
 
     /// For all-or-nothing callers: the first error, or else the warnings.
-    pub(crate) fn strictly(&mut self, source: Source) -> Result<Vec<SpecError>, SpecError> {
+    pub(crate) fn strictly(&self, source: Source) -> Result<Vec<SpecError>, SpecError> {
         let mut warnings = Vec::new();
-        for (weight, error) in self.findings.drain(..) {
+        for (weight, error) in &self.findings {
             match weight {
-                Weight::NoFile if source == Source::Edit => warnings.push(error),
-                Weight::Wrong | Weight::Unknown | Weight::NoFile => return Err(error),
-                Weight::CompiledOut if source == Source::Program => {}
-                Weight::CompiledOut | Weight::Warning => warnings.push(error),
+                Weight::NoFile if source == Source::Edit => {}
+                Weight::Wrong | Weight::Unknown | Weight::NoFile => return Err(error.clone()),
+                Weight::CompiledOut if source == Source::Program => continue,
+                Weight::CompiledOut | Weight::Warning => {}
             }
+            warnings.push(error.clone());
         }
         Ok(warnings)
     }
 
     /// For the environment: everything, errors and warnings alike.
-    pub(crate) fn findings(&mut self) -> impl Iterator<Item = SpecError> {
-        self.findings.drain(..).map(|(_, error)| error)
+    pub(crate) fn findings(&self) -> impl Iterator<Item = &SpecError> {
+        self.findings.iter().map(|(_, error)| error)
     }
 }
 
 fn line_ends(text: &str) -> usize {
-    text.matches(['\n', '\r']).count() - text.matches("\r\n").count()
+    let (mut count, mut previous) = (0, 0);
+    for &byte in text.as_bytes() {
+        count += usize::from(byte == b'\r' || (byte == b'\n' && previous != b'\r'));
+        previous = byte;
+    }
+    count
 }

@@ -6,6 +6,7 @@ use crate::text::names::{nearest, same};
 use crate::text::number::{self, NotANumber, Number};
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 /// One of the parts between `|`.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -15,13 +16,13 @@ pub(crate) enum Term {
     Name(String),
 }
 
-/// The parts of `text`, each with its own text.
-pub(crate) fn terms(text: &str) -> impl Iterator<Item = Result<(Term, &str), Fault<'_>>> {
-    text.split('|').map(str::trim).map(|part| Ok((Term::parse(part)?, part)))
+/// The text of each term.
+pub(crate) fn terms(text: &str) -> impl Iterator<Item = &str> {
+    text.split('|').map(str::trim)
 }
 
 impl Term {
-    pub(super) fn parse(text: &str) -> Result<Self, Fault<'_>> {
+    pub(crate) fn parse(text: &str) -> Result<Self, Fault<'_>> {
         let number = match text.as_bytes() {
             [] => return Err(Fault::new(text, "expected a number or a category's name")),
             _ if text == "-1" || same(text, "all") => return Ok(Self::All),
@@ -41,18 +42,13 @@ impl Term {
         }
     }
 
-    #[cfg(feature = "std")]
-    pub(super) fn number(&self) -> Option<u64> {
-        if let Self::Number(number) = self { Some(*number) } else { None }
-    }
-
     /// The categories that this names in `subsystem`. `None` for a name that it lacks.
     pub(crate) fn bits(&self, subsystem: &Subsystem) -> Option<u64> {
         match self {
-            Self::All => Some(subsystem.bits_where(|_| true)),
+            Self::All => Some(subsystem.bits_where(&|_| true)),
             Self::Number(number) => Some(subsystem.bits_of_number(*number)),
             Self::Name(typed) => {
-                let named = subsystem.bits_where(|c| c.names().any(|name| same(typed, name)));
+                let named = subsystem.bits_where(&|c| c.answers_to(typed, same));
                 (named != 0).then_some(named)
             }
         }
@@ -61,18 +57,28 @@ impl Term {
     /// What to say of `text` if it has names or bits that none of `subsystems` has.
     pub(crate) fn check<'t>(&self, text: &'t str, subsystems: &[&Subsystem]) -> Option<Fault<'t>> {
         let name = subsystems.first()?.name;
-        let known = subsystems.iter().filter_map(|each| self.bits(each)).reduce(|a, b| a | b);
+        let (mut known, mut has_ladder) = (None, false);
+        for subsystem in subsystems {
+            has_ladder |= subsystem.ladder;
+            if let Some(bits) = self.bits(subsystem) {
+                *known.get_or_insert(0) |= bits;
+            }
+        }
         match (self, known) {
-            (Self::Number(number), Some(known)) if !subsystems.iter().any(|each| each.ladder) => {
+            (Self::Number(number), Some(known)) if !has_ladder && number & !known != 0 => {
                 let unnamed = number & !known;
-                let message = format!("`{name}` has no category for the bits {unnamed:#x}");
-                (unnamed != 0).then(|| Fault::new(text, message))
+                Some(Fault::new(
+                    text,
+                    format!("`{name}` has no category for the bits {unnamed:#x}"),
+                ))
             }
             (_, Some(_)) => None,
             (_, None) => {
-                let names = subsystems.iter().flat_map(|each| each.categories);
-                let names = names.flat_map(|category| category.names());
-                let near = if same(text, "off") { Some("none") } else { nearest(text, names) };
+                let mut names = Vec::new();
+                for subsystem in subsystems {
+                    names.append(&mut subsystem.names());
+                }
+                let near = if same(text, "off") { Some("none") } else { nearest(text, &names) };
                 Some(Fault::new(text, format!("`{name}` has no such category")).nearest(near))
             }
         }

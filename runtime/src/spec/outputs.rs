@@ -98,15 +98,15 @@ impl Request {
 /// Each entry of the list, or what is wrong with it.
 pub(crate) fn parse(list: &str, known: &Known) -> Vec<Result<Request, SpecError>> {
     let mut entries: Vec<Result<Request, SpecError>> = Vec::new();
-    for text in split::list(list, |letter| matches!(letter, ',' | '\n')) {
+    for text in split::list(list, ",\n") {
         if entries.len() == MOST_OUTPUTS {
             let message = format!("there are at most {MOST_OUTPUTS} outputs");
             entries.push(Err(Fault::new(text, message).within(text)));
             break;
         }
         let entry = entry(text, known).and_then(|request| {
-            let mut earlier = entries.iter().flatten();
-            if earlier.any(|earlier| earlier.target.collides_with(&request.target)) {
+            let collides = |earlier: &Request| earlier.target.collides_with(&request.target);
+            if entries.iter().any(|earlier| earlier.as_ref().is_ok_and(collides)) {
                 return Err(Fault::new(text, "an earlier output writes there too").within(text));
             }
             Ok(request)
@@ -134,11 +134,11 @@ fn entry(text: &str, known: &Known) -> Result<Request, SpecError> {
     while brackets.starts_with('[') {
         let options;
         (options, brackets) = split::bracket(brackets).map_err(quoted)?;
-        for option in split::list(options, |letter| letter == ',') {
+        for option in split::list(options, ",") {
             if let Some(spec) = apply(option, grammar, &mut request.target).map_err(quoted)? {
                 let mut loader = Loader::new(known);
                 request.only = Some(Arc::new(Rules::only(&loader.load(spec))));
-                loader.strictly(Source::Program).map_err(|error| error.inside("in `only`"))?;
+                loader.strictly(Source::Program).map_err(|error| error.inside(&"in `only`"))?;
             }
         }
     }
@@ -163,7 +163,11 @@ fn kind_and_path(head: &str) -> Result<(&'static Grammar, Option<&str>), Fault<'
             None => word,
         };
     let Some(grammar) = named(name) else {
-        let near = nearest(word, GRAMMAR.iter().map(|grammar| grammar.name));
+        let mut kinds = Vec::new();
+        for grammar in &GRAMMAR {
+            kinds.push(grammar.name);
+        }
+        let near = nearest(word, &kinds);
         return Err(Fault::new(word, "no such kind of output, and a path has a dot or a slash")
             .nearest(near));
     };
@@ -204,7 +208,7 @@ fn apply<'t>(
 ) -> Result<Option<&'t str>, Fault<'t>> {
     let (key, value) =
         option.split_once('=').map_or((option, None), |(k, v)| (k.trim(), Some(v.trim())));
-    match (grammar.options.iter().copied().find(|known| same(key, known)), value) {
+    match (grammar.options.iter().find(|known| same(key, known)).copied(), value) {
         (Some("buffered"), None) => target.buffered = true,
         (Some("append"), None) => target.append = true,
         (Some("last"), Some(size)) => target.last = Some(parse_size(size)?),

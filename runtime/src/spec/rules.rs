@@ -37,15 +37,13 @@ type Switch<'a> = Option<Option<&'a Filter>>;
 
 impl Rules {
     /// The program's own, which start from the `default` variants.
-    pub(crate) fn of_program<'a>(directives: impl IntoIterator<Item = &'a Directive>) -> Self {
-        let mut rules = Self { with_defaults: true, ..Self::default() };
-        directives.into_iter().for_each(|directive| rules.add(directive));
-        rules
+    pub(crate) fn of_program() -> Self {
+        Self { with_defaults: true, ..Self::default() }
     }
 
     /// Those of a `Capture`, which start from nothing.
     pub(crate) fn alone(directives: &[Directive]) -> Self {
-        Self { with_defaults: false, ..Self::of_program(directives) }
+        Self::default().and(directives)
     }
 
     /// Those of `only=`. One that begins by taking away begins with everything.
@@ -53,21 +51,25 @@ impl Rules {
         if begins_by_adding(directives) == Some(true) {
             return Self::alone(directives);
         }
-        Self::of_program([&Directive::all()].into_iter().chain(directives))
+        Self::of_program().and(&[Directive::all()]).and(directives)
     }
 
-    fn add(&mut self, directive: &Directive) {
-        match directive {
-            Directive::Rule(rule) => self.rules.push(rule.clone()),
-            Directive::NewSpec => self.narrowing_is_inherited = true,
-            Directive::Narrow(filter) => {
-                if core::mem::take(&mut self.narrowing_is_inherited) {
-                    self.narrowing.clear();
+    /// These rules, and then those of `directives`.
+    pub(crate) fn and(mut self, directives: &[Directive]) -> Self {
+        for directive in directives {
+            match directive {
+                Directive::Rule(rule) => self.rules.push(rule.clone()),
+                Directive::NewSpec => self.narrowing_is_inherited = true,
+                Directive::Narrow(filter) => {
+                    if core::mem::take(&mut self.narrowing_is_inherited) {
+                        self.narrowing.clear();
+                    }
+                    self.narrowing.push(filter.clone());
                 }
-                self.narrowing.push(filter.clone());
+                Directive::Include(file) => self = self.and(&file.directives),
             }
-            Directive::Include(file) => file.directives.iter().for_each(|inner| self.add(inner)),
         }
+        self
     }
 
     fn first_mask(&self, subsystem: &Subsystem) -> u64 {
@@ -84,9 +86,10 @@ impl Rules {
     pub(crate) fn judge(&self, subject: Subject) -> Option<On> {
         let subsystem = subject.topic.subsystem();
         let first_mask = subsystem.map_or(0, |subsystem| self.first_mask(subsystem));
-        let mut categories: Vec<(&Category, Switch<'_>)> = (subject.topic.categories())
-            .map(|category| (category, (first_mask & category.bit != 0).then_some(None)))
-            .collect();
+        let mut categories: Vec<(&Category, Switch<'_>)> = Vec::new();
+        for category in subject.topic.categories() {
+            categories.push((category, (first_mask & category.bit != 0).then_some(None)));
+        }
         let mut single: Option<Switch<'_>> = None;
         for rule in &self.rules {
             let (covered, on) = subsystem.map_or((0, 0), |subsystem| rule.edit(subsystem));
@@ -103,16 +106,27 @@ impl Rules {
 
         let first_on = categories.iter().find(|(_, switch)| switch.is_some());
         let category = first_on.or(categories.first()).map(|(category, _)| *category);
-        let ways_in: Vec<Option<&Filter>> = match single {
-            Some(switch) => switch.into_iter().collect(),
-            None => categories.iter().filter_map(|(_, switch)| *switch).collect(),
+        let own = match single {
+            Some(switch) => switch?.cloned(),
+            None => any_of(&categories)?,
         };
-        ways_in.first()?;
-        let filters: Option<Vec<Filter>> = ways_in.into_iter().map(|way| way.cloned()).collect();
-        let own = filters.and_then(Filter::any);
-        let filter = Filter::all(self.narrowing.iter().cloned().chain(own).collect());
-        Some(On { category, filter })
+        let mut filters = self.narrowing.clone();
+        filters.extend_from_slice(own.as_slice());
+        Some(On { category, filter: Filter::all(filters) })
     }
+}
+
+/// Off if all the categories are; or else on, for the records that pass any one's filter.
+fn any_of(categories: &[(&Category, Switch<'_>)]) -> Option<Option<Filter>> {
+    let mut filters = Vec::new();
+    for (_, switch) in categories {
+        match *switch {
+            None => {}
+            Some(None) => return Some(None),
+            Some(Some(filter)) => filters.push(filter.clone()),
+        }
+    }
+    Filter::any(filters).map(Some)
 }
 
 fn begins_by_adding(directives: &[Directive]) -> Option<bool> {
@@ -133,15 +147,15 @@ impl Rule {
         let bits_of = |term: &Term| match *term {
             // `-btl=2` takes away from that rung up, as its name would.
             Term::Number(level @ 1..) if subsystem.ladder && !self.on => {
-                subsystem.bits_where(|category| category.number >= level)
+                subsystem.bits_where(&|category| category.number >= level)
             }
             _ => term.bits(subsystem).unwrap_or(0),
         };
-        let named = |typed| subsystem.bits_where(|c| c.names().any(|name| selects(typed, name)));
+        let named = |typed| subsystem.bits_where(&|c| c.answers_to(typed, selects));
         let chosen = match (&self.mask, &self.selector) {
             (Some(_), _) if everything == 0 => 0,
-            (Some(terms), _) => terms.iter().map(bits_of).fold(0, |a, b| a | b),
-            _ if everything != 0 => subsystem.bits_where(|_| true),
+            (Some(terms), _) => terms.iter().fold(0, |bits, term| bits | bits_of(term)),
+            _ if everything != 0 => subsystem.bits_where(&|_| true),
             (_, Selector::Bare(name)) => named(name),
             (_, Selector::Member { subsystem: typed, name }) if selects(typed, subsystem.name) => {
                 named(name)
@@ -161,7 +175,7 @@ impl Rule {
         let topic = subject.topic;
         let named = |typed| topic.name.is_some_and(|name| selects(typed, name));
         let uncategorised = topic.choice.discriminants.is_empty();
-        let mut locations = subject.locations().into_iter();
+        let [site, declaration] = subject.locations();
         match &self.selector {
             selector if selector.covers(topic.subsystem_name()) => uncategorised,
             Selector::All | Selector::Subsystem(_) | Selector::Enum(_) => false,
@@ -171,9 +185,10 @@ impl Rule {
                     && (named(name) || (uncategorised && name == "*"))
             }
             Selector::File { path, lines } => {
-                locations.any(|at| lines.contains(&at.line) && is_in_file(at, path))
+                let is_there = |at: &Location| lines.contains(&at.line) && is_in_file(at, path);
+                is_there(site) || is_there(declaration)
             }
-            Selector::Module(path) => locations.any(|at| is_in_module(at, path)),
+            Selector::Module(path) => is_in_module(site, path) || is_in_module(declaration, path),
         }
     }
 
@@ -195,18 +210,21 @@ impl Selector {
 }
 
 /// Whether `typed` is the end of the file's path or, ending in a slash, a folder in it.
-pub(super) fn is_in_file(location: Location, typed: &str) -> bool {
+pub(super) fn is_in_file(location: &Location, typed: &str) -> bool {
     let same = |wanted: char, found: char| {
         wanted.eq_ignore_ascii_case(&found) || (wanted, found) == ('/', '\\')
     };
     let folder = typed.ends_with('/').then(|| std::format!("{typed}*"));
     let pattern = folder.as_deref().unwrap_or(typed);
-    let file = location.file;
-    let mut starts = [0].into_iter().chain(file.match_indices(['/', '\\']).map(|(at, _)| at + 1));
-    starts.any(|start| glob::matches(pattern, &file[start..], same))
+    let mut rest = location.file;
+    while !glob::matches(pattern, rest, same) {
+        let Some((_, inner)) = rest.split_once(['/', '\\']) else { return false };
+        rest = inner;
+    }
+    true
 }
 
-fn is_in_module(location: Location, typed: &str) -> bool {
+fn is_in_module(location: &Location, typed: &str) -> bool {
     let mut modules = location.module.split("::").map(|module| module.trim_start_matches("r#"));
     let mut steps = typed.strip_suffix("::*").unwrap_or(typed).split("::");
     steps.all(|step| modules.next().is_some_and(|module| selects(step, module)))

@@ -2,6 +2,7 @@
 
 use super::Fault;
 use std::string::String;
+use std::vec::Vec;
 
 /// Where the quoted string or bracket that opens at `start` ends, if it does.
 pub(super) fn closing(text: &str, start: usize) -> Option<usize> {
@@ -94,21 +95,20 @@ pub(super) fn directives(spec: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The parts of `text` between separators, trimmed, without the empty ones.
-pub(super) fn list(text: &str, separates: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
-    let mut walker = Walker::new(text);
-    let parts = core::iter::from_fn(move || {
-        let start = walker.at;
-        walker.peek()?;
-        while let Some(letter) = walker.peek() {
-            if separates(letter) {
-                walker.at += letter.len_utf8();
-                return Some(text[start..walker.at - letter.len_utf8()].trim());
-            }
+pub(super) fn list<'t>(text: &'t str, separators: &str) -> Vec<&'t str> {
+    let (mut walker, mut start, mut parts) = (Walker::new(text), 0, Vec::new());
+    while let Some(letter) = walker.peek() {
+        if separators.contains(letter) {
+            parts.push(text[start..walker.at].trim());
+            walker.at += letter.len_utf8();
+            start = walker.at;
+        } else {
             walker.step(letter);
         }
-        Some(text[start..].trim())
-    });
-    parts.filter(|part| !part.is_empty())
+    }
+    parts.push(text[start..].trim());
+    parts.retain(|part| !part.is_empty());
+    parts
 }
 
 /// What stands before the first bracket, and the rest.
@@ -151,7 +151,10 @@ pub(super) fn unescaped(text: &str) -> String {
             Some('r') => value.push('\r'),
             Some('t') => value.push('\t'),
             Some(plain @ ('\\' | '"' | '\'')) => value.push(plain),
-            Some(other) => value.extend(['\\', other]),
+            Some(other) => {
+                value.push('\\');
+                value.push(other);
+            }
         }
     }
     value
@@ -160,7 +163,6 @@ pub(super) fn unescaped(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use std::vec::Vec;
 
     #[test]
     fn directives_end_at_separators_outside_brackets() {

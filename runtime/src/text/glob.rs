@@ -2,7 +2,7 @@
 
 /// Whether `pattern` matches the whole of `text`. Only the last `*` is ever retried, so the time
 /// is at most the product of the lengths.
-pub(crate) fn matches(pattern: &str, text: &str, same: impl Fn(char, char) -> bool) -> bool {
+pub(crate) fn matches(pattern: &str, text: &str, same: fn(char, char) -> bool) -> bool {
     let (mut pattern, mut text) = (pattern.chars(), text.chars());
     let mut retry = None;
     loop {
@@ -34,8 +34,10 @@ pub(crate) fn selects(typed: &str, name: &str) -> bool {
     if !is_pattern(typed) {
         return super::names::same(typed, name);
     }
-    let plain = |letter: char| if letter == '-' { '_' } else { letter }.to_lowercase();
-    matches(typed, name, |left, right| plain(left).eq(plain(right)))
+    matches(typed, name, |left, right| {
+        let plain = |letter: char| if letter == '-' { '_' } else { letter }.to_lowercase();
+        plain(left).eq(plain(right))
+    })
 }
 
 #[cfg(test)]

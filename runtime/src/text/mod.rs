@@ -31,7 +31,11 @@ pub(crate) fn offset(part: &str, whole: &str) -> usize {
 /// As much of `text` as fits in `bytes`, in whole characters.
 #[cfg(feature = "recorders")]
 pub(crate) fn cut(text: &str, bytes: usize) -> &str {
-    (0..=bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
+    let mut end = bytes.min(text.len());
+    while !text.is_char_boundary(end) {
+        end -= 1;
+    }
+    &text[..end]
 }
 
 /// Copies 1 to 32 bytes by two moves that overlap, which beats a call of `memcpy`. For any other
@@ -45,8 +49,12 @@ pub(crate) fn copy_short(to: &mut [u8], from: &[u8]) -> bool {
                 return false;
             };
             let (head, tail) = (<$word>::from_ne_bytes(*head), <$word>::from_ne_bytes(*tail));
-            to.first_chunk_mut().into_iter().for_each(|to| *to = head.to_ne_bytes());
-            to.last_chunk_mut().into_iter().for_each(|to| *to = tail.to_ne_bytes());
+            if let Some(to) = to.first_chunk_mut() {
+                *to = head.to_ne_bytes();
+            }
+            if let Some(to) = to.last_chunk_mut() {
+                *to = tail.to_ne_bytes();
+            }
         }};
     }
     match from.len() {

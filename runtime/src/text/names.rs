@@ -12,18 +12,24 @@ pub(crate) fn same(left: &str, right: &str) -> bool {
 }
 
 /// The known name that takes the fewest edits to reach from `typed`; the first, of equals.
-pub(crate) fn nearest<'a>(
-    typed: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
+    let spelling = |name| Vec::from_iter(letters(name));
+    let mut typed = spelling(typed);
     // The cost grows with the length, and nothing this long is a typo.
-    let typed: Vec<char> = letters(typed).take(64).collect();
-    known.into_iter().min_by_key(|name| edits(&typed, &letters(name).collect::<Vec<_>>()))
+    typed.truncate(64);
+    let (mut nearest, mut fewest) = (None, usize::MAX);
+    for name in known {
+        let count = edits(&typed, &spelling(name));
+        if count < fewest {
+            (nearest, fewest) = (Some(*name), count);
+        }
+    }
+    nearest
 }
 
 /// Insertions, deletions, replacements and swaps of neighbours that turn `from` into `to`.
 fn edits(from: &[char], to: &[char]) -> usize {
-    let mut row: Vec<usize> = (0..=to.len()).collect();
+    let mut row = Vec::from_iter(0..to.len() + 1);
     let (mut above, mut two_above) = (row.clone(), row.clone());
     for i in 0..from.len() {
         core::mem::swap(&mut two_above, &mut above);
@@ -54,8 +60,8 @@ mod tests {
     #[test]
     fn the_nearest_name_is_the_likely_typo() {
         let known = ["info", "dbg", "verbose", "pkt"];
-        assert_eq!(nearest("ptk", known), Some("pkt"));
-        assert_eq!(nearest("VERBOS", known), Some("verbose"));
-        assert_eq!(nearest("x", []), None);
+        assert_eq!(nearest("ptk", &known), Some("pkt"));
+        assert_eq!(nearest("VERBOS", &known), Some("verbose"));
+        assert_eq!(nearest("x", &[]), None);
     }
 }

@@ -52,14 +52,13 @@ impl Number {
 
 /// The value of bare digits.
 pub(crate) fn digits(text: &str, radix: u32) -> Result<u128, NotANumber> {
-    let mut digits = text.chars().filter(|letter| *letter != '_').peekable();
-    if digits.peek().is_none() || !digits.clone().all(|letter| letter.is_digit(radix)) {
-        return Err(NotANumber::Malformed);
+    let (mut sum, mut has_digit) = (Some(0_u128), false);
+    for letter in text.chars().filter(|letter| *letter != '_') {
+        let digit = letter.to_digit(radix).ok_or(NotANumber::Malformed)?;
+        sum = sum.and_then(|sum| sum.checked_mul(radix.into())?.checked_add(digit.into()));
+        has_digit = true;
     }
-    let next = |sum: u128, digit: char| {
-        sum.checked_mul(radix.into())?.checked_add(digit.to_digit(radix)?.into())
-    };
-    digits.try_fold(0, next).ok_or(NotANumber::TooLarge)
+    if has_digit { sum.ok_or(NotANumber::TooLarge) } else { Err(NotANumber::Malformed) }
 }
 
 impl From<i128> for Number {

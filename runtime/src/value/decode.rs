@@ -114,11 +114,9 @@ impl<'a> Value<'a> {
         fields.map(move |field| (field.name, reader.field(field)))
     }
 
-    /// The field that `path` names, one step for each level.
-    pub(crate) fn at(self, path: impl IntoIterator<Item: AsRef<str>>) -> Option<Self> {
-        path.into_iter().try_fold(self, |group, step| {
-            group.fields().find_map(|(name, value)| (name == step.as_ref()).then_some(value))
-        })
+    /// The field of this name, if this is a group.
+    pub(crate) fn child(self, wanted: &str) -> Option<Self> {
+        self.fields().find_map(|(name, value)| (name == wanted).then_some(value))
     }
 
     /// The value inside any `Some`.
@@ -211,7 +209,8 @@ impl<'a> Reader<'a> {
                 octets + if matches!(ty, Type::Socket) { 6 } else { 0 }
             }
             Type::List(item) => return (0..self.length()).for_each(|_| self.skip(item)),
-            Type::Option(inner) => return (0..self.array::<1>()[0]).for_each(|_| self.skip(inner)),
+            Type::Option(inner) if self.array() == [1] => return self.skip(inner),
+            Type::Option(_) => 0,
             Type::Group(fields, _) => return fields.iter().for_each(|field| self.skip(field.ty)),
         };
         self.take(size);

@@ -137,6 +137,16 @@ pub(crate) fn all_names(names: Names) -> impl Iterator<Item = (&'static str, i12
     (0..).map_while(names)
 }
 
+/// The names alone.
+#[cfg(feature = "std")]
+pub(crate) fn names_of(names: Names) -> alloc::vec::Vec<&'static str> {
+    let mut all = alloc::vec::Vec::new();
+    for (name, _) in all_names(names) {
+        all.push(name);
+    }
+    all
+}
+
 fn symbol(number: Number, names: Names) -> Option<&'static str> {
     all_names(names).find_map(|(name, value)| (Number::from(value) == number).then_some(name))
 }
@@ -210,7 +220,7 @@ pub fn unwrapped<'a>(newtype: Value<'a>, inner: &'static Type) -> Value<'a> {
 
 /// What a placeholder such as `{dev.name}` prints.
 pub fn reach<'a>(group: Value<'a>, path: &[&str]) -> Value<'a> {
-    group.at(path).unwrap_or(Value::ABSENT)
+    path.iter().fold(group, |group, step| group.child(step).unwrap_or(Value::ABSENT))
 }
 
 /// A field's value as a width or precision, held to what `format!` accepts.

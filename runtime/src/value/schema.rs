@@ -90,6 +90,15 @@ impl Int {
         out.put(&value.to_le_bytes()[..self.bytes.into()])
     }
 
+    #[cfg(feature = "std")]
+    pub(crate) fn holds(self, number: crate::text::number::Number) -> bool {
+        use crate::text::number::Number::{Natural, Negative};
+        match number {
+            Negative(value) => self.signed && !value as u128 <= self.ones() >> 1,
+            Natural(value) => value <= self.ones() >> u32::from(self.signed),
+        }
+    }
+
     /// As many ones as the integer has bits.
     pub(crate) const fn ones(self) -> u128 {
         u128::MAX >> (128 - 8 * self.bytes as u32)

@@ -22,34 +22,34 @@ pub(crate) struct Capturing {
 #[derive(Default)]
 struct Seen {
     /// By the index of the site.
-    sites: HashMap<usize, (Option<On>, Limiter)>,
-    open_spans: HashMap<u64, Option<&'static Category>>,
+    sites: Vec<Option<(Option<On>, Limiter)>>,
+    /// For each open span, where its `enter` is in `records`.
+    open_spans: HashMap<u64, u64>,
     records: Vec<Record<'static>>,
     is_over: bool,
 }
 
 impl Capturing {
     pub(crate) fn start(spec: &str) -> Result<Arc<Self>, SpecError> {
-        let rules = control::change(|state| {
+        let mut rules = Rules::default();
+        control::change(&mut |state| {
             let known = state.known();
             let mut loader = Loader::new(&known);
-            let rules = Rules::alone(&loader.load(spec));
-            state.notices.extend(loader.strictly(Source::Call)?);
+            rules = Rules::alone(&loader.load(spec));
+            state.notices.append(&mut loader.strictly(Source::Call)?);
             state.captures += 1;
             state.changed();
-            Ok(rules)
+            Ok(())
         })?;
         Ok(Arc::new(Self { rules, seen: Mutex::default() }))
     }
 
     pub(crate) fn stop(&self) {
         os::lock(&self.seen).is_over = true;
-        control::change(|state| {
+        control::set(&mut |state| {
             state.captures -= 1;
             state.changed();
-            Ok(())
-        })
-        .unwrap_or_default();
+        });
     }
 
     /// Begins to take this thread's records. False if it does already.
@@ -57,7 +57,9 @@ impl Capturing {
         let joined = with_local(|local| {
             local.with_view(|view| {
                 let is_new = !view.captures.iter().any(|capture| Arc::ptr_eq(capture, self));
-                view.captures.extend(is_new.then(|| Arc::clone(self)));
+                if is_new {
+                    view.captures.push(Arc::clone(self));
+                }
                 is_new
             })
         });
@@ -76,13 +78,19 @@ impl Capturing {
             .unwrap_or_default()
     }
 
-    fn with_site<T>(
+    /// What the rules say of a site, and the site's counters. `None` if it is off.
+    fn verdict<'s>(
         &self,
         site: &'static Site,
-        use_it: impl FnOnce(&On, &Limiter) -> Option<T>,
-    ) -> Option<T> {
-        let mut seen = Some(os::lock(&self.seen)).filter(|seen| !seen.is_over)?;
-        let (on, limiter) = seen.sites.entry(index_of(site)).or_insert_with(|| {
+        seen: &'s mut Seen,
+    ) -> Option<(&'s On, &'s Limiter)> {
+        if seen.is_over {
+            return None;
+        }
+        while seen.sites.len() <= index_of(site) {
+            seen.sites.push(None);
+        }
+        let (on, limiter) = seen.sites[index_of(site)].get_or_insert_with(|| {
             let on = if site.is_always_on() {
                 Some(On::ALWAYS)
             } else {
@@ -90,15 +98,15 @@ impl Capturing {
             };
             (on, Limiter::new())
         });
-        use_it(on.as_ref()?, limiter)
+        Some((on.as_ref()?, limiter))
     }
 
     pub(super) fn may_want(&self, site: &'static Site) -> bool {
-        self.with_site(site, |_, _| Some(())).is_some()
+        self.verdict(site, &mut os::lock(&self.seen)).is_some()
     }
 
     pub(super) fn wants(&self, site: &'static Site, facts: &Facts<'_>) -> bool {
-        self.with_site(site, |on, _| on.admits(facts).then_some(())).is_some()
+        self.verdict(site, &mut os::lock(&self.seen)).is_some_and(|(on, _)| on.admits(facts))
     }
 
     pub(super) fn offer(
@@ -107,17 +115,19 @@ impl Capturing {
         facts: &Facts<'_>,
         limit: Option<(&Limiter, Limit)>,
     ) {
-        let taken = self.with_site(record.site, |on, limiter| {
-            on.admits(facts).then_some(())?;
-            Some((on.category, limit.map_or(Some(0), |(_, limit)| limiter.admit(limit))?))
-        });
-        if let Some((category, suppressed)) = taken {
-            let mut seen = os::lock(&self.seen);
-            if record.kind == Kind::Enter {
-                seen.open_spans.insert(record.span, category);
+        let seen = &mut *os::lock(&self.seen);
+        let (category, suppressed) = match (self.verdict(record.site, seen), limit) {
+            (Some((on, _)), None) if on.admits(facts) => (on.category, Some(0)),
+            (Some((on, limiter)), Some((_, limit))) if on.admits(facts) => {
+                (on.category, limiter.admit(limit))
             }
-            seen.keep(&Record { suppressed, ..record.clone() }, category);
+            _ => return,
+        };
+        let Some(suppressed) = suppressed else { return };
+        if record.kind == Kind::Enter {
+            seen.open_spans.insert(record.span, seen.records.len() as u64);
         }
+        seen.keep(&Record { suppressed, ..record.clone() }, category);
     }
 
     pub(super) fn has_open(&self, span: u64) -> bool {
@@ -126,7 +136,8 @@ impl Capturing {
 
     pub(super) fn offer_exit(&self, record: &Record<'_>) {
         let mut seen = os::lock(&self.seen);
-        if let Some(category) = seen.open_spans.remove(&record.span) {
+        if let Some(enter) = seen.open_spans.remove(&record.span) {
+            let category = seen.records[enter as usize].category;
             seen.keep(record, category);
         }
     }

@@ -4,6 +4,7 @@ use super::local::{Locked, with_local};
 use super::state::{Layer, State};
 use super::{config, resolve, watch};
 use crate::os::{Deadline, Identity, KeptErrno};
+use crate::output::Closing;
 use crate::sink::{self, guarded};
 use crate::site::{self, Subsystem};
 use crate::spec::known::Known;
@@ -13,29 +14,30 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::vec::Vec;
 
 /// Runs `edit` on the state. It must call `changed` for what it changes.
-pub(super) fn change<T>(
-    edit: impl FnOnce(&mut State) -> Result<T, SpecError>,
-) -> Result<T, SpecError> {
+pub(super) fn change(
+    edit: &mut dyn FnMut(&mut State) -> Result<(), SpecError>,
+) -> Result<(), SpecError> {
     let _errno = KeptErrno::new();
-    let reentered =
-        || SpecError::new("tracegate cannot be configured from an allocator that it called");
-    let mut state = Locked::new(Deadline::NEVER).ok_or_else(reentered)?;
-    edit(&mut state)
+    match Locked::new(Deadline::NEVER) {
+        Some(mut state) => edit(&mut state),
+        None => {
+            Err(SpecError::new("tracegate cannot be configured from an allocator that it called"))
+        }
+    }
 }
 
 /// For changes that cannot be wrong.
-fn set(edit: impl FnOnce(&mut State)) {
-    change(|state| {
+pub(super) fn set(edit: &mut dyn FnMut(&mut State)) {
+    let _ignored_on_reentry = change(&mut |state| {
         edit(state);
         Ok(())
-    })
-    .unwrap_or_default();
+    });
 }
 
 pub(crate) fn mask(subsystem: &'static Subsystem) -> u64 {
     let cache = &subsystem.mask;
     if cache.generation.load(Acquire) != config::generation() {
-        set(|state| {
+        set(&mut |state| {
             state.meet(subsystem);
             let config = state.config();
             cache.bits.set(config.rules.mask(subsystem));
@@ -46,7 +48,7 @@ pub(crate) fn mask(subsystem: &'static Subsystem) -> u64 {
 }
 
 pub(crate) fn set_mask(subsystem: &'static Subsystem, bits: u64) {
-    set(|state| {
+    set(&mut |state| {
         state.meet(subsystem);
         history::append(&mut state.calls.directives, std::vec![Directive::mask(subsystem, bits)]);
         state.changed();
@@ -54,7 +56,7 @@ pub(crate) fn set_mask(subsystem: &'static Subsystem, bits: u64) {
 }
 
 pub(crate) fn configure(spec: &str) -> Result<(), SpecError> {
-    change(|state| {
+    change(&mut |state| {
         let known = state.known();
         let directives = load(state, &known, spec, Source::Call)?;
         history::shorten(&mut state.calls.directives, &mut state.calls_left, &known);
@@ -71,7 +73,7 @@ pub(crate) fn set_defaults(
     line: Option<&str>,
     rank: Option<u64>,
 ) -> Result<(), SpecError> {
-    change(|state| {
+    change(&mut |state| {
         let outputs = list.map(|list| requests(state, list)).transpose()?;
         let layout = line.map(spec::line::parse).transpose()?;
         let directives = load(state, &state.known(), spec, Source::Program)?;
@@ -84,7 +86,7 @@ pub(crate) fn set_defaults(
 }
 
 pub(crate) fn set_output(list: &str) -> Result<(), SpecError> {
-    change(|state| {
+    change(&mut |state| {
         state.calls.outputs = Some(requests(state, list)?);
         state.outputs_changed();
         state.open_outputs();
@@ -100,13 +102,17 @@ fn load(
 ) -> Result<Vec<Directive>, SpecError> {
     let mut loader = Loader::new(known);
     let directives = loader.load(spec);
-    state.notices.extend(loader.strictly(source)?);
+    state.notices.append(&mut loader.strictly(source)?);
     state.wants_help |= loader.wants_help;
     Ok(directives)
 }
 
 fn requests(state: &State, list: &str) -> Result<Vec<Request>, SpecError> {
-    outputs::parse(list, &state.known()).into_iter().collect()
+    let mut requests = Vec::new();
+    for entry in outputs::parse(list, &state.known()) {
+        requests.push(entry?);
+    }
+    Ok(requests)
 }
 
 /// What cannot wait for a site to run, since none may.
@@ -115,15 +121,15 @@ fn announce(state: &mut State) {
     watch::start_if_needed(state);
 }
 
-pub(crate) fn identify(edit: impl FnOnce(&mut Identity)) {
-    set(|state| {
+pub(crate) fn identify(edit: &dyn Fn(&mut Identity)) {
+    set(&mut |state| {
         edit(&mut state.identity);
         state.outputs_changed();
     });
 }
 
 pub(crate) fn note_new_sink() {
-    set(State::changed);
+    set(&mut State::changed);
 }
 
 pub(crate) fn flush() {
@@ -147,7 +153,7 @@ pub(crate) fn finish(what: Finish, deadline: Deadline) {
         };
         drop(state);
         match what {
-            Finish::Exit => outputs.close(None, deadline),
+            Finish::Exit => outputs.close(None, Closing::AtExit(deadline)),
             _ => outputs.flush(deadline),
         }
         if matches!(what, Finish::Dump | Finish::Panic) {
@@ -156,9 +162,11 @@ pub(crate) fn finish(what: Finish, deadline: Deadline) {
     };
     let finish_all = |_: &mut _| {
         finish_outputs();
-        sink::all()
-            .filter(|_| what != Finish::Dump)
-            .for_each(|sink| _ = guarded(0, || sink.flush()));
+        if what != Finish::Dump {
+            for sink in sink::all() {
+                guarded(0, || sink.flush());
+            }
+        }
     };
     // A sink that ends the process must not cost the other outputs their records.
     if with_local(|local| local.with_view(finish_all)).is_none() && what == Finish::Exit {

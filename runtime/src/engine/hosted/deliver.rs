@@ -89,7 +89,9 @@ impl View {
             run: Some(Run { place, thread: &self.thread.name, tid: self.thread.id }),
             fields: Some(Value::new(draft.schema, buffer.bytes())),
         };
-        self.captures.iter().for_each(|capture| capture.offer(&record, &facts(), ticket.limit));
+        for capture in &self.captures {
+            capture.offer(&record, &facts(), ticket.limit);
+        }
 
         let plan = self.plans.of(site, config);
         if plan.gate & gate::ON == 0 || plan.filter.as_ref().is_some_and(|it| !it.admits(&facts()))
@@ -100,10 +102,13 @@ impl View {
             let Some(held_back) = limiter.admit(limit) else { return (time, None) };
             record.suppressed = held_back;
         }
-        let refusing = plan.output_filters.iter().filter(|(_, filter)| !filter.admits(&facts()));
+        let mut outputs = plan.outputs;
+        for (at, filter) in &plan.output_filters {
+            outputs &= !(u64::from(!filter.admits(&facts())) << at);
+        }
         let audience = Audience {
             serial: config.outputs.serial,
-            outputs: refusing.fold(plan.outputs, |outputs, (at, _)| outputs & !(1 << at)),
+            outputs,
             sinks: config.has_sinks,
             category: plan.category,
         };
@@ -129,7 +134,9 @@ impl Audience {
         record.set_category(self.category);
         config.outputs.write(record, self.outputs, &config.style, lanes);
         if self.sinks {
-            sink::all().for_each(|sink| _ = guarded(1, || sink.record(record)));
+            for sink in sink::all() {
+                guarded(1, || sink.record(record));
+            }
         }
     }
 }

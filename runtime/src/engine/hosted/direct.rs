@@ -8,7 +8,7 @@
 //! most of its speed.
 
 use super::config;
-use super::deliver::Audience;
+use super::deliver::{Audience, Nesting};
 use super::local::{View, with_local};
 use super::span::Open;
 use crate::output::recorder::entry::{Head, shape};
@@ -64,19 +64,8 @@ pub(crate) fn enter<const LEAN: bool>(
                 value,
             )?;
             view.spans.push_ready(id);
-            let (audience, direct_in) = (Some(Audience::DIRECT), view.generation);
-            let began_unwinding = std::thread::panicking();
-            Some(Open {
-                site,
-                id,
-                parent,
-                began,
-                given,
-                place,
-                audience,
-                direct_in,
-                began_unwinding,
-            })
+            let open = Open::new(site, place, Nesting { span: id, parent }, began, given);
+            Some(Open { audience: Some(Audience::DIRECT), direct_in: view.generation, ..open })
         },
     )
 }
@@ -102,7 +91,7 @@ pub(crate) fn exit<const LEAN: bool>(
             let head = Head {
                 shape: u16::from(place.shape) | shape::IN_SPAN | shape::EXIT,
                 parent: open.parent,
-                elapsed: open.given.unwrap_or(time.saturating_sub(open.began)),
+                elapsed: open.elapsed_at(time),
                 outcome,
                 ..Head::new(place, open.id)
             };

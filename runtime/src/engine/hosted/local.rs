@@ -10,7 +10,7 @@ use crate::os::clock::Clock;
 use crate::os::{Deadline, KeptErrno, Thread};
 use crate::output::Lanes;
 use crate::site::Place;
-use core::cell::{Cell, RefCell};
+use core::cell::{Cell, RefCell, RefMut};
 use core::mem::{self, ManuallyDrop};
 use core::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -74,13 +74,13 @@ impl Local {
     /// `None` on re-entry. The view may be out of date.
     #[inline]
     pub(super) fn with_view<T>(&self, use_it: impl FnOnce(&mut View) -> T) -> Option<T> {
-        let mut view = self.view.try_borrow_mut().ok().filter(|_| !self.holds_state.get())?;
-        let _errno = KeptErrno::new();
-        let result = use_it(&mut view);
-        if self.is_ending.get() {
-            view.release();
-        }
-        Some(result)
+        Some(use_it(&mut self.lend_view()?.view))
+    }
+
+    #[inline(always)]
+    fn lend_view(&self) -> Option<Lent<'_>> {
+        let view = self.view.try_borrow_mut().ok().filter(|_| !self.holds_state.get())?;
+        Some(Lent { view, is_ending: &self.is_ending, _errno: KeptErrno::new() })
     }
 
     /// Runs the user's formatting, which may trace in its turn. `None` if that has gone too deep,
@@ -105,6 +105,21 @@ impl Local {
         if let Ok(mut view) = self.view.try_borrow_mut() {
             let spans = mem::replace(&mut view.spans, Spans::new());
             *view = ManuallyDrop::new(View { spans, ..View::new() });
+        }
+    }
+}
+
+struct Lent<'a> {
+    view: RefMut<'a, ManuallyDrop<View>>,
+    is_ending: &'a Cell<bool>,
+    _errno: KeptErrno,
+}
+
+impl Drop for Lent<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.is_ending.get() {
+            self.view.release();
         }
     }
 }

@@ -26,7 +26,9 @@ impl Plan {
         for (at, only) in config.outputs.restrictions().enumerate() {
             if let Some(on) = only.map_or(Some(On::ALWAYS), |rules| judge(rules, site, rank)) {
                 outputs |= 1 << at;
-                output_filters.extend(on.filter.map(|filter| (at, filter)));
+                if let Some(filter) = on.filter {
+                    output_filters.push((at, filter));
+                }
             }
         }
         let is_heard = outputs != 0 || config.has_sinks || site.form == Form::Query;
@@ -37,18 +39,15 @@ impl Plan {
         };
         let is_on = on.is_some();
         let On { category, filter } = on.unwrap_or(On::ALWAYS);
-        let first_category = site.topic().choice.discriminants.first();
         let is_direct = config.outputs.is_direct(outputs)
             && output_filters.is_empty()
             && !config.has_sinks
-            && category.map(|category| &category.discriminant) == first_category;
-        let bits = [
-            (gate::ON, is_on),
-            (gate::FILTERED, filter.is_some()),
-            (gate::DIRECT, is_on && is_direct),
-            (gate::CAPTURED, config.has_captures),
-        ];
-        let gate = bits.into_iter().filter(|(_, is_set)| *is_set).map(|(bit, _)| bit).sum();
+            && site.topic().begins_with(category);
+        let bit = |bit, is_set| if is_set { bit } else { 0 };
+        let gate = bit(gate::ON, is_on)
+            | bit(gate::FILTERED, filter.is_some())
+            | bit(gate::DIRECT, is_on && is_direct)
+            | bit(gate::CAPTURED, config.has_captures);
         Self { gate, category, filter, outputs, output_filters }
     }
 }
@@ -79,8 +78,8 @@ impl Plans {
     #[inline]
     pub(super) fn of(&mut self, site: &'static Site, config: &Config) -> &Plan {
         let index = index_of(site);
-        if self.0.len() <= index {
-            self.0.resize_with(index + 1, || None);
+        while self.0.len() <= index {
+            self.0.push(None);
         }
         self.0[index].get_or_insert_with(|| Box::new(Plan::new(site, config)))
     }

@@ -37,7 +37,9 @@ pub(super) fn records_in_a_run(site: &Site) -> u32 {
 pub(super) fn settle(site: &'static Site, view: &mut View) -> u8 {
     let mut gate = site.gate.get();
     if gate & gate::UNSETTLED != 0 {
-        site.topic().subsystem().into_iter().for_each(meet);
+        if let Some(subsystem) = site.topic().subsystem() {
+            meet(subsystem);
+        }
         gate = site.gate.resolve(|may_cache| {
             view.refresh();
             let Some(plan) = view.config.as_ref().map(|config| view.plans.of(site, config)) else {
@@ -54,9 +56,11 @@ pub(super) fn settle(site: &'static Site, view: &mut View) -> u8 {
 }
 
 /// Makes sure that the variable of a subsystem has been read, even if the linker did not list it.
-pub(super) fn meet(subsystem: &'static Subsystem) {
+fn meet(subsystem: &'static Subsystem) {
     if !subsystem.mask.is_met.load(Acquire) {
-        Locked::new(Deadline::NEVER).into_iter().for_each(|mut state| state.meet(subsystem));
+        if let Some(mut state) = Locked::new(Deadline::NEVER) {
+            state.meet(subsystem);
+        }
     }
 }
 

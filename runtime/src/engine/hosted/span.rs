@@ -41,10 +41,14 @@ impl Spans {
 
     /// Guards can be dropped in any order, and a future's span is not here between polls.
     fn remove(&mut self, id: u64) {
-        if let Some(at) = self.stack.iter().rposition(|open| *open == id) {
+        if let Some(at) = position(&self.stack, id) {
             self.stack.remove(at);
         }
     }
+}
+
+fn position(stack: &[u64], id: u64) -> Option<usize> {
+    stack.iter().rposition(|open| *open == id)
 }
 
 /// For the direct path, which must not allocate.
@@ -97,25 +101,14 @@ pub(crate) struct Open {
 
 pub(crate) fn enter(ticket: &Ticket, draft: Draft<'_>, given: Option<u64>) -> Option<Open> {
     deliver::start(ticket, draft, |view, place, buffer| {
-        let (id, parent) = (view.spans.new_id(), view.spans.current());
-        let (began, audience) =
-            view.deliver(ticket, &draft, buffer, place, Nesting { span: id, parent });
+        let id = view.spans.new_id();
+        let nesting = Nesting { span: id, parent: view.spans.current() };
+        let (began, audience) = view.deliver(ticket, &draft, buffer, place, nesting);
         if audience.is_none() && !view.captures.iter().any(|capture| capture.has_open(id)) {
             return None;
         }
         view.spans.stack.push(id);
-        let (site, began_unwinding) = (ticket.site, std::thread::panicking());
-        Some(Open {
-            site,
-            id,
-            parent,
-            began,
-            given,
-            place,
-            audience,
-            direct_in: 0,
-            began_unwinding,
-        })
+        Some(Open { audience, ..Open::new(ticket.site, place, nesting, began, given) })
     })?
 }
 
@@ -128,11 +121,13 @@ pub(crate) fn exit(open: &Open, draft: Draft<'_>) {
             span: open.id,
             parent: open.parent,
             place: open.place,
-            elapsed: Some(open.given.unwrap_or(time.saturating_sub(open.began))),
+            elapsed: Some(open.elapsed_at(time)),
             stamp: Some(deliver::stamp(time, &view.thread, config)),
             ..draft.record(open.site, buffer)
         };
-        view.captures.iter().for_each(|capture| capture.offer_exit(&record));
+        for capture in &view.captures {
+            capture.offer_exit(&record);
+        }
         let Some(mut audience) = open.audience else { return };
         if audience.serial != config.outputs.serial {
             audience.outputs = view.plans.of(open.site, config).outputs;
@@ -148,8 +143,36 @@ pub(crate) fn exit(open: &Open, draft: Draft<'_>) {
 }
 
 impl Open {
+    /// One that nobody has seen yet.
+    #[inline(always)]
+    pub(super) fn new(
+        site: &'static Site,
+        place: Place,
+        Nesting { span: id, parent }: Nesting,
+        began: u64,
+        given: Option<u64>,
+    ) -> Self {
+        let began_unwinding = std::thread::panicking();
+        Self {
+            site,
+            id,
+            parent,
+            began,
+            given,
+            place,
+            audience: None,
+            direct_in: 0,
+            began_unwinding,
+        }
+    }
+
     pub(crate) fn elapsed(&self) -> Option<u64> {
-        self.given.or(Some(os::uptime().saturating_sub(self.began)))
+        Some(self.elapsed_at(os::uptime()))
+    }
+
+    #[inline(always)]
+    pub(super) fn elapsed_at(&self, now: u64) -> u64 {
+        self.given.unwrap_or(now.saturating_sub(self.began))
     }
 
     #[inline]
@@ -164,17 +187,20 @@ impl Open {
             local.with_view(|view| {
                 view.refresh();
                 let stack = &mut view.spans.stack;
-                let tell = |span: &u64| {
-                    view.config.iter().for_each(|it| it.outputs.switch(*span, running))
-                };
+                let Some(config) = &view.config else { return };
                 if running {
                     let own = stack.len();
                     stack.push(self.id);
                     stack.append(inner);
-                    stack[own..].iter().for_each(tell);
-                } else if let Some(own) = stack.iter().rposition(|span| *span == self.id) {
-                    stack[own..].iter().rev().for_each(tell);
-                    inner.extend(stack.drain(own..).skip(1));
+                    for span in &stack[own..] {
+                        config.outputs.switch(*span, true);
+                    }
+                } else if let Some(own) = position(stack, self.id) {
+                    for span in stack[own..].iter().rev() {
+                        config.outputs.switch(*span, false);
+                    }
+                    inner.extend_from_slice(&stack[own + 1..]);
+                    stack.truncate(own);
                 }
             })
         });

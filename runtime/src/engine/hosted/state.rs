@@ -2,8 +2,8 @@
 
 use super::config::{self, Config};
 use crate::layout::Layout;
-use crate::os::{self, Deadline, Identity};
-use crate::output::{Opener, Outputs, Style};
+use crate::os::{self, Identity};
+use crate::output::{Closing, Opener, Outputs, Style};
 use crate::site::Subsystem;
 use crate::spec::help::Help;
 use crate::spec::known::Known;
@@ -23,6 +23,7 @@ pub(super) struct Layer {
 }
 
 pub(super) struct State {
+    // Each layer overrides those before it.
     pub defaults: Layer,
     /// The subsystems' own variables.
     variables: Layer,
@@ -66,7 +67,9 @@ impl State {
             outputs_are_due: true,
             config: None,
         };
-        crate::site::TRACEGATE_0_1_SUBSYSTEMS.iter().for_each(|subsystem| state.meet(subsystem));
+        for subsystem in crate::site::TRACEGATE_0_1_SUBSYSTEMS {
+            state.meet(subsystem);
+        }
         if let Some(spec) = os::variable("TRACEGATE") {
             state.environment.directives = state.load_variable("TRACEGATE", &spec);
         }
@@ -74,8 +77,10 @@ impl State {
             state.environment.outputs = Some(state.load_outputs(&list));
         }
         if let Some(text) = os::variable("TRACEGATE_LINE") {
-            let layout = spec::line::parse(&text);
-            state.environment.layout = state.noted("TRACEGATE_LINE", layout);
+            match spec::line::parse(&text) {
+                Ok(layout) => state.environment.layout = Some(layout),
+                Err(error) => state.notices.push(error.inside(&"TRACEGATE_LINE")),
+            }
         }
         state
     }
@@ -90,9 +95,9 @@ impl State {
             subsystem.env.and_then(|name| Some((name, os::variable(name)?)))
         {
             if !value.trim().is_empty() {
-                let directives =
+                let mut directives =
                     self.load_variable(name, &format!("{}={}", subsystem.name, value.trim()));
-                self.variables.directives.extend(directives);
+                self.variables.directives.append(&mut directives);
                 self.changed();
             }
         }
@@ -103,42 +108,46 @@ impl State {
         let known = self.known();
         let mut loader = Loader::new(&known);
         let directives = loader.load(spec);
-        self.notices.extend(loader.findings().map(|finding| finding.inside(name)));
+        for finding in loader.findings() {
+            self.notices.push(finding.clone().inside(&name));
+        }
         self.wants_help |= loader.wants_help;
         directives
     }
 
     /// Stderr takes the place of a bad entry.
     fn load_outputs(&mut self, list: &str) -> Vec<Request> {
-        let entries = outputs::parse(list, &self.known());
-        let requests = entries.into_iter().map(|entry| self.noted("TRACEGATE_OUT", entry));
-        requests.map(|request| request.unwrap_or(Request::plain(Kind::Stderr))).collect()
-    }
-
-    fn noted<T>(&mut self, variable: &str, result: Result<T, SpecError>) -> Option<T> {
-        result.map_err(|error| self.notices.push(error.inside(variable))).ok()
+        let mut requests = Vec::new();
+        for entry in outputs::parse(list, &self.known()) {
+            requests.push(entry.unwrap_or_else(|error| {
+                self.notices.push(error.inside(&"TRACEGATE_OUT"));
+                Request::plain(Kind::Stderr)
+            }));
+        }
+        requests
     }
 
     pub(super) fn known(&self) -> Known {
         Known::now(&self.met)
     }
 
-    /// Each overrides those before it.
-    fn layers(&self) -> [&Layer; 4] {
-        [&self.defaults, &self.variables, &self.environment, &self.calls]
-    }
-
-    pub(super) fn includes(&mut self) -> impl Iterator<Item = &mut spec::Include> {
-        let layers =
-            [&mut self.defaults, &mut self.variables, &mut self.environment, &mut self.calls];
-        layers.into_iter().flat_map(|layer| &mut layer.directives).filter_map(|it| match it {
-            Directive::Include(include) => Some(include),
-            _ => None,
-        })
+    pub(super) fn includes(&mut self) -> Vec<&mut spec::Include> {
+        let mut includes = Vec::new();
+        for layer in
+            [&mut self.defaults, &mut self.variables, &mut self.environment, &mut self.calls]
+        {
+            for directive in &mut layer.directives {
+                if let Directive::Include(include) = directive {
+                    includes.push(include);
+                }
+            }
+        }
+        includes
     }
 
     fn rules(&self) -> Rules {
-        Rules::of_program(self.layers().into_iter().flat_map(|layer| &layer.directives))
+        let layers = [&self.defaults, &self.variables, &self.environment, &self.calls];
+        layers.iter().fold(Rules::of_program(), |rules, layer| rules.and(&layer.directives))
     }
 
     pub(super) fn changed(&mut self) {
@@ -156,9 +165,11 @@ impl State {
         let notices = core::mem::take(&mut self.notices);
         let wants_help = core::mem::take(&mut self.wants_help);
         if self.identity.speaks_for_job() {
-            notices.iter().for_each(os::say);
+            for notice in &notices {
+                os::say(format_args!("{notice}"));
+            }
             if wants_help {
-                os::say(Help(&self.known(), &self.rules()));
+                os::say(format_args!("{}", Help(&self.known(), &self.rules())));
             }
         }
     }
@@ -183,7 +194,7 @@ impl State {
     }
 
     pub(super) fn style(&self) -> Style {
-        let layout = self.layers().into_iter().rev().find_map(|layer| layer.layout);
+        let layout = self.environment.layout.or(self.defaults.layout);
         Style { identity: self.identity.clone(), layout }
     }
 
@@ -191,12 +202,14 @@ impl State {
         if let Some(outputs) = self.outputs.as_ref().filter(|_| !self.outputs_are_due) {
             return Arc::clone(outputs);
         }
-        let requests = self.layers().into_iter().rev().find_map(|layer| layer.outputs.clone());
-        let requests = requests.unwrap_or_else(|| std::vec![Request::plain(Kind::Stderr)]);
-        let outputs =
-            Arc::new(self.opener.open(&requests, self.outputs.as_deref(), &self.identity));
+        let stderr = [Request::plain(Kind::Stderr)];
+        let mut requests = &stderr[..];
+        for layer in &[&self.defaults, &self.environment, &self.calls] {
+            requests = layer.outputs.as_deref().unwrap_or(requests);
+        }
+        let outputs = Arc::new(self.opener.open(requests, self.outputs.as_deref(), &self.identity));
         if let Some(replaced) = self.outputs.replace(Arc::clone(&outputs)) {
-            replaced.close(Some(&outputs), Deadline::NEVER);
+            replaced.close(Some(&outputs), Closing::Replaced);
         }
         self.outputs_are_due = false;
         outputs

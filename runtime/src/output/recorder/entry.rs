@@ -39,18 +39,15 @@ pub(crate) struct Head {
 }
 
 pub(super) fn shape_of(record: &Record<'_>) -> u16 {
-    let first_category = record.site.topic().choice.discriminants.first();
-    let bits = [
-        (shape::SUPPRESSED, record.suppressed != 0),
-        (shape::IN_SPAN, record.span != 0),
-        (shape::ENTER, record.kind == Kind::Enter),
-        (shape::EXIT, record.kind == Kind::Exit),
-        (shape::CODE, record.code.is_some()),
-        (shape::OTHER_CATEGORY, record.category.map(|it| &it.discriminant) != first_category),
-        (shape::LOST, record.kind == Kind::Lost),
-    ];
-    let set = bits.into_iter().filter(|(_, is_set)| *is_set);
-    set.fold(record.place.shape.into(), |shape, (bit, _)| shape | bit)
+    let bit = |bit, is_set| if is_set { bit } else { 0 };
+    u16::from(record.place.shape)
+        | bit(shape::SUPPRESSED, record.suppressed != 0)
+        | bit(shape::IN_SPAN, record.span != 0)
+        | bit(shape::ENTER, record.kind == Kind::Enter)
+        | bit(shape::EXIT, record.kind == Kind::Exit)
+        | bit(shape::CODE, record.code.is_some())
+        | bit(shape::OTHER_CATEGORY, !record.site.topic().begins_with(record.category))
+        | bit(shape::LOST, record.kind == Kind::Lost)
 }
 
 impl Head {

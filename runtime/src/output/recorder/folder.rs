@@ -38,7 +38,7 @@ impl Folder {
         let random = || std::hash::RandomState::new().hash_one((os::uptime(), identity.pid));
         let uuid = (u128::from(random()) << 64 | u128::from(random())).to_le_bytes();
         let rank = identity.rank.map(|rank| format!("rank{rank}-")).unwrap_or_default();
-        let host = identity.host.as_deref().unwrap_or("host").replace(['/', '\\'], "_");
+        let host = os::one_step(identity.host.as_deref().unwrap_or("host"));
         let text = metadata::preamble(uuid, identity, boot);
         let folder = Self {
             is_mapped: parent
@@ -68,9 +68,8 @@ impl Folder {
             let is_peers = !rank.is_empty() && name.starts_with("rank") && !name.starts_with(rank);
             !is_ours && !is_peers && entry.path().join("metadata").exists()
         };
-        if let Some(earlier) =
-            fs::read_dir(&self.parent).into_iter().flatten().flatten().find(is_earlier)
-        {
+        let Ok(mut entries) = fs::read_dir(&self.parent) else { return };
+        if let Some(Ok(earlier)) = entries.find(|entry| entry.as_ref().is_ok_and(is_earlier)) {
             let (earlier, parent) = (earlier.path(), self.parent.display());
             os::say(format_args!(
                 "{} is an earlier run; it is kept, so a reader of {parent} will show both",
@@ -105,7 +104,7 @@ impl Folder {
             self.path.get_or_init(|| path);
         }
         let new_classes = lock_classes()[metadata.classes..].to_vec();
-        for class in new_classes {
+        for class in &new_classes {
             let (mut text, end) = (metadata::event(class), metadata.text.len());
             let fits_a_page = text.len() <= PAGE;
             if fits_a_page && end % PAGE + text.len() > PAGE {

@@ -5,10 +5,8 @@ use super::entry::{kind_of, shape};
 use crate::os::Identity;
 use crate::record::Record;
 use crate::site::{Class, place};
-use crate::text::number::Number;
 use crate::value::format::all_names;
 use crate::value::{Int, Names, Role, Type, Value};
-use std::collections::HashSet;
 use std::format;
 use std::string::String;
 use std::vec::Vec;
@@ -19,19 +17,24 @@ const FORMAT_VERSION: u32 = 1;
 pub(super) fn preamble(uuid: [u8; 16], identity: &Identity, boot: u64) -> String {
     let hex = format!("{:032x}", u128::from_be_bytes(uuid));
     let uuid = [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-");
-    let texts =
-        [("hostname", &identity.host), ("procname", &identity.process), ("job", &identity.job)];
-    let mut env: String = (texts.into_iter())
-        .filter_map(|(key, text)| Some(format!("    {key} = {};\n", quoted(text.as_ref()?))))
-        .collect();
-    env.extend(identity.rank.map(|rank| format!("    rank = {rank};\n")));
-    let aliases: String = [8, 16, 32, 64]
-        .into_iter()
-        .flat_map(|bits| [("u", false, 10), ("s", true, 10), ("x", false, 16)].map(|kind| (bits, kind)))
-        .map(|(bits, (letter, signed, base))| {
-            format!("typealias integer {{ size = {bits}; align = 8; signed = {signed}; base = {base}; }} := {letter}{bits};\n")
-        })
-        .collect();
+    let mut env = String::new();
+    for (key, text) in
+        &[("hostname", &identity.host), ("procname", &identity.process), ("job", &identity.job)]
+    {
+        if let Some(text) = text {
+            env += &format!("    {key} = {};\n", quoted(text));
+        }
+    }
+    if let Some(rank) = identity.rank {
+        env += &format!("    rank = {rank};\n");
+    }
+    let mut aliases = String::new();
+    for bits in &[8, 16, 32, 64] {
+        for (letter, signed, base) in &[("u", false, 10), ("s", true, 10), ("x", false, 16)] {
+            let integer = format!("size = {bits}; align = 8; signed = {signed}; base = {base};");
+            aliases += &format!("typealias integer {{ {integer} }} := {letter}{bits};\n");
+        }
+    }
     format!(
         include_str!("preamble.tsdl"),
         aliases = aliases,
@@ -69,7 +72,7 @@ pub(super) fn event(class: &'static Class) -> String {
         }
         other => fields.add("message", other, Role::Plain),
     }
-    for (scope, members) in [("context", context(class.shape)), ("fields", fields.text)] {
+    for (scope, members) in &[("context", context(class.shape)), ("fields", fields.text)] {
         if !members.is_empty() {
             text += &format!("    {scope} := struct {{ {members}}};\n");
         }
@@ -78,60 +81,68 @@ pub(super) fn event(class: &'static Class) -> String {
 }
 
 fn default_format(group: &Type) -> String {
-    let pairs: Vec<_> = group.fields().iter().map(|it| format!("{0}={{{0}}}", it.name)).collect();
+    let mut pairs = Vec::new();
+    for field in group.fields() {
+        pairs.push(format!("{0}={{{0}}}", field.name));
+    }
     pairs.join(" ")
 }
 
 /// The parts of the head, in the order of `Head::encode`.
 fn context(bits: u16) -> String {
-    let has = |bit: u16| bits & bit != 0;
-    let sign = |negative: u8| if has(negative.into()) { 's' } else { 'u' };
+    let part = |bit: u16, text| if bits & bit == 0 { "" } else { text };
+    let signed = |negative: u8, signed, unsigned| {
+        if bits & u16::from(negative) == 0 { unsigned } else { signed }
+    };
+    let unit = signed(place::shape::NEGATIVE_UNIT, "s64 unit; ", "u64 unit; ");
+    let cycle = signed(place::shape::NEGATIVE_CYCLE, "s64 cycle; ", "u64 cycle; ");
+    let ending = "u64 elapsed_ns; enum : u8 { returned, panicked, cancelled, failed } outcome; ";
     let parts = [
-        (place::shape::UNIT.into(), format!("{}64 unit; ", sign(place::shape::NEGATIVE_UNIT))),
-        (place::shape::CYCLE.into(), format!("{}64 cycle; ", sign(place::shape::NEGATIVE_CYCLE))),
-        (shape::SUPPRESSED, "u64 suppressed; ".into()),
-        (shape::IN_SPAN, "u64 span; ".into()),
-        (shape::ENTER | shape::EXIT, "u64 parent; ".into()),
-        (
-            shape::EXIT,
-            "u64 elapsed_ns; enum : u8 { returned, panicked, cancelled, failed } outcome; ".into(),
-        ),
-        (shape::CODE, "string code; ".into()),
+        part(place::shape::UNIT.into(), unit),
+        part(place::shape::CYCLE.into(), cycle),
+        part(shape::SUPPRESSED, "u64 suppressed; "),
+        part(shape::IN_SPAN, "u64 span; "),
+        part(shape::ENTER | shape::EXIT, "u64 parent; "),
+        part(shape::EXIT, ending),
+        part(shape::CODE, "string code; "),
     ];
-    parts.into_iter().filter(|(bit, _)| has(*bit)).map(|(_, text)| text).collect()
+    parts.concat()
 }
 
 /// The members of a TSDL struct.
 #[derive(Default)]
 struct Members {
     text: String,
-    taken: HashSet<String>,
+    taken: Vec<String>,
 }
 
 impl Members {
     fn of(group: &Type) -> Self {
         let mut members = Self::default();
         // The fields choose their names first, so that a length or tag is the one to give way.
-        let names: Vec<_> = group.fields().iter().map(|field| members.claim(field.name)).collect();
-        for (field, name) in group.fields().iter().zip(names) {
-            members.declare(&name, field.ty, field.role);
+        for field in group.fields() {
+            members.claim(field.name);
+        }
+        for (at, field) in group.fields().iter().enumerate() {
+            members.declare(&members.taken[at].clone(), field.ty, field.role);
         }
         members
     }
 
     /// A name that is ASCII, unused, and no keyword. Readers strip its first underscore.
     fn claim(&mut self, wanted: &str) -> String {
-        let ascii = |letter: char| match letter {
-            _ if letter.is_ascii_alphanumeric() => letter.into(),
-            _ if letter.is_ascii() => "_".into(),
-            _ => format!("u{:04x}", u32::from(letter)),
-        };
-        let mut name = format!("_{}", wanted.chars().map(ascii).collect::<String>());
-        while ["_Bool", "_Complex", "_Imaginary"].contains(&&*name)
-            || !self.taken.insert(name.clone())
-        {
+        let mut name = String::from("_");
+        for letter in wanted.chars() {
+            match letter {
+                _ if letter.is_ascii_alphanumeric() => name.push(letter),
+                _ if letter.is_ascii() => name.push('_'),
+                _ => name += &format!("u{:04x}", u32::from(letter)),
+            }
+        }
+        while matches!(&*name, "_Bool" | "_Complex" | "_Imaginary") || self.taken.contains(&name) {
             name.push('_');
         }
+        self.taken.push(name.clone());
         name
     }
 
@@ -209,13 +220,12 @@ fn integer(int: Int, role: Role) -> String {
 }
 
 fn enumeration(int: Int, names: Names) -> String {
-    let fits = |value: i128| match Number::from(value) {
-        Number::Negative(value) => int.signed && !value as u128 <= int.ones() >> 1,
-        Number::Natural(value) => value <= int.ones() >> u32::from(int.signed),
-    };
-    let entries = all_names(names).filter(|(_, value)| fits(*value));
-    let entries: Vec<_> =
-        entries.map(|(name, value)| format!("{} = {value}", quoted(name))).collect();
+    let mut entries = Vec::new();
+    for (name, value) in all_names(names) {
+        if int.holds(value.into()) {
+            entries.push(format!("{} = {value}", quoted(name)));
+        }
+    }
     let container = integer(int, Role::Plain);
     if entries.is_empty() {
         container
@@ -233,8 +243,11 @@ fn bit_fields(int: Int, names: Names) -> String {
         let (name, size) = match name_of(bit) {
             Some((name, _)) => (members.claim(name), 1),
             None => {
-                let run = (bit..8 * int.bytes).take_while(|bit| name_of(*bit).is_none()).count();
-                (members.claim(&format!("from_bit_{bit}")), run as u8)
+                let mut end = bit + 1;
+                while end < 8 * int.bytes && name_of(end).is_none() {
+                    end += 1;
+                }
+                (members.claim(&format!("from_bit_{bit}")), end - bit)
             }
         };
         members.text += &format!("integer {{ size = {size}; align = 1; }} {name}; ");
@@ -244,10 +257,15 @@ fn bit_fields(int: Int, names: Names) -> String {
 }
 
 fn quoted(text: &str) -> String {
-    let escaped = |letter: char| match letter {
-        '"' | '\\' => format!("\\{letter}"),
-        _ if letter.is_ascii_control() => format!("\\{:03o}", u32::from(letter).max(1)),
-        _ => letter.into(),
-    };
-    format!("\"{}\"", text.chars().map(escaped).collect::<String>())
+    let mut quoted = String::from('"');
+    for letter in text.chars() {
+        match letter {
+            '"' | '\\' => quoted += &format!("\\{letter}"),
+            _ if letter.is_ascii_control() => {
+                quoted += &format!("\\{:03o}", u32::from(letter).max(1))
+            }
+            _ => quoted.push(letter),
+        }
+    }
+    quoted + "\""
 }

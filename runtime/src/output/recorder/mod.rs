@@ -16,6 +16,7 @@ pub(super) use folder::Folder;
 pub(crate) use writer::Writer;
 
 use super::{Lane, channel};
+use crate::order::sorted;
 use crate::os;
 use crate::record::Record;
 use core::sync::atomic::{AtomicBool, Ordering};
@@ -67,7 +68,7 @@ impl Recorder {
     fn complain(&self, cause: &std::io::Error) {
         if !self.has_complained.swap(true, Ordering::Relaxed) {
             channel::complain(
-                self.folder.as_ref().map_or("the ring".as_ref(), Folder::path).display(),
+                &self.folder.as_ref().map_or("the ring".as_ref(), Folder::path).display(),
                 cause,
             );
         }
@@ -79,20 +80,24 @@ impl Recorder {
 
     /// Writes the open packets to their files, where those are not mapped.
     pub(super) fn save(&self, deadline: os::Deadline) {
-        self.streams(deadline).iter().for_each(|stream| stream.save(self, deadline));
+        for stream in &self.streams(deadline) {
+            stream.save(self, deadline);
+        }
     }
 
     /// Hands over the records that no earlier call has, in time order.
     pub(super) fn replay(&self, deadline: os::Deadline, mut each: impl FnMut(Record<'_>)) {
-        let streams = self.streams(deadline);
-        let copies: Vec<_> = streams.iter().flat_map(|stream| stream.take_news(deadline)).collect();
-        let classes = lock_classes().clone();
-        let mut order = Vec::new();
-        for (index, copy) in copies.iter().enumerate() {
-            order.extend(copy.index(&classes).map(|(time, place)| (time, index, place.start)));
+        let mut copies = Vec::new();
+        for stream in &self.streams(deadline) {
+            stream.take_news(deadline, &mut copies);
         }
-        order.sort_unstable();
-        for (_, index, at) in order {
+        let (classes, mut records) = (lock_classes().clone(), Vec::new());
+        for (index, copy) in copies.iter().enumerate() {
+            for (time, place) in copy.index(&classes) {
+                records.push((time, index, place.start));
+            }
+        }
+        for &(_, index, at) in &sorted(&records, |left, right| left.0.cmp(&right.0)) {
             let copy = &copies[index];
             if let Some((record, _)) = entry::read(&copy.entries[at..], &classes, copy) {
                 each(record);

@@ -6,6 +6,7 @@
 
 use crate::os::memory::Memory;
 use crate::value::{Encoded, Encoder, Refused};
+use core::ffi::CStr;
 use core::ptr::NonNull;
 use core::sync::atomic::{AtomicU64, Ordering};
 use core::{fmt, slice};
@@ -45,7 +46,9 @@ pub(super) struct Header<'a> {
 
 impl Header<'_> {
     fn bytes(&self, size: usize) -> Vec<u8> {
-        let mut bytes = [&MAGIC.to_le_bytes()[..], &self.uuid, &[0; 4]].concat();
+        let mut bytes = MAGIC.to_le_bytes().to_vec();
+        bytes.extend_from_slice(&self.uuid);
+        bytes.extend_from_slice(&[0; 4]);
         let (content, size) = (8 * HEADER as u64, 8 * size as u64);
         let words = [
             self.stream,
@@ -57,8 +60,10 @@ impl Header<'_> {
             self.discarded,
             self.tid,
         ];
-        bytes.extend(words.into_iter().flat_map(u64::to_le_bytes));
-        bytes.extend(crate::text::cut(self.thread, THREAD_NAME - 1).bytes());
+        for word in &words {
+            bytes.extend_from_slice(&word.to_le_bytes());
+        }
+        bytes.extend_from_slice(crate::text::cut(self.thread, THREAD_NAME - 1).as_bytes());
         bytes.resize(HEADER, 0);
         bytes
     }
@@ -105,19 +110,25 @@ impl Packet {
 
     /// The id and the name of the thread that wrote it.
     pub(super) fn thread(&self) -> (u64, std::string::String) {
-        let name = (word::THREAD..word::COUNT).flat_map(|word| self.get(word).to_le_bytes());
-        let name: Vec<u8> = name.take_while(|byte| *byte != 0).collect();
-        (self.get(word::TID), std::string::String::from_utf8_lossy(&name).into_owned())
+        let mut name = Vec::new();
+        for word in word::THREAD..word::COUNT {
+            name.extend_from_slice(&self.get(word).to_le_bytes());
+        }
+        let name = CStr::from_bytes_until_nul(&name).unwrap_or_default();
+        (self.get(word::TID), name.to_string_lossy().into_owned())
     }
 
     /// The packet as it would stand in a file if it held only `entries`, and ended at `time`.
     pub(super) fn ended_with(&self, entries: &[u8], time: Option<u64>) -> Vec<u8> {
-        let words = (0..word::COUNT).map(|word| match word {
-            word::CONTENT_BITS | word::PACKET_BITS => 8 * (HEADER + entries.len()) as u64,
-            word::END_TIME => time.unwrap_or(self.get(word::BEGIN_TIME)),
-            _ => self.get(word),
-        });
-        let mut bytes: Vec<u8> = words.flat_map(u64::to_le_bytes).collect();
+        let mut bytes = Vec::new();
+        for word in 0..word::COUNT {
+            let value = match word {
+                word::CONTENT_BITS | word::PACKET_BITS => 8 * (HEADER + entries.len()) as u64,
+                word::END_TIME => time.unwrap_or(self.get(word::BEGIN_TIME)),
+                _ => self.get(word),
+            };
+            bytes.extend_from_slice(&value.to_le_bytes());
+        }
         bytes.extend_from_slice(entries);
         bytes
     }

@@ -7,7 +7,6 @@ use crate::os::{self, Deadline};
 use crate::record::Stamp;
 use crate::site::Class;
 use core::ops::Range;
-use std::collections::VecDeque;
 use std::io;
 use std::string::String;
 use std::sync::Mutex;
@@ -27,7 +26,7 @@ pub(super) struct Stream {
 #[derive(Default)]
 struct Shelf {
     /// Oldest first. Without `last`, only the open one.
-    blocks: VecDeque<Block>,
+    blocks: Vec<Block>,
     packets_begun: u64,
     blocks_begun: u64,
     discarded: u64,
@@ -97,7 +96,9 @@ impl Stream {
             Some(pen) => pen,
             None => self.begin_block(&mut shelf, recorder, &header, HEADER + needed)?,
         };
-        shelf.blocks.back_mut().into_iter().for_each(|block| block.packets.push(pen.packet()));
+        if let Some(block) = shelf.blocks.last_mut() {
+            block.packets.push(pen.packet());
+        }
         (shelf.packets_begun, shelf.discarded) = (header.sequence + 1, shelf.discarded + lost);
         Ok((pen, header.time))
     }
@@ -118,7 +119,7 @@ impl Stream {
             None => ((SMALLEST << shelf.blocks_begun.min(8)).min(LARGEST), 1, shelf.blocks_begun),
         };
         let file = file_name(self.id, number);
-        let oldest = if shelf.blocks.len() == kept { shelf.blocks.pop_front() } else { None };
+        let oldest = (shelf.blocks.len() == kept).then(|| shelf.blocks.remove(0));
         let reused = oldest.filter(|block| block.number == number).and_then(|mut block| {
             block.packets.truncate(1);
             block.packets.pop()?.into_memory().filter(|memory| memory.len() >= needed)
@@ -131,7 +132,7 @@ impl Stream {
         };
         let pen = Pen::begin(memory?, header).ok_or(io::ErrorKind::OutOfMemory)?;
         mapped.map_or(Ok(()), |folder| folder.reveal(&file))?;
-        shelf.blocks.push_back(Block { number, packets: Vec::new(), saved: 0, lost: Vec::new() });
+        shelf.blocks.push(Block { number, packets: Vec::new(), saved: 0, lost: Vec::new() });
         shelf.blocks_begun += 1;
         Ok(pen)
     }
@@ -147,7 +148,7 @@ impl Stream {
         let Some(folder) = recorder.folder.as_ref().filter(|folder| !folder.is_mapped) else {
             return;
         };
-        let Some(block) = shelf.blocks.back_mut() else { return };
+        let Some(block) = shelf.blocks.last_mut() else { return };
         let (classes, mut bytes, mut records) = (lock_classes().clone(), Vec::new(), 0);
         for packet in &block.packets {
             let (copy, mut kept, mut end) = (Copied::of(packet, 0), Vec::new(), None);
@@ -158,7 +159,7 @@ impl Stream {
                 }
                 records += 1;
             }
-            bytes.extend(packet.ended_with(&kept, end));
+            bytes.append(&mut packet.ended_with(&kept, end));
         }
         if records > block.saved {
             if let Err(cause) = folder.replace(&file_name(self.id, block.number), &bytes) {
@@ -172,19 +173,19 @@ impl Stream {
     }
 
     /// Copies the records that no earlier call has.
-    pub(super) fn take_news(&self, deadline: Deadline) -> Vec<Copied> {
-        let Some(mut shelf) = deadline.lock(&self.shelf) else { return Vec::new() };
+    pub(super) fn take_news(&self, deadline: Deadline, copies: &mut Vec<Copied>) {
+        let Some(mut shelf) = deadline.lock(&self.shelf) else { return };
         let Shelf { blocks, taken, .. } = &mut *shelf;
-        let mut copies = Vec::new();
-        for packet in blocks.iter().flat_map(|block| &block.packets) {
-            if packet.sequence() >= taken.0 {
-                let from = if packet.sequence() == taken.0 { taken.1 } else { 0 };
-                let copy = Copied::of(packet, from);
-                *taken = (packet.sequence(), from + copy.entries.len());
-                copies.push(copy);
+        for block in &*blocks {
+            for packet in &block.packets {
+                if packet.sequence() >= taken.0 {
+                    let from = if packet.sequence() == taken.0 { taken.1 } else { 0 };
+                    let copy = Copied::of(packet, from);
+                    *taken = (packet.sequence(), from + copy.entries.len());
+                    copies.push(copy);
+                }
             }
         }
-        copies
     }
 }
 

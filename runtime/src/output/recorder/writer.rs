@@ -95,11 +95,10 @@ impl Writer {
         }
         let head = Head::of(record, class.shape);
         let fields = |slot: &mut Slot<'_>| {
-            record
-                .code
-                .iter()
-                .flat_map(|code| [code.as_bytes(), &[0]])
-                .try_for_each(|part| slot.put(part))?;
+            if let Some(code) = record.code {
+                slot.put(code.as_bytes())?;
+                slot.put(&[0])?;
+            }
             slot.put(&record.bytes)
         };
         if self.append::<false>(class, stamp.uptime, &head, fields).is_ok() {
@@ -142,6 +141,7 @@ fn cut<'a>(record: &Record<'a>, room: usize) -> Record<'a> {
     };
     let start = crate::text::cut(&whole, room.saturating_sub(64));
     let text = format!("{start}… [cut: {} bytes more]", whole.len() - start.len());
-    let bytes = [&(text.len() as u32).to_le_bytes(), text.as_bytes()].concat();
+    let mut bytes = (text.len() as u32).to_le_bytes().to_vec();
+    bytes.extend_from_slice(text.as_bytes());
     Record { schema: &TEXT, bytes: bytes.into(), stamp: record.stamp.clone(), ..*record }
 }

@@ -5,10 +5,9 @@ mod table;
 mod tree;
 
 use super::channel::Outlet;
-use super::{Desk, Output};
-use crate::os::{self, Deadline};
+use super::{Closing, Desk, Output};
+use crate::os;
 use crate::record::{Kind, Record};
-use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::vec::Vec;
 use tree::Tree;
@@ -22,8 +21,8 @@ pub(super) struct Summary {
 #[derive(Default)]
 struct Totals {
     spans: Tree,
-    /// By subsystem and name.
-    events: BTreeMap<(&'static str, &'static str), u64>,
+    /// Sorted by subsystem and name.
+    events: Vec<((&'static str, &'static str), u64)>,
 }
 
 impl Summary {
@@ -42,16 +41,21 @@ impl Output for Summary {
             kind => {
                 let unnamed = if kind == Kind::Error { "(errors)" } else { "(messages)" };
                 let name = record.name().or(record.category()).unwrap_or(unnamed);
-                *totals.events.entry((record.subsystem(), name)).or_default() += 1;
+                let key = (record.subsystem(), name);
+                match totals.events.binary_search_by(|(known, _)| known.cmp(&key)) {
+                    Ok(at) => totals.events[at].1 += 1,
+                    Err(at) => totals.events.insert(at, (key, 1)),
+                }
             }
         }
     }
 
-    fn close(&self, deadline: Deadline) {
-        if let Some(totals) = deadline.lock(&self.totals).and_then(|mut totals| totals.take()) {
+    fn close(&self, closing: Closing) {
+        let totals = closing.deadline().lock(&self.totals).and_then(|mut totals| totals.take());
+        if let Some(totals) = totals {
             let text = table::print(&totals);
             if !text.is_empty() {
-                self.outlet.write_text(text.as_bytes(), |_| Vec::new());
+                self.outlet.write_text(text.as_bytes(), &|_| Vec::new());
             }
         }
     }

@@ -7,36 +7,37 @@ use std::string::{String, ToString};
 use std::vec::Vec;
 use std::{format, vec};
 
+const SPAN_HEADING: &[&str] = &["span", "count", "total", "self", "mean", "p99", "sums"];
+const EVENT_HEADING: &[&str] = &["event", "count", ""];
+
 pub(super) fn print(totals: &Totals) -> String {
+    let (mut spans, mut events) = (Vec::new(), Vec::new());
     let nodes = &totals.spans.nodes;
     let mut children = vec![Vec::new(); nodes.len() + 1];
-    for (at, node) in nodes.iter().enumerate().rev() {
-        children[node.parent.unwrap_or(nodes.len())].push(at);
+    for at in (0..nodes.len()).rev() {
+        children[nodes[at].parent.unwrap_or(nodes.len())].push(at);
     }
-    let mut spans = Vec::new();
-    let mut to_visit: Vec<_> = children[nodes.len()].iter().map(|at| (*at, 0)).collect();
-    while let Some((at, depth)) = to_visit.pop() {
-        spans.push(span_row(&nodes[at], depth));
-        to_visit.extend(children[at].iter().map(|child| (*child, depth + 1)));
+    let (mut to_visit, mut depths) = (children[nodes.len()].clone(), vec![0; nodes.len()]);
+    while let Some(at) = to_visit.pop() {
+        depths[at] = nodes[at].parent.map_or(0, |parent| depths[parent] + 1);
+        spans.push(span_row(&nodes[at], depths[at]));
+        to_visit.append(&mut children[at]);
     }
-    let events = (totals.events.iter())
-        .map(|((subsystem, name), count)| {
-            vec![format!("{subsystem}:{name}"), count.to_string(), String::new()]
-        })
-        .collect();
-
-    let spans = table(&["span", "count", "total", "self", "mean", "p99", "sums"], spans);
-    let events = table(&["event", "count", ""], events);
-    [spans, events].into_iter().flatten().collect::<Vec<_>>().join("\n")
+    for ((subsystem, name), count) in &totals.events {
+        events.push(vec![format!("{subsystem}:{name}"), count.to_string(), String::new()]);
+    }
+    let gap = if spans.is_empty() || events.is_empty() { "" } else { "\n" };
+    table(SPAN_HEADING, spans) + gap + &table(EVENT_HEADING, events)
 }
 
 fn span_row(node: &Node, depth: usize) -> Vec<String> {
-    let mut notes: Vec<String> = (node.sums.iter())
-        .map(|(name, Sum { whole, float })| match float {
+    let mut notes = Vec::new();
+    for (name, Sum { whole, float }) in &node.sums {
+        notes.push(match float {
             Some(float) => format!("{name}={}", float + *whole as f64),
             None => format!("{name}={whole}"),
-        })
-        .collect();
+        });
+    }
     if node.entered > node.count {
         notes.push(format!("({} unfinished)", node.entered - node.count));
     }
@@ -44,25 +45,40 @@ fn span_row(node: &Node, depth: usize) -> Vec<String> {
     let times = [node.total, node.own, mean, node.times.p99().into()];
     let mut row =
         vec![format!("{}{}", "  ".repeat(depth.min(64)), node.label), node.count.to_string()];
-    row.extend(times.map(|time| Elapsed(time).to_string()));
+    for time in &times {
+        row.push(Elapsed(*time).to_string());
+    }
     row.push(notes.join(" "));
     row
 }
 
 /// The first and the last column go left, and the numbers between them right.
-fn table(heading: &[&str], mut rows: Vec<Vec<String>>) -> Option<String> {
-    rows.first()?;
-    rows.insert(0, heading.iter().map(ToString::to_string).collect());
-    let width_of = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let widths: Vec<usize> = (0..heading.len()).filter_map(width_of).collect();
-    let line = |row: &Vec<String>| {
-        let cells =
-            row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| match column {
+fn table(heading: &[&str], mut rows: Vec<Vec<String>>) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    rows.insert(0, Vec::new());
+    for title in heading {
+        rows[0].push(title.to_string());
+    }
+    let mut widths = vec![0; heading.len()];
+    for row in &rows {
+        for (column, cell) in row.iter().enumerate() {
+            widths[column] = cell.chars().count().max(widths[column]);
+        }
+    }
+    let mut text = String::new();
+    for row in &rows {
+        for (column, cell) in row.iter().enumerate() {
+            let width = widths[column];
+            text += &match column {
                 0 => format!("{cell:<width$}"),
-                _ if column + 1 == row.len() => cell.clone(),
-                _ => format!("{cell:>width$}"),
-            });
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_string() + "\n"
-    };
-    Some(rows.iter().map(line).collect())
+                _ if column + 1 == row.len() => format!("  {cell}"),
+                _ => format!("  {cell:>width$}"),
+            };
+        }
+        text.truncate(text.trim_end().len());
+        text.push('\n');
+    }
+    text
 }

@@ -124,7 +124,10 @@ impl Node {
 
     fn enter(&mut self, record: &Record<'_>) {
         self.entered += 1;
-        for (name, value) in record.fields().filter(|(_, value)| value.role == Role::Sum) {
+        for (name, value) in record.fields() {
+            if value.role != Role::Sum {
+                continue;
+            }
             let at = self.sums.iter().position(|(known, _)| *known == name).unwrap_or_else(|| {
                 self.sums.push((name, Sum::default()));
                 self.sums.len() - 1

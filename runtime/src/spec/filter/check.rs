@@ -5,7 +5,7 @@ use super::{BUILTINS, Builtin, Name, Operator, field_named};
 use crate::spec::Fault;
 use crate::text::names::nearest;
 use crate::text::number::Number;
-use crate::value::format::all_names;
+use crate::value::format::names_of;
 use crate::value::{Int, Type};
 use std::format;
 use std::string::String;
@@ -14,25 +14,44 @@ use std::vec::Vec;
 /// A name must be some site's, and the constant must suit some field of that name.
 pub(crate) fn check<'t>(mention: &Mention<'t>, schemas: &[&'static Type]) -> Option<Fault<'t>> {
     let name = Name::new(mention.name);
-    let mut types: Vec<&Type> = schemas.iter().filter_map(|ty| type_at(ty, &name.path)).collect();
+    let mut types = Vec::new();
+    for schema in schemas {
+        if let Some(ty) = type_at(schema, &name.path) {
+            types.push(ty);
+        }
+    }
     match name.builtin {
         _ if !types.is_empty() => {}
         Some(Builtin::Thread) => types.push(&Type::Generic),
         Some(Builtin::Rank) => types.push(&Type::Int(Int { bytes: 8, signed: false })),
-        Some(Builtin::Unit | Builtin::Cycle) => types.extend([
+        Some(Builtin::Unit | Builtin::Cycle) => types.extend_from_slice(&[
             &Type::Int(Int { bytes: 8, signed: false }),
             &Type::Int(Int { bytes: 8, signed: true }),
         ]),
         None => {
-            let paths: Vec<_> = schemas.iter().flat_map(|ty| field_paths(ty)).collect();
-            let known = paths.iter().map(|(path, _)| path.as_str());
-            let near = nearest(mention.name, known.chain(BUILTINS.map(|(name, _)| name)));
-            return Some(Fault::new(mention.name, "no selected site has this field").nearest(near));
+            return Some(no_such_field(mention.name, schemas));
         }
     }
     let test = mention.test.as_ref()?;
-    let faults: Option<Vec<_>> = types.iter().map(|ty| misfit(mention.name, ty, test)).collect();
-    faults?.into_iter().next()
+    let mut first = None;
+    for ty in types {
+        first = first.or(Some(misfit(mention.name, ty, test)?));
+    }
+    first
+}
+
+fn no_such_field<'t>(typed: &'t str, schemas: &[&'static Type]) -> Fault<'t> {
+    let (mut paths, mut known) = (Vec::new(), Vec::new());
+    for schema in schemas {
+        paths.append(&mut field_paths(schema));
+    }
+    for (path, _) in &paths {
+        known.push(path.as_str());
+    }
+    for (name, _) in &BUILTINS {
+        known.push(name);
+    }
+    Fault::new(typed, "no selected site has this field").nearest(nearest(typed, &known))
 }
 
 fn type_at(ty: &'static Type, path: &[String]) -> Option<&'static Type> {
@@ -51,7 +70,9 @@ pub(crate) fn field_paths(group: &'static Type) -> Vec<(String, &'static Type)> 
         if inner.is_empty() {
             paths.push((field.name.into(), field.ty));
         }
-        paths.extend(inner.into_iter().map(|(path, ty)| (format!("{}.{path}", field.name), ty)));
+        for (path, ty) in &inner {
+            paths.push((format!("{}.{path}", field.name), *ty));
+        }
     }
     paths
 }
@@ -74,7 +95,7 @@ fn misfit<'t>(name: &str, ty: &Type, test: &Test<'t>) -> Option<Fault<'t>> {
         Type::Pointer => in_range(constant.integer, Int { bytes: 8, signed: false }),
         Type::Symbol(int, names) | Type::Flags(int, names) => match constant.named_in(names) {
             None => {
-                let near = nearest(&constant.text, all_names(names).map(|(name, _)| name));
+                let near = nearest(&constant.text, &names_of(names));
                 Some(Fault::new(text, format!("`{name}` has no such value")).nearest(near))
             }
             number => in_range(number, int),
@@ -85,7 +106,7 @@ fn misfit<'t>(name: &str, ty: &Type, test: &Test<'t>) -> Option<Fault<'t>> {
         Type::F32 | Type::F64 => unless(constant.float.is_some(), "write a number"),
         Type::Bool => unless(constant.truth().is_some(), "write `true` or `false`"),
         Type::Duration => unless(constant.duration.is_some(), "write a time such as `250us`"),
-        Type::Ip if constant.address.is_some() && !constant.is_ip() => {
+        Type::Ip if constant.address.is_some() && !constant.is_ip => {
             Some(refusal("leave the port out"))
         }
         Type::Ip | Type::Socket => {
@@ -97,11 +118,13 @@ fn misfit<'t>(name: &str, ty: &Type, test: &Test<'t>) -> Option<Fault<'t>> {
 }
 
 fn fits(number: Number, int: Int, test: &Test<'_>) -> bool {
-    let is_signed = int.signed && test.operator != Operator::SharesBits;
     match number {
-        Number::Negative(value) => int.signed && (!value) as u128 <= int.ones() >> 1,
+        Number::Negative(_) => int.holds(number),
+        // Bits have no sign, and the open end of a range is one past its last number.
         Number::Natural(value) => {
-            value.saturating_sub(test.is_open_end.into()) <= int.ones() >> u32::from(is_signed)
+            let signed = int.signed && test.operator != Operator::SharesBits;
+            let last = value.saturating_sub(test.is_open_end.into());
+            Int { signed, ..int }.holds(Number::Natural(last))
         }
     }
 }

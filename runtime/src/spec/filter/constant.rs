@@ -18,13 +18,18 @@ pub(super) struct Constant {
     pub duration: Option<Duration>,
     /// An IP or socket address, as it prints.
     pub address: Option<String>,
+    /// Whether that has no port.
+    pub is_ip: bool,
 }
 
 impl Constant {
     pub(super) fn quoted(text: String) -> Self {
-        let ip = text.parse::<IpAddr>().map(|ip| ip.to_string());
-        let address = ip.or_else(|_| text.parse::<SocketAddr>().map(|it| it.to_string())).ok();
-        Self { text, integer: None, float: None, duration: None, address }
+        let (address, is_ip) = match (text.parse::<IpAddr>(), text.parse::<SocketAddr>()) {
+            (Ok(ip), _) => (Some(ip.to_string()), true),
+            (_, Ok(socket)) => (Some(socket.to_string()), false),
+            _ => (None, false),
+        };
+        Self { text, integer: None, float: None, duration: None, address, is_ip }
     }
 
     pub(super) fn bare(text: &str) -> Result<Self, Fault<'_>> {
@@ -39,10 +44,6 @@ impl Constant {
         Ok(Self { integer, float, duration: duration(&digits), ..Self::quoted(text.into()) })
     }
 
-    pub(super) fn is_ip(&self) -> bool {
-        self.text.parse::<IpAddr>().is_ok()
-    }
-
     pub(super) fn truth(&self) -> Option<bool> {
         match self.text.to_ascii_lowercase().as_str() {
             "true" | "1" => Some(true),
@@ -53,17 +54,29 @@ impl Constant {
 
     /// The value of a number or name, or of several joined by `|`.
     pub(super) fn named_in(&self, names: Names) -> Option<Number> {
-        let value_of = |typed: &str| {
-            let exact = all_names(names).find(|(name, _)| *name == typed);
-            let found = exact.or_else(|| all_names(names).find(|(name, _)| same(name, typed)));
-            found.map(|(_, value)| Number::from(value)).or_else(|| Number::parse(typed).ok())
-        };
-        self.integer.or_else(|| {
-            let mut values = self.text.split('|').map(|typed| value_of(typed.trim()));
-            let first = values.next()??;
-            values.try_fold(first, |all, next| Some(Number::Natural(all.bits() | next?.bits())))
-        })
+        if self.integer.is_some() {
+            return self.integer;
+        }
+        let mut all: Option<Number> = None;
+        for typed in self.text.split('|') {
+            let value = value_of(typed.trim(), names)?;
+            all = Some(all.map_or(value, |all| Number::Natural(all.bits() | value.bits())));
+        }
+        all
     }
+}
+
+/// An exact match beats one that ignores case and `_`.
+fn value_of(typed: &str, names: Names) -> Option<Number> {
+    let mut similar = None;
+    for (name, value) in all_names(names) {
+        if name == typed {
+            return Some(value.into());
+        } else if similar.is_none() && same(name, typed) {
+            similar = Some(value.into());
+        }
+    }
+    similar.or(Number::parse(typed).ok())
 }
 
 pub(super) fn to_float(number: Number) -> f64 {
@@ -77,7 +90,7 @@ pub(super) fn to_float(number: Number) -> f64 {
 fn duration(text: &str) -> Option<Duration> {
     let units = [("ns", 1.0), ("us", 1e3), ("µs", 1e3), ("ms", 1e6), ("s", 1e9)];
     let (count, scale) =
-        units.into_iter().find_map(|(unit, scale)| Some((text.strip_suffix(unit)?, scale)))?;
+        units.iter().find_map(|&(unit, scale)| Some((text.strip_suffix(unit)?, scale)))?;
     let nanoseconds = count.parse::<f64>().ok().filter(|count| *count >= 0.0)? * scale;
     Some(Duration::from_nanos(nanoseconds.round() as u64))
 }

@@ -31,6 +31,9 @@ pub(crate) struct Run<'a> {
     pub tid: u64,
 }
 
+/// The least and the most that a number can be.
+type Hull = (i128, i128);
+
 enum Found<'a> {
     NotYet,
     Missing,
@@ -68,23 +71,22 @@ impl Filter {
     /// The units and the cycles outside of which the filter is surely false, at a site with these
     /// fields. Negative numbers are not covered.
     pub(crate) fn bounds(&self, declared: &'static Type) -> [RangeInclusive<u64>; 2] {
-        [Builtin::Unit, Builtin::Cycle].map(|builtin| {
+        let range = |builtin| {
             let (low, high) = self.hull(builtin, declared);
             let fit = |bound: i128| bound.clamp(0, u64::MAX.into()) as u64;
             fit(low)..=fit(high)
-        })
+        };
+        [range(Builtin::Unit), range(Builtin::Cycle)]
     }
 
-    fn hull(&self, of: Builtin, declared: &'static Type) -> (i128, i128) {
+    fn hull(&self, of: Builtin, declared: &'static Type) -> Hull {
         let (least, most) = (i128::MIN, i128::MAX);
-        let hull = |part: &Self| part.hull(of, declared);
+        let fold = |parts: &[Self], first, join: fn(Hull, Hull) -> Hull| {
+            parts.iter().fold(first, |hull, part| join(hull, part.hull(of, declared)))
+        };
         match &*self.0 {
-            Node::Any(parts) => {
-                parts.iter().map(hull).fold((most, least), |a, b| (a.0.min(b.0), a.1.max(b.1)))
-            }
-            Node::All(parts) => {
-                parts.iter().map(hull).fold((least, most), |a, b| (a.0.max(b.0), a.1.min(b.1)))
-            }
+            Node::Any(parts) => fold(parts, (most, least), |a, b| (a.0.min(b.0), a.1.max(b.1))),
+            Node::All(parts) => fold(parts, (least, most), |a, b| (a.0.max(b.0), a.1.min(b.1))),
             Node::Compare(name, operator, constant)
                 if name.builtin == Some(of) && !name.is_field_of(declared) =>
             {
@@ -129,7 +131,7 @@ impl<'a> Facts<'a> {
         if name.is_field_of(self.fields.map_or(self.declared, |fields| fields.ty)) {
             let Some(fields) = self.fields else { return Found::NotYet };
             let step = |group: Value<'a>, typed: &std::string::String| {
-                group.at([field_named(group.ty.fields(), typed)?.name])?.present()
+                group.child(field_named(group.ty.fields(), typed)?.name)?.present()
             };
             return name.path.iter().try_fold(fields, step).map_or(Found::Missing, Found::Field);
         }
@@ -149,7 +151,7 @@ impl Operator {
     fn on_field(self, value: Value<'_>, constant: &Constant) -> Option<bool> {
         match value.decode() {
             Decoded::Str(text) | Decoded::Text(text) => self.on_text(text, &constant.text),
-            _ if self == Self::Matches => self.on_printed(value, &constant.text),
+            _ if self == Self::Matches => self.on_printed(&value, &constant.text),
             Decoded::Int(..) | Decoded::Pointer(_) => self.on_number(value.number()?, constant),
             Decoded::Symbol(number, _, names) => {
                 self.on_integers(number, constant.named_in(names)?)
@@ -164,12 +166,12 @@ impl Operator {
             Decoded::F64(number) => self.on_order(number.partial_cmp(&constant.float?)),
             Decoded::Bool(truth) => self.on_order(Some(truth.cmp(&constant.truth()?))),
             Decoded::Duration(time) => self.on_order(Some(time.cmp(&constant.duration?))),
-            Decoded::Char(letter) => self.on_printed(letter, &constant.text),
-            Decoded::Socket(socket) if constant.is_ip() => {
-                self.on_printed(socket.ip(), constant.address.as_ref()?)
+            Decoded::Char(letter) => self.on_printed(&letter, &constant.text),
+            Decoded::Socket(socket) if constant.is_ip => {
+                self.on_printed(&socket.ip(), constant.address.as_ref()?)
             }
             Decoded::Ip(_) | Decoded::Socket(_) => {
-                self.on_printed(value, constant.address.as_ref()?)
+                self.on_printed(&value, constant.address.as_ref()?)
             }
             Decoded::Absent | Decoded::List | Decoded::Option(_) | Decoded::Group => None,
         }
@@ -177,7 +179,7 @@ impl Operator {
 
     fn on_number(self, number: Number, constant: &Constant) -> Option<bool> {
         match constant.integer {
-            _ if self == Self::Matches => self.on_printed(number, &constant.text),
+            _ if self == Self::Matches => self.on_printed(&number, &constant.text),
             Some(wanted) => self.on_integers(number, wanted),
             None => self.on_order(to_float(number).partial_cmp(&constant.float?)),
         }
@@ -190,7 +192,7 @@ impl Operator {
         }
     }
 
-    fn on_printed(self, value: impl Display, wanted: &str) -> Option<bool> {
+    fn on_printed(self, value: &dyn Display, wanted: &str) -> Option<bool> {
         self.on_text(&value.to_string(), wanted)
     }
 

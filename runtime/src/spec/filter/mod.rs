@@ -82,7 +82,11 @@ impl Filter {
 impl Name {
     fn new(text: &str) -> Self {
         let builtin = BUILTINS.iter().find(|(name, _)| same(text, name)).map(|(_, it)| *it);
-        Self { path: text.split('.').map(String::from).collect(), builtin }
+        let mut path = Vec::new();
+        for step in text.split('.') {
+            path.push(step.into());
+        }
+        Self { path, builtin }
     }
 }
 

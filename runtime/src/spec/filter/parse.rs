@@ -98,8 +98,8 @@ impl<'t> Parser<'t> {
             return self.range(name);
         }
         let is_joint = self.rest.starts_with("&&");
-        match OPERATORS.into_iter().find(|(symbol, _)| !is_joint && self.eat(symbol)) {
-            Some((_, operator)) => self.comparison(name, operator, false),
+        match OPERATORS.iter().find(|(symbol, _)| !is_joint && self.eat(symbol)) {
+            Some(&(_, operator)) => self.comparison(name, operator, false),
             None => {
                 Err(self.expected("one of `==`, `!=`, `<`, `<=`, `>`, `>=`, `&`, `~` and `in`"))
             }
