@@ -42,12 +42,12 @@ pub fn derive_event(input: TokenStream) -> TokenStream {
 
 #[proc_macro_derive(ErrorCatalog, attributes(catalog, error, source, from, backtrace))]
 pub fn derive_error_catalog(input: TokenStream) -> TokenStream {
-    catalog::derive_error(input.into()).into()
+    syntax::derive(input.into(), catalog::derive_error).into()
 }
 
 #[proc_macro_derive(MessageCatalog, attributes(catalog, message))]
 pub fn derive_message_catalog(input: TokenStream) -> TokenStream {
-    catalog::derive_message(input.into()).into()
+    syntax::derive(input.into(), catalog::derive_message).into()
 }
 
 macro_rules! site_macros {

@@ -5,21 +5,21 @@ use super::template::Template;
 use crate::syntax::tokens;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use syn::Type;
 
 pub struct Bounds<'c> {
     catalog: &'c Catalog<'c>,
     /// The trait that the impl is of.
     implemented: String,
-    predicates: Vec<TokenStream>,
-    written: BTreeSet<String>,
+    predicates: TokenStream,
+    written: HashSet<String>,
 }
 
 impl<'c> Bounds<'c> {
     pub fn new(catalog: &'c Catalog<'c>, implemented: &TokenStream) -> Self {
         let implemented = implemented.to_string();
-        Self { catalog, implemented, predicates: Vec::new(), written: BTreeSet::new() }
+        Self { catalog, implemented, predicates: TokenStream::new(), written: HashSet::new() }
     }
 
     /// Requires `ty: bound` if that depends on a type parameter.
@@ -29,9 +29,9 @@ impl<'c> Bounds<'c> {
         let is_generic = generics.type_params().any(|param| holds_self || names(ty, &param.ident));
         // `Box<Self>: Display` could be proved only by the impl that asks for it.
         let is_circular = (holds_self || names(ty, ident)) && bound.to_string() == self.implemented;
-        let predicate = quote!(#ty: #bound);
+        let predicate = quote!(#ty: #bound,);
         if is_generic && !is_circular && self.written.insert(predicate.to_string()) {
-            self.predicates.push(predicate);
+            predicate.to_tokens(&mut self.predicates);
         }
     }
 
@@ -55,8 +55,7 @@ impl<'c> Bounds<'c> {
 
 impl ToTokens for Bounds<'_> {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let predicates = &self.predicates;
-        tokens.extend(quote!(#(#predicates,)*));
+        self.predicates.to_tokens(tokens);
     }
 }
 
@@ -78,7 +77,7 @@ pub fn borrows(ty: &Type, lifetime: &syn::Lifetime) -> bool {
 
 /// Whether `test` holds for a token at any depth, given those before it in its group.
 fn any_token(stream: TokenStream, test: &dyn Fn(&[TokenTree], &TokenTree) -> bool) -> bool {
-    let tokens = Vec::from_iter(stream);
+    let tokens = tokens::trees(stream);
     tokens.iter().enumerate().any(|(index, token)| match token {
         TokenTree::Group(group) => any_token(group.stream(), test),
         _ => test(&tokens[..index], token),

@@ -1,10 +1,10 @@
 //! The mistakes that show only once a whole variant, or the whole type, is read.
 
 use super::bounds;
-use super::model::{Catalog, Kind, Message, Variant};
+use super::model::{Catalog, Kind, Message, Number, Variant};
 use crate::syntax::Errors;
 use quote::ToTokens;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 pub fn catalog(catalog: &Catalog, errors: &mut Errors) {
     let derives_display = catalog.derives_display();
@@ -102,36 +102,39 @@ fn prefix(catalog: &Catalog, errors: &mut Errors) {
         return;
     }
     // A message may be numbered for its own type's `lookup` alone.
-    let codes = catalog.variants.iter().filter_map(|variant| variant.options.code.as_ref());
-    let mut codes =
-        catalog.options.retired.iter().chain(codes.filter(|_| catalog.kind == Kind::Error));
-    if let Some(first) = codes.next() {
+    let code = catalog.variants.iter().find_map(|variant| variant.options.code.as_ref());
+    if let Some(first) =
+        catalog.options.retired.first().or(code.filter(|_| catalog.kind == Kind::Error))
+    {
         let advice = format!("add `#[catalog(prefix = \"…\")]` to `{}`", catalog.ident);
         errors.at(&first.literal, format!("a code needs a prefix; {advice}"));
     }
 }
 
 fn codes(catalog: &Catalog, errors: &mut Errors) {
-    let mut retired = HashSet::new();
-    for code in &catalog.options.retired {
-        if !retired.insert(code.value) {
-            errors.at(&code.literal, format!("{} is retired twice; remove one", code.value));
+    // A retired code has no owner.
+    let (mut owners, mut highest) = (HashMap::new(), 0);
+    for Number { value, literal } in &catalog.options.retired {
+        highest = highest.max(*value);
+        if owners.insert(*value, None).is_some() {
+            errors.at(literal, format!("{value} is retired twice; remove one"));
         }
     }
-    let coded =
-        || catalog.variants.iter().filter_map(|v| Some((v.ident, v.options.code.as_ref()?)));
-    let highest = coded().map(|(_, code)| code.value).chain(retired.iter().copied()).max();
-    let advice = match highest.and_then(|highest| highest.checked_add(1)) {
+    for variant in &catalog.variants {
+        highest = highest.max(variant.options.code.as_ref().map_or(0, |code| code.value));
+    }
+    let advice = match highest.checked_add(1) {
         Some(free) => format!("choose a new one, such as {free}"),
         None => "choose a new one".to_owned(),
     };
-    let mut owners = HashMap::new();
-    for (ident, code) in coded() {
-        let (number, owner) = (code.value, *owners.entry(code.value).or_insert(ident));
-        if retired.contains(&number) {
-            errors.at(&code.literal, format!("code {number} is retired; {advice}"));
-        } else if owner != ident {
-            errors.at(&code.literal, format!("code {number} belongs to `{owner}`; {advice}"));
+    for Variant { ident, options, .. } in &catalog.variants {
+        let Some(Number { value, literal }) = &options.code else { continue };
+        match owners.get(value) {
+            None => _ = owners.insert(*value, Some(ident)),
+            Some(None) => errors.at(literal, format!("code {value} is retired; {advice}")),
+            Some(Some(owner)) => {
+                errors.at(literal, format!("code {value} belongs to `{owner}`; {advice}"))
+            }
         }
     }
 }

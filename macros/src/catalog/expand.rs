@@ -10,14 +10,17 @@ use syn::spanned::Spanned;
 
 pub fn items(catalog: &Catalog) -> TokenStream {
     let private = catalog.runtime.private();
-    let mut items = quote!(use #private::{AsErrorSource as _, DisplayField as _};);
-    items.extend([table::statics(catalog), catalog_impl(catalog)]);
+    let (statics, catalog_impl) = (table::statics(catalog), catalog_impl(catalog));
+    let mut items =
+        quote!(use #private::{AsErrorSource as _, DisplayField as _}; #statics #catalog_impl);
     if catalog.derives_display() {
         items.extend(display_impl(catalog));
     }
     if catalog.kind == Kind::Error {
         items.extend(error_impl(catalog));
-        items.extend(catalog.variants.iter().filter_map(|variant| from_impl(catalog, variant)));
+        for variant in &catalog.variants {
+            items.extend(from_impl(catalog, variant).unwrap_or_default());
+        }
     }
     items
 }
@@ -28,7 +31,7 @@ fn display_impl(catalog: &Catalog) -> TokenStream {
     let formatter = Ident::new("__formatter", Span::mixed_site());
     let display = quote!(#fmt::Display);
     let mut bounds = Bounds::new(catalog, &display);
-    let body = match_self(catalog, |variant| match variant.message.as_ref()? {
+    let body = match_self(catalog, &mut |variant| match variant.message.as_ref()? {
         Message::Template(template) => {
             bounds.require_formats(template, &variant.fields);
             let arguments = template.format_args(&variant.fields, &private);
@@ -46,7 +49,7 @@ fn display_impl(catalog: &Catalog) -> TokenStream {
         }
         Message::Damaged => None,
     });
-    let header = catalog.impl_header(display, bounds);
+    let header = catalog.impl_header(display, &bounds);
     quote! {
         #header {
             fn fmt(&self, #formatter: &mut #fmt::Formatter<'_>) -> #fmt::Result { #body }
@@ -60,7 +63,7 @@ fn error_impl(catalog: &Catalog) -> TokenStream {
         (quote!(#private::core::error::Error), quote!(#private::core::option::Option));
     let mut bounds = Bounds::new(catalog, &error);
     bounds.require_printable();
-    let body = match_self(catalog, |variant| {
+    let body = match_self(catalog, &mut |variant| {
         if let Some(field) = variant.transparent() {
             bounds.require(field.ty, &error);
             let inner = as_error(field, None);
@@ -72,7 +75,7 @@ fn error_impl(catalog: &Catalog) -> TokenStream {
         let source = as_error(field, field.optional().map(|_| quote!(.as_ref()?)));
         Some(quote!(#option::Some(#source)))
     });
-    let header = catalog.impl_header(error.clone(), bounds);
+    let header = catalog.impl_header(error.clone(), &bounds);
     quote! {
         #header {
             fn source(&self) -> #option<&(dyn #error + 'static)> { #body }
@@ -101,7 +104,7 @@ fn from_impl(catalog: &Catalog, variant: &Variant) -> Option<TokenStream> {
             None => quote!(#member: #value),
         }
     });
-    let (header, path) = (catalog.impl_header(quote!(#from<#ty>), quote!()), &variant.path);
+    let (header, path) = (catalog.impl_header(quote!(#from<#ty>), &quote!()), &variant.path);
     Some(quote! {
         #header {
             fn from(#source: #ty) -> Self { #path { #(#fields),* } }
@@ -117,11 +120,11 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
     let mut bounds = Bounds::new(catalog, &name);
 
     let mut indices = 0_usize..;
-    let entry_body = match_self(catalog, |variant| match variant.forwarded() {
+    let entry_body = match_self(catalog, &mut |variant| match variant.forwarded() {
         Some(field) => Some(forward(catalog, field, "entry")),
         None => indices.next().map(|index| quote!(&#entries[#index])),
     });
-    let help_body = match_self(catalog, |variant| {
+    let help_body = match_self(catalog, &mut |variant| {
         if let Some(field) = variant.forwarded() {
             bounds.require(field.ty, &name);
             return Some(forward(catalog, field, "help"));
@@ -131,14 +134,14 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
         let arguments = help.format_args(&variant.fields, &private);
         Some(quote!(#option::Some(#private::text_of(#arguments))))
     });
-    let transparent_body = match_self(catalog, |variant| {
+    let transparent_body = match_self(catalog, &mut |variant| {
         let field = variant.transparent().filter(|_| catalog.kind == Kind::Error)?;
         bounds.require(field.ty, &error);
         let inner = as_error(field, None);
         Some(quote!(#option::Some(#inner)))
     });
 
-    let header = catalog.impl_header(name, bounds);
+    let header = catalog.impl_header(name, &bounds);
     quote! {
         #header {
             fn entry(&self) -> &'static #entry { #entry_body }
@@ -168,7 +171,7 @@ fn forward(catalog: &Catalog, field: &Field, method: &str) -> TokenStream {
 /// A `match` in which each variant binds its fields and gives `arm`, or else `None`.
 fn match_self<'a>(
     catalog: &'a Catalog,
-    mut arm: impl FnMut(&'a Variant) -> Option<TokenStream>,
+    arm: &mut dyn FnMut(&'a Variant) -> Option<TokenStream>,
 ) -> TokenStream {
     if catalog.variants.is_empty() {
         return quote!(match *self {});

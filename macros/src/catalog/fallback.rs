@@ -11,7 +11,7 @@ pub fn items(catalog: &Catalog) -> TokenStream {
     let (runtime, private) = (&catalog.runtime, catalog.runtime.private());
     let (core, entry) = (quote!(#private::core), quote!(#runtime::catalog::Entry));
     let body = quote!({ #core::unreachable!() });
-    let header = |name| catalog.impl_header(name, quote!());
+    let header = |name| catalog.impl_header(name, &quote!());
 
     let catalog_header = header(quote!(#runtime::Catalog));
     let mut items = quote! {
@@ -34,15 +34,17 @@ pub fn items(catalog: &Catalog) -> TokenStream {
         let error = quote!(#core::error::Error);
         let mut bounds = Bounds::new(catalog, &error);
         bounds.require_printable();
-        let header = catalog.impl_header(error, bounds);
+        let header = catalog.impl_header(error, &bounds);
         items.extend(quote!(#header {}));
     }
     let mut converted = HashSet::new();
-    let fields = catalog.variants.iter().flat_map(|variant| &variant.fields);
-    for ty in fields.filter(|field| field.from.is_some()).map(|field| field.inner_type()) {
-        if converted.insert(ty.to_token_stream().to_string()) {
-            let header = header(quote!(#core::convert::From<#ty>));
-            items.extend(quote!(#header { fn from(_: #ty) -> Self #body }));
+    for variant in &catalog.variants {
+        for field in &variant.fields {
+            let ty = field.inner_type();
+            if field.from.is_some() && converted.insert(ty.to_token_stream().to_string()) {
+                let header = header(quote!(#core::convert::From<#ty>));
+                items.extend(quote!(#header { fn from(_: #ty) -> Self #body }));
+            }
         }
     }
     items

@@ -99,13 +99,16 @@ impl Catalog<'_> {
     }
 
     /// The start of an impl of `name`, with `bounds` added to the type's own.
-    pub fn impl_header(&self, name: TokenStream, bounds: impl ToTokens) -> TokenStream {
+    pub fn impl_header(&self, name: TokenStream, bounds: &dyn ToTokens) -> TokenStream {
         let ident = self.ident;
         let (parameters, arguments, clause) = self.generics.split_for_impl();
-        let own = clause.into_iter().flat_map(|clause| &clause.predicates);
+        let own = clause.map(|clause| {
+            let predicates = clause.predicates.iter();
+            quote!(#(#predicates,)*)
+        });
         quote! {
             #[automatically_derived]
-            impl #parameters #name for #ident #arguments where #(#own,)* #bounds
+            impl #parameters #name for #ident #arguments where #own #bounds
         }
     }
 }

@@ -88,7 +88,8 @@ impl Parser<'_> {
         let mut options = self.options(place, attrs, &fields);
 
         // A misplaced attribute has had its error, and must not count as missing too.
-        let on_a_field = |name| written.iter().any(|field| named(&field.attrs, name).count() > 0);
+        let on_a_field =
+            |name| written.iter().any(|field| named(&field.attrs, name).next().is_some());
         if on_a_field(self.kind.attribute()) {
             message.get_or_insert(Message::Damaged);
         }
@@ -102,10 +103,13 @@ impl Parser<'_> {
     }
 
     fn fields<'a>(&mut self, fields: &'a Fields) -> Vec<Field<'a>> {
-        let field = |(syn::Field { attrs, ty, .. }, member): (&'a syn::Field, _)| {
-            for name in [self.kind.attribute(), "catalog"] {
+        let mut parsed = Vec::new();
+        for (syn::Field { attrs, ty, .. }, member) in fields.iter().zip(fields.members()) {
+            for name in &[self.kind.attribute(), "catalog"] {
                 let advice = format!("`#[{name}]` goes on the struct or variant, not on a field");
-                named(attrs, name).for_each(|attr| self.errors.at(attr, &advice));
+                for attr in named(attrs, name) {
+                    self.errors.at(attr, &advice);
+                }
             }
             let mut field = Field { member, ty, source: None, from: None };
             if self.kind == Kind::Error {
@@ -115,20 +119,26 @@ impl Parser<'_> {
                 {
                     self.errors.at(attr, "`source` takes no value; write just `#[source]`");
                 }
-                named(attrs, "backtrace").for_each(|attr| self.refuse_backtrace(attr));
+                for attr in named(attrs, "backtrace") {
+                    self.refuse_backtrace(attr);
+                }
             }
-            field
-        };
-        fields.iter().zip(fields.members()).map(field).collect()
+            parsed.push(field);
+        }
+        parsed
     }
 
     fn refuse_field_attributes(&mut self, attrs: &[Attribute]) {
         if self.kind == Kind::Error {
-            for name in ["source", "from"] {
+            for name in &["source", "from"] {
                 let advice = format!("`#[{name}]` goes on the field that holds the cause");
-                bare(attrs, name).for_each(|attr| self.errors.at(attr, &advice));
+                for attr in bare(attrs, name) {
+                    self.errors.at(attr, &advice);
+                }
             }
-            named(attrs, "backtrace").for_each(|attr| self.refuse_backtrace(attr));
+            for attr in named(attrs, "backtrace") {
+                self.refuse_backtrace(attr);
+            }
         }
     }
 
@@ -142,9 +152,9 @@ impl Parser<'_> {
     fn only<'a>(&mut self, attrs: &'a [Attribute], name: &'static str) -> Option<&'a Attribute> {
         let mut found = named(attrs, name);
         let first = found.next();
-        found.for_each(|again| {
-            self.errors.at(again, format!("`#[{name}]` is given twice; remove one"))
-        });
+        for again in found {
+            self.errors.at(again, format!("`#[{name}]` is given twice; remove one"));
+        }
         first
     }
 

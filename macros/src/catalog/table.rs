@@ -1,11 +1,11 @@
 //! The statics: a type's entries, and the table that enters them in the program's registry.
 
 use super::model::{Catalog, Kind, Message, Variant};
-use crate::syntax::doc_text;
+use crate::syntax::{doc_text, doc_value};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Expr, LitStr, Meta};
+use syn::{Attribute, Expr, LitStr};
 
 pub fn entries_ident() -> Ident {
     format_ident!("__TRACEGATE_ENTRIES")
@@ -22,19 +22,22 @@ pub fn statics(catalog: &Catalog) -> TokenStream {
 
     let numbered_in_order =
         *kind == Kind::Message && variants.iter().all(|variant| variant.options.code.is_none());
-    let own = variants.iter().filter(|variant| variant.options.forward.is_none());
-    let entries = own.map(|variant| {
+    let mut entries = Vec::new();
+    for variant in variants.iter().filter(|variant| variant.options.forward.is_none()) {
         let code = variant.options.code.as_ref().map(|code| code.value);
-        entry(catalog, variant, if numbered_in_order { variant.discriminant } else { code })
-    });
-    let entries: Vec<TokenStream> = entries.collect();
+        entries.push(entry(
+            catalog,
+            variant,
+            if numbered_in_order { variant.discriminant } else { code },
+        ));
+    }
     let count = entries.len();
 
     let type_name = ident.unraw().to_string();
     let prefix = options.prefix.as_ref().map(LitStr::value).unwrap_or_default();
     let retired = options.retired.iter().map(|code| code.value);
     let can_downcast = *kind == Kind::Error && catalog.generics.params.is_empty();
-    let downcast = optional(&private, can_downcast.then(|| quote!(#private::downcast::<#ident>)));
+    let downcast = runtime.optional(can_downcast.then(|| quote!(#private::downcast::<#ident>)));
     quote! {
         static #entries_ident: [#runtime::catalog::Entry; #count] = [#(#entries),*];
         static #table_ident: #private::CatalogTable = #private::CatalogTable {
@@ -51,18 +54,18 @@ pub fn statics(catalog: &Catalog) -> TokenStream {
 
 fn entry(catalog: &Catalog, variant: &Variant, number: Option<u32>) -> TokenStream {
     let (private, options) = (catalog.runtime.private(), &variant.options);
+    let text = |text: Option<String>| catalog.runtime.optional(text.map(|text| quote!(#text)));
     let code = catalog.options.prefix.as_ref().zip(number);
-    let code =
-        optional(&private, code.map(|(prefix, number)| format!("{}{number:04}", prefix.value())));
-    let number = optional(&private, number);
+    let code = text(code.map(|(prefix, number)| format!("{}{number:04}", prefix.value())));
+    let number = catalog.runtime.optional(number.map(|number| quote!(#number)));
     let name = variant.ident.unraw().to_string();
     let template = match (&variant.message, variant.transparent()) {
         (Some(Message::Template(template)), _) => template.literal.value(),
         (_, Some(field)) => format!("{{{}}}", field.name()),
         _ => String::new(),
     };
-    let help = optional(&private, options.help.as_ref().map(|help| help.literal.value()));
-    let explanation = optional(&private, explanation(&private, variant.attrs));
+    let help = text(options.help.as_ref().map(|help| help.literal.value()));
+    let explanation = catalog.runtime.optional(explanation(&private, variant.attrs));
     let severity = options.severity.clone().unwrap_or_else(|| match catalog.kind {
         Kind::Error => format_ident!("Error"),
         Kind::Message => format_ident!("Info"),
@@ -89,8 +92,13 @@ fn entry(catalog: &Catalog, variant: &Variant, number: Option<u32>) -> TokenStre
 fn explanation(private: &TokenStream, attrs: &[Attribute]) -> Option<TokenStream> {
     let mut parts = Vec::new();
     for run in attrs.split_inclusive(|attr| doc_macro(attr).is_some()) {
-        parts.extend(Some(doc_text(run)).filter(|text| !text.is_empty()).map(|text| quote!(#text)));
-        parts.extend(run.last().and_then(doc_macro).map(ToTokens::to_token_stream));
+        let text = doc_text(run);
+        if !text.is_empty() {
+            parts.push(quote!(#text));
+        }
+        if let Some(call) = run.last().and_then(doc_macro) {
+            parts.push(quote!(#call));
+        }
     }
     match parts.as_slice() {
         [] | [_] => parts.pop(),
@@ -99,17 +107,5 @@ fn explanation(private: &TokenStream, attrs: &[Attribute]) -> Option<TokenStream
 }
 
 fn doc_macro(attr: &Attribute) -> Option<&Expr> {
-    match &attr.meta {
-        Meta::NameValue(pair) if pair.path.is_ident("doc") => {
-            Some(&pair.value).filter(|value| matches!(value, Expr::Macro(_)))
-        }
-        _ => None,
-    }
-}
-
-fn optional(private: &TokenStream, value: Option<impl ToTokens>) -> TokenStream {
-    match value {
-        Some(value) => quote!(#private::core::option::Option::Some(#value)),
-        None => quote!(#private::core::option::Option::None),
-    }
+    doc_value(attr).filter(|value| matches!(value, Expr::Macro(_)))
 }

@@ -6,7 +6,6 @@ use crate::syntax::fragments;
 use crate::syntax::{options, ours_at, tokens};
 use proc_macro2::{Group, Literal, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use std::collections::BTreeSet;
 use syn::ext::IdentExt;
 use syn::{Error, Ident, LitStr, Member, Result};
 
@@ -17,11 +16,11 @@ pub struct Template {
     format: String,
     /// The user's own arguments, with `.field` replaced.
     arguments: Vec<TokenStream>,
-    pub uses: BTreeSet<Use>,
+    pub uses: Vec<Use>,
 }
 
 /// One way in which placeholders use one field.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Use {
     pub field: usize,
     /// The trait of `core::fmt` that prints it, or none for a width or a precision.
@@ -39,7 +38,7 @@ impl Template {
         let complain = |message| Error::new_spanned(&literal, message);
         let mut pieces = format::parse(&literal.value()).map_err(complain)?;
         let names = arguments.iter().map(|argument| name_of(argument)).collect();
-        let mut scope = Scope { fields, names, next: 0, uses: BTreeSet::new() };
+        let mut scope = Scope { fields, names, next: 0, uses: Vec::new() };
         for piece in &mut pieces {
             if let Piece::Placeholder(placeholder) = piece {
                 for count in placeholder.counts_mut() {
@@ -49,9 +48,16 @@ impl Template {
                 scope.resolve(&mut placeholder.argument, format_trait).map_err(complain)?;
             }
         }
-        let arguments = arguments.iter().map(|argument| with_fields(argument, fields));
-        let arguments = arguments.collect::<Result<_>>()?;
-        Ok(Self { literal, format: format::unparse(&pieces), arguments, uses: scope.uses })
+        let mut replaced = Vec::new();
+        for argument in arguments {
+            replaced.push(with_fields(argument, fields)?);
+        }
+        Ok(Self {
+            literal,
+            format: format::unparse(&pieces),
+            arguments: replaced,
+            uses: scope.uses,
+        })
     }
 
     /// The call of `format_args!`, for where the variant's pattern has bound `fields`.
@@ -81,7 +87,7 @@ struct Scope<'s> {
     names: Vec<Option<String>>,
     /// The argument that the next `{}` takes.
     next: usize,
-    uses: BTreeSet<Use>,
+    uses: Vec<Use>,
 }
 
 impl Scope<'_> {
@@ -97,7 +103,7 @@ impl Scope<'_> {
                 || format!("`{{}}` has no argument; name a field in it ({})", known(self.fields));
             return if self.next > self.names.len() { Err(advice()) } else { Ok(()) };
         };
-        if self.names.iter().flatten().any(|given| given == name) {
+        if self.names.contains(&Some(name.clone())) {
             return Ok(());
         }
         let position = name.parse::<usize>().ok();
@@ -110,7 +116,9 @@ impl Scope<'_> {
         let is_meant = |field: &Field| field.name() == *name || field.binding() == name;
         if let Some(field) = self.fields.iter().position(is_meant) {
             let usage = Use { field, format_trait };
-            self.uses.insert(usage);
+            if !self.uses.contains(&usage) {
+                self.uses.push(usage);
+            }
             *name = usage.argument().to_string();
             return Ok(());
         }
@@ -148,7 +156,7 @@ fn known(fields: &[Field]) -> String {
 
 /// The name in `name = value`.
 fn name_of(argument: &[TokenTree]) -> Option<String> {
-    match tokens::flattened(argument.iter().cloned()).as_slice() {
+    match tokens::flattened(argument).as_slice() {
         [TokenTree::Ident(name), equals, value, ..] if tokens::is_punct(equals, '=') => {
             let compares = tokens::is_joint(equals, '=') && tokens::is_punct(value, '=');
             (!compares).then(|| name.unraw().to_string())
@@ -171,7 +179,7 @@ fn with_fields(expression: &[TokenTree], fields: &[Field]) -> Result<TokenStream
             output.extend(field_access(member, fields)?);
             starts_operand = false;
         } else if let TokenTree::Group(group) = token {
-            let inner = with_fields(&Vec::from_iter(group.stream()), fields)?;
+            let inner = with_fields(&tokens::trees(group.stream()), fields)?;
             let mut replaced = Group::new(group.delimiter(), inner);
             replaced.set_span(group.span());
             replaced.to_tokens(&mut output);
@@ -179,7 +187,7 @@ fn with_fields(expression: &[TokenTree], fields: &[Field]) -> Result<TokenStream
             token.to_tokens(&mut output);
         }
     }
-    Ok(fragments::code(&Vec::from_iter(output)))
+    Ok(fragments::code(&tokens::trees(output)))
 }
 
 fn precedes_operand(token: &TokenTree) -> bool {

@@ -15,14 +15,16 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
     let categories =
         if is_castable { &subsystem.categories[..subsystem.categories.len().min(64)] } else { &[] };
 
-    let rows =
-        categories.iter().enumerate().map(|(index, category)| row(subsystem, category, index));
-    let checks =
-        categories.iter().filter(|_| is_sound).filter_map(|it| check_discriminant(subsystem, it));
-    let variants: Vec<_> = categories.iter().map(|category| &category.variant.ident).collect();
-    let (count, indices) = (variants.len(), Vec::from_iter(0..variants.len()));
+    let (mut rows, mut checks, mut variants, mut indices) = (vec![], vec![], vec![], vec![]);
+    for (index, category) in categories.iter().enumerate() {
+        rows.push(row(subsystem, category, index));
+        checks.push(check_discriminant(subsystem, category).filter(|_| is_sound));
+        variants.push(&category.variant.ident);
+        indices.push(index);
+    }
+    let count = categories.len();
     let others = (!is_sound).then(|| quote!(#[allow(unreachable_patterns)] _ => 0,));
-    let env = optional(subsystem, subsystem.env.as_ref().map(|env| quote!(#env)));
+    let env = subsystem.runtime.optional(subsystem.env.as_ref().map(|env| quote!(#env)));
     let (keep, line) = (subsystem.keep.iter(), layout(subsystem, subsystem.line.as_ref()));
 
     quote! {
@@ -145,24 +147,16 @@ fn layout(subsystem: &Subsystem<'_>, line: Option<&LitStr>) -> TokenStream {
         let rt = subsystem.runtime.private_at(line.span());
         quote_spanned!(ours_at(line.span())=> const { &#rt::pieces::<{ #rt::count_pieces(#line) }>(#line) })
     });
-    optional(subsystem, pieces)
-}
-
-fn optional(subsystem: &Subsystem<'_>, value: Option<TokenStream>) -> TokenStream {
-    let rt = subsystem.runtime.private();
-    match value {
-        Some(value) => quote!(#rt::core::option::Option::Some(#value)),
-        None => quote!(#rt::core::option::Option::None),
-    }
+    subsystem.runtime.optional(pieces)
 }
 
 /// An impl for a type that cannot be a subsystem, so that its uses give no more errors.
 pub fn stub(input: &DeriveInput, runtime: &Runtime) -> TokenStream {
     let (rt, ident) = (runtime.private(), &input.ident);
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
-    let bounds = bounds.iter().flat_map(|bounds| &bounds.predicates);
+    let bounds = bounds.map(|bounds| &bounds.predicates);
     quote! {
-        impl #parameters #rt::Categories for #ident #arguments where Self: 'static, #(#bounds),* {
+        impl #parameters #rt::Categories for #ident #arguments where Self: 'static, #bounds {
             const TABLE: &'static [#rt::Category] = &[];
             fn index(&self) -> #rt::core::primitive::usize { 0 }
             fn from_index(_: #rt::core::primitive::usize) -> #rt::core::option::Option<Self> { loop {} }

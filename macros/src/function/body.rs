@@ -2,14 +2,14 @@
 
 use crate::syntax::fragments::code;
 use crate::syntax::item::{self, Attribute};
-use crate::syntax::tokens::{flattened, inside, is_word};
+use crate::syntax::tokens::{flattened, inside, is_word, trees};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 
 /// The block's inner attributes, and the rest of it with `statement` first. That goes after any
 /// items at the top, or clippy would find them out of place.
 pub fn with_first(block: &Group, statement: &TokenStream) -> (Vec<Attribute>, TokenStream) {
-    let tokens: Vec<_> = block.stream().into_iter().collect();
+    let tokens = trees(block.stream());
     let (attributes, contents) = item::attributes(&tokens, true);
     let mut items = 0;
     while let Some(length) = item::length(&contents[items..]) {
@@ -35,12 +35,12 @@ pub struct Boxed {
 
 impl Boxed {
     pub fn find(body: &Group) -> Option<Self> {
-        let tokens: Vec<_> = body.stream().into_iter().collect();
+        let tokens = trees(body.stream());
         let (last @ TokenTree::Group(parentheses), before) = tokens.split_last()? else {
             return None;
         };
         let [.., ty, _, _, function] = before else { return None };
-        let argument = flattened(inside(last, Delimiter::Parenthesis)?);
+        let argument = flattened(&trees(inside(last, Delimiter::Parenthesis)?));
         let [first, second, block] = argument.as_slice() else { return None };
         let is_boxed = is_word(ty, "Box")
             && is_word(function, "pin")

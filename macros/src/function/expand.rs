@@ -21,10 +21,12 @@ pub fn function(function: &Function, mut options: Options, in_block: bool) -> To
     if in_block && !parameters.iter().any(Parameter::is_receiver) {
         without_self(&mut options);
     }
-    for field in options.fields.iter_mut().chain(&mut options.sums).flatten() {
-        field
-            .cfgs
-            .extend(parameters.iter().flat_map(|it| it.cfgs_for(&field.value)).collect::<Vec<_>>());
+    for fields in options.field_lists() {
+        for field in fields {
+            for parameter in &parameters {
+                field.cfgs.append(&mut parameter.cfgs_for(&field.value));
+            }
+        }
     }
     let runtime = Runtime::new(options.crate_path.as_ref());
     let tracer = Tracer {
@@ -67,7 +69,7 @@ fn without_self(options: &mut Options) {
     let needs_self = |value: &TokenStream| mentions(value.clone(), &receiver);
     options.unit.take_if(|value| needs_self(value));
     options.cycle.take_if(|value| needs_self(value));
-    for fields in options.fields.iter_mut().chain(&mut options.sums) {
+    for fields in options.field_lists() {
         fields.retain(|field| !needs_self(&field.value));
     }
 }

@@ -7,7 +7,7 @@ mod parse;
 
 use crate::site::options::{Grammar, Options};
 use crate::syntax::fragments::code;
-use crate::syntax::tokens::{split_commas, stream, unwrapped};
+use crate::syntax::tokens::{split_commas, stream, trees, unwrapped};
 use crate::syntax::{Errors, item};
 use parse::Function;
 use proc_macro2::{TokenStream, TokenTree};
@@ -27,8 +27,7 @@ const ON_AN_IMPL: Grammar =
 /// After a mistake the item is given back as it was, so that nothing else goes wrong.
 pub fn attribute(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let (entries, tokens) =
-        (split_commas(arguments), unwrapped(&item.clone().into_iter().collect::<Vec<_>>()));
+    let (entries, tokens) = (split_commas(arguments), unwrapped(&trees(item.clone())));
     let traced = match item::keyword_of(&tokens).as_deref() {
         Some("fn") => {
             let options = Options::parse(&entries, &ON_A_FUNCTION, &mut errors);
@@ -38,8 +37,8 @@ pub fn attribute(arguments: TokenStream, item: TokenStream) -> TokenStream {
             block(&tokens, &Options::parse(&entries, &ON_AN_IMPL, &mut errors), &mut errors)
         }
         _ => {
-            let culprit =
-                item::attributes(&tokens, false).1.iter().take(2).cloned().collect::<TokenStream>();
+            let (_, rest) = item::attributes(&tokens, false);
+            let culprit = stream(&rest[..rest.len().min(2)]);
             errors.at(culprit, "`#[trace_event]` goes on a struct, a function or an `impl` block");
             None
         }
@@ -70,7 +69,7 @@ fn trace(
 fn block(tokens: &[TokenTree], options: &Options, errors: &mut Errors) -> Option<TokenStream> {
     let (braces, head) = tokens.split_last()?;
     let braces = item::block(braces)?;
-    let contents: Vec<_> = braces.stream().into_iter().collect();
+    let contents = trees(braces.stream());
     let (inner_attributes, mut rest) = item::attributes(&contents, true);
     let mut items = quote!(#(#inner_attributes)*);
     while !rest.is_empty() {
@@ -86,5 +85,6 @@ fn block(tokens: &[TokenTree], options: &Options, errors: &mut Errors) -> Option
             _ => items.extend(code(member)),
         }
     }
-    Some(stream(head).into_iter().chain([item::refilled(&braces, items)]).collect())
+    let (head, braces) = (stream(head), item::refilled(&braces, items));
+    Some(quote!(#head #braces))
 }

@@ -4,7 +4,7 @@
 use crate::syntax::item::{self, Attribute};
 use crate::syntax::ours_at;
 use crate::syntax::tokens::{
-    flattened, is_joint, is_punct, is_word, position_outside_angles, stream,
+    flattened, is_joint, is_punct, is_word, position_outside_angles, stream, trees,
 };
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{format_ident, quote};
@@ -30,7 +30,7 @@ enum Shape {
 }
 
 pub fn parse(parameters: &Group) -> Vec<Parameter> {
-    let tokens: Vec<_> = parameters.stream().into_iter().collect();
+    let tokens = trees(parameters.stream());
     let (mut rest, mut found) = (tokens.as_slice(), Vec::new());
     while !rest.is_empty() {
         let end = position_outside_angles(rest, |token| is_punct(token, ',')).unwrap_or(rest.len());
@@ -51,7 +51,7 @@ impl Parameter {
         };
         let (pattern, ty) =
             rest.split_at((0..rest.len()).find(is_lone_colon).unwrap_or(rest.len()));
-        let (outer, shape) = match flattened(pattern.iter().cloned()).as_slice() {
+        let (outer, shape) = match flattened(pattern).as_slice() {
             [.., TokenTree::Ident(name)] if name == "self" => (name.clone(), Shape::Receiver),
             [before @ .., TokenTree::Ident(name)]
                 if before.iter().all(|it| is_word(it, "mut")) && is_variable(name) =>
@@ -78,14 +78,15 @@ impl Parameter {
         quote!(#(#cfgs)* let _ = (#(&#names,)*);)
     }
 
-    fn cfgs(&self) -> impl Iterator<Item = &Attribute> {
-        self.attributes.iter().filter(|attribute| attribute.is("cfg"))
+    fn cfgs(&self) -> Vec<Attribute> {
+        let mut cfgs = self.attributes.clone();
+        cfgs.retain(|attribute| attribute.is("cfg"));
+        cfgs
     }
 
     /// The conditions that a field inherits if `value` names this parameter.
-    pub fn cfgs_for(&self, value: &TokenStream) -> impl Iterator<Item = Attribute> {
-        let is_meant = !self.is_receiver() && self.is_named_in(value);
-        self.cfgs().filter(move |_| is_meant).cloned()
+    pub fn cfgs_for(&self, value: &TokenStream) -> Vec<Attribute> {
+        if !self.is_receiver() && self.is_named_in(value) { self.cfgs() } else { Vec::new() }
     }
 
     fn is_named_in(&self, code: &TokenStream) -> bool {
@@ -154,24 +155,25 @@ fn is_variable(word: &Ident) -> bool {
 
 /// The variables that a pattern binds.
 fn names(pattern: &TokenStream) -> Vec<Ident> {
-    let tokens: Vec<_> = pattern.clone().into_iter().collect();
-    let names_at = |(at, token): (usize, &TokenTree)| match token {
-        TokenTree::Group(group) => names(&group.stream()),
-        TokenTree::Ident(name) => {
-            let is_label_or_path = tokens.get(at + 1).is_some_and(|next| is_punct(next, ':'))
-                || matches!(&tokens[..at], [.., first, second] if is_joint(first, ':') && is_punct(second, ':'));
-            let is_lifetime = tokens[..at].last().is_some_and(|before| is_punct(before, '\''));
-            let is_bound = is_variable(name) && !is_label_or_path && !is_lifetime;
-            Vec::from_iter(is_bound.then(|| name.clone()))
+    let (tokens, mut bound) = (trees(pattern.clone()), Vec::new());
+    for (at, token) in tokens.iter().enumerate() {
+        let is_label_or_path = tokens.get(at + 1).is_some_and(|next| is_punct(next, ':'))
+            || matches!(&tokens[..at], [.., first, second] if is_joint(first, ':') && is_punct(second, ':'));
+        let is_lifetime = tokens[..at].last().is_some_and(|before| is_punct(before, '\''));
+        match token {
+            TokenTree::Group(group) => bound.append(&mut names(&group.stream())),
+            TokenTree::Ident(name) if is_variable(name) && !is_label_or_path && !is_lifetime => {
+                bound.push(name.clone());
+            }
+            _ => {}
         }
-        _ => Vec::new(),
-    };
-    tokens.iter().enumerate().flat_map(names_at).collect()
+    }
+    bound
 }
 
 /// Whether `code` may use the variable: as a word that is no field or method, or in a format string.
 fn names_variable(code: &TokenStream, name: &Ident) -> bool {
-    let tokens: Vec<_> = code.clone().into_iter().collect();
+    let tokens = trees(code.clone());
     tokens.iter().enumerate().any(|(at, token)| match token {
         TokenTree::Group(group) => names_variable(&group.stream(), name),
         TokenTree::Ident(word) => {

@@ -26,9 +26,8 @@ impl Function {
     pub fn parse(tokens: &[TokenTree], errors: &mut Errors) -> Option<Self> {
         let (attributes, rest) = item::attributes(tokens, false);
         let keyword = rest.iter().position(|token| is_word(token, "fn"))?;
-        let (qualifiers, named) =
-            (flattened(rest[..keyword].iter().cloned()), &rest[keyword + 1..]);
-        let [TokenTree::Ident(name)] = &flattened(named.first().cloned())[..] else { return None };
+        let (qualifiers, named) = (flattened(&rest[..keyword]), &rest[keyword + 1..]);
+        let [TokenTree::Ident(name)] = &flattened(named.get(..1)?)[..] else { return None };
         let at = position_outside_angles(named, |token| {
             inside(token, Delimiter::Parenthesis).is_some()
         })?;
@@ -68,14 +67,14 @@ impl Function {
     }
 
     pub fn never_returns(&self) -> bool {
-        matches!(flattened(self.return_type().iter().cloned()).as_slice(), [only] if is_punct(only, '!'))
+        matches!(flattened(self.return_type()).as_slice(), [only] if is_punct(only, '!'))
     }
 
     /// The option that makes the span look at the result, if one does. On a whole block, `err`
     /// passes over a function that plainly cannot fail.
     pub fn watcher<'a>(&self, options: &'a Options, in_block: bool) -> Option<&'a Ident> {
-        let first = flattened(self.return_type().iter().cloned()).into_iter().next();
-        let cannot_fail = first.is_none_or(|first| is_word(&first, "impl"));
+        let returned = flattened(self.return_type());
+        let cannot_fail = returned.first().is_none_or(|first| is_word(first, "impl"));
         let err = options.err.as_ref().filter(|_| !(in_block && cannot_fail));
         options.ret.as_ref().or(err).filter(|_| !self.never_returns())
     }

@@ -50,8 +50,9 @@ fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStr
     let run = if options.unit.is_none() && options.cycle.is_none() && options.limit.is_none() {
         quote! {
             if __TRACEGATE_CHOICE.kept && __TRACEGATE_SITE.is_awake() {
-                if let #rt::core::option::Option::Some(__tracegate_site) = #rt::plain_passes(&__TRACEGATE_SITE) {
-                    #rt::plain_message(__tracegate_site, #text);
+                let __tracegate_verdict = #rt::plain_passes(&__TRACEGATE_SITE);
+                if __tracegate_verdict.0 {
+                    #rt::plain_message(#text, __tracegate_verdict.1);
                 }
             }
         }
@@ -108,10 +109,10 @@ pub fn span(
     runtime: &Runtime,
 ) -> (TokenStream, TokenStream) {
     let (rt, choice) = (runtime.private(), options.choice.expand(runtime));
-    let all_fields: Vec<_> = options.all_fields().collect();
+    let all_fields = options.all_fields();
     let form = if is_detached { quote!(DetachedSpan) } else { quote!(Span) };
     let name = options.name.iter();
-    let declared = group::declared(all_fields.iter().map(|field| field.name.to_string()), &rt);
+    let declared = group::declared(&mut all_fields.iter().map(|field| field.name.to_string()), &rt);
     let arguments =
         quote!(#form, #choice, #(name: #rt::core::option::Option::Some(#name),)* fields: #declared);
     let site = runtime.invoke_at(at, "site", &arguments);
@@ -128,10 +129,7 @@ pub fn span(
             quote!(if #is_awake { #rt::enter_plainly(&__TRACEGATE_SITE) } else { #off }),
         );
     }
-    let elapsed = match &options.elapsed {
-        Some(elapsed) => quote!(#rt::core::option::Option::Some(#elapsed)),
-        None => quote!(#rt::core::option::Option::None),
-    };
+    let elapsed = runtime.optional(options.elapsed.clone());
     let enter = fields::expand(
         &all_fields,
         runtime,

@@ -35,7 +35,11 @@ pub fn parse(setting: &Setting, summed: bool) -> Result<Vec<Field>> {
     } else {
         "id, len = buffer.len(), ?mode"
     })?;
-    split_commas(list).iter().map(|entry| field(entry, summed)).collect()
+    let mut fields = Vec::new();
+    for entry in &split_commas(list) {
+        fields.push(field(entry, summed)?);
+    }
+    Ok(fields)
 }
 
 fn field(entry: &[TokenTree], summed: bool) -> Result<Field> {
@@ -60,10 +64,10 @@ fn field(entry: &[TokenTree], summed: bool) -> Result<Field> {
         _ => (if summed { Treatment::Summed } else { Treatment::Stored }, value),
     };
     // `self.port` alone is named `port`.
-    let steps = flattened(value.iter().cloned());
+    let steps = flattened(value);
     let is_place =
         steps.iter().all(|step| matches!(step, TokenTree::Ident(_)) || is_punct(step, '.'));
-    let name = flattened(name.or_else(|| steps.last().filter(|_| is_place).cloned()));
+    let name = flattened(name.or_else(|| steps.last().filter(|_| is_place).cloned()).as_slice());
     match name.as_slice() {
         [TokenTree::Ident(name)] if !value.is_empty() => {
             Ok(Field { cfgs, name: name.unraw(), value: code(value), treatment })
@@ -75,10 +79,10 @@ fn field(entry: &[TokenTree], summed: bool) -> Result<Field> {
     }
 }
 
-pub fn check_names<'a>(fields: impl Iterator<Item = &'a Field>, errors: &mut Errors) {
+pub fn check_names(fields: &[Field], errors: &mut Errors) {
     let mut taken = std::collections::HashSet::new();
-    for field in fields.filter(|field| field.cfgs.is_empty()) {
-        if !taken.insert(&field.name) {
+    for field in fields {
+        if field.cfgs.is_empty() && !taken.insert(field.name.to_string()) {
             errors.at(
                 &field.name,
                 format!("the field `{}` is given twice; rename or remove one", field.name),
@@ -90,7 +94,7 @@ pub fn check_names<'a>(fields: impl Iterator<Item = &'a Field>, errors: &mut Err
 /// Evaluates the fields, and hands them as one `TraceValue` to the code that `then` writes. The
 /// values' temporaries live until that has run, as in `format!`.
 pub fn expand(
-    fields: &[&Field],
+    fields: &[Field],
     runtime: &Runtime,
     then: impl FnOnce(TokenStream) -> TokenStream,
 ) -> TokenStream {
@@ -98,22 +102,23 @@ pub fn expand(
     if fields.is_empty() {
         return then(quote!(#rt::Absent));
     }
-    let variables: Vec<_> =
-        (0..fields.len()).map(|at| format_ident!("__tracegate_field{at}")).collect();
-    let types: Vec<_> = (0..fields.len()).map(|at| format_ident!("__Field{at}")).collect();
-    let members = fields.iter().zip(&types).enumerate().map(|(at, (field, ty))| {
-        let at = syn::Index::from(at);
-        Member {
+    let (mut variables, mut types, mut members) = (vec![], vec![], vec![]);
+    let (mut borrows, mut wrappings) = (vec![], vec![]);
+    for (at, field) in fields.iter().enumerate() {
+        let (variable, ty) = (format_ident!("__tracegate_field{at}"), format_ident!("__Field{at}"));
+        let (index, (borrow, wrapping)) = (syn::Index::from(at), bind(field, &variable));
+        members.push(Member {
             name: field.name.to_string(),
             schema: quote!(<#ty as #rt::TraceValue>::TYPE),
             role: if field.treatment == Treatment::Summed { quote!(Sum) } else { quote!(Plain) },
-            encode: quote!(#rt::TraceValue::encode(&self.#at, __out)),
-        }
-    });
-    let members: Vec<_> = members.collect();
+            encode: quote!(#rt::TraceValue::encode(&self.#index, __out)),
+        });
+        variables.push(variable);
+        types.push(ty);
+        borrows.push(borrow);
+        wrappings.push(wrapping);
+    }
     let body = group::items(&group::schema(&members, None, &rt), &members, &rt);
-    let (borrows, wrappings): (Vec<_>, Vec<_>) =
-        fields.iter().zip(&variables).map(|(field, variable)| bind(field, variable)).unzip();
     let then = then(quote!(__TracegateFields(#(#rt::TraceValue::detached(&#variables)),*)));
     quote! {
         use #rt as __tracegate_runtime;
@@ -139,9 +144,8 @@ fn bind(field: &Field, variable: &Ident) -> (TokenStream, TokenStream) {
         Treatment::Display => quote_spanned!(span=> #rt::Displayed(&#borrowed)),
     };
     let otherwise = (!cfgs.is_empty()).then(|| {
-        let conditions = cfgs.iter().flat_map(|cfg| split_commas(cfg.arguments()));
-        let conditions = conditions.map(|condition| stream(&condition));
-        quote!(, #[cfg(not(all(#(#conditions),*)))] #rt::Absent)
+        let conditions = cfgs.iter().map(Attribute::arguments);
+        quote!(, #[cfg(not(all(#(all(#conditions)),*)))] #rt::Absent)
     });
     (
         quote_spanned!(span=> #(#cfgs)* &(#value) #otherwise),

@@ -46,18 +46,26 @@ impl Options {
         for (index, entry) in entries.iter().enumerate() {
             errors.keep(options.add(entry, index == 0, grammar));
         }
-        fields::check_names(options.all_fields(), errors);
+        fields::check_names(&options.all_fields(), errors);
         options
     }
 
-    pub fn all_fields(&self) -> impl Iterator<Item = &Field> {
-        self.fields.iter().chain(&self.sums).flatten()
+    pub fn all_fields(&self) -> Vec<Field> {
+        let mut all = self.fields.clone().unwrap_or_default();
+        all.append(&mut self.sums.clone().unwrap_or_default());
+        all
+    }
+
+    /// Those of `fields(…)` and of `sum(…)`.
+    pub fn field_lists(&mut self) -> impl Iterator<Item = &mut Vec<Field>> {
+        self.fields.iter_mut().chain(&mut self.sums)
     }
 
     /// The user's code that a span evaluates when it begins.
     pub fn expressions(&self) -> TokenStream {
-        let values = self.all_fields().map(|field| &field.value);
-        self.unit.iter().chain(&self.cycle).chain(values).map(|it| quote::quote!(#it;)).collect()
+        let (Self { unit, cycle, .. }, fields) = (self, self.all_fields());
+        let values = fields.iter().map(|field| &field.value);
+        quote::quote!(#unit; #cycle; #(#values;)*)
     }
 
     fn add(&mut self, entry: &[TokenTree], is_first: bool, grammar: &Grammar) -> Result<()> {

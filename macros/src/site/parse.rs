@@ -125,7 +125,7 @@ fn before_format(mut tokens: &[TokenTree]) -> Split {
 
 /// A string literal, or a macro call such as `concat!(…)`.
 pub fn is_format(entry: &[TokenTree]) -> bool {
-    match flattened(entry.iter().cloned()).as_slice() {
+    match flattened(entry).as_slice() {
         [literal @ TokenTree::Literal(_), ..] => {
             syn::parse2::<LitStr>(literal.clone().into()).is_ok()
         }

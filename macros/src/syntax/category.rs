@@ -14,7 +14,7 @@ pub struct Choice(pub Vec<Path>);
 impl Choice {
     /// Whether the first argument of a macro is meant as its category, rather than as an option.
     pub fn is_meant(entry: &[TokenTree]) -> bool {
-        match flattened(entry.iter().cloned()).as_slice() {
+        match flattened(entry).as_slice() {
             [TokenTree::Literal(_), ..] | [] => false,
             [TokenTree::Ident(word)] => !is_lower_case(word),
             [TokenTree::Ident(word), TokenTree::Group(_), ..] => !is_lower_case(word),
@@ -25,12 +25,11 @@ impl Choice {
     }
 
     pub fn parse(entry: &[TokenTree]) -> Result<Self> {
-        let tokens = flattened(entry.iter().cloned());
-        tokens
-            .split(|token| is_punct(token, '|'))
-            .map(|part| path(part, entry))
-            .collect::<Result<_>>()
-            .map(Self)
+        let mut paths = Vec::new();
+        for part in flattened(entry).split(|token| is_punct(token, '|')) {
+            paths.push(path(part, entry)?);
+        }
+        Ok(Self(paths))
     }
 
     pub fn expand(&self, runtime: &Runtime) -> TokenStream {

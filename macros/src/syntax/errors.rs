@@ -9,7 +9,8 @@ pub struct Errors(Vec<syn::Error>);
 impl Errors {
     /// Notes a mistake that underlines `culprit`.
     pub fn at(&mut self, culprit: impl ToTokens, message: impl Display) {
-        self.0.push(syn::Error::new_spanned(culprit, message));
+        // As `dyn`, so that syn's function is compiled once.
+        self.0.push(syn::Error::new_spanned(&culprit as &dyn ToTokens, &message as &dyn Display));
     }
 
     /// Notes the mistake in `result`, if it holds one.
@@ -28,6 +29,8 @@ impl Errors {
 
 impl ToTokens for Errors {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(self.0.iter().map(syn::Error::to_compile_error));
+        for error in &self.0 {
+            error.to_compile_error().to_tokens(tokens);
+        }
     }
 }

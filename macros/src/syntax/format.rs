@@ -68,11 +68,14 @@ pub fn parse_with(mut text: &str, more_styles: &[&'static str]) -> Result<Vec<Pi
 
 /// The format string that `pieces` stand for.
 pub fn unparse(pieces: &[Piece]) -> String {
-    let text = |piece: &Piece| match piece {
-        Piece::Text(text) => text.replace('{', "{{").replace('}', "}}"),
-        Piece::Placeholder(placeholder) => placeholder.to_string(),
-    };
-    pieces.iter().map(text).collect()
+    let mut format = String::new();
+    for piece in pieces {
+        format += &match piece {
+            Piece::Text(text) => text.replace('{', "{{").replace('}', "}}"),
+            Piece::Placeholder(placeholder) => placeholder.to_string(),
+        };
+    }
+    format
 }
 
 fn placeholder(text: &mut &str, more_styles: &[&'static str]) -> Result<Placeholder, String> {
@@ -147,7 +150,7 @@ fn eat(text: &mut &str, letter: char) -> bool {
     text.strip_prefix(letter).map(|rest| *text = rest).is_some()
 }
 
-fn take<'a>(text: &mut &'a str, wanted: impl Fn(char) -> bool) -> &'a str {
+fn take<'a>(text: &mut &'a str, wanted: fn(char) -> bool) -> &'a str {
     let taken;
     (taken, *text) = text.split_at(text.find(|letter| !wanted(letter)).unwrap_or(text.len()));
     taken

@@ -3,7 +3,7 @@
 //! The compiler ignores an invisible group once a procedural macro has handled it, so `$sum * 2`
 //! would come back as `1 + 1 * 2`. Groups inside other groups are not handled, and are safe.
 
-use super::tokens::{flattened, inside, is_punct, is_word};
+use super::tokens::{flattened, inside, is_punct, is_word, trees};
 use super::{item, ours_at};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
@@ -38,7 +38,7 @@ fn continues_expression(token: &TokenTree) -> bool {
 
 /// Types and patterns take parentheses as well as expressions do. Paths, lifetimes and items do not.
 fn can_be_split(fragment: &TokenStream) -> bool {
-    let tokens = flattened(fragment.clone());
+    let tokens = flattened(&trees(fragment.clone()));
     let [first, .., last] = tokens.as_slice() else { return false };
     let is_item = item::keyword(fragment).is_some() || is_word(first, "pub") || is_punct(last, ';');
     // Nothing splits these, and at the start of a statement they end it.

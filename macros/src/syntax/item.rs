@@ -2,7 +2,8 @@
 //! passes through, and the editor keeps working.
 
 use super::tokens::{
-    flattened, inside, is_punct, is_word, position_outside_angles, split_commas, unwrapped,
+    flattened, inside, is_punct, is_word, next_expression, position_outside_angles, stream, trees,
+    unwrapped,
 };
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
@@ -13,30 +14,36 @@ pub struct Attribute(pub Vec<TokenTree>);
 impl Attribute {
     /// Whether the last word of the attribute's path is `name`.
     pub fn is(&self, name: &str) -> bool {
-        let contents = self.0.last().and_then(|last| inside(last, Delimiter::Bracket));
-        let path = flattened(contents.unwrap_or_default());
-        let mut path =
-            path.iter().take_while(|it| matches!(it, TokenTree::Ident(_)) || is_punct(it, ':'));
-        path.by_ref().last().is_some_and(|last| is_word(last, name))
+        let contents = self.contents();
+        let ends_path = |it: &TokenTree| !matches!(it, TokenTree::Ident(_)) && !is_punct(it, ':');
+        let path = &contents[..contents.iter().position(ends_path).unwrap_or(contents.len())];
+        path.last().is_some_and(|last| is_word(last, name))
     }
 
     /// Whether this is a `cfg_attr` that holds the attribute `name`.
     pub fn may_become(&self, name: &str) -> bool {
-        let entries = split_commas(self.arguments());
-        self.is("cfg_attr") && entries.iter().skip(1).flatten().any(|token| is_word(token, name))
+        let arguments = trees(self.arguments());
+        let (_condition, attributes) = next_expression(&arguments);
+        self.is("cfg_attr") && attributes.iter().any(|token| is_word(token, name))
     }
 
     /// What stands in the parentheses after the path.
     pub fn arguments(&self) -> TokenStream {
+        self.contents()
+            .last()
+            .and_then(|last| inside(last, Delimiter::Parenthesis))
+            .unwrap_or_default()
+    }
+
+    fn contents(&self) -> Vec<TokenTree> {
         let contents = self.0.last().and_then(|last| inside(last, Delimiter::Bracket));
-        let last = flattened(contents.unwrap_or_default()).pop();
-        last.and_then(|last| inside(&last, Delimiter::Parenthesis)).unwrap_or_default()
+        flattened(&trees(contents.unwrap_or_default()))
     }
 }
 
 impl quote::ToTokens for Attribute {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(self.0.iter().cloned());
+        stream(&self.0).to_tokens(tokens);
     }
 }
 
@@ -57,7 +64,7 @@ pub fn attributes(mut tokens: &[TokenTree], inner: bool) -> (Vec<Attribute>, &[T
 
 /// The word that says what kind of item `tokens` begin with: `fn`, `struct`, `impl` and so on.
 pub fn keyword(tokens: &TokenStream) -> Option<String> {
-    keyword_of(&unwrapped(&tokens.clone().into_iter().collect::<Vec<_>>()))
+    keyword_of(&unwrapped(&trees(tokens.clone())))
 }
 
 pub fn keyword_of(tokens: &[TokenTree]) -> Option<String> {
@@ -66,7 +73,7 @@ pub fn keyword_of(tokens: &[TokenTree]) -> Option<String> {
     const QUALIFIERS: [&str; 7] = ["pub", "const", "async", "unsafe", "extern", "default", "union"];
     let (_, rest) = attributes(tokens, false);
     let mut last = String::new();
-    for token in flattened(rest.iter().take(12).cloned()) {
+    for token in flattened(&rest[..rest.len().min(12)]) {
         match &token {
             TokenTree::Ident(word) if KINDS.iter().any(|kind| word == kind) => {
                 return Some(word.to_string());

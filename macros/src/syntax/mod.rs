@@ -12,7 +12,7 @@ pub mod tokens;
 pub use errors::Errors;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Attribute, Expr, Lit, Meta, Path};
 
 /// The path of the `tracegate` crate, as the user's code can reach it.
@@ -22,7 +22,7 @@ pub struct Runtime(TokenStream);
 impl Runtime {
     /// The path that `crate = …` gave, if any.
     pub fn new(path: Option<&Path>) -> Self {
-        Self(path.map_or_else(|| quote::quote!(::tracegate), Path::to_token_stream))
+        Self(path.map_or_else(|| quote!(::tracegate), Path::to_token_stream))
     }
 
     /// The `$crate` that a wrapper macro passed in.
@@ -42,6 +42,15 @@ impl Runtime {
             token
         });
         quote_spanned!(ours_at(span)=> #(#root)*::__private)
+    }
+
+    /// An expression for an `Option` that holds `value`, if there is one.
+    pub fn optional(&self, value: Option<TokenStream>) -> TokenStream {
+        let rt = self.private();
+        match value {
+            Some(value) => quote!(#rt::core::option::Option::Some(#value)),
+            None => quote!(#rt::core::option::Option::None),
+        }
     }
 
     /// A call of one of the runtime's hidden macros, such that `line!()` in it gives that of `span`.
@@ -71,15 +80,27 @@ pub fn ours_at(span: Span) -> Span {
 
 /// The text of an item's doc comments, without their common indentation.
 pub fn doc_text(attrs: &[Attribute]) -> String {
-    let comments = attrs.iter().filter_map(|attr| match &attr.meta {
-        Meta::NameValue(pair) if pair.path.is_ident("doc") => string_of(&pair.value),
+    let mut comments = String::new();
+    for comment in attrs.iter().filter_map(|attr| string_of(doc_value(attr)?)) {
+        comments += &(comment + "\n");
+    }
+    let (mut indent, mut text) = (usize::MAX, String::new());
+    for line in comments.lines().filter(|line| !line.trim().is_empty()) {
+        indent = indent.min(line.len() - line.trim_start_matches([' ', '\t']).len());
+    }
+    for line in comments.lines() {
+        text += line.get(indent..).unwrap_or("").trim_end();
+        text.push('\n');
+    }
+    text.trim_matches('\n').to_owned()
+}
+
+/// What follows `doc =`.
+pub fn doc_value(attr: &Attribute) -> Option<&Expr> {
+    match &attr.meta {
+        Meta::NameValue(pair) if pair.path.is_ident("doc") => Some(&pair.value),
         _ => None,
-    });
-    let text = comments.collect::<Vec<_>>().join("\n");
-    let indent_of = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let indent = text.lines().filter(|line| !line.trim().is_empty()).map(indent_of).min();
-    let lines = text.lines().map(|line| line.get(indent.unwrap_or(0)..).unwrap_or("").trim_end());
-    lines.collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
+    }
 }
 
 fn string_of(expr: &Expr) -> Option<String> {
@@ -97,5 +118,5 @@ pub fn derive(
 ) -> TokenStream {
     let mut errors = Errors::default();
     let code = errors.keep(syn::parse2(input)).map(|input| write(&input, &mut errors));
-    quote::quote!(#errors #code)
+    quote!(#errors #code)
 }

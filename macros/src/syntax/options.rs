@@ -2,6 +2,7 @@
 
 use super::{Errors, fragments, tokens};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use std::fmt::Display;
 use syn::parse::{Parse, Parser};
 use syn::{Attribute, Error, Ident, Result};
 
@@ -77,7 +78,7 @@ impl Setting {
     pub fn severity(&self) -> Result<Ident> {
         let level: Ident = self.value("warn")?;
         let variant = ["Error", "Warn", "Info", "Debug", "Trace"]
-            .into_iter()
+            .iter()
             .find(|variant| level == variant.to_lowercase());
         let advice = "write one of `error`, `warn`, `info`, `debug` and `trace`";
         let variant = variant.ok_or_else(|| Error::new_spanned(&level, advice))?;
@@ -110,7 +111,7 @@ pub fn entries(attrs: &[Attribute], name: &str, errors: &mut Errors) -> Vec<Vec<
     let mut found = Vec::new();
     for attr in attrs.iter().filter(|attr| attr.path().is_ident(name)) {
         match &attr.meta {
-            syn::Meta::List(list) => found.extend(tokens::split_commas(list.tokens.clone())),
+            syn::Meta::List(list) => found.append(&mut tokens::split_commas(list.tokens.clone())),
             _ => errors.at(attr, format!("options go in parentheses: `#[{name}(…)]`")),
         }
     }
@@ -130,11 +131,17 @@ pub fn each(
 }
 
 /// "`a`, `b` and `c`".
-pub fn listed(names: &[impl AsRef<str>]) -> String {
-    let quoted: Vec<String> = names.iter().map(|name| format!("`{}`", name.as_ref())).collect();
-    match quoted.split_last() {
-        Some((last, [])) => last.clone(),
-        Some((last, others)) => format!("{} and {last}", others.join(", ")),
-        None => "nothing".to_owned(),
+pub fn listed(names: &[impl Display]) -> String {
+    let mut text = String::new();
+    for (at, name) in names.iter().enumerate() {
+        let joint = if at == 0 {
+            ""
+        } else if at + 1 < names.len() {
+            ", "
+        } else {
+            " and "
+        };
+        text += &format!("{joint}`{name}`");
     }
+    if names.is_empty() { "nothing".to_owned() } else { text }
 }

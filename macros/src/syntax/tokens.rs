@@ -6,6 +6,10 @@ pub fn stream(tokens: &[TokenTree]) -> TokenStream {
     tokens.iter().cloned().collect()
 }
 
+pub fn trees(stream: TokenStream) -> Vec<TokenTree> {
+    stream.into_iter().collect()
+}
+
 pub fn is_punct(token: &TokenTree, symbol: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == symbol)
 }
@@ -40,7 +44,7 @@ pub fn inside(token: &TokenTree, delimiter: Delimiter) -> Option<TokenStream> {
 /// signatures, where `<` never compares. A `>` that closes nothing counts as outside.
 pub fn position_outside_angles(
     tokens: &[TokenTree],
-    wanted: impl Fn(&TokenTree) -> bool,
+    wanted: fn(&TokenTree) -> bool,
 ) -> Option<usize> {
     let mut angles = 0_usize;
     (0..tokens.len()).find(|&at| {
@@ -55,21 +59,22 @@ pub fn position_outside_angles(
 }
 
 /// The tokens without the invisible groups that `macro_rules!` puts around its fragments.
-pub fn flattened(tokens: impl IntoIterator<Item = TokenTree>) -> Vec<TokenTree> {
-    let open = |token| match token {
-        TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
-            flattened(group.stream())
+pub fn flattened(tokens: &[TokenTree]) -> Vec<TokenTree> {
+    let mut flat = Vec::new();
+    for token in tokens {
+        match inside(token, Delimiter::None) {
+            Some(fragment) => flat.append(&mut flattened(&trees(fragment))),
+            None => flat.push(token.clone()),
         }
-        token => vec![token],
-    };
-    tokens.into_iter().flat_map(open).collect()
+    }
+    flat
 }
 
 /// The tokens of a lone `macro_rules!` fragment. Among other tokens, its grouping still matters.
 pub fn unwrapped(tokens: &[TokenTree]) -> Vec<TokenTree> {
     match tokens {
         [TokenTree::Group(group)] if group.delimiter() == Delimiter::None => {
-            unwrapped(&group.stream().into_iter().collect::<Vec<_>>())
+            unwrapped(&trees(group.stream()))
         }
         _ => tokens.to_vec(),
     }
@@ -77,7 +82,7 @@ pub fn unwrapped(tokens: &[TokenTree]) -> Vec<TokenTree> {
 
 /// The expressions of a comma-separated list.
 pub fn split_commas(list: TokenStream) -> Vec<Vec<TokenTree>> {
-    let tokens: Vec<TokenTree> = list.into_iter().collect();
+    let tokens = trees(list);
     let mut rest = tokens.as_slice();
     let mut entries = Vec::new();
     while !rest.is_empty() {

@@ -42,7 +42,7 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
     let name = options.name.map_or_else(|| names::snake_case(ident), |name| name.value());
     let fields = expand::fixed_schema(input, &rt).unwrap_or_else(|| match model.is_newtype {
         true => quote!(&#rt::Type::Generic),
-        false => group::declared(model.fields.iter().map(|field| field.name.clone()), &rt),
+        false => group::declared(&mut model.fields.iter().map(|field| field.name.clone()), &rt),
     });
     let (location, help) =
         (runtime.invoke_at(ident.span(), "here", &TokenStream::new()), doc_text(&input.attrs));

@@ -34,17 +34,13 @@ pub fn with_fields(
 }
 
 /// The schema of fields of which only the names are known before the site runs.
-pub fn declared(names: impl Iterator<Item = String>, rt: &TokenStream) -> TokenStream {
-    let member = |name| Member {
-        name,
-        schema: quote!(&#rt::Type::Generic),
-        role: quote!(Plain),
-        encode: quote!(),
-    };
-    match names.map(member).collect::<Vec<_>>().as_slice() {
-        [] => quote!(&#rt::Type::Absent),
-        members => schema(members, None, rt),
+pub fn declared(names: &mut dyn Iterator<Item = String>, rt: &TokenStream) -> TokenStream {
+    let mut members = Vec::new();
+    for name in names {
+        let schema = quote!(&#rt::Type::Generic);
+        members.push(Member { name, schema, role: quote!(Plain), encode: quote!() });
     }
+    if members.is_empty() { quote!(&#rt::Type::Absent) } else { schema(&members, None, rt) }
 }
 
 /// The inside of an `impl TraceValue`.

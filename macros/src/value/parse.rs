@@ -35,26 +35,30 @@ pub enum Treatment {
 
 pub fn structure<'a>(
     input: &'a DeriveInput,
-    fields: &'a Fields,
+    written: &'a Fields,
     mut format: Option<LitStr>,
     errors: &mut Errors,
 ) -> Structure<'a> {
-    let all = fields.iter().zip(fields.members()).map(|(it, member)| field(it, member, errors));
-    let (skipped, fields): (Vec<_>, Vec<_>) =
-        all.partition(|it| matches!(it.treatment, Treatment::Skip));
+    let (mut fields, mut names, mut skipped) = (vec![], vec![], vec![]);
+    for (written, member) in written.iter().zip(written.members()) {
+        let field = field(written, member, errors);
+        if matches!(field.treatment, Treatment::Skip) {
+            skipped.push(field.name);
+        } else {
+            names.push(field.name.clone());
+            fields.push(field);
+        }
+    }
     let is_single = skipped.is_empty() && matches!(&fields[..], [only] if only.name == "0");
     // `hex` belongs to a field, so that newtype stays a group, and prints as its one field.
     let is_newtype = is_single && !matches!(fields[0].treatment, Treatment::Hex);
     if is_single && !is_newtype {
         format.get_or_insert_with(|| LitStr::new("{0}", input.ident.span()));
     }
-    let names =
-        |fields: &[Field<'_>]| fields.iter().map(|field| field.name.clone()).collect::<Vec<_>>();
-    let template = format.and_then(|format| {
-        Template::parse(format, &names(&fields), &names(&skipped), is_newtype, errors)
-    });
+    let template = format.and_then(|it| Template::parse(it, &names, &skipped, is_newtype, errors));
     let representation = options::entries(&input.attrs, "repr", &mut Errors::default());
-    let is_packed = representation.iter().flatten().any(|word| is_word(word, "packed"));
+    let is_packed =
+        representation.iter().any(|hint| hint.first().is_some_and(|it| is_word(it, "packed")));
     Structure { input, fields, is_newtype, is_packed, template }
 }
 

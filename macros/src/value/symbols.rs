@@ -14,7 +14,11 @@ pub fn derive(
     errors: &mut Errors,
 ) -> TokenStream {
     let (rt, ident) = (runtime.private(), &input.ident);
-    let names: Vec<_> = data.variants.iter().map(|variant| name(variant, errors)).collect();
+    let (mut names, mut variants) = (Vec::new(), Vec::new());
+    for variant in &data.variants {
+        names.push(name(variant, errors));
+        variants.push(&variant.ident);
+    }
     if let Some(variant) =
         data.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit))
     {
@@ -30,7 +34,6 @@ pub fn derive(
         );
         return stub(input, runtime);
     }
-    let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
     let i128 = quote!(#rt::core::primitive::i128);
     quote! {
         #[allow(deprecated)]

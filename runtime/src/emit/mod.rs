@@ -82,11 +82,15 @@ fn send_message(ticket: &Ticket, text: Arguments<'_>) {
     engine::send(ticket, Draft::new(kind, Arguments::TYPE, &text));
 }
 
-/// With `plain_message`, the smallest code for a `trace!` that has no options. The site comes back
-/// in a register, which is shorter than its address again.
+/// Whether a site's record is wanted, and the site again. In this order, x86-64 returns the site in
+/// the register where `plain_message` takes it, so the caller neither names nor moves it.
+#[repr(C)]
+pub struct Verdict(pub bool, pub &'static Site);
+
+/// With `plain_message`, the smallest code for a `trace!` that has no options.
 #[cold]
 #[inline(never)]
-pub fn plain_passes(site: &'static Site) -> Option<&'static Site> {
+pub fn plain_passes(site: &'static Site) -> Verdict {
     #[cold]
     #[inline(never)]
     fn afresh(site: &'static Site) -> bool {
@@ -97,13 +101,15 @@ pub fn plain_passes(site: &'static Site) -> Option<&'static Site> {
         gate if gate & gate::FILTERED != 0 => engine::sift(site, gate, Place::NONE) != 0,
         gate => gate != 0,
     };
-    passes.then_some(site)
+    Verdict(passes, site)
 }
 
 #[cold]
 #[inline(never)]
-pub fn plain_message(site: &'static Site, text: Arguments<'_>) {
-    ticket(site).inspect(|ticket| send_message(ticket, text));
+pub fn plain_message(text: Arguments<'_>, site: &'static Site) {
+    if let Some(ticket) = ticket(site) {
+        send_message(&ticket, text);
+    }
 }
 
 #[cfg(feature = "std")]
