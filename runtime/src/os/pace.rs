@@ -18,12 +18,22 @@ pub(crate) struct Pace {
 
 impl Pace {
     /// As [`super::write`].
+    #[inline(always)]
     pub(crate) fn write(
         &mut self,
         device: Device<'_>,
         bytes: &[u8],
         patience: Duration,
     ) -> Written {
+        if self.is_harmless(device) {
+            super::write_unguarded(device, bytes, patience)
+        } else {
+            super::write(device, bytes, patience)
+        }
+    }
+
+    /// Counts a write, and says whether it is known to raise no signal.
+    fn is_harmless(&mut self, device: Device<'_>) -> bool {
         let now = super::rough_uptime();
         if now.wrapping_sub(self.window_began) > WINDOW {
             *self = Self { window_began: now, ..Self::default() };
@@ -32,7 +42,6 @@ impl Pace {
         if self.writes == BURST {
             self.is_harmless = !super::can_raise_signal(device);
         }
-        let write = if self.is_harmless { super::write_unguarded } else { super::write };
-        write(device, bytes, patience)
+        self.is_harmless
     }
 }

@@ -6,7 +6,7 @@ use core::time::Duration;
 use core::{mem, ptr};
 use std::fs::{File, OpenOptions};
 use std::io;
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::OpenOptionsExt;
 use std::string::String;
 
@@ -177,6 +177,7 @@ pub(super) fn can_raise_signal(device: Device<'_>) -> bool {
     }
 }
 
+#[inline(always)]
 pub(super) fn write_unguarded(device: Device<'_>, bytes: &[u8], patience: Duration) -> Written {
     let fd = match device {
         Device::Stdout => libc::STDOUT_FILENO,
@@ -186,26 +187,28 @@ pub(super) fn write_unguarded(device: Device<'_>, bytes: &[u8], patience: Durati
     let (mut done, mut stuck_since) = (0, None);
     while let Some(rest @ [_, ..]) = bytes.get(done..) {
         // SAFETY: the call reads no more than `rest`.
-        let count = unsafe { libc::write(fd, rest.as_ptr().cast(), rest.len()) };
-        let error = match count {
-            1.. => {
-                (done, stuck_since) = (done + count as usize, None);
-                continue;
-            }
-            0 => io::ErrorKind::WriteZero.into(),
-            _ => io::Error::last_os_error(),
-        };
-        let waited =
-            Duration::from_nanos(uptime().saturating_sub(*stuck_since.get_or_insert_with(uptime)));
-        match error.kind() {
-            io::ErrorKind::Interrupted => {}
-            io::ErrorKind::WouldBlock if waited < patience => {
-                let mut watched = libc::pollfd { fd, events: libc::POLLOUT, revents: 0 };
-                // SAFETY: the call is given one valid entry.
-                unsafe { libc::poll(&mut watched, 1, (patience - waited).as_millis() as _) };
-            }
-            _ => return Err((done, error)),
+        match unsafe { libc::write(fd, rest.as_ptr().cast(), rest.len()) } {
+            0 => return Err((done, io::ErrorKind::WriteZero.into())),
+            count @ 1.. => (done, stuck_since) = (done + count as usize, None),
+            _ => wait_to_retry(fd, &mut stuck_since, patience).map_err(|error| (done, error))?,
         }
+    }
+    Ok(())
+}
+
+/// After a write has failed: its error, unless another try may work.
+#[cold]
+fn wait_to_retry(fd: RawFd, stuck_since: &mut Option<u64>, patience: Duration) -> io::Result<()> {
+    let (error, now) = (io::Error::last_os_error(), uptime());
+    let waited = Duration::from_nanos(now - *stuck_since.get_or_insert(now));
+    match error.kind() {
+        io::ErrorKind::Interrupted => {}
+        io::ErrorKind::WouldBlock if waited < patience => {
+            let mut watched = libc::pollfd { fd, events: libc::POLLOUT, revents: 0 };
+            // SAFETY: the call is given one valid entry.
+            unsafe { libc::poll(&mut watched, 1, (patience - waited).as_millis() as _) };
+        }
+        _ => return Err(error),
     }
     Ok(())
 }

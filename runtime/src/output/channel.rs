@@ -12,6 +12,8 @@ use std::sync::{Arc, Mutex};
 use std::vec::Vec;
 
 const FILE_BATCH: usize = 256 << 10;
+/// How long to wait for a reader that has stopped.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stream {
@@ -76,9 +78,17 @@ impl Channel {
     }
 
     /// Writes one record, or keeps it for later. `mark_gap` words a `lost` record.
-    #[inline]
+    ///
+    /// From here to the system call all is inlined: after it, the processor mispredicts each return.
+    #[inline(always)]
     fn write(&self, record: &[u8], keep: bool, mark_gap: &dyn Fn(u64) -> Vec<u8>) {
-        let mut state = os::lock(&self.state);
+        let state = &mut *os::lock(&self.state);
+        if !keep && state.buffer.is_empty() && state.gap == 0 {
+            if let Err((written, cause)) = state.end.write(record, PATIENCE, &mut state.pace) {
+                state.fail(&[record.len()], written, &cause);
+            }
+            return;
+        }
         if state.buffer.len() + record.len() > self.batch {
             state.drain();
         }
@@ -117,13 +127,13 @@ impl State {
             return;
         }
         // A reader that has stopped delays the program once, not at every record.
-        let patience = Duration::from_secs((self.gap == 0).into());
+        let patience = if self.gap == 0 { PATIENCE } else { Duration::ZERO };
         if self.is_torn {
             self.is_torn = self.end.write(b"\n", patience, &mut self.pace).is_err();
         }
         match self.end.write(&self.buffer, patience, &mut self.pace) {
             Ok(()) => self.gap = 0,
-            Err((written, cause)) => self.fail(written, &cause),
+            Err((written, cause)) => self.fail(&self.record_ends.clone(), written, &cause),
         }
         self.gap_is_marked = false;
         self.record_ends.clear();
@@ -132,13 +142,13 @@ impl State {
     }
 
     #[cold]
-    fn fail(&mut self, written: usize, cause: &io::Error) {
-        let whole = self.record_ends.partition_point(|end| *end <= written);
-        let torn = written - whole.checked_sub(1).map_or(0, |last| self.record_ends[last]);
+    fn fail(&mut self, record_ends: &[usize], written: usize, cause: &io::Error) {
+        let whole = record_ends.partition_point(|end| *end <= written);
+        let torn = written - whole.checked_sub(1).map_or(0, |last| record_ends[last]);
         let taken_back = matches!(&self.end, End::File(file) if file.take_back(torn));
         self.is_torn |= torn > 0 && !taken_back;
 
-        let lost = (self.record_ends.len() - whole.max(self.gap_is_marked.into())) as u64;
+        let lost = (record_ends.len() - whole.max(self.gap_is_marked.into())) as u64;
         self.gap = if whole > 0 { lost } else { self.gap + lost };
         count_lost(lost);
         if !core::mem::replace(&mut self.has_complained, true) {
@@ -157,6 +167,7 @@ pub(super) fn complain(name: &dyn core::fmt::Display, cause: &io::Error) {
 }
 
 impl End {
+    #[inline(always)]
     fn write(&mut self, bytes: &[u8], patience: Duration, pace: &mut Pace) -> os::Written {
         match self {
             Self::Stream(stream) => pace.write(stream.device(), bytes, patience),
@@ -186,7 +197,7 @@ impl Outlet {
     }
 
     /// Writes what `print` makes of the record; and before it, after a gap, of a `lost` record.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(
         &self,
         record: &Record<'_>,
@@ -203,7 +214,7 @@ impl Outlet {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_text(&self, text: &[u8], mark_gap: &dyn Fn(u64) -> Vec<u8>) {
         let keep = self.buffered.load(Ordering::Relaxed);
         self.channel.write(text, keep, mark_gap);

@@ -27,6 +27,10 @@ pub(super) struct Frame {
 
 impl Frame {
     pub(super) const NONE: Self = Self { header: "", trailer: "" };
+
+    fn is_empty(self) -> bool {
+        self.header.is_empty() && self.trailer.is_empty()
+    }
 }
 
 pub(super) struct TraceFile {
@@ -88,12 +92,20 @@ impl TraceFile {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn write(
         &mut self,
         bytes: &[u8],
         patience: Duration,
         pace: &mut Pace,
     ) -> os::Written {
+        match &self.file {
+            Some(file) if self.frame.is_empty() => pace.write(Device::File(file), bytes, patience),
+            _ => self.write_framed(bytes, patience, pace),
+        }
+    }
+
+    fn write_framed(&mut self, bytes: &[u8], patience: Duration, pace: &mut Pace) -> os::Written {
         if self.is_sealed {
             return Err((0, io::Error::other("the trace in it has ended")));
         }

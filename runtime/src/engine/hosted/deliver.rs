@@ -129,7 +129,7 @@ impl Audience {
     #[cfg(feature = "recorders")]
     pub(super) const DIRECT: Self = Self { serial: 0, outputs: 0, sinks: false, category: None };
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn receive(&self, record: &mut Record<'_>, config: &Config, lanes: &mut Lanes) {
         record.set_category(self.category);
         config.outputs.write(record, self.outputs, &config.style, lanes);
