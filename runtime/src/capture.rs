@@ -1,12 +1,11 @@
 //! Seeing records in a test.
 
-use crate::engine::capture::Capturing;
+use crate::engine::capture::Handle;
 use crate::record::Record;
 use crate::spec::SpecError;
 use core::fmt;
 use core::marker::PhantomData;
 use std::string::String;
-use std::sync::Arc;
 use std::vec::Vec;
 
 /// Turns sites on for one thread, and keeps their records, until it is dropped.
@@ -40,7 +39,7 @@ pub struct Capture(CaptureGuard);
 
 /// Lets another thread join a [`Capture`].
 #[derive(Clone)]
-pub struct CaptureHandle(Arc<Capturing>);
+pub struct CaptureHandle(Handle);
 
 /// Keeps a thread in a [`Capture`] until it is dropped.
 #[derive(Debug)]
@@ -58,7 +57,7 @@ impl Capture {
     ///
     /// If a directive is wrong or selects nothing.
     pub fn start(spec: &str) -> Result<Self, SpecError> {
-        Capturing::start(spec).map(|capturing| Self(CaptureHandle(capturing).enter()))
+        Handle::start(spec).map(|handle| Self(CaptureHandle(handle).enter()))
     }
 
     /// The records so far, oldest first.

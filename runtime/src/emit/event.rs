@@ -4,7 +4,7 @@ use super::ticket_about;
 use crate::engine::{self, Draft};
 use crate::record::Kind;
 use crate::site::{Site, Ticket, Topic};
-use crate::value::{TraceValue, Type};
+use crate::value::{Payload, TraceValue, Type};
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event",
@@ -65,7 +65,7 @@ fn emit<E: Event>(ticket: &Ticket, event: &E) {
 #[inline(never)]
 fn emit_lean<E: Event>(site: &'static Site, event: &E) {
     #[inline(never)]
-    fn otherwise<E: Event>(site: &'static Site, event: &E, schema: &'static Type) {
+    fn otherwise(site: &'static Site, event: &dyn Payload, schema: &'static Type) {
         emit_any(&Ticket::new(site, gate::ON | gate::DIRECT), schema, event);
     }
     use crate::site::{Place, gate};
@@ -76,7 +76,7 @@ fn emit_lean<E: Event>(site: &'static Site, event: &E) {
 }
 
 #[inline(never)]
-fn emit_any<E: Event>(ticket: &Ticket, schema: &'static Type, event: &E) {
+fn emit_any(ticket: &Ticket, schema: &'static Type, event: &dyn Payload) {
     #[cfg(feature = "recorders")]
     if ticket.is_direct()
         && engine::direct::event::<false>(ticket.site, ticket.place, schema, event).is_some()

@@ -56,7 +56,7 @@ pub fn unconditional_ticket(site: &'static Site) -> Ticket {
 pub fn passes(ticket: &mut Ticket) -> bool {
     /// The place comes in parts, so that the ticket can stay in registers.
     #[inline(never)]
-    fn sift(site: &'static Site, gate: u8, unit: u64, cycle: u64, shape: u8) -> u8 {
+    fn sift(site: &'static Site, gate: u8, unit: u64, cycle: u64, shape: u64) -> u8 {
         engine::sift(site, gate, Place { unit, cycle, shape })
     }
     if ticket.gate & (gate::FILTERED | gate::CAPTURED) != 0 {

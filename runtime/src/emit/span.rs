@@ -6,7 +6,7 @@ use crate::engine::{self, Draft, Open};
 use crate::record::{Kind, Outcome};
 use crate::site::{Site, Ticket};
 use crate::value::adapters::Absent;
-use crate::value::{TraceValue, Type};
+use crate::value::{Payload, TraceValue, Type};
 use core::marker::PhantomData;
 use core::time::Duration;
 
@@ -88,10 +88,10 @@ pub fn enter<F: TraceValue>(ticket: &Ticket, fields: &F, elapsed: Option<Duratio
 }
 
 #[inline(never)]
-fn enter_any<F: TraceValue>(
+fn enter_any(
     ticket: &Ticket,
     schema: &'static Type,
-    fields: &F,
+    fields: &dyn Payload,
     given: Option<u64>,
 ) -> Span {
     #[cfg(feature = "recorders")]
@@ -108,26 +108,22 @@ fn enter_any<F: TraceValue>(
 /// With no outcome given, the span returned or panicked.
 #[inline(never)]
 pub(super) fn exit_plainly(open: &Open, outcome: Option<Outcome>) {
-    #[inline(never)]
-    fn otherwise(open: &Open, outcome: Outcome) {
-        exit(open, outcome, None, &NO_FIELDS, &Absent);
-    }
     let outcome =
         outcome.unwrap_or(if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned });
     #[cfg(feature = "recorders")]
     if engine::direct::exit::<true>(open, outcome, &NO_FIELDS, &Absent).is_some() {
         return;
     }
-    otherwise(open, outcome);
+    exit(open, outcome, None, &NO_FIELDS, &Absent);
 }
 
-#[inline(always)]
+#[inline(never)]
 pub(super) fn exit(
     open: &Open,
     outcome: Outcome,
     code: Option<&'static str>,
     schema: &'static Type,
-    result: &impl TraceValue,
+    result: &dyn Payload,
 ) {
     #[cfg(feature = "recorders")]
     if code.is_none() && engine::direct::exit::<false>(open, outcome, schema, result).is_some() {

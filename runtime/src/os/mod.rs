@@ -43,7 +43,7 @@ pub(crate) fn variable(name: &str) -> Option<String> {
 
 /// `name` as a single step of a path.
 pub(crate) fn one_step(name: &str) -> String {
-    name.replace("/", "_").replace("\\", "_")
+    name.replace(['/', '\\'], "_")
 }
 
 /// Prints one of tracegate's own messages. If stderr is gone there is nobody to tell.

@@ -9,7 +9,7 @@ use crate::value::Type;
 pub(crate) struct Class {
     pub id: u32,
     /// The recorder's own bits: which optional parts a record has.
-    pub shape: u16,
+    pub shape: u64,
     /// Which of its strings are blank; zero if none is.
     pub blanks: u32,
     pub site: &'static Site,

@@ -6,10 +6,10 @@ use core::sync::atomic::{AtomicU8, Ordering};
 
 /// Which of the two numbers are there, and their signs.
 pub(crate) mod shape {
-    pub(crate) const UNIT: u8 = 1;
-    pub(crate) const NEGATIVE_UNIT: u8 = 2;
-    pub(crate) const CYCLE: u8 = 4;
-    pub(crate) const NEGATIVE_CYCLE: u8 = 8;
+    pub(crate) const UNIT: u64 = 1;
+    pub(crate) const NEGATIVE_UNIT: u64 = 2;
+    pub(crate) const CYCLE: u64 = 4;
+    pub(crate) const NEGATIVE_CYCLE: u64 = 8;
 }
 
 /// Each number is absent, or lies from `i64::MIN` to `u64::MAX`.
@@ -17,7 +17,8 @@ pub(crate) mod shape {
 pub(crate) struct Place {
     pub unit: u64,
     pub cycle: u64,
-    pub shape: u8,
+    /// A whole word, because copying the padding after a byte stalls the processor.
+    pub shape: u64,
 }
 
 static CYCLE: Wide = Wide::new(0);
@@ -37,7 +38,7 @@ static CYCLE_SHAPE: AtomicU8 = AtomicU8::new(0);
 pub fn set_cycle(cycle: impl Integer) {
     let place = Place::NONE.with_cycle(cycle);
     CYCLE.set(place.cycle);
-    CYCLE_SHAPE.store(place.shape, Ordering::Release);
+    CYCLE_SHAPE.store(place.shape as u8, Ordering::Release);
 }
 
 impl Place {
@@ -60,11 +61,11 @@ impl Place {
     /// Fills the gaps from the thread's context, then from [`set_cycle`].
     #[inline(always)]
     pub(crate) fn within(self, context: Self) -> Self {
-        const OF_UNIT: u8 = shape::UNIT | shape::NEGATIVE_UNIT;
+        const OF_UNIT: u64 = shape::UNIT | shape::NEGATIVE_UNIT;
         let with_unit = if self.shape & shape::UNIT == 0 { context } else { self };
         let mut with_cycle = if self.shape & shape::CYCLE == 0 { context } else { self };
         if with_cycle.shape & shape::CYCLE == 0 {
-            with_cycle.shape = CYCLE_SHAPE.load(Ordering::Acquire);
+            with_cycle.shape = CYCLE_SHAPE.load(Ordering::Acquire).into();
             with_cycle.cycle = CYCLE.get();
         }
         let shape = with_unit.shape & OF_UNIT | with_cycle.shape & !OF_UNIT;
@@ -75,7 +76,7 @@ impl Place {
     #[cfg(feature = "recorders")]
     #[inline(always)]
     pub(crate) fn is_nowhere(self, context: Self) -> bool {
-        self.shape | context.shape | CYCLE_SHAPE.load(Ordering::Relaxed) == 0
+        self.shape | context.shape | u64::from(CYCLE_SHAPE.load(Ordering::Relaxed)) == 0
     }
 
     pub(crate) fn unit(self) -> Option<i128> {
@@ -86,7 +87,7 @@ impl Place {
         self.widened(self.cycle, shape::CYCLE, shape::NEGATIVE_CYCLE)
     }
 
-    fn widened(self, bits: u64, present: u8, negative: u8) -> Option<i128> {
+    fn widened(self, bits: u64, present: u64, negative: u64) -> Option<i128> {
         let value = if self.shape & negative == 0 { bits.into() } else { (bits as i64).into() };
         (self.shape & present != 0).then_some(value)
     }

@@ -31,11 +31,20 @@ pub trait Encoder {
 /// A value whose type has been erased, so that the runtime is compiled once.
 pub(crate) trait Payload {
     fn write_to(&self, buffer: &mut Buffer);
+
+    #[cfg(feature = "recorders")]
+    fn fill(&self, slot: &mut super::Slot<'_>) -> Encoded;
 }
 
 impl<T: TraceValue> Payload for T {
     fn write_to(&self, buffer: &mut Buffer) {
         let _never_refused = self.encode(buffer);
+    }
+
+    #[cfg(feature = "recorders")]
+    #[inline(always)]
+    fn fill(&self, slot: &mut super::Slot<'_>) -> Encoded {
+        self.encode(slot)
     }
 }
 

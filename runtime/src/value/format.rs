@@ -204,12 +204,17 @@ impl Display for Fields<'_> {
 }
 
 /// The `N` fields of a group, for its format.
+#[inline]
 pub fn values<const N: usize>(group: Value<'_>) -> [Value<'_>; N] {
-    let mut values = [Value::ABSENT; N];
-    let mut reader = super::Reader(group.bytes());
-    for (value, field) in values.iter_mut().zip(group.ty.fields()) {
-        *value = reader.field(field);
+    #[inline(never)]
+    fn read<'a>(group: Value<'a>, values: &mut [Value<'a>]) {
+        let mut reader = super::Reader(group.bytes());
+        for (value, field) in values.iter_mut().zip(group.ty.fields()) {
+            *value = reader.field(field);
+        }
     }
+    let mut values = [Value::ABSENT; N];
+    read(group, &mut values);
     values
 }
 

@@ -5,6 +5,8 @@ mod decode;
 mod encoder;
 pub(crate) mod format;
 mod schema;
+#[cfg(feature = "recorders")]
+mod slot;
 mod types;
 
 pub use decode::Value;
@@ -14,6 +16,8 @@ pub(crate) use encoder::Refused;
 pub(crate) use encoder::{Buffer, Payload};
 pub use encoder::{Encoded, Encoder};
 pub use schema::{Field, Format, Int, Names, Role, Type};
+#[cfg(feature = "recorders")]
+pub(crate) use slot::{Slot, is_blank};
 pub use types::{Integer, Numeric};
 
 /// A type that a record stores as it is, with no formatting at the site.

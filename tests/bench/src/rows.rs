@@ -6,13 +6,14 @@ use crate::report::Report;
 
 type Row = fn(&mut Report);
 
-pub const ALL: [(&str, Row); 12] = [
+pub const ALL: [(&str, Row); 13] = [
     ("off-site", off_site),
     ("off-function", off_function),
     ("off-filter", off_filter),
     ("text-buffered", |report| text(report, "buffered", 300_000, 3.0)),
     ("text-each", |report| text(report, "one write each", 100_000, 1.5)),
     ("ring", ring),
+    ("ring-others", ring_others),
     ("span", span),
     ("disk", disk),
     ("memory", memory),
@@ -115,6 +116,18 @@ fn ring(report: &mut Report) {
     report.at_most("ring, times the floor", ring / floor, 1.4);
     report.at_most("ctf[last=4M], times the floor", small / floor, 1.4);
     report.at_most("ctf[last=64M], times the floor", large / floor, 1.4);
+}
+
+/// The records that miss the shortest way. They have no target.
+fn ring_others(report: &mut Report) {
+    let cases = [
+        "counter read and 40-byte store",
+        "emit! with a unit and a cycle",
+        "emit! with an empty string",
+        "trace!",
+        "span! with two fields",
+    ];
+    times(report, "Other records into a ring", "ring", cases, 2_000_000);
 }
 
 fn span(report: &mut Report) {

@@ -1,36 +1,18 @@
-//! The inside of a `Capture`: rules, counters and records of its own.
+//! Starting and stopping a capture, and threads joining it.
 
+use super::capturing::Capturing;
 use super::control;
 use super::local::with_local;
-use super::plan::index_of;
-use crate::os;
-use crate::record::{Kind, Record};
-use crate::site::limiter::{Limit, Limiter};
-use crate::site::{Category, Site};
-use crate::spec::filter::Facts;
-use crate::spec::known::Subject;
-use crate::spec::{Loader, On, Rules, Source, SpecError};
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use crate::record::Record;
+use crate::spec::{Loader, Rules, Source, SpecError};
+use std::sync::Arc;
 use std::vec::Vec;
 
-pub(crate) struct Capturing {
-    rules: Rules,
-    seen: Mutex<Seen>,
-}
+#[derive(Clone)]
+pub(crate) struct Handle(Arc<Capturing>);
 
-#[derive(Default)]
-struct Seen {
-    /// By the index of the site.
-    sites: Vec<Option<(Option<On>, Limiter)>>,
-    /// For each open span, where its `enter` is in `records`.
-    open_spans: HashMap<u64, u64>,
-    records: Vec<Record<'static>>,
-    is_over: bool,
-}
-
-impl Capturing {
-    pub(crate) fn start(spec: &str) -> Result<Arc<Self>, SpecError> {
+impl Handle {
+    pub(crate) fn start(spec: &str) -> Result<Self, SpecError> {
         let mut rules = Rules::default();
         control::change(&mut |state| {
             let known = state.known();
@@ -41,11 +23,11 @@ impl Capturing {
             state.changed();
             Ok(())
         })?;
-        Ok(Arc::new(Self { rules, seen: Mutex::default() }))
+        Ok(Self(Arc::new(Capturing::new(rules))))
     }
 
     pub(crate) fn stop(&self) {
-        os::lock(&self.seen).is_over = true;
+        self.0.stop();
         control::set(&mut |state| {
             state.captures -= 1;
             state.changed();
@@ -53,12 +35,12 @@ impl Capturing {
     }
 
     /// Begins to take this thread's records. False if it does already.
-    pub(crate) fn join(self: &Arc<Self>) -> bool {
+    pub(crate) fn join(&self) -> bool {
         let joined = with_local(|local| {
             local.with_view(|view| {
-                let is_new = !view.captures.iter().any(|capture| Arc::ptr_eq(capture, self));
+                let is_new = !view.captures.iter().any(|capture| Arc::ptr_eq(capture, &self.0));
                 if is_new {
-                    view.captures.push(Arc::clone(self));
+                    view.captures.push(Arc::clone(&self.0));
                 }
                 is_new
             })
@@ -66,87 +48,14 @@ impl Capturing {
         joined == Some(true)
     }
 
-    pub(crate) fn leave(self: &Arc<Self>) {
+    pub(crate) fn leave(&self) {
         with_local(|local| {
-            local.with_view(|view| view.captures.retain(|it| !Arc::ptr_eq(it, self)))
+            local.with_view(|view| view.captures.retain(|it| !Arc::ptr_eq(it, &self.0)))
         });
     }
 
     pub(crate) fn records(&self) -> Vec<Record<'static>> {
-        // Inside the view, so that an allocator that traces cannot wait for this lock.
-        with_local(|local| local.with_view(|_| os::lock(&self.seen).records.clone()))
-            .unwrap_or_default()
-    }
-
-    /// What the rules say of a site, and the site's counters. `None` if it is off.
-    fn verdict<'s>(
-        &self,
-        site: &'static Site,
-        seen: &'s mut Seen,
-    ) -> Option<(&'s On, &'s Limiter)> {
-        if seen.is_over {
-            return None;
-        }
-        while seen.sites.len() <= index_of(site) {
-            seen.sites.push(None);
-        }
-        let (on, limiter) = seen.sites[index_of(site)].get_or_insert_with(|| {
-            let on = if site.is_always_on() {
-                Some(On::ALWAYS)
-            } else {
-                self.rules.judge(Subject::of(site))
-            };
-            (on, Limiter::new())
-        });
-        Some((on.as_ref()?, limiter))
-    }
-
-    pub(super) fn may_want(&self, site: &'static Site) -> bool {
-        self.verdict(site, &mut os::lock(&self.seen)).is_some()
-    }
-
-    pub(super) fn wants(&self, site: &'static Site, facts: &Facts<'_>) -> bool {
-        self.verdict(site, &mut os::lock(&self.seen)).is_some_and(|(on, _)| on.admits(facts))
-    }
-
-    pub(super) fn offer(
-        &self,
-        record: &Record<'_>,
-        facts: &Facts<'_>,
-        limit: Option<(&Limiter, Limit)>,
-    ) {
-        let seen = &mut *os::lock(&self.seen);
-        let (category, suppressed) = match (self.verdict(record.site, seen), limit) {
-            (Some((on, _)), None) if on.admits(facts) => (on.category, Some(0)),
-            (Some((on, limiter)), Some((_, limit))) if on.admits(facts) => {
-                (on.category, limiter.admit(limit))
-            }
-            _ => return,
-        };
-        let Some(suppressed) = suppressed else { return };
-        if record.kind == Kind::Enter {
-            seen.open_spans.insert(record.span, seen.records.len() as u64);
-        }
-        seen.keep(&Record { suppressed, ..record.clone() }, category);
-    }
-
-    pub(super) fn has_open(&self, span: u64) -> bool {
-        os::lock(&self.seen).open_spans.contains_key(&span)
-    }
-
-    pub(super) fn offer_exit(&self, record: &Record<'_>) {
-        let mut seen = os::lock(&self.seen);
-        if let Some(enter) = seen.open_spans.remove(&record.span) {
-            let category = seen.records[enter as usize].category;
-            seen.keep(record, category);
-        }
-    }
-}
-
-impl Seen {
-    fn keep(&mut self, record: &Record<'_>, category: Option<&'static Category>) {
-        let mut record = record.to_owned();
-        record.set_category(category);
-        self.records.push(record);
+        // Inside the view, so that an allocator that traces cannot wait for the capture's lock.
+        with_local(|local| local.with_view(|_| self.0.records())).unwrap_or_default()
     }
 }

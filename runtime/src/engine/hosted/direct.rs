@@ -5,7 +5,7 @@
 //!
 //! Each function comes in two builds. The `LEAN` one also gives up on a unit, a cycle, a long record
 //! or a clock that is due for a reading. It then makes no call and needs few registers, which is
-//! most of its speed.
+//! most of its speed. The other takes its fields as `dyn`, so it is compiled once for all sites.
 
 use super::config;
 use super::deliver::{Audience, Nesting};
@@ -14,7 +14,7 @@ use super::span::Open;
 use crate::output::recorder::entry::{Head, shape};
 use crate::record::Outcome;
 use crate::site::{Place, Site};
-use crate::value::{TraceValue, Type};
+use crate::value::{Payload, Type};
 use core::ptr;
 
 /// `schema` must be the very reference that the long way is given, for classes are found by its
@@ -24,7 +24,7 @@ pub(crate) fn event<const LEAN: bool>(
     site: &'static Site,
     place: Place,
     schema: &'static Type,
-    value: &impl TraceValue,
+    value: &(impl Payload + ?Sized),
 ) -> Option<()> {
     with_local(
         #[inline(always)]
@@ -44,7 +44,7 @@ pub(crate) fn enter<const LEAN: bool>(
     site: &'static Site,
     place: Place,
     schema: &'static Type,
-    value: &impl TraceValue,
+    value: &(impl Payload + ?Sized),
     given: Option<u64>,
 ) -> Option<Open> {
     with_local(
@@ -54,7 +54,7 @@ pub(crate) fn enter<const LEAN: bool>(
             let place = place_in::<LEAN>(&view, place, local.context.get())?;
             let (id, parent) = (view.spans.ready_id()?, view.spans.current());
             let began = now::<LEAN>(&mut view)?;
-            let shape = u16::from(place.shape) | shape::IN_SPAN | shape::ENTER;
+            let shape = place.shape | shape::IN_SPAN | shape::ENTER;
             append::<LEAN>(
                 &mut view,
                 site,
@@ -75,7 +75,7 @@ pub(crate) fn exit<const LEAN: bool>(
     open: &Open,
     outcome: Outcome,
     schema: &'static Type,
-    value: &impl TraceValue,
+    value: &(impl Payload + ?Sized),
 ) -> Option<()> {
     with_local(
         #[inline(always)]
@@ -89,7 +89,7 @@ pub(crate) fn exit<const LEAN: bool>(
             let place = if LEAN { Place::NONE } else { open.place };
             let time = now::<LEAN>(&mut view)?;
             let head = Head {
-                shape: u16::from(place.shape) | shape::IN_SPAN | shape::EXIT,
+                shape: place.shape | shape::IN_SPAN | shape::EXIT,
                 parent: open.parent,
                 elapsed: open.elapsed_at(time),
                 outcome,
@@ -126,7 +126,7 @@ fn append<const LEAN: bool>(
     time: u64,
     head: &Head,
     schema: &'static Type,
-    value: &impl TraceValue,
+    value: &(impl Payload + ?Sized),
 ) -> Option<()> {
     let mut classes = site.classes.iter();
     let class = classes.find(|class| class.shape == head.shape && ptr::eq(class.schema, schema))?;
@@ -137,7 +137,7 @@ fn append<const LEAN: bool>(
             time,
             head,
             #[inline(always)]
-            |slot| value.encode(slot),
+            |slot| value.fill(slot),
         )
         .ok()
 }

@@ -1,10 +1,10 @@
 //! What each thread keeps, and the guards against tracing from inside tracegate.
 
-use super::capture::Capturing;
+use super::capturing::Capturing;
 use super::config::{self, Config};
 use super::hooks;
 use super::plan::Plans;
-use super::span::Spans;
+use super::stack::Spans;
 use super::state::State;
 use crate::os::clock::Clock;
 use crate::os::{Deadline, KeptErrno, Thread};

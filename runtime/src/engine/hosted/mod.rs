@@ -5,6 +5,7 @@
 //! engine's, and an output lives for as long as any thread may still write to it.
 
 pub(crate) mod capture;
+mod capturing;
 mod config;
 pub(crate) mod control;
 mod deliver;
@@ -15,6 +16,7 @@ pub(crate) mod local;
 mod plan;
 mod resolve;
 mod span;
+mod stack;
 mod state;
 mod watch;
 

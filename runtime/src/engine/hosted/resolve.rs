@@ -78,7 +78,7 @@ pub(crate) fn sift(site: &'static Site, gate: u8, place: Place) -> u8 {
 
 /// The place comes in parts, which travel in registers.
 #[inline(never)]
-fn evaluate(site: &'static Site, gate: u8, unit: u64, cycle: u64, shape: u8) -> u8 {
+fn evaluate(site: &'static Site, gate: u8, unit: u64, cycle: u64, shape: u64) -> u8 {
     let evaluate = |view: &mut View, place| {
         view.refresh();
         let config = view.config.as_ref()?;

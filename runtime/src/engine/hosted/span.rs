@@ -1,4 +1,4 @@
-//! The two ends of a span, and the thread's stack of those that are open.
+//! The two ends of a span.
 
 use super::deliver::{self, Audience, Nesting};
 use super::local::with_local;
@@ -7,79 +7,7 @@ use crate::os;
 use crate::record::Record;
 use crate::sink::count_lost;
 use crate::site::{Place, Site, Ticket};
-use core::sync::atomic::{AtomicUsize, Ordering};
 use std::vec::Vec;
-
-/// Ids are handed to threads in blocks, so that threads share no counter.
-const IDS_IN_A_BLOCK: u64 = 4096;
-
-pub(super) struct Spans {
-    /// The innermost is last.
-    stack: Vec<u64>,
-    last_id: u64,
-}
-
-impl Spans {
-    pub(super) const fn new() -> Self {
-        Self { stack: Vec::new(), last_id: 0 }
-    }
-
-    /// Zero outside of any.
-    #[inline(always)]
-    pub(super) fn current(&self) -> u64 {
-        self.stack.last().copied().unwrap_or(0)
-    }
-
-    fn new_id(&mut self) -> u64 {
-        static BLOCKS: AtomicUsize = AtomicUsize::new(0);
-        if self.last_id % IDS_IN_A_BLOCK == 0 {
-            self.last_id = BLOCKS.fetch_add(1, Ordering::Relaxed) as u64 * IDS_IN_A_BLOCK;
-        }
-        self.last_id += 1;
-        self.last_id
-    }
-
-    /// Guards can be dropped in any order, and a future's span is not here between polls.
-    fn remove(&mut self, id: u64) {
-        if let Some(at) = position(&self.stack, id) {
-            self.stack.remove(at);
-        }
-    }
-}
-
-fn position(stack: &[u64], id: u64) -> Option<usize> {
-    stack.iter().rposition(|open| *open == id)
-}
-
-/// For the direct path, which must not allocate.
-#[cfg(feature = "recorders")]
-impl Spans {
-    #[inline(always)]
-    pub(super) fn is_empty(&self) -> bool {
-        self.stack.is_empty()
-    }
-
-    /// The next id, if the thread has one and the stack has room for it.
-    #[inline(always)]
-    pub(super) fn ready_id(&self) -> Option<u64> {
-        let is_ready =
-            self.last_id % IDS_IN_A_BLOCK != 0 && self.stack.len() != self.stack.capacity();
-        is_ready.then_some(self.last_id + 1)
-    }
-
-    #[inline(always)]
-    pub(super) fn push_ready(&mut self, id: u64) {
-        self.last_id = id;
-        if self.stack.len() != self.stack.capacity() {
-            self.stack.push(id);
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn pop(&mut self) {
-        self.stack.pop();
-    }
-}
 
 /// A span that has begun.
 pub(crate) struct Open {
@@ -107,7 +35,7 @@ pub(crate) fn enter(ticket: &Ticket, draft: Draft<'_>, given: Option<u64>) -> Op
         if audience.is_none() && !view.captures.iter().any(|capture| capture.has_open(id)) {
             return None;
         }
-        view.spans.stack.push(id);
+        view.spans.push(id);
         Some(Open { audience, ..Open::new(ticket.site, place, nesting, began, given) })
     })?
 }
@@ -186,21 +114,12 @@ impl Open {
         with_local(|local| {
             local.with_view(|view| {
                 view.refresh();
-                let stack = &mut view.spans.stack;
                 let Some(config) = &view.config else { return };
+                let tell = |span| config.outputs.switch(span, running);
                 if running {
-                    let own = stack.len();
-                    stack.push(self.id);
-                    stack.append(inner);
-                    for span in &stack[own..] {
-                        config.outputs.switch(*span, true);
-                    }
-                } else if let Some(own) = position(stack, self.id) {
-                    for span in stack[own..].iter().rev() {
-                        config.outputs.switch(*span, false);
-                    }
-                    inner.extend_from_slice(&stack[own + 1..]);
-                    stack.truncate(own);
+                    view.spans.resume(self.id, inner, &tell);
+                } else {
+                    view.spans.suspend(self.id, inner, &tell);
                 }
             })
         });

@@ -5,7 +5,7 @@ use crate::os;
 use crate::record::Record;
 use crate::site::Class;
 use crate::sync::StaticRef;
-use crate::value::{Reader, Type, Value};
+use crate::value::{Reader, Type, Value, is_blank};
 use core::ptr;
 use std::boxed::Box;
 use std::sync::{Mutex, MutexGuard};
@@ -45,29 +45,48 @@ pub(crate) fn class_of(record: &Record<'_>) -> &'static Class {
     })
 }
 
-/// Whether a CTF reader, which stops at the first NUL, finds nothing in `text`.
-#[inline(always)]
-pub(super) fn is_blank(text: &[u8]) -> bool {
-    matches!(text, [] | [0, ..])
-}
-
 /// For a blank string, babeltrace 2.0 prints what that field held in an earlier record of the same
 /// class. So each pattern of blanks gets a class, in which those fields never hold anything.
 fn blanks(value: Value<'_>) -> u32 {
-    /// Notes a bit for each string and each `Option`, and says whether a string was blank.
-    fn walk(value: Value<'_>, pattern: &mut u32) -> bool {
-        let (bit, inner) = match value.ty {
-            Type::Str | Type::Text => (is_blank(Reader(value.bytes()).run()), None),
-            Type::Char => (is_blank(value.bytes()), None),
-            Type::Option(_) => (false, value.present()),
-            Type::Group(..) => {
-                return value.fields().fold(false, |any, (_, field)| walk(field, pattern) | any);
-            }
-            _ => return false,
+    let mut walk = Walk { reader: Reader(value.bytes()), pattern: 1, has_blank: false };
+    walk.over(value.ty);
+    if walk.has_blank { walk.pattern.max(1) } else { 0 }
+}
+
+/// Notes a bit for each string and each `Option` of a value.
+struct Walk<'a> {
+    reader: Reader<'a>,
+    pattern: u32,
+    has_blank: bool,
+}
+
+impl Walk<'_> {
+    #[inline]
+    fn over(&mut self, ty: &Type) {
+        let is_blank = match ty {
+            Type::Str | Type::Text => is_blank(self.reader.run()),
+            Type::Char => is_blank(self.reader.take(4)),
+            Type::Option(_) | Type::Group(..) => return self.inside(ty),
+            other => return self.reader.skip(other),
         };
-        *pattern = pattern.rotate_left(1) ^ u32::from(bit || inner.is_some());
-        bit || inner.is_some_and(|inner| walk(inner, pattern))
+        self.has_blank |= is_blank;
+        self.note(is_blank);
     }
-    let mut pattern = 1;
-    if walk(value, &mut pattern) { pattern.max(1) } else { 0 }
+
+    fn inside(&mut self, ty: &Type) {
+        if let Type::Option(inner) = ty {
+            let is_some = self.reader.array() == [1];
+            self.note(is_some);
+            if is_some {
+                self.over(inner);
+            }
+        }
+        for field in ty.fields() {
+            self.over(field.ty);
+        }
+    }
+
+    fn note(&mut self, bit: bool) {
+        self.pattern = self.pattern.rotate_left(1) ^ u32::from(bit);
+    }
 }

@@ -8,16 +8,16 @@ use crate::value::{Encoded, Encoder, Reader, TraceValue};
 
 /// The bits of a class's shape. The low four are its place's.
 pub(crate) mod shape {
-    pub(crate) const SUPPRESSED: u16 = 1 << 4;
-    pub(crate) const IN_SPAN: u16 = 1 << 5;
-    pub(crate) const ENTER: u16 = 1 << 6;
-    pub(crate) const EXIT: u16 = 1 << 7;
-    pub(crate) const CODE: u16 = 1 << 8;
+    pub(crate) const SUPPRESSED: u64 = 1 << 4;
+    pub(crate) const IN_SPAN: u64 = 1 << 5;
+    pub(crate) const ENTER: u64 = 1 << 6;
+    pub(crate) const EXIT: u64 = 1 << 7;
+    pub(crate) const CODE: u64 = 1 << 8;
     /// Of the site's categories, not the first. The direct path must not take this class.
-    pub(crate) const OTHER_CATEGORY: u16 = 1 << 9;
+    pub(crate) const OTHER_CATEGORY: u64 = 1 << 9;
     /// Nor this one, which has blank strings.
-    pub(crate) const BLANKS: u16 = 1 << 10;
-    pub(crate) const LOST: u16 = 1 << 11;
+    pub(crate) const BLANKS: u64 = 1 << 10;
+    pub(crate) const LOST: u64 = 1 << 11;
 }
 
 const OUTCOMES: [Outcome; 4] =
@@ -29,7 +29,7 @@ pub(super) const LONGEST_HEAD: usize = 4 + 7 * 8 + 1;
 /// What stands between a record's time and its fields. The shape says which of these count.
 #[derive(Clone, Copy)]
 pub(crate) struct Head {
-    pub shape: u16,
+    pub shape: u64,
     pub place: Place,
     pub suppressed: u64,
     pub span: u64,
@@ -38,9 +38,9 @@ pub(crate) struct Head {
     pub outcome: Outcome,
 }
 
-pub(super) fn shape_of(record: &Record<'_>) -> u16 {
+pub(super) fn shape_of(record: &Record<'_>) -> u64 {
     let bit = |bit, is_set| if is_set { bit } else { 0 };
-    u16::from(record.place.shape)
+    record.place.shape
         | bit(shape::SUPPRESSED, record.suppressed != 0)
         | bit(shape::IN_SPAN, record.span != 0)
         | bit(shape::ENTER, record.kind == Kind::Enter)
@@ -54,7 +54,7 @@ impl Head {
     /// The head of a record at `place`, inside the span `span` unless that is zero.
     #[inline(always)]
     pub(crate) fn new(place: Place, span: u64) -> Self {
-        let shape = u16::from(place.shape) | if span == 0 { 0 } else { shape::IN_SPAN };
+        let shape = place.shape | if span == 0 { 0 } else { shape::IN_SPAN };
         Self {
             shape,
             place,
@@ -66,7 +66,7 @@ impl Head {
         }
     }
 
-    pub(super) fn of(record: &Record<'_>, shape: u16) -> Self {
+    pub(super) fn of(record: &Record<'_>, shape: u64) -> Self {
         let &Record { place, suppressed, span, parent, .. } = record;
         let (elapsed, outcome) =
             (record.elapsed.unwrap_or(0), record.outcome.unwrap_or(Outcome::Returned));
@@ -82,12 +82,12 @@ impl Head {
         if self.shape == 0 {
             return Ok(());
         }
-        let mut put = |bits: u16, number: u64| match self.shape & bits {
+        let mut put = |bits: u64, number: u64| match self.shape & bits {
             0 => Ok(()),
             _ => number.encode(out),
         };
-        put(place::shape::UNIT.into(), self.place.unit)?;
-        put(place::shape::CYCLE.into(), self.place.cycle)?;
+        put(place::shape::UNIT, self.place.unit)?;
+        put(place::shape::CYCLE, self.place.cycle)?;
         put(shape::SUPPRESSED, self.suppressed)?;
         put(shape::IN_SPAN, self.span)?;
         put(shape::ENTER | shape::EXIT, self.parent)?;
@@ -108,8 +108,8 @@ pub(super) fn read<'a>(
     let uptime = reader.u64();
     let has = |bits| class.shape & bits != 0;
     let mut take = |bits| has(bits).then(|| reader.u64());
-    let unit = take(place::shape::UNIT.into()).unwrap_or(0);
-    let cycle = take(place::shape::CYCLE.into()).unwrap_or(0);
+    let unit = take(place::shape::UNIT).unwrap_or(0);
+    let cycle = take(place::shape::CYCLE).unwrap_or(0);
     let suppressed = take(shape::SUPPRESSED).unwrap_or(0);
     let span = take(shape::IN_SPAN).unwrap_or(0);
     let parent = take(shape::ENTER | shape::EXIT).unwrap_or(0);
@@ -122,7 +122,7 @@ pub(super) fn read<'a>(
     let record = Record {
         category: class.category,
         severity: class.severity,
-        place: Place { unit, cycle, shape: (class.shape & 0xf) as u8 },
+        place: Place { unit, cycle, shape: class.shape & 0xf },
         suppressed,
         span,
         parent,

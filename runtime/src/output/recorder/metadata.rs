@@ -89,17 +89,17 @@ fn default_format(group: &Type) -> String {
 }
 
 /// The parts of the head, in the order of `Head::encode`.
-fn context(bits: u16) -> String {
-    let part = |bit: u16, text| if bits & bit == 0 { "" } else { text };
-    let signed = |negative: u8, signed, unsigned| {
-        if bits & u16::from(negative) == 0 { unsigned } else { signed }
+fn context(bits: u64) -> String {
+    let part = |bit: u64, text| if bits & bit == 0 { "" } else { text };
+    let signed = |negative: u64, signed, unsigned| {
+        if bits & negative == 0 { unsigned } else { signed }
     };
     let unit = signed(place::shape::NEGATIVE_UNIT, "s64 unit; ", "u64 unit; ");
     let cycle = signed(place::shape::NEGATIVE_CYCLE, "s64 cycle; ", "u64 cycle; ");
     let ending = "u64 elapsed_ns; enum : u8 { returned, panicked, cancelled, failed } outcome; ";
     let parts = [
-        part(place::shape::UNIT.into(), unit),
-        part(place::shape::CYCLE.into(), cycle),
+        part(place::shape::UNIT, unit),
+        part(place::shape::CYCLE, cycle),
         part(shape::SUPPRESSED, "u64 suppressed; "),
         part(shape::IN_SPAN, "u64 span; "),
         part(shape::ENTER | shape::EXIT, "u64 parent; "),

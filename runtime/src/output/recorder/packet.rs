@@ -5,11 +5,11 @@
 #![allow(unsafe_code)]
 
 use crate::os::memory::Memory;
-use crate::value::{Encoded, Encoder, Refused};
+use crate::value::{Encoded, Refused, Slot};
 use core::ffi::CStr;
 use core::ptr::NonNull;
+use core::slice;
 use core::sync::atomic::{AtomicU64, Ordering};
-use core::{fmt, slice};
 use std::sync::Arc;
 use std::vec::Vec;
 
@@ -209,58 +209,12 @@ impl Pen {
             use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
             _mm_prefetch::<_MM_HINT_T0>(room.as_ptr().wrapping_add(1024).cast());
         }
-        let mut slot = Slot { rest: room, is_short: SHORT };
+        let mut slot = Slot::new(room, SHORT);
         fill(&mut slot)?;
-        self.used += length - slot.rest.len();
+        self.used += length - slot.room();
         // SAFETY: as in `Packet::header`, without the detour through the `Arc`.
         let content = unsafe { self.base.cast::<AtomicU64>().add(word::CONTENT_BITS).as_ref() };
         content.store((8 * self.used as u64).to_le(), Ordering::Release);
         Ok(())
-    }
-}
-
-/// The free part of a packet. It only ever shrinks from the front.
-pub(crate) struct Slot<'a> {
-    rest: &'a mut [u8],
-    is_short: bool,
-}
-
-impl<'a> Slot<'a> {
-    #[inline(always)]
-    fn claim(&mut self, count: usize) -> Result<&'a mut [u8], Refused> {
-        let claimed;
-        (claimed, self.rest) =
-            core::mem::take(&mut self.rest).split_at_mut_checked(count).ok_or(Refused)?;
-        Ok(claimed)
-    }
-}
-
-impl Encoder for Slot<'_> {
-    #[inline(always)]
-    fn put(&mut self, bytes: &[u8]) -> Encoded {
-        self.claim(bytes.len()).map(|room| room.copy_from_slice(bytes))
-    }
-
-    #[inline(always)]
-    fn put_run(&mut self, bytes: &[u8]) -> Encoded {
-        let room = self.claim(bytes.len())?;
-        match crate::text::copy_short(room, bytes) {
-            true => {}
-            false if self.is_short => return Err(Refused),
-            false => room.copy_from_slice(bytes),
-        }
-        Ok(())
-    }
-
-    /// A record with a blank string has a class of its own.
-    #[inline(always)]
-    fn announce(&mut self, text: &[u8]) -> Encoded {
-        if super::class::is_blank(text) { Err(Refused) } else { Ok(()) }
-    }
-
-    /// The user's code must not run while the packet is borrowed.
-    #[inline(always)]
-    fn put_text(&mut self, _text: fmt::Arguments<'_>) -> Encoded {
-        Err(Refused)
     }
 }

@@ -1,14 +1,14 @@
 //! A thread's hold on its stream.
 
 use super::entry::{Head, LONGEST_HEAD};
-use super::packet::{Pen, Slot};
+use super::packet::Pen;
 use super::stream::{Stream, longest_record};
 use super::{Recorder, class::class_of};
 use crate::os;
 use crate::output::lost;
 use crate::record::Record;
 use crate::site::Class;
-use crate::value::{Encoded, Encoder, Refused, Type};
+use crate::value::{Encoded, Encoder, Refused, Slot, Type};
 use std::string::ToString;
 use std::sync::Arc;
 use std::{format, io};

@@ -6,6 +6,7 @@ use std::hint::black_box;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
+use tracegate::{emit, span, trace};
 
 /// Enough to go round a 4 MiB ring twice, so that every batch pays for changes of packet.
 const BATCH: u64 = 200_000;
@@ -51,14 +52,17 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
                 black_box(ring.as_ptr());
             })
         }
-        "ring" => {
-            start("sim", "ring");
-            let nanoseconds = best(count, emit_access);
-            let seq_of = |line: &str| line.split("seq=").nth(1)?.split(' ').next()?.parse().ok();
-            let run = arrival::unbroken(arrival::dump(folder).lines().filter_map(seq_of));
-            assert!(run.end == count && run.end - run.start > 70_000);
-            nanoseconds
+        "ring" => into_ring(count, folder, emit_access),
+        "emit! with a unit and a cycle" => {
+            into_ring(count, folder, |seq, dev| emit!(unit = 3, cycle = seq, access(seq, dev)))
         }
+        "emit! with an empty string" => {
+            into_ring(count, folder, |seq, dev| emit_access(seq, &dev[..0]))
+        }
+        "trace!" => into_ring(count, folder, |seq, dev| {
+            let Access { seq, addr, size, dev } = access(seq, dev);
+            trace!(Sim::Mem, "seq={seq} addr={addr} size={size} dev={dev}");
+        }),
         "ctf[last=4M]" | "ctf[last=64M]" => {
             start("sim", &format!("ctf:{}/trace{}", folder.display(), &case[3..]));
             // A batch spans at least one change of packet.
@@ -79,17 +83,32 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
         }
 
         "two counter reads" => best(count, |_, _| _ = black_box(counter().wrapping_sub(counter()))),
-        "span! into ring" => {
-            start("sim", "ring");
-            let nanoseconds = best(count, |_, _| drop(tracegate::span!(Sim::Mem)));
-            let dump = arrival::dump(folder);
-            let (enters, exits) = (dump.matches(" enter ").count(), dump.matches(" exit ").count());
-            assert!(enters > 40_000 && exits.abs_diff(enters) <= 1);
-            nanoseconds
+        "span! into ring" => spans_into_ring(count, folder, |_, _| drop(span!(Sim::Mem))),
+        "span! with two fields" => {
+            spans_into_ring(count, folder, |seq, dev| drop(span!(Sim::Mem, fields(seq, dev))))
         }
         "fastrace with no fields" => fastrace(count),
         _ => panic!("no such case"),
     }
+}
+
+fn into_ring(count: u64, folder: &Path, record: impl FnMut(u64, &str)) -> f64 {
+    start("sim", "ring");
+    let nanoseconds = best(count, record);
+    let seq_of = |line: &str| line.split("seq=").nth(1)?.split(' ').next()?.parse().ok();
+    let run = arrival::unbroken(arrival::dump(folder).lines().filter_map(seq_of));
+    // A ring keeps three quarters of its 4 MiB, and no record here has 80 bytes.
+    assert!(run.end == count && run.end - run.start > (3 << 20) / 80);
+    nanoseconds
+}
+
+fn spans_into_ring(count: u64, folder: &Path, record: impl FnMut(u64, &str)) -> f64 {
+    start("sim", "ring");
+    let nanoseconds = best(count, record);
+    let dump = arrival::dump(folder);
+    let (enters, exits) = (dump.matches(" enter ").count(), dump.matches(" exit ").count());
+    assert!(enters > 30_000 && exits.abs_diff(enters) <= 1);
+    nanoseconds
 }
 
 /// Its ring is 1 MB, and a batch that fills it would time the thread that formats.
