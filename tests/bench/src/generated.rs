@@ -49,9 +49,11 @@ impl Crate {
         start.elapsed().as_secs_f64()
     }
 
-    pub fn clean_build(&self) -> f64 {
+    /// Seconds on the clock, and of all processors together.
+    pub fn clean_build(&self) -> [f64; 2] {
         self.cargo(&["clean"]);
-        self.cargo(&["build", "--offline"])
+        let before = children_processor_time();
+        [self.cargo(&["build", "--offline"]), children_processor_time() - before]
     }
 
     /// Seconds for a debug build of `source`, with the dependencies built already.
@@ -76,6 +78,14 @@ impl Crate {
             .find_map(|line| line.strip_prefix(".text ")?.split_whitespace().next());
         size.unwrap().parse().unwrap()
     }
+}
+
+/// Seconds that the children which have ended spent in user and kernel mode.
+fn children_processor_time() -> f64 {
+    let status = fs::read_to_string("/proc/self/stat").unwrap();
+    let after_name = status.rsplit(") ").next().unwrap();
+    let ticks = after_name.split(' ').skip(13).take(2).map(|it| it.parse::<f64>().unwrap());
+    ticks.sum::<f64>() / 100.0
 }
 
 fn succeed(command: &mut Command) -> String {

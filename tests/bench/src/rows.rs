@@ -176,10 +176,16 @@ fn memory(report: &mut Report) {
 
 fn build(report: &mut Report) {
     let crates = [generated::TRACEGATE, generated::TRACING, "thiserror = '2'"].map(Crate::new);
-    let seconds: [f64; 3] = measure::in_turns(2, |at| crates[at].clean_build());
+    let mut work = [f64::INFINITY; 3];
+    let seconds: [f64; 3] = measure::in_turns(5, |at| {
+        let [clock, processors] = crates[at].clean_build();
+        work[at] = work[at].min(processors);
+        clock
+    });
     let names = ["tracegate", "tracing with its subscriber and env-filter", "thiserror"];
     report.table("A clean debug build", "s", names.into_iter().zip(seconds));
     report.at_most("tracegate, times tracing's", seconds[0] / seconds[1], 0.75);
+    report.table("Its processor time", "s", names.into_iter().zip(work));
 }
 
 fn sites(report: &mut Report) {
