@@ -91,7 +91,10 @@ impl KeptErrno {
         use libc::__error as errno;
         #[cfg(any(target_os = "linux", target_vendor = "apple", target_os = "freebsd"))]
         // SAFETY: the pointer is valid for as long as this thread lives.
-        return Self(Some(unsafe { (errno(), *errno()) }));
+        return unsafe {
+            let errno = errno();
+            Self(Some((errno, *errno)))
+        };
         #[allow(unreachable_code)]
         Self(None)
     }

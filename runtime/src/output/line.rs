@@ -5,6 +5,7 @@ use super::{Desk, Page};
 use crate::layout::{Layout, Padding, Piece, Slot};
 use crate::os::{self, Identity};
 use crate::record::{Kind, Record};
+use crate::site::Subsystem;
 use crate::value::{Field, Int, Reader, Role, Type, Value};
 
 /// How to print, beyond the layout.
@@ -23,7 +24,7 @@ pub(super) fn push(desk: &mut Desk<'_>, record: &Record<'_>, manner: Manner) {
     let subsystem = record.site.topic().subsystem();
     let own_layout = || record.category.and_then(|category| category.line).or(subsystem?.line);
     let layout = desk.style.layout.or_else(own_layout);
-    let mut line = Line { desk, record, manner, layout };
+    let mut line = Line { desk, record, subsystem, manner, layout };
     match record.schema {
         Type::List(_) => {
             for text in record.value().items() {
@@ -37,6 +38,7 @@ pub(super) fn push(desk: &mut Desk<'_>, record: &Record<'_>, manner: Manner) {
 struct Line<'a, 'd> {
     desk: &'a mut Desk<'d>,
     record: &'a Record<'a>,
+    subsystem: Option<&'static Subsystem>,
     manner: Manner,
     layout: Option<Layout>,
 }
@@ -69,15 +71,24 @@ impl Line<'_, '_> {
     #[inline]
     fn default_layout(&mut self, body: Value<'_>) {
         let record = self.record;
-        self.coloured(Slot::Time, |line| line.desk.push_time(record, 6));
+        self.coloured(
+            Slot::Time,
+            #[inline(always)]
+            |line| line.desk.push_time(record, 6),
+        );
         self.number(" [rank ", record.rank().map(i128::from), "]");
         self.page().push(" ");
-        self.coloured(Slot::Category, |line| {
-            line.page().push(record.subsystem());
-            if let Some(category) = record.category() {
-                line.page().push_between(*b":", category, []);
-            }
-        });
+        self.coloured(
+            Slot::Category,
+            #[inline(always)]
+            |line| {
+                let subsystem = line.subsystem.map_or_else(|| record.subsystem(), |it| it.name);
+                line.page().push(subsystem);
+                if let Some(category) = record.category() {
+                    line.page().push_between(*b":", category, []);
+                }
+            },
+        );
         self.number("[", record.unit(), "]");
         self.number(" @", record.cycle(), "");
         match (record.kind, record.site.topic().name, record.schema) {

@@ -40,6 +40,7 @@ use crate::layout::Layout;
 use crate::os::{Deadline, Identity};
 use crate::record::{Record, Stamp};
 use page::Page;
+use std::vec::Vec;
 use time::Calendar;
 
 /// Every method is called on the thread that traces, and none may panic.
@@ -118,7 +119,7 @@ pub(crate) struct Lane {
 /// What one thread keeps for all outputs. The first lane is inline, for the direct path.
 pub(crate) struct Lanes {
     pub first: Lane,
-    others: std::vec::Vec<Lane>,
+    others: Vec<Lane>,
     page: Page,
     calendar: Calendar,
 }
@@ -132,25 +133,32 @@ impl Lane {
             introduced: false,
         }
     }
+
+    fn among(lanes: &mut Vec<Self>, at: usize) -> &mut Self {
+        while lanes.len() <= at {
+            lanes.push(Self::new());
+        }
+        &mut lanes[at]
+    }
 }
 
 impl Lanes {
     pub(crate) const fn new() -> Self {
         Self {
             first: Lane::new(),
-            others: std::vec::Vec::new(),
+            others: Vec::new(),
             page: Page::new(),
             calendar: Calendar::new(),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn desk<'a>(&'a mut self, output: usize, style: &'a Style) -> Desk<'a> {
         self.page.clear();
-        while self.others.len() < output {
-            self.others.push(Lane::new());
-        }
-        let lane = output.checked_sub(1).map_or(&mut self.first, |at| &mut self.others[at]);
+        let lane = match output.checked_sub(1) {
+            None => &mut self.first,
+            Some(at) => Lane::among(&mut self.others, at),
+        };
         Desk { style, page: &mut self.page, calendar: &mut self.calendar, lane }
     }
 }

@@ -54,7 +54,7 @@ impl Page {
 
     /// The next `size` bytes, of which the first `used` become part of the text.
     #[inline(always)]
-    fn claim(&mut self, size: usize, used: usize) -> &mut [u8] {
+    pub(super) fn claim(&mut self, size: usize, used: usize) -> &mut [u8] {
         if self.len + size > self.bytes.len() {
             self.grow(size);
         }
@@ -125,8 +125,7 @@ impl Page {
     /// The last `count` of the eight digits of `number`, which is below 10^8.
     #[inline(always)]
     pub(super) fn push_digits(&mut self, number: u64, count: usize) {
-        let text = (digits(number) | ZEROS) >> (8 * (8 - count));
-        self.claim(8, count).copy_from_slice(&text.to_le_bytes());
+        self.claim(8, count).copy_from_slice(&last_digits(number, count));
     }
 
     /// With control characters escaped, so that no value can forge a line or drive a terminal.
@@ -168,6 +167,12 @@ fn is_plain(text: &[u8]) -> bool {
         Some(last) => text.chunks_exact(16).all(all_of) && all_of(last),
         None => text.iter().all(is_printable),
     }
+}
+
+/// The last `count` of the eight digits of a number below 10^8, as text. NULs follow.
+#[inline(always)]
+pub(super) fn last_digits(number: u64, count: usize) -> [u8; 8] {
+    ((digits(number) | ZEROS) >> (8 * (8 - count))).to_le_bytes()
 }
 
 /// The eight digits of a number below 10^8, a byte each, the first in the lowest. Each step halves

@@ -1,6 +1,6 @@
 //! Times, as text.
 
-use super::Page;
+use super::page::{Page, last_digits};
 use core::fmt::{self, Display};
 use std::io::Write;
 
@@ -22,12 +22,14 @@ impl Calendar {
         if second != self.second {
             self.turn_to(second);
         }
-        page.push(self.text);
-        page.push_digits(fraction / 1000, 6);
+        // In one piece, with room for eight bytes after the start of each group of digits.
+        let text = page.claim(34, 21 + decimals);
+        text[..20].copy_from_slice(&self.text);
+        text[20..28].copy_from_slice(&last_digits(fraction / 1000, 6));
         if decimals > 6 {
-            page.push_digits(fraction % 1000, 3);
+            text[26..34].copy_from_slice(&last_digits(fraction % 1000, 3));
         }
-        page.push("Z");
+        text[20 + decimals] = b'Z';
     }
 
     #[cold]

@@ -1,6 +1,7 @@
 //! Where values are encoded to.
 
 use super::TraceValue;
+use crate::text::copy_short;
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -82,7 +83,7 @@ impl Encoder for Buffer {
     fn put(&mut self, bytes: &[u8]) -> Encoded {
         match self.inline.get_mut(self.len..self.len + bytes.len()) {
             Some(room) => {
-                if !crate::text::copy_short(room, bytes) {
+                if !copy_short(room, bytes) {
                     room.copy_from_slice(bytes);
                 }
             }
@@ -106,8 +107,18 @@ impl Encoder for Buffer {
 }
 
 impl fmt::Write for Buffer {
-    #[inline]
+    /// Most pieces are short, and then it makes no call and saves no register.
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.put(text.as_bytes()).map_err(|Refused| fmt::Error)
+        #[inline(never)]
+        fn otherwise(buffer: &mut Buffer, text: &str) -> fmt::Result {
+            buffer.put(text.as_bytes()).map_err(|Refused| fmt::Error)
+        }
+        let end = self.len + text.len();
+        if self.inline.get_mut(self.len..end).is_some_and(|room| copy_short(room, text.as_bytes()))
+        {
+            self.len = end;
+            return Ok(());
+        }
+        otherwise(self, text)
     }
 }

@@ -20,7 +20,8 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    fn new(site: &'static Site, config: &Config) -> Self {
+    #[cold]
+    fn new(site: &'static Site, config: &Config) -> Box<Self> {
         let rank = config.style.identity.rank;
         let (mut outputs, mut output_filters) = (0, Vec::new());
         for (at, only) in config.outputs.restrictions().enumerate() {
@@ -48,7 +49,7 @@ impl Plan {
             | bit(gate::FILTERED, filter.is_some())
             | bit(gate::DIRECT, is_on && is_direct)
             | bit(gate::CAPTURED, config.has_captures);
-        Self { gate, category, filter, outputs, output_filters }
+        Box::new(Self { gate, category, filter, outputs, output_filters })
     }
 }
 
@@ -75,13 +76,20 @@ impl Plans {
         self.0.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(&mut self, site: &'static Site, config: &Config) -> &Plan {
         let index = index_of(site);
+        if self.0.len() <= index {
+            self.grow_past(index);
+        }
+        self.0[index].get_or_insert_with(|| Plan::new(site, config))
+    }
+
+    #[cold]
+    fn grow_past(&mut self, index: usize) {
         while self.0.len() <= index {
             self.0.push(None);
         }
-        self.0[index].get_or_insert_with(|| Box::new(Plan::new(site, config)))
     }
 }
 
