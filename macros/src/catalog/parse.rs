@@ -230,7 +230,7 @@ fn message<'a>(kind: Kind, attribute: &'a Attribute, fields: &[Field]) -> Result
     let Some((first, arguments)) = entries.split_first() else {
         return Err(Error::new_spanned(attribute, advice));
     };
-    if let Ok(literal) = syn::parse2(tokens::stream(first)) {
+    if let Some(literal) = tokens::string(first) {
         return Template::new(literal, arguments, fields).map(Message::Template);
     }
     match Setting::new(first) {

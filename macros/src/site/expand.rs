@@ -46,20 +46,19 @@ pub(super) fn call(call: &Call, runtime: &Runtime) -> TokenStream {
 
 fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStream {
     let (rt, choice) = (runtime.private(), options.choice.expand(runtime));
-    let text = quote!(#rt::core::format_args!(#format));
-    let run = if options.unit.is_none() && options.cycle.is_none() && options.limit.is_none() {
-        quote! {
+    if options.unit.is_none() && options.cycle.is_none() && options.limit.is_none() {
+        return quote!({
+            #rt::site!(Message, #choice);
             if __TRACEGATE_CHOICE.kept && __TRACEGATE_SITE.is_awake() {
                 let __tracegate_verdict = #rt::plain_passes(&__TRACEGATE_SITE);
                 if __tracegate_verdict.0 {
-                    #rt::plain_message(#text, __tracegate_verdict.1);
+                    #rt::plain_message(#rt::core::format_args!(#format), __tracegate_verdict.1);
                 }
             }
-        }
-    } else {
-        let send = quote!(#rt::message(&__tracegate_ticket, #text););
-        gated(&own_ticket(runtime), options, &send, &TokenStream::new(), runtime)
-    };
+        });
+    }
+    let send = quote!(#rt::message(&__tracegate_ticket, #rt::core::format_args!(#format)););
+    let run = gated(&own_ticket(runtime), options, &send, &TokenStream::new(), runtime);
     quote!({ #rt::site!(Message, #choice); #run })
 }
 

@@ -3,7 +3,7 @@
 use super::fields::{self, Field};
 use crate::syntax::category::Choice;
 use crate::syntax::options::{Setting, listed};
-use crate::syntax::tokens::stream;
+use crate::syntax::tokens::{stream, string};
 use crate::syntax::{Errors, names};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::{Error, Ident, LitInt, LitStr, Path, Result};
@@ -71,7 +71,7 @@ impl Options {
     fn add(&mut self, entry: &[TokenTree], is_first: bool, grammar: &Grammar) -> Result<()> {
         let Grammar { place, keys, .. } = grammar;
         let refusal = |message: String| Err(Error::new_spanned(stream(entry), message));
-        if let Ok(text) = syn::parse2::<LitStr>(stream(entry)) {
+        if let Some(text) = string(entry) {
             return match (grammar.takes_format, self.format.replace(text)) {
                 (true, None) => Ok(()),
                 (true, Some(_)) => refusal("the format is given twice; remove one".into()),

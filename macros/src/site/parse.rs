@@ -3,9 +3,10 @@ use super::options::{Grammar, Options};
 use crate::syntax::Errors;
 use crate::syntax::category::Choice;
 use crate::syntax::fragments::code;
-use crate::syntax::tokens::{flattened, inside, is_punct, next_expression, split_commas, stream};
+use crate::syntax::tokens::{
+    flattened, inside, is_punct, next_expression, split_commas, stream, string,
+};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
-use syn::LitStr;
 
 pub struct Call {
     pub which: Macro,
@@ -85,11 +86,8 @@ pub fn call(which: Macro, tokens: &[TokenTree], errors: &mut Errors) -> Call {
 /// rustc would only say that a named argument is never used.
 fn refuse_late_options(subject: &TokenStream, errors: &mut Errors) {
     let arguments = split_commas(subject.clone());
-    let Some(Ok(format)) = arguments.first().map(|first| syn::parse2::<LitStr>(stream(first)))
-    else {
-        return;
-    };
-    let format = format.value();
+    let [format, _, ..] = &arguments[..] else { return };
+    let Some(format) = string(format).map(|format| format.value()) else { return };
     // A named argument can also be reached by its position.
     let positional = format.matches("{}").count() + format.matches("{:").count();
     if format.contains(['$', '*'])
@@ -126,9 +124,7 @@ fn before_format(mut tokens: &[TokenTree]) -> Split {
 /// A string literal, or a macro call such as `concat!(…)`.
 pub fn is_format(entry: &[TokenTree]) -> bool {
     match flattened(entry).as_slice() {
-        [literal @ TokenTree::Literal(_), ..] => {
-            syn::parse2::<LitStr>(literal.clone().into()).is_ok()
-        }
+        tokens @ [TokenTree::Literal(_), ..] => string(&tokens[..1]).is_some(),
         [path @ .., bang, TokenTree::Group(_)] if is_punct(bang, '!') => {
             path.iter().all(|step| matches!(step, TokenTree::Ident(_)) || is_punct(step, ':'))
         }

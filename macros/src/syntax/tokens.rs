@@ -23,6 +23,15 @@ pub fn is_joint(token: &TokenTree, symbol: char) -> bool {
     matches!(token, TokenTree::Punct(p) if p.as_char() == symbol && p.spacing() == Spacing::Joint)
 }
 
+/// The string literal that `tokens` are, if they are one.
+pub fn string(tokens: &[TokenTree]) -> Option<syn::LitStr> {
+    let [TokenTree::Literal(literal)] = &unwrapped(tokens)[..] else { return None };
+    match syn::Lit::new(literal.clone()) {
+        syn::Lit::Str(text) => Some(text),
+        _ => None,
+    }
+}
+
 /// Whether `word` occurs in `tokens`, at any depth.
 pub fn mentions(tokens: TokenStream, word: &proc_macro2::Ident) -> bool {
     tokens.into_iter().any(|token| match token {

@@ -211,7 +211,7 @@ fn sites(report: &mut Report) {
     // An event type costs ten sites, so a tenth as many of those take as long.
     let count = |kind: &Sites| if kind.name == EVENT.name { 100 } else { 1000 };
     let seconds = |share: usize| -> [f64; 9] {
-        measure::in_turns(2, |at| {
+        measure::in_turns(5, |at| {
             crate_of(&KINDS[at]).build(&KINDS[at].program(10 + share * count(&KINDS[at])))
         })
     };
