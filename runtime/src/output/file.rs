@@ -112,37 +112,44 @@ impl TraceFile {
         if self.file.is_none() {
             self.create().map_err(|cause| (0, cause))?;
         }
-        let Some(file) = &self.file else { return Ok(()) };
         if self.needs_header {
-            if let Err((written, cause)) =
-                os::write(Device::File(file), self.frame.header.as_bytes(), patience)
-            {
-                self.cut(written);
+            let header = self.frame.header.as_bytes();
+            if let Err((written, cause)) = self.write_before_trailer(header, patience, pace) {
+                self.cut(written, "");
                 return Err((0, cause));
             }
             self.needs_header = false;
         }
-        pace.write(Device::File(file), bytes, patience)?;
-        self.add_trailer().map_err(|cause| {
-            // The records must give way, for without its trailer the whole file is unreadable.
-            self.cut(bytes.len());
-            (0, cause)
+        self.write_before_trailer(bytes, patience, pace)
+    }
+
+    fn write_before_trailer(&self, bytes: &[u8], wait: Duration, pace: &mut Pace) -> os::Written {
+        let Some(file) = &self.file else { return Ok(()) };
+        let trailer = if self.is_regular { self.frame.trailer } else { "" };
+        let result = pace.write(Device::File(file), bytes, wait);
+        let result = result.and_then(|()| lay(file, trailer).map_err(|cause| (bytes.len(), cause)));
+        // The last bytes give way, for without its trailer the whole file is unreadable.
+        result.map_err(|(written, cause)| {
+            let room = written.min(trailer.len());
+            (if step_back(file, room).is_ok() { written - room } else { written }, cause)
         })
     }
 
     /// Removes the last `count` bytes, the start of a record that did not fit. False if they stay.
     pub(super) fn take_back(&self, count: usize) -> bool {
-        self.cut(count) && self.add_trailer().is_ok()
+        let trailer = if self.needs_header { "" } else { self.frame.trailer };
+        (count > 0 || !trailer.is_empty()) && self.cut(count, trailer)
     }
 
-    fn cut(&self, count: usize) -> bool {
-        let cut = |mut file: &File| {
-            let end = file.seek(SeekFrom::Current(-(count as i64)))?;
+    /// Puts `ending` in place of the last `count` bytes. It goes over them, to need no new space.
+    fn cut(&self, count: usize, ending: &str) -> bool {
+        let cut = |file: &File| {
+            let end = step_back(file, count)? + ending.len() as u64;
+            lay(file, ending)?;
             os::without_signals(|| file.set_len(end))
         };
         let is_ours = self.is_regular && !self.is_sealed && self.earlier != Earlier::Shared;
-        let is_needed = count > 0 || !self.frame.trailer.is_empty();
-        is_ours && is_needed && self.file.as_ref().is_some_and(|file| cut(file).is_ok())
+        is_ours && self.file.as_ref().is_some_and(|file| cut(file).is_ok())
     }
 
     /// Ends a file with a trailer for good, if that cannot be kept in place: on a pipe, or when
@@ -157,16 +164,18 @@ impl TraceFile {
         }
         self.is_sealed
     }
+}
 
-    fn add_trailer(&self) -> io::Result<()> {
-        let trailer = self.frame.trailer.as_bytes();
-        let Some(mut file) = self.file.as_ref().filter(|_| self.is_regular && !trailer.is_empty())
-        else {
-            return Ok(());
-        };
-        let result = os::write(Device::File(file), trailer, Duration::ZERO);
-        let written = result.as_ref().map_or_else(|(written, _)| *written, |()| trailer.len());
-        file.seek(SeekFrom::Current(-(written as i64)))?;
-        result.map_err(|(_, cause)| cause)
+/// Writes `text` where the next write will go over it.
+fn lay(file: &File, text: &str) -> io::Result<()> {
+    if text.is_empty() {
+        return Ok(());
     }
+    let result = os::write(Device::File(file), text.as_bytes(), Duration::ZERO);
+    step_back(file, result.as_ref().map_or_else(|(written, _)| *written, |()| text.len()))?;
+    result.map_err(|(_, cause)| cause)
+}
+
+fn step_back(mut file: &File, count: usize) -> io::Result<u64> {
+    file.seek(SeekFrom::Current(-(count as i64)))
 }

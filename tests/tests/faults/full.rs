@@ -40,6 +40,28 @@ for_each_output!(a_file_size_limit_tears_nothing, |output| {
     assert_eq!(run.stderr.matches(COMPLAINT).count(), complaints, "{}", run.stderr);
 });
 
+/// The limit falls in the header, in each record, between them and in the trailer.
+#[test]
+#[allow(unsafe_code, reason = "`ulimit` counts in blocks")]
+fn a_chrome_file_is_whole_at_whichever_byte_the_space_ends() {
+    use std::os::unix::process::CommandExt;
+    for bytes in 0.. {
+        let mut trial = Trial::new("chrome:t.json", "steps", 3);
+        let limit = libc::rlimit { rlim_cur: bytes, rlim_max: bytes };
+        let set_limit = move || {
+            // SAFETY: the call only reads `limit`.
+            assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_FSIZE, &limit) }, 0);
+            Ok(())
+        };
+        // SAFETY: `setrlimit` may be called between `fork` and `exec`.
+        unsafe { trial.command.pre_exec(set_limit) };
+        if trial.balanced().1.count() == 3 {
+            break;
+        }
+        assert!(bytes < 4096, "three records never fitted");
+    }
+}
+
 #[test]
 fn no_space_at_the_opening_is_a_loss_and_not_a_flood_on_stderr() {
     for output in crate::harness::FILES.into_iter().chain([crate::harness::CTF]) {
