@@ -54,24 +54,30 @@ impl<E> Tie<E> {
 #[inline(always)]
 fn emit<E: Event>(ticket: &Ticket, event: &E) {
     #[cfg(feature = "recorders")]
-    if ticket.is_direct() && ticket.place.shape == 0 {
-        return emit_lean(ticket.site, event);
+    if ticket.is_plain() {
+        return emit_plain(ticket.site, event, ticket.gate);
     }
     // A copy, so that the original can stay in registers.
     emit_any(&{ *ticket }, E::TYPE, event);
 }
 
+/// A site with no options makes only this call, and so needs no ticket in memory.
 #[cfg(feature = "recorders")]
 #[inline(never)]
-fn emit_lean<E: Event>(site: &'static Site, event: &E) {
+fn emit_plain<E: Event>(site: &'static Site, event: &E, gate: u8) {
     #[inline(never)]
-    fn otherwise(site: &'static Site, event: &dyn Payload, schema: &'static Type) {
-        emit_any(&Ticket::new(site, gate::ON | gate::DIRECT), schema, event);
+    fn otherwise(site: &'static Site, gate: u8, event: &dyn Payload, schema: &'static Type) {
+        emit_any(&Ticket::new(site, gate), schema, event);
     }
-    use crate::site::{Place, gate};
+    use crate::site::Place;
+    use crate::site::gate::{DIRECT, ON};
     let schema = E::TYPE;
-    if engine::direct::event::<true>(site, Place::NONE, schema, event).is_none() {
-        otherwise(site, event, schema);
+    if gate != ON | DIRECT {
+        otherwise(site, gate, event, schema);
+    } else if engine::direct::event::<true>(site, Place::NONE, schema, event).is_none() {
+        super::unlikely();
+        // The constant frees the gate's register.
+        otherwise(site, ON | DIRECT, event, schema);
     }
 }
 

@@ -36,7 +36,7 @@ impl Drop for Span {
     #[inline(always)]
     fn drop(&mut self) {
         if let Some(open) = &self.open {
-            exit_plainly(open, None);
+            exit_on_drop(open);
         }
     }
 }
@@ -61,7 +61,7 @@ pub fn enter_plainly(site: &'static Site) -> Span {
     #[inline(never)]
     fn lean(site: &'static Site) -> Span {
         #[cfg(feature = "recorders")]
-        if Ticket::new(site, site.gate.get()).is_direct() {
+        if !std::thread::panicking() && Ticket::new(site, site.gate.get()).is_direct() {
             let place = crate::site::Place::NONE;
             if let open @ Some(_) =
                 engine::direct::enter::<true>(site, place, &NO_FIELDS, &Absent, None)
@@ -69,6 +69,7 @@ pub fn enter_plainly(site: &'static Site) -> Span {
                 return Span::new(open);
             }
         }
+        super::unlikely();
         otherwise(site)
     }
 
@@ -105,15 +106,19 @@ fn enter_any(
     Span::new(engine::enter(ticket, Draft::new(Kind::Enter, schema, fields), given))
 }
 
-/// With no outcome given, the span returned or panicked.
 #[inline(never)]
-pub(super) fn exit_plainly(open: &Open, outcome: Option<Outcome>) {
-    let outcome =
-        outcome.unwrap_or(if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned });
+fn exit_on_drop(open: &Open) {
     #[cfg(feature = "recorders")]
-    if engine::direct::exit::<true>(open, outcome, &NO_FIELDS, &Absent).is_some() {
+    if !std::thread::panicking()
+        && engine::direct::exit::<true>(open, Outcome::Returned, &NO_FIELDS, &Absent).is_some()
+    {
         return;
     }
+    super::unlikely();
+    exit_plainly(open, if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned });
+}
+
+pub(super) fn exit_plainly(open: &Open, outcome: Outcome) {
     exit(open, outcome, None, &NO_FIELDS, &Absent);
 }
 

@@ -48,7 +48,7 @@ impl<const KEPT: bool> Drop for Task<KEPT> {
     #[inline(always)]
     fn drop(&mut self) {
         if let (true, Some(open)) = (KEPT, &self.open) {
-            exit_plainly(open, Some(self.outcome));
+            exit_plainly(open, self.outcome);
         }
     }
 }

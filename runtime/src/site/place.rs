@@ -2,7 +2,7 @@
 
 use crate::sync::Wide;
 use crate::value::Integer;
-use core::sync::atomic::{AtomicU8, Ordering};
+use core::sync::atomic::{AtomicUsize, Ordering};
 
 /// Which of the two numbers are there, and their signs.
 pub(crate) mod shape {
@@ -22,7 +22,7 @@ pub(crate) struct Place {
 }
 
 static CYCLE: Wide = Wide::new(0);
-static CYCLE_SHAPE: AtomicU8 = AtomicU8::new(0);
+static CYCLE_SHAPE: AtomicUsize = AtomicUsize::new(0);
 
 /// Sets the simulated time of every record that has no `cycle` of its own and none from a
 /// [`context`](crate::context). It costs two stores, so a simulator can call it on every tick.
@@ -38,7 +38,7 @@ static CYCLE_SHAPE: AtomicU8 = AtomicU8::new(0);
 pub fn set_cycle(cycle: impl Integer) {
     let place = Place::NONE.with_cycle(cycle);
     CYCLE.set(place.cycle);
-    CYCLE_SHAPE.store(place.shape as u8, Ordering::Release);
+    CYCLE_SHAPE.store(place.shape as usize, Ordering::Release);
 }
 
 impl Place {
@@ -65,7 +65,7 @@ impl Place {
         let with_unit = if self.shape & shape::UNIT == 0 { context } else { self };
         let mut with_cycle = if self.shape & shape::CYCLE == 0 { context } else { self };
         if with_cycle.shape & shape::CYCLE == 0 {
-            with_cycle.shape = CYCLE_SHAPE.load(Ordering::Acquire).into();
+            with_cycle.shape = CYCLE_SHAPE.load(Ordering::Acquire) as u64;
             with_cycle.cycle = CYCLE.get();
         }
         let shape = with_unit.shape & OF_UNIT | with_cycle.shape & !OF_UNIT;
@@ -76,7 +76,7 @@ impl Place {
     #[cfg(feature = "recorders")]
     #[inline(always)]
     pub(crate) fn is_nowhere(self, context: Self) -> bool {
-        self.shape | context.shape | u64::from(CYCLE_SHAPE.load(Ordering::Relaxed)) == 0
+        self.shape | context.shape | CYCLE_SHAPE.load(Ordering::Relaxed) as u64 == 0
     }
 
     pub(crate) fn unit(self) -> Option<i128> {

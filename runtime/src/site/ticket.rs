@@ -30,6 +30,13 @@ impl Ticket {
         self.place = self.place.with_cycle(cycle);
     }
 
+    /// Whether it says no more than its site and its gate. The compiler usually knows.
+    #[cfg(feature = "recorders")]
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.place.shape == 0 && self.limit.is_none() && self.suppressed == 0
+    }
+
     /// Whether the record goes to one recorder, with nothing left to decide or to add.
     #[cfg(feature = "recorders")]
     #[inline(always)]

@@ -38,6 +38,10 @@ pub(crate) fn cut(text: &str, bytes: usize) -> &str {
     &text[..end]
 }
 
+/// The lengths that [`copy_short`] takes.
+#[cfg(feature = "recorders")]
+pub(crate) const SHORT: core::ops::RangeInclusive<usize> = 1..=32;
+
 /// Copies 1 to 32 bytes by two moves that overlap, which beats a call of `memcpy`. For any other
 /// length it returns false.
 #[inline(always)]

@@ -1,6 +1,7 @@
 //! The free part of a recorder's packet, as an encoder.
 
 use super::{Encoded, Encoder, Refused};
+use crate::text::{SHORT, copy_short};
 use core::fmt;
 
 /// It only ever shrinks from the front.
@@ -40,7 +41,7 @@ impl Encoder for Slot<'_> {
     #[inline(always)]
     fn put_run(&mut self, bytes: &[u8]) -> Encoded {
         let room = self.claim(bytes.len())?;
-        match crate::text::copy_short(room, bytes) {
+        match copy_short(room, bytes) {
             true => {}
             false if self.is_short => return Err(Refused),
             false => room.copy_from_slice(bytes),
@@ -51,7 +52,9 @@ impl Encoder for Slot<'_> {
     /// A record with a blank string has a class of its own.
     #[inline(always)]
     fn announce(&mut self, text: &[u8]) -> Encoded {
-        if is_blank(text) { Err(Refused) } else { Ok(()) }
+        // `put_run` would refuse a long one too, but knowing it here spares three checks.
+        let is_refused = self.is_short && !SHORT.contains(&text.len()) || is_blank(text);
+        if is_refused { Err(Refused) } else { Ok(()) }
     }
 
     /// The user's code must not run while the packet is borrowed.

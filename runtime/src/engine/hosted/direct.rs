@@ -39,6 +39,7 @@ pub(crate) fn event<const LEAN: bool>(
     )
 }
 
+/// With `LEAN`, the caller has seen that the thread is not panicking, which can take a call.
 #[inline(always)]
 pub(crate) fn enter<const LEAN: bool>(
     site: &'static Site,
@@ -64,7 +65,9 @@ pub(crate) fn enter<const LEAN: bool>(
                 value,
             )?;
             view.spans.push_ready(id);
-            let open = Open::new(site, place, Nesting { span: id, parent }, began, given);
+            let is_unwinding = !LEAN && std::thread::panicking();
+            let nesting = Nesting { span: id, parent };
+            let open = Open::new(site, place, nesting, began, given, is_unwinding);
             Some(Open { audience: Some(Audience::DIRECT), direct_in: view.generation, ..open })
         },
     )
@@ -83,7 +86,8 @@ pub(crate) fn exit<const LEAN: bool>(
             let mut view = local.view.try_borrow_mut().ok()?;
             let is_current =
                 open.direct_in == view.generation && view.generation == config::generation();
-            if !is_current || view.spans.current() != open.id || (LEAN && open.place.shape != 0) {
+            let is_plain = open.place.shape == 0 && open.given.is_none();
+            if !is_current || !view.spans.is_innermost(open.id) || (LEAN && !is_plain) {
                 return None;
             }
             let place = if LEAN { Place::NONE } else { open.place };

@@ -36,7 +36,8 @@ pub(crate) fn enter(ticket: &Ticket, draft: Draft<'_>, given: Option<u64>) -> Op
             return None;
         }
         view.spans.push(id);
-        Some(Open { audience, ..Open::new(ticket.site, place, nesting, began, given) })
+        let open = Open::new(ticket.site, place, nesting, began, given, std::thread::panicking());
+        Some(Open { audience, ..open })
     })?
 }
 
@@ -79,8 +80,8 @@ impl Open {
         Nesting { span: id, parent }: Nesting,
         began: u64,
         given: Option<u64>,
+        began_unwinding: bool,
     ) -> Self {
-        let began_unwinding = std::thread::panicking();
         Self {
             site,
             id,

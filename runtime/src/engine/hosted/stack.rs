@@ -76,6 +76,11 @@ impl Spans {
         self.stack.is_empty()
     }
 
+    #[inline(always)]
+    pub(super) fn is_innermost(&self, id: u64) -> bool {
+        self.stack.last() == Some(&id)
+    }
+
     /// The next id, if the thread has one and the stack has room for it.
     #[inline(always)]
     pub(super) fn ready_id(&self) -> Option<u64> {

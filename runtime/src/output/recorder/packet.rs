@@ -146,6 +146,8 @@ pub(super) struct Pen {
     base: NonNull<u8>,
     used: usize,
     size: usize,
+    /// While less than this is used, any short record fits.
+    roomy_below: usize,
 }
 
 // SAFETY: the pointer is into memory that `packet` keeps alive, and that any thread may use.
@@ -166,7 +168,8 @@ impl Pen {
             base.as_ptr().copy_from_nonoverlapping(header.bytes(size).as_ptr(), HEADER);
             base
         };
-        Some(Self { packet: Packet { memory, start }, base, used: HEADER, size })
+        let (packet, roomy_below) = (Packet { memory, start }, size.saturating_sub(SHORT_RECORD));
+        Some(Self { packet, base, used: HEADER, size, roomy_below })
     }
 
     /// Ends this packet where its content does, and begins another in the rest of the memory, if
@@ -195,14 +198,14 @@ impl Pen {
         &mut self,
         fill: impl FnOnce(&mut Slot<'_>) -> Encoded,
     ) -> Encoded {
-        let free = self.size - self.used;
+        let Self { base, used, .. } = *self;
         let length = if SHORT {
-            (free >= SHORT_RECORD).then_some(SHORT_RECORD).ok_or(Refused)?
+            (used < self.roomy_below).then_some(SHORT_RECORD).ok_or(Refused)?
         } else {
-            free.min(LONGEST_RECORD)
+            (self.size - used).min(LONGEST_RECORD)
         };
         // SAFETY: `used + length <= size`, and the bytes after `used` are this pen's alone.
-        let room = unsafe { slice::from_raw_parts_mut(self.base.add(self.used).as_ptr(), length) };
+        let room = unsafe { slice::from_raw_parts_mut(base.add(used).as_ptr(), length) };
         #[cfg(target_arch = "x86_64")]
         // SAFETY: a prefetch is a hint, and any address will do. The processor's own stop at each page.
         unsafe {
@@ -211,9 +214,9 @@ impl Pen {
         }
         let mut slot = Slot::new(room, SHORT);
         fill(&mut slot)?;
-        self.used += length - slot.room();
+        self.used = used + (length - slot.room());
         // SAFETY: as in `Packet::header`, without the detour through the `Arc`.
-        let content = unsafe { self.base.cast::<AtomicU64>().add(word::CONTENT_BITS).as_ref() };
+        let content = unsafe { base.cast::<AtomicU64>().add(word::CONTENT_BITS).as_ref() };
         content.store((8 * self.used as u64).to_le(), Ordering::Release);
         Ok(())
     }

@@ -51,13 +51,16 @@ impl Writer {
         head: &Head,
         fields: impl FnOnce(&mut Slot<'_>) -> Encoded,
     ) -> Encoded {
-        let pen = self.pen.as_mut().filter(|_| class.id < self.declared).ok_or(Refused)?;
-        self.time = self.time.max(time);
-        let time = self.time;
+        let (id, pen) = (class.id, self.pen.as_mut().ok_or(Refused)?);
+        if id >= self.declared || SHORT && time < self.time {
+            return Err(Refused);
+        }
+        let time = time.max(self.time);
+        self.time = time;
         pen.append::<SHORT>(
             #[inline(always)]
             |slot| {
-                head.encode(class.id, time, slot)?;
+                head.encode(id, time, slot)?;
                 fields(slot)
             },
         )
