@@ -9,10 +9,11 @@ pub use crate::emit::span::{ending, enter, enter_plainly, no_span};
 pub use crate::emit::task::{Task, Unstarted};
 pub use crate::emit::{message, passes, plain_message, plain_passes, ticket, unconditional_ticket};
 pub use crate::layout::{count_pieces, pieces};
+pub use crate::registry::target as registry;
 pub use crate::severity::Severity;
 pub use crate::site::limiter::{Limit, Limiter};
 pub use crate::site::subsystem::{MaskCache, TRACING};
-pub use crate::site::{Category, Choice, Form, Listed, Location, Site, Subsystem, Topic, listed};
+pub use crate::site::{Category, Choice, Form, Location, Site, Subsystem, Topic, listed};
 pub use crate::site::{TRACEGATE_0_1_EVENTS, TRACEGATE_0_1_SITES, TRACEGATE_0_1_SUBSYSTEMS};
 pub use crate::value::adapters::{
     Absent, Debugged, Displayed, Recordable, Symbols, recorded, summed,
@@ -39,7 +40,7 @@ pub mod returned {
 pub extern crate alloc;
 #[cfg(feature = "std")]
 pub extern crate std;
-pub use {::core, linkme};
+pub use ::core;
 
 /// A check that only the compiler can make. The error points at the call.
 #[track_caller]

@@ -48,7 +48,7 @@ pub fn statics(catalog: &Catalog) -> TokenStream {
             retired: &[#(#retired),*],
             downcast: #downcast,
         };
-        #private::register!(TRACEGATE_0_1_CATALOGS: &#private::CatalogTable = &#table_ident);
+        #private::register!(TRACEGATE_0_1_CATALOGS = &#table_ident);
     }
 }
 

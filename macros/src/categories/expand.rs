@@ -60,7 +60,7 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
                         categories: <#ident as #rt::Categories>::TABLE,
                         mask: #rt::MaskCache::empty(),
                     };
-                    #rt::register!(TRACEGATE_0_1_SUBSYSTEMS: &#rt::Subsystem = &SUBSYSTEM);
+                    #rt::register!(TRACEGATE_0_1_SUBSYSTEMS = &SUBSYSTEM);
                     &SUBSYSTEM
                 }
             }

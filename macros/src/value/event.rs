@@ -63,7 +63,7 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
             };
             static __TRACEGATE_TOPIC: #rt::Topic = __TRACEGATE_DECLARED.or_blank();
             #rt::register!(
-                TRACEGATE_0_1_EVENTS: #option<&#rt::Topic> = #rt::listed(__TRACEGATE_DECLARED.kept(), &__TRACEGATE_TOPIC)
+                TRACEGATE_0_1_EVENTS = #rt::listed(__TRACEGATE_DECLARED.kept(), &__TRACEGATE_TOPIC)
             );
 
             #[automatically_derived]

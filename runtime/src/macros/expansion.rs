@@ -32,7 +32,7 @@ macro_rules! __site {
             $crate::__private::core::any::type_name::<__TracegateHere>,
         );
         $crate::__private::register!(
-            TRACEGATE_0_1_SITES: $crate::__private::Listed =
+            TRACEGATE_0_1_SITES =
                 $crate::__private::listed(__TRACEGATE_CHOICE.kept, &__TRACEGATE_SITE)
         );
     };
@@ -50,7 +50,7 @@ macro_rules! __unbound_site {
             $crate::__private::core::any::type_name::<__TracegateHere>,
         );
         $crate::__private::register!(
-            TRACEGATE_0_1_SITES: $crate::__private::Listed =
+            TRACEGATE_0_1_SITES =
                 $crate::__private::listed($crate::__private::TRACING, &__TRACEGATE_SITE)
         );
     };

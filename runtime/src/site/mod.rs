@@ -24,11 +24,9 @@ use core::sync::atomic::{AtomicBool, Ordering};
 use gate::Gate;
 
 // An entry is `None` where the site was compiled out.
-declare!(TRACEGATE_0_1_SITES: Listed);
+declare!(TRACEGATE_0_1_SITES: Option<&'static Site>);
 declare!(TRACEGATE_0_1_EVENTS: Option<&'static Topic>);
 declare!(TRACEGATE_0_1_SUBSYSTEMS: &'static Subsystem);
-
-pub type Listed = Option<&'static Site>;
 
 /// An entry for one of those lists.
 pub const fn listed<T>(kept: bool, item: &'static T) -> Option<&'static T> {

@@ -67,7 +67,7 @@ impl State {
             outputs_are_due: true,
             config: None,
         };
-        for subsystem in crate::site::TRACEGATE_0_1_SUBSYSTEMS {
+        for subsystem in crate::site::TRACEGATE_0_1_SUBSYSTEMS.iter() {
             state.meet(subsystem);
         }
         if let Some(spec) = os::variable("TRACEGATE") {
