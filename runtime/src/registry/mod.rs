@@ -11,6 +11,7 @@
 #[path = "section.rs"]
 pub mod target;
 
+// A `cfg` cannot be named without a build script, so this list is also below and in the manifest.
 #[cfg(any(
     target_os = "android",
     target_os = "macos",

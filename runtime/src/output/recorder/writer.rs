@@ -52,6 +52,7 @@ impl Writer {
         fields: impl FnOnce(&mut Slot<'_>) -> Encoded,
     ) -> Encoded {
         let (id, pen) = (class.id, self.pen.as_mut().ok_or(Refused)?);
+        // Time must not go back in a stream. It rarely tries, so the short way does not clamp it.
         if id >= self.declared || SHORT && time < self.time {
             return Err(Refused);
         }
