@@ -7,32 +7,19 @@
 //! adds to it. A list's name is a linker symbol, so it carries the version: two versions of this
 //! crate in one program must not share one.
 
-#[cfg(all(target_os = "linux", not(miri)))]
-#[path = "section.rs"]
-pub mod target;
-
-// A `cfg` cannot be named without a build script, so this list is also below and in the manifest.
-#[cfg(any(
-    target_os = "android",
-    target_os = "macos",
-    target_os = "ios",
-    target_os = "windows",
-    target_os = "freebsd",
-    target_os = "none",
-))]
-#[path = "with_linkme.rs"]
-pub mod target;
-
-#[cfg(not(any(
-    all(target_os = "linux", not(miri)),
-    target_os = "android",
-    target_os = "macos",
-    target_os = "ios",
-    target_os = "windows",
-    target_os = "freebsd",
-    target_os = "none",
-)))]
-#[path = "absent.rs"]
+// The manifest names the same targets for linkme.
+#[cfg_attr(all(target_os = "linux", not(miri)), path = "section.rs")]
+#[cfg_attr(
+    any(
+        target_os = "android",
+        target_os = "macos",
+        target_os = "ios",
+        target_os = "windows",
+        target_os = "freebsd",
+        target_os = "none",
+    ),
+    path = "with_linkme.rs"
+)]
 pub mod target;
 
 #[cfg(feature = "std")]

@@ -1,4 +1,4 @@
-//! Lists that stay empty.
+//! Lists that stay empty, for a target that neither `section.rs` nor `with_linkme.rs` serves.
 
 #[cfg(feature = "std")]
 pub(crate) const EXISTS: bool = false;
