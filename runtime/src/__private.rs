@@ -1,19 +1,23 @@
 //! What generated code reaches. None of it is public API, and it may change in any release.
 
 pub use crate::catalog::private::*;
-pub use crate::categories::{ALWAYS, Categories, Mask, always_in, choose, topics};
-pub use crate::emit::event::{Event, Switch, ask, tie};
+pub use crate::categories::{ALWAYS, Categories, Mask, always_in, category_metadata, category_set};
+pub use crate::emit::event::{Event, Switch, ask, witness};
 pub use crate::emit::report::report;
 pub use crate::emit::returned::Returns;
-pub use crate::emit::span::{ending, enter, enter_plainly, no_span};
+pub use crate::emit::span::{ending, enter, enter_without_options, no_span};
 pub use crate::emit::task::{Task, Unstarted};
-pub use crate::emit::{message, passes, plain_message, plain_passes, ticket, unconditional_ticket};
+pub use crate::emit::{
+    check_gate, hit, message, message_without_options, passes, unconditional_hit,
+};
 pub use crate::layout::{count_pieces, pieces};
 pub use crate::registry::target as registry;
 pub use crate::severity::Severity;
 pub use crate::site::limiter::{Limit, Limiter};
 pub use crate::site::subsystem::{MaskCache, TRACING};
-pub use crate::site::{Category, Choice, Form, Location, Site, Subsystem, Topic, listed};
+pub use crate::site::{
+    Category, CategorySet, Location, Metadata, Site, SiteKind, Subsystem, listed,
+};
 pub use crate::site::{TRACEGATE_0_1_EVENTS, TRACEGATE_0_1_SITES, TRACEGATE_0_1_SUBSYSTEMS};
 pub use crate::value::adapters::{
     Absent, Debugged, Displayed, Recordable, Symbols, recorded, summed,

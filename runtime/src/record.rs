@@ -1,7 +1,7 @@
 //! What a sink receives.
 
 use crate::severity::Severity;
-use crate::site::{Category, Form, Place, Site};
+use crate::site::{Category, Place, Site, SiteKind};
 use crate::value::{Type, Value};
 use alloc::borrow::Cow;
 use alloc::string::ToString;
@@ -105,8 +105,8 @@ impl<'a> Record<'a> {
             kind,
             category: None,
             severity: match site.form {
-                Form::Output => Severity::Info,
-                Form::Error => Severity::Error,
+                SiteKind::Output => Severity::Info,
+                SiteKind::Error => Severity::Error,
                 _ => Severity::Debug,
             },
             place: Place::NONE,
@@ -139,7 +139,7 @@ impl<'a> Record<'a> {
 
     /// The subsystem's name; for a site with none, the crate's.
     pub fn subsystem(&self) -> &'static str {
-        self.site.topic().subsystem_name()
+        self.site.metadata().subsystem_name()
     }
 
     /// The category's name. Of several, the first that is on.
@@ -149,7 +149,7 @@ impl<'a> Record<'a> {
 
     /// The name of the event or span.
     pub fn name(&self) -> Option<&'static str> {
-        self.site.topic().name.or(self.category().filter(|_| self.is_of_a_span()))
+        self.site.metadata().name.or(self.category().filter(|_| self.is_of_a_span()))
     }
 
     /// The category's severity, or a reported error's.

@@ -68,12 +68,12 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
             #[automatically_derived]
             impl #rt::Switch for #ident {
                 #[inline(always)]
-                fn topic(
+                fn metadata(
                     __is_meant: impl #core::ops::Fn(&Self) -> #core::primitive::bool,
-                ) -> #core::option::Option<fn() -> &'static #rt::Topic> {
-                    static TOPICS: [#rt::Topic; #count] = #rt::topics::<#ident, #count>();
+                ) -> #core::option::Option<fn() -> &'static #rt::Metadata> {
+                    static METADATA: [#rt::Metadata; #count] = #rt::category_metadata::<#ident, #count>();
                     #(if const { <Self as #rt::Categories>::TABLE[#indices].kept } && __is_meant(&Self::#variants) {
-                        return #core::option::Option::Some(|| &TOPICS[#indices]);
+                        return #core::option::Option::Some(|| &METADATA[#indices]);
                     })*
                     #core::option::Option::None
                 }

@@ -159,8 +159,8 @@ impl Tracer {
         let (site, span) = site::expand::span(&self.options, is_detached, self.at, &self.runtime);
         let guard = match kind {
             Guard::Span => span,
-            Guard::Task => quote!(#rt::Task::<{ __TRACEGATE_CHOICE.kept }>::new(#span)),
-            Guard::Unstarted => quote!(#rt::Unstarted::<{ __TRACEGATE_CHOICE.kept }>(#span)),
+            Guard::Task => quote!(#rt::Task::<{ __TRACEGATE_CATEGORIES.kept }>::new(#span)),
+            Guard::Unstarted => quote!(#rt::Unstarted::<{ __TRACEGATE_CATEGORIES.kept }>(#span)),
         };
         let used = self.options.expressions();
         let peeks = parameters.iter().filter_map(|it| it.peek(&used));

@@ -23,21 +23,21 @@ pub(super) fn call(call: &Call, runtime: &Runtime) -> TokenStream {
         }
         Macro::Output | Macro::Error | Macro::Report => {
             let form = if *which == Macro::Output { quote!(Output) } else { quote!(Error) };
-            let choice = options
-                .choice
+            let category_set = options
+                .category_set
                 .0
                 .first()
                 .map_or(quote!(#rt::ALWAYS), |it| quote!(#rt::always_in::<#it>()));
             let send = match which {
                 Macro::Report => {
-                    quote!(#rt::report(&__tracegate_ticket, #rt::error_view!(&(#subject))))
+                    quote!(#rt::report(&__tracegate_hit, #rt::error_view!(&(#subject))))
                 }
-                _ => quote!(#rt::message(&__tracegate_ticket, #rt::core::format_args!(#subject))),
+                _ => quote!(#rt::message(&__tracegate_hit, #rt::core::format_args!(#subject))),
             };
             let passes = passes(options, runtime);
             quote!({
-                #rt::site!(#form, #choice);
-                let mut __tracegate_ticket = #rt::unconditional_ticket(&__TRACEGATE_SITE);
+                #rt::site!(#form, #category_set);
+                let mut __tracegate_hit = #rt::unconditional_hit(&__TRACEGATE_SITE);
                 if #passes { #send; }
             })
         }
@@ -45,29 +45,29 @@ pub(super) fn call(call: &Call, runtime: &Runtime) -> TokenStream {
 }
 
 fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStream {
-    let (rt, choice) = (runtime.private(), options.choice.expand(runtime));
+    let (rt, category_set) = (runtime.private(), options.category_set.expand(runtime));
     if options.unit.is_none() && options.cycle.is_none() && options.limit.is_none() {
         return quote!({
-            #rt::site!(Message, #choice);
-            if __TRACEGATE_CHOICE.kept && __TRACEGATE_SITE.is_awake() {
-                let __tracegate_verdict = #rt::plain_passes(&__TRACEGATE_SITE);
-                if __tracegate_verdict.0 {
-                    #rt::plain_message(#rt::core::format_args!(#format), __tracegate_verdict.1);
+            #rt::site!(Message, #category_set);
+            if __TRACEGATE_CATEGORIES.kept && __TRACEGATE_SITE.may_be_on() {
+                let __tracegate_gate = #rt::check_gate(&__TRACEGATE_SITE);
+                if __tracegate_gate.0 {
+                    #rt::message_without_options(#rt::core::format_args!(#format), __tracegate_gate.1);
                 }
             }
         });
     }
-    let send = quote!(#rt::message(&__tracegate_ticket, #rt::core::format_args!(#format)););
-    let run = gated(&own_ticket(runtime), options, &send, &TokenStream::new(), runtime);
-    quote!({ #rt::site!(Message, #choice); #run })
+    let send = quote!(#rt::message(&__tracegate_hit, #rt::core::format_args!(#format)););
+    let run = gated(&own_hit(runtime), options, &send, &TokenStream::new(), runtime);
+    quote!({ #rt::site!(Message, #category_set); #run })
 }
 
 fn emit(options: &Options, event: &TokenStream, runtime: &Runtime) -> TokenStream {
     let (rt, at_event) = (runtime.private(), runtime.private_at(event.span()));
-    let tie = quote_spanned!(ours_at(event.span())=> #at_event::tie());
-    let send = quote!(__tracegate_tie.emit(&__tracegate_ticket, &(#event)););
+    let witness = quote_spanned!(ours_at(event.span())=> #at_event::witness());
+    let send = quote!(__tracegate_witness.emit(&__tracegate_hit, &(#event)););
     let run = gated(
-        &quote!(__tracegate_tie.ticket(&__TRACEGATE_SITE)),
+        &quote!(__tracegate_witness.hit(&__TRACEGATE_SITE)),
         options,
         &send,
         &TokenStream::new(),
@@ -75,28 +75,28 @@ fn emit(options: &Options, event: &TokenStream, runtime: &Runtime) -> TokenStrea
     );
     quote!({
         #rt::unbound_site!(Event);
-        let __tracegate_tie = #tie;
+        let __tracegate_witness = #witness;
         #run
     })
 }
 
 fn enabled(options: &Options, runtime: &Runtime) -> TokenStream {
     let rt = runtime.private();
-    let (site, ticket) = match options.choice.0.as_slice() {
+    let (site, hit) = match options.category_set.0.as_slice() {
         // A variant and a struct look alike, and this pattern takes both.
         [path] => {
             let at_path = runtime.private_at(path.span());
-            let ticket = quote_spanned! {ours_at(path.span())=>
+            let hit = quote_spanned! {ours_at(path.span())=>
                 #at_path::ask(&__TRACEGATE_SITE, |__it| #rt::core::matches!(*__it, #path { .. }))
             };
-            (quote!(#rt::unbound_site!(Query);), ticket)
+            (quote!(#rt::unbound_site!(Query);), hit)
         }
         _ => {
-            let choice = options.choice.expand(runtime);
-            (quote!(#rt::site!(Query, #choice);), own_ticket(runtime))
+            let category_set = options.category_set.expand(runtime);
+            (quote!(#rt::site!(Query, #category_set);), own_hit(runtime))
         }
     };
-    let run = gated(&ticket, options, &quote!(true), &quote!(false), runtime);
+    let run = gated(&hit, options, &quote!(true), &quote!(false), runtime);
     quote!({ #site #run })
 }
 
@@ -107,13 +107,12 @@ pub fn span(
     at: Span,
     runtime: &Runtime,
 ) -> (TokenStream, TokenStream) {
-    let (rt, choice) = (runtime.private(), options.choice.expand(runtime));
+    let (rt, category_set) = (runtime.private(), options.category_set.expand(runtime));
     let all_fields = options.all_fields();
     let form = if is_detached { quote!(DetachedSpan) } else { quote!(Span) };
     let name = options.name.iter();
     let declared = group::declared(&mut all_fields.iter().map(|field| field.name.to_string()), &rt);
-    let arguments =
-        quote!(#form, #choice, #(name: #rt::core::option::Option::Some(#name),)* fields: #declared);
+    let arguments = quote!(#form, #category_set, #(name: #rt::core::option::Option::Some(#name),)* fields: #declared);
     let site = runtime.invoke_at(at, "site", &arguments);
 
     let off = quote!(#rt::no_span());
@@ -122,29 +121,29 @@ pub fn span(
         && options.cycle.is_none()
         && options.elapsed.is_none()
     {
-        let is_awake = quote!(__TRACEGATE_CHOICE.kept && __TRACEGATE_SITE.is_awake());
+        let may_be_on = quote!(__TRACEGATE_CATEGORIES.kept && __TRACEGATE_SITE.may_be_on());
         return (
             quote!(#site;),
-            quote!(if #is_awake { #rt::enter_plainly(&__TRACEGATE_SITE) } else { #off }),
+            quote!(if #may_be_on { #rt::enter_without_options(&__TRACEGATE_SITE) } else { #off }),
         );
     }
     let elapsed = runtime.optional(options.elapsed.clone());
     let enter = fields::expand(
         &all_fields,
         runtime,
-        |fields| quote!(#rt::enter(&__tracegate_ticket, &#fields, #elapsed)),
+        |fields| quote!(#rt::enter(&__tracegate_hit, &#fields, #elapsed)),
     );
-    (quote!(#site;), gated(&own_ticket(runtime), options, &enter, &off, runtime))
+    (quote!(#site;), gated(&own_hit(runtime), options, &enter, &off, runtime))
 }
 
-fn own_ticket(runtime: &Runtime) -> TokenStream {
+fn own_hit(runtime: &Runtime) -> TokenStream {
     let rt = runtime.private();
-    quote!(if __TRACEGATE_CHOICE.kept { #rt::ticket(&__TRACEGATE_SITE) } else { #rt::core::option::Option::None })
+    quote!(if __TRACEGATE_CATEGORIES.kept { #rt::hit(&__TRACEGATE_SITE) } else { #rt::core::option::Option::None })
 }
 
-/// Runs `on` if there is a ticket and it passes, and otherwise `off`.
+/// Runs `on` if there is a hit and it passes, and otherwise `off`.
 fn gated(
-    ticket: &TokenStream,
+    hit: &TokenStream,
     options: &Options,
     on: &TokenStream,
     off: &TokenStream,
@@ -152,8 +151,8 @@ fn gated(
 ) -> TokenStream {
     let (rt, passes) = (runtime.private(), passes(options, runtime));
     quote! {
-        match #ticket {
-            #rt::core::option::Option::Some(mut __tracegate_ticket) => if #passes { #on } else { #off },
+        match #hit {
+            #rt::core::option::Option::Some(mut __tracegate_hit) => if #passes { #on } else { #off },
             #rt::core::option::Option::None => { #off }
         }
     }
@@ -169,11 +168,11 @@ fn passes(options: &Options, runtime: &Runtime) -> TokenStream {
         Limit::PerSecond(count) => quote!(#rt::with_std!("per_second", #rt::per_second(#count))),
     });
     quote!({
-        #(__tracegate_ticket.unit(#unit);)*
-        #(__tracegate_ticket.cycle(#cycle);)*
-        #rt::passes(&mut __tracegate_ticket) #(&& {
+        #(__tracegate_hit.unit(#unit);)*
+        #(__tracegate_hit.cycle(#cycle);)*
+        #rt::passes(&mut __tracegate_hit) #(&& {
             static __TRACEGATE_LIMITER: #rt::Limiter = #rt::Limiter::new();
-            __tracegate_ticket.limit(&__TRACEGATE_LIMITER, #limit)
+            __tracegate_hit.limit(&__TRACEGATE_LIMITER, #limit)
         })*
     })
 }

@@ -1,7 +1,7 @@
 //! The options of every kind of site. Each macro names those that it takes.
 
 use super::fields::{self, Field};
-use crate::syntax::category::Choice;
+use crate::syntax::category::CategorySet;
 use crate::syntax::options::{Setting, listed};
 use crate::syntax::tokens::{stream, string};
 use crate::syntax::{Errors, names};
@@ -10,7 +10,7 @@ use syn::{Error, Ident, LitInt, LitStr, Path, Result};
 
 #[derive(Clone, Default)]
 pub struct Options {
-    pub choice: Choice,
+    pub category_set: CategorySet,
     pub unit: Option<TokenStream>,
     pub cycle: Option<TokenStream>,
     pub limit: Option<Limit>,
@@ -84,9 +84,11 @@ impl Options {
         if grammar.takes_format && super::parse::is_format(entry) {
             return refusal("a format is a string literal here; write it out".into());
         }
-        if Choice::is_meant(entry) {
+        if CategorySet::is_meant(entry) {
             return match (grammar.takes_category, is_first) {
-                (true, true) => Choice::parse(entry).map(|choice| self.choice = choice),
+                (true, true) => {
+                    CategorySet::parse(entry).map(|category_set| self.category_set = category_set)
+                }
                 (true, false) => refusal("the category comes first; join several with `|`".into()),
                 (false, _) => {
                     refusal(format!("expected an option; {place} takes {}", listed(keys)))

@@ -1,7 +1,7 @@
 use super::Macro;
 use super::options::{Grammar, Options};
 use crate::syntax::Errors;
-use crate::syntax::category::Choice;
+use crate::syntax::category::CategorySet;
 use crate::syntax::fragments::code;
 use crate::syntax::tokens::{
     flattened, inside, is_punct, next_expression, split_commas, stream, string,
@@ -57,7 +57,9 @@ pub fn call(which: Macro, tokens: &[TokenTree], errors: &mut Errors) -> Call {
         errors.at(whole, advice);
         return Call { which, options: Options::default(), subject: TokenStream::new() };
     };
-    if let (Macro::Emit, Some(first)) = (which, entries.first().filter(|it| Choice::is_meant(it))) {
+    if let (Macro::Emit, Some(first)) =
+        (which, entries.first().filter(|it| CategorySet::is_meant(it)))
+    {
         errors.at(
             stream(first),
             "an event's category goes on its struct: `#[trace_event(Nic::Pkt)]`",
@@ -68,7 +70,7 @@ pub fn call(which: Macro, tokens: &[TokenTree], errors: &mut Errors) -> Call {
         refuse_late_options(&subject, errors);
     }
     let options = Options::parse(&entries, &which.grammar(), errors);
-    match (which, options.choice.0.as_slice()) {
+    match (which, options.category_set.0.as_slice()) {
         (Macro::Output | Macro::Error | Macro::Report, [_, second, ..]) => {
             errors.at(
                 second,

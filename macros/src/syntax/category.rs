@@ -9,9 +9,9 @@ use syn::{Error, Path, PathArguments, Result};
 
 /// Empty for a site with no category.
 #[derive(Clone, Default)]
-pub struct Choice(pub Vec<Path>);
+pub struct CategorySet(pub Vec<Path>);
 
-impl Choice {
+impl CategorySet {
     /// Whether the first argument of a macro is meant as its category, rather than as an option.
     pub fn is_meant(entry: &[TokenTree]) -> bool {
         match flattened(entry).as_slice() {
@@ -35,10 +35,10 @@ impl Choice {
     pub fn expand(&self, runtime: &Runtime) -> TokenStream {
         let Some(first) = self.0.first() else {
             let rt = runtime.private();
-            return quote!(#rt::Choice::NONE);
+            return quote!(#rt::CategorySet::NONE);
         };
         let (rt, paths) = (runtime.private_at(first.span()), &self.0);
-        quote_spanned!(ours_at(first.span())=> #rt::choose(&[#(#paths),*], &[#(#paths as _),*]))
+        quote_spanned!(ours_at(first.span())=> #rt::category_set(&[#(#paths),*], &[#(#paths as _),*]))
     }
 }
 

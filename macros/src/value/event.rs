@@ -38,7 +38,7 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
     let model = parse::structure(input, &data.fields, options.format, errors);
     let value = expand::structure(&model, true, &runtime);
 
-    let choice = options.choice.expand(&runtime);
+    let category_set = options.category_set.expand(&runtime);
     let name = options.name.map_or_else(|| names::snake_case(ident), |name| name.value());
     let fields = expand::fixed_schema(input, &rt).unwrap_or_else(|| match model.is_newtype {
         true => quote!(&#rt::Type::Generic),
@@ -54,32 +54,32 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
 
         #[allow(deprecated)]
         const _: () = {
-            const __TRACEGATE_DECLARED: #rt::Topic = #rt::Topic {
-                choice: #choice,
+            const __TRACEGATE_DECLARED: #rt::Metadata = #rt::Metadata {
+                category_set: #category_set,
                 name: #option::Some(#name),
                 fields: #fields,
                 location: #location,
                 help: #help,
             };
-            static __TRACEGATE_TOPIC: #rt::Topic = __TRACEGATE_DECLARED.or_blank();
+            static __TRACEGATE_METADATA: #rt::Metadata = __TRACEGATE_DECLARED.or_blank();
             #rt::register!(
-                TRACEGATE_0_1_EVENTS = #rt::listed(__TRACEGATE_DECLARED.kept(), &__TRACEGATE_TOPIC)
+                TRACEGATE_0_1_EVENTS = #rt::listed(__TRACEGATE_DECLARED.kept(), &__TRACEGATE_METADATA)
             );
 
             #[automatically_derived]
             impl #parameters #rt::Event for #ident #arguments #bounds {
                 const KEPT: #rt::core::primitive::bool = __TRACEGATE_DECLARED.kept();
 
-                fn topic() -> &'static #rt::Topic {
-                    &__TRACEGATE_TOPIC
+                fn metadata() -> &'static #rt::Metadata {
+                    &__TRACEGATE_METADATA
                 }
             }
 
             #[automatically_derived]
             impl #parameters #rt::Switch for #ident #arguments #bounds {
                 #[inline(always)]
-                fn topic(_: impl #rt::core::ops::Fn(&Self) -> #rt::core::primitive::bool) -> #option<fn() -> &'static #rt::Topic> {
-                    if <Self as #rt::Event>::KEPT { #option::Some(<Self as #rt::Event>::topic) } else { #option::None }
+                fn metadata(_: impl #rt::core::ops::Fn(&Self) -> #rt::core::primitive::bool) -> #option<fn() -> &'static #rt::Metadata> {
+                    if <Self as #rt::Event>::KEPT { #option::Some(<Self as #rt::Event>::metadata) } else { #option::None }
                 }
             }
         };

@@ -1,4 +1,4 @@
-//! `#[derive(TraceValue)]`, and `#[trace_event]` on a struct, which is that and a topic.
+//! `#[derive(TraceValue)]`, and `#[trace_event]` on a struct, which is that and a metadata.
 
 pub mod event;
 mod expand;

@@ -6,7 +6,7 @@ pub use mask::{Mask, MaskIter};
 
 use crate::engine;
 use crate::site::subsystem::all_bits;
-use crate::site::{Category, Choice, Location, Subsystem, Topic};
+use crate::site::{Category, CategorySet, Location, Metadata, Subsystem};
 
 /// An enum whose variants are the categories of one subsystem.
 /// [Derive it](macro@crate::Categories).
@@ -54,7 +54,10 @@ pub trait Categories: Sized + 'static {
 }
 
 /// The choice of `variants`, which cast to `discriminants`.
-pub const fn choose<C: Categories>(_variants: &[C], discriminants: &'static [u64]) -> Choice {
+pub const fn category_set<C: Categories>(
+    _variants: &[C],
+    discriminants: &'static [u64],
+) -> CategorySet {
     let (mut kept, mut categories) = (false, C::TABLE);
     while let [category, others @ ..] = categories {
         let mut at = 0;
@@ -64,27 +67,27 @@ pub const fn choose<C: Categories>(_variants: &[C], discriminants: &'static [u64
         }
         categories = others;
     }
-    Choice { subsystem: Some(C::subsystem), discriminants, kept }
+    CategorySet { subsystem: Some(C::subsystem), discriminants, kept }
 }
 
 /// The choice of a site that is always on, in a subsystem.
-pub const fn always_in<C: Categories>() -> Choice {
-    Choice { subsystem: Some(C::subsystem), ..ALWAYS }
+pub const fn always_in<C: Categories>() -> CategorySet {
+    CategorySet { subsystem: Some(C::subsystem), ..ALWAYS }
 }
 
 /// The same, in none.
-pub const ALWAYS: Choice = Choice { kept: true, ..Choice::NONE };
+pub const ALWAYS: CategorySet = CategorySet { kept: true, ..CategorySet::NONE };
 
-/// A topic for each category, for `enabled!` to ask about.
-pub const fn topics<C: Categories, const N: usize>() -> [Topic; N] {
-    let mut topics = [Topic::BLANK; N];
+/// A metadata for each category, for `enabled!` to ask about.
+pub const fn category_metadata<C: Categories, const N: usize>() -> [Metadata; N] {
+    let mut category_metadata = [Metadata::BLANK; N];
     let mut at = 0;
     while at < N {
         let Category { discriminant, kept, .. } = &C::TABLE[at];
         let discriminants = core::slice::from_ref(discriminant);
-        let choice = Choice { subsystem: Some(C::subsystem), discriminants, kept: *kept };
-        topics[at] = Topic::unnamed(choice, Location::NOWHERE);
+        let choice = CategorySet { subsystem: Some(C::subsystem), discriminants, kept: *kept };
+        category_metadata[at] = Metadata::unnamed(choice, Location::NOWHERE);
         at += 1;
     }
-    topics
+    category_metadata
 }

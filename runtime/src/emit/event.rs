@@ -1,9 +1,9 @@
 //! `emit!` and `enabled!`, whose sites learn what they are about from a type.
 
-use super::ticket_about;
+use super::hit_about;
 use crate::engine::{self, Draft};
 use crate::record::Kind;
-use crate::site::{Site, Ticket, Topic};
+use crate::site::{Hit, Metadata, Site};
 use crate::value::{Payload, TraceValue, Type};
 
 #[diagnostic::on_unimplemented(
@@ -14,60 +14,60 @@ use crate::value::{Payload, TraceValue, Type};
 pub trait Event: TraceValue {
     const KEPT: bool;
 
-    fn topic() -> &'static Topic;
+    fn metadata() -> &'static Metadata;
 }
 
 #[diagnostic::do_not_recommend]
 impl<E: Event> Event for &E {
     const KEPT: bool = E::KEPT;
 
-    fn topic() -> &'static Topic {
-        E::topic()
+    fn metadata() -> &'static Metadata {
+        E::metadata()
     }
 }
 
 /// Stands for the type of `emit!`'s expression before that is evaluated. Inference ties the two.
-pub struct Tie<E> {
+pub struct EventWitness<E> {
     kept: bool,
-    topic: fn() -> &'static Topic,
-    emit: fn(&Ticket, &E),
+    metadata: fn() -> &'static Metadata,
+    emit: fn(&Hit, &E),
 }
 
 /// Only this asks for `Event`, so that a wrong type gives one error.
 #[inline(always)]
-pub fn tie<E: Event>() -> Tie<E> {
-    Tie { kept: E::KEPT, topic: E::topic, emit: emit::<E> }
+pub fn witness<E: Event>() -> EventWitness<E> {
+    EventWitness { kept: E::KEPT, metadata: E::metadata, emit: emit::<E> }
 }
 
-impl<E> Tie<E> {
+impl<E> EventWitness<E> {
     #[inline(always)]
-    pub fn ticket(&self, site: &'static Site) -> Option<Ticket> {
-        if self.kept { ticket_about(site, Some(self.topic)) } else { None }
+    pub fn hit(&self, site: &'static Site) -> Option<Hit> {
+        if self.kept { hit_about(site, Some(self.metadata)) } else { None }
     }
 
     #[inline(always)]
-    pub fn emit(self, ticket: &Ticket, event: &E) {
-        (self.emit)(ticket, event);
+    pub fn emit(self, hit: &Hit, event: &E) {
+        (self.emit)(hit, event);
     }
 }
 
 #[inline(always)]
-fn emit<E: Event>(ticket: &Ticket, event: &E) {
+fn emit<E: Event>(hit: &Hit, event: &E) {
     #[cfg(feature = "recorders")]
-    if ticket.is_plain() {
-        return emit_plain(ticket.site, event, ticket.gate);
+    if hit.is_plain() {
+        return emit_plain(hit.site, event, hit.gate);
     }
     // A copy, so that the original can stay in registers.
-    emit_any(&{ *ticket }, E::TYPE, event);
+    emit_any(&{ *hit }, E::TYPE, event);
 }
 
-/// A site with no options makes only this call, and so needs no ticket in memory.
+/// A site with no options makes only this call, and so needs no hit in memory.
 #[cfg(feature = "recorders")]
 #[inline(never)]
 fn emit_plain<E: Event>(site: &'static Site, event: &E, gate: u8) {
     #[inline(never)]
     fn otherwise(site: &'static Site, gate: u8, event: &dyn Payload, schema: &'static Type) {
-        emit_any(&Ticket::new(site, gate), schema, event);
+        emit_any(&Hit::new(site, gate), schema, event);
     }
     use crate::site::Place;
     use crate::site::gate::{DIRECT, ON};
@@ -82,14 +82,14 @@ fn emit_plain<E: Event>(site: &'static Site, event: &E, gate: u8) {
 }
 
 #[inline(never)]
-fn emit_any(ticket: &Ticket, schema: &'static Type, event: &dyn Payload) {
+fn emit_any(hit: &Hit, schema: &'static Type, event: &dyn Payload) {
     #[cfg(feature = "recorders")]
-    if ticket.is_direct()
-        && engine::direct::event::<false>(ticket.site, ticket.place, schema, event).is_some()
+    if hit.is_direct()
+        && engine::direct::event::<false>(hit.site, hit.place, schema, event).is_some()
     {
         return;
     }
-    engine::send(ticket, Draft::new(Kind::Event, schema, event));
+    engine::send(hit, Draft::new(Kind::Event, schema, event));
 }
 
 /// What `enabled!` can ask about. `is_meant` matches the path that the user wrote.
@@ -98,11 +98,11 @@ fn emit_any(ticket: &Ticket, schema: &'static Type, event: &dyn Payload) {
     label = "`enabled!` takes a category such as `Nic::Pkt`, or a struct that has `#[trace_event]`"
 )]
 pub trait Switch {
-    /// The topic, unless it is compiled out. It folds to a constant.
-    fn topic(is_meant: impl Fn(&Self) -> bool) -> Option<fn() -> &'static Topic>;
+    /// The metadata, unless it is compiled out. It folds to a constant.
+    fn metadata(is_meant: impl Fn(&Self) -> bool) -> Option<fn() -> &'static Metadata>;
 }
 
 #[inline(always)]
-pub fn ask<S: Switch>(site: &'static Site, is_meant: impl Fn(&S) -> bool) -> Option<Ticket> {
-    ticket_about(site, Some(S::topic(is_meant)?))
+pub fn ask<S: Switch>(site: &'static Site, is_meant: impl Fn(&S) -> bool) -> Option<Hit> {
+    hit_about(site, Some(S::metadata(is_meant)?))
 }

@@ -9,7 +9,7 @@ pub(crate) mod task;
 
 use crate::engine::{self, Draft};
 use crate::record::Kind;
-use crate::site::{Form, Place, Site, Ticket, Topic, gate};
+use crate::site::{Hit, Metadata, Place, Site, SiteKind, gate};
 use crate::value::TraceValue;
 use core::fmt::Arguments;
 
@@ -18,14 +18,14 @@ use core::fmt::Arguments;
 #[inline(always)]
 fn unlikely() {}
 
-/// A ticket, if the site is on. `topic` is asked only if the site has none yet.
+/// A hit, if the site is on. `metadata` is asked only if the site has none yet.
 #[inline(always)]
-fn ticket_about(site: &'static Site, topic: Option<fn() -> &'static Topic>) -> Option<Ticket> {
+fn hit_about(site: &'static Site, metadata: Option<fn() -> &'static Metadata>) -> Option<Hit> {
     #[cold]
     #[inline(never)]
-    fn resolve(site: &'static Site, topic: Option<fn() -> &'static Topic>) -> u8 {
-        if let Some(topic) = topic {
-            site.bind(topic);
+    fn resolve(site: &'static Site, metadata: Option<fn() -> &'static Metadata>) -> u8 {
+        if let Some(metadata) = metadata {
+            site.bind(metadata);
         }
         engine::resolve(site)
     }
@@ -36,79 +36,79 @@ fn ticket_about(site: &'static Site, topic: Option<fn() -> &'static Topic>) -> O
     }
     unlikely();
     if gate & (gate::UNSETTLED | gate::CAPTURED) != 0 {
-        gate = resolve(site, topic);
+        gate = resolve(site, metadata);
     }
-    (gate != 0).then_some(Ticket::new(site, gate))
+    (gate != 0).then_some(Hit::new(site, gate))
 }
 
 #[inline(always)]
-pub fn ticket(site: &'static Site) -> Option<Ticket> {
-    ticket_about(site, None)
+pub fn hit(site: &'static Site) -> Option<Hit> {
+    hit_about(site, None)
 }
 
 /// For `output!`, `error!` and `report!`.
-pub fn unconditional_ticket(site: &'static Site) -> Ticket {
-    Ticket::new(site, ticket(site).map_or(0, |ticket| ticket.gate) | gate::ON)
+pub fn unconditional_hit(site: &'static Site) -> Hit {
+    Hit::new(site, hit(site).map_or(0, |hit| hit.gate) | gate::ON)
 }
 
 /// False if a filter rejects the record before its arguments are known.
 #[inline(always)]
-pub fn passes(ticket: &mut Ticket) -> bool {
-    /// The place comes in parts, so that the ticket can stay in registers.
+pub fn passes(hit: &mut Hit) -> bool {
+    /// The place comes in parts, so that the hit can stay in registers.
     #[inline(never)]
     fn sift(site: &'static Site, gate: u8, unit: u64, cycle: u64, shape: u64) -> u8 {
         engine::sift(site, gate, Place { unit, cycle, shape })
     }
-    if ticket.gate & (gate::FILTERED | gate::CAPTURED) != 0 {
+    if hit.gate & (gate::FILTERED | gate::CAPTURED) != 0 {
         // The site's own unit and cycle need no call. Without them, this folds away.
         #[cfg(feature = "std")]
-        if ticket.site.bounds.rule_out(ticket.gate, ticket.place) {
+        if hit.site.bounds.rule_out(hit.gate, hit.place) {
             return false;
         }
-        let Place { unit, cycle, shape } = ticket.place;
-        ticket.gate = sift(ticket.site, ticket.gate, unit, cycle, shape);
+        let Place { unit, cycle, shape } = hit.place;
+        hit.gate = sift(hit.site, hit.gate, unit, cycle, shape);
     }
-    ticket.gate != 0
+    hit.gate != 0
 }
 
 #[inline(always)]
-pub fn message(ticket: &Ticket, text: Arguments<'_>) {
+pub fn message(hit: &Hit, text: Arguments<'_>) {
     // A copy, so that the original need not be in memory on the way to a rejection.
-    send_message(&{ *ticket }, text);
+    send_message(&{ *hit }, text);
 }
 
-fn send_message(ticket: &Ticket, text: Arguments<'_>) {
-    let kind = if ticket.site.form == Form::Error { Kind::Error } else { Kind::Message };
-    engine::send(ticket, Draft::new(kind, Arguments::TYPE, &text));
+fn send_message(hit: &Hit, text: Arguments<'_>) {
+    let kind = if hit.site.form == SiteKind::Error { Kind::Error } else { Kind::Message };
+    engine::send(hit, Draft::new(kind, Arguments::TYPE, &text));
 }
 
 /// Whether a site's record is wanted, and the site again. In this order, x86-64 returns the site in
-/// the register where `plain_message` takes it, so the caller neither names nor moves it.
+/// the register where `message_without_options` takes it, so the caller neither names nor moves it.
 #[repr(C)]
-pub struct Verdict(pub bool, pub &'static Site);
+pub struct GateResult(pub bool, pub &'static Site);
 
-/// With `plain_message`, the smallest code for a `trace!` that has no options.
+/// With `message_without_options`, the smallest code for a `trace!` that has no options.
 #[cold]
 #[inline(never)]
-pub fn plain_passes(site: &'static Site) -> Verdict {
+pub fn check_gate(site: &'static Site) -> GateResult {
     #[cold]
     #[inline(never)]
     fn afresh(site: &'static Site) -> bool {
-        ticket(site).is_some_and(|mut ticket| passes(&mut ticket))
+        hit(site).is_some_and(|mut hit| passes(&mut hit))
     }
     let passes = match site.gate.get() {
         gate if gate & (gate::UNSETTLED | gate::CAPTURED) != 0 => afresh(site),
         gate if gate & gate::FILTERED != 0 => engine::sift(site, gate, Place::NONE) != 0,
         gate => gate != 0,
     };
-    Verdict(passes, site)
+    GateResult(passes, site)
 }
 
 #[cold]
 #[inline(never)]
-pub fn plain_message(text: Arguments<'_>, site: &'static Site) {
-    if let Some(ticket) = ticket(site) {
-        send_message(&ticket, text);
+pub fn message_without_options(text: Arguments<'_>, site: &'static Site) {
+    if let Some(hit) = hit(site) {
+        send_message(&hit, text);
     }
 }
 

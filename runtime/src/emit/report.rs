@@ -4,7 +4,7 @@ use crate::catalog::Entry;
 use crate::catalog::private::ErrorView;
 use crate::engine::{self, Draft};
 use crate::record::Kind;
-use crate::site::Ticket;
+use crate::site::Hit;
 use crate::value::{Encoded, Encoder, TraceValue, Type};
 use alloc::string::String;
 
@@ -20,7 +20,7 @@ impl TraceValue for Lines<'_> {
     }
 }
 
-pub fn report(ticket: &Ticket, error: ErrorView<'_>) {
+pub fn report(hit: &Hit, error: ErrorView<'_>) {
     let (entry, lines) = (error.entry(), error.report());
     let (code, severity) = (entry.and_then(Entry::code), entry.map(Entry::severity));
     // What led up to an error comes before it.
@@ -29,7 +29,7 @@ pub fn report(ticket: &Ticket, error: ErrorView<'_>) {
         crate::control::dump();
     }
     engine::send(
-        ticket,
+        hit,
         Draft { code, severity, ..Draft::new(Kind::Error, Lines::TYPE, &Lines(&lines)) },
     );
 }
@@ -37,7 +37,7 @@ pub fn report(ticket: &Ticket, error: ErrorView<'_>) {
 #[cfg(feature = "std")]
 pub mod exit {
     use super::{ErrorView, report};
-    use crate::emit::{passes, unconditional_ticket};
+    use crate::emit::{passes, unconditional_hit};
     use crate::site::Site;
     use std::process::{ExitCode, Termination};
 
@@ -57,9 +57,9 @@ pub mod exit {
     }
 
     pub fn failed(site: &'static Site, error: ErrorView<'_>) -> ExitCode {
-        let (mut ticket, status) = (unconditional_ticket(site), error.exit_code());
-        if passes(&mut ticket) {
-            report(&ticket, error);
+        let (mut hit, status) = (unconditional_hit(site), error.exit_code());
+        if passes(&mut hit) {
+            report(&hit, error);
         }
         status.into()
     }

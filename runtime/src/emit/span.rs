@@ -1,10 +1,10 @@
 //! Spans that begin and end on one thread.
 
 use super::returned::Ending;
-use super::{passes, ticket};
+use super::{hit, passes};
 use crate::engine::{self, Draft, Open};
 use crate::record::{Kind, Outcome};
-use crate::site::{Site, Ticket};
+use crate::site::{Hit, Site};
 use crate::value::adapters::Absent;
 use crate::value::{Payload, TraceValue, Type};
 use core::marker::PhantomData;
@@ -57,11 +57,11 @@ static NO_FIELDS: Type = Type::Absent;
 
 /// For a span with no fields and no options, which needs no code of its own.
 #[inline(always)]
-pub fn enter_plainly(site: &'static Site) -> Span {
+pub fn enter_without_options(site: &'static Site) -> Span {
     #[inline(never)]
     fn lean(site: &'static Site) -> Span {
         #[cfg(feature = "recorders")]
-        if !std::thread::panicking() && Ticket::new(site, site.gate.get()).is_direct() {
+        if !std::thread::panicking() && Hit::new(site, site.gate.get()).is_direct() {
             let place = crate::site::Place::NONE;
             if let open @ Some(_) =
                 engine::direct::enter::<true>(site, place, &NO_FIELDS, &Absent, None)
@@ -75,35 +75,30 @@ pub fn enter_plainly(site: &'static Site) -> Span {
 
     #[inline(never)]
     fn otherwise(site: &'static Site) -> Span {
-        let ticket = ticket(site).and_then(|mut ticket| passes(&mut ticket).then_some(ticket));
-        ticket.map_or(no_span(), |ticket| enter_any(&ticket, &NO_FIELDS, &Absent, None))
+        let hit = hit(site).and_then(|mut hit| passes(&mut hit).then_some(hit));
+        hit.map_or(no_span(), |hit| enter_any(&hit, &NO_FIELDS, &Absent, None))
     }
     super::unlikely();
     lean(site)
 }
 
 #[inline(always)]
-pub fn enter<F: TraceValue>(ticket: &Ticket, fields: &F, elapsed: Option<Duration>) -> Span {
+pub fn enter<F: TraceValue>(hit: &Hit, fields: &F, elapsed: Option<Duration>) -> Span {
     let given = elapsed.map(|time| time.as_nanos().try_into().unwrap_or(u64::MAX));
-    enter_any(&{ *ticket }, F::TYPE, fields, given)
+    enter_any(&{ *hit }, F::TYPE, fields, given)
 }
 
 #[inline(never)]
-fn enter_any(
-    ticket: &Ticket,
-    schema: &'static Type,
-    fields: &dyn Payload,
-    given: Option<u64>,
-) -> Span {
+fn enter_any(hit: &Hit, schema: &'static Type, fields: &dyn Payload, given: Option<u64>) -> Span {
     #[cfg(feature = "recorders")]
-    if ticket.is_direct() {
+    if hit.is_direct() {
         if let open @ Some(_) =
-            engine::direct::enter::<false>(ticket.site, ticket.place, schema, fields, given)
+            engine::direct::enter::<false>(hit.site, hit.place, schema, fields, given)
         {
             return Span::new(open);
         }
     }
-    Span::new(engine::enter(ticket, Draft::new(Kind::Enter, schema, fields), given))
+    Span::new(engine::enter(hit, Draft::new(Kind::Enter, schema, fields), given))
 }
 
 #[inline(never)]

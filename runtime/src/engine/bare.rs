@@ -4,7 +4,7 @@
 use super::Draft;
 use crate::record::Record;
 use crate::sink;
-use crate::site::{self, Category, Form, Place, Site, Subsystem, Ticket, gate};
+use crate::site::{self, Category, Hit, Place, Site, SiteKind, Subsystem, gate};
 use crate::value::Buffer;
 use core::sync::atomic::Ordering::SeqCst;
 
@@ -32,15 +32,16 @@ pub(crate) fn lost() -> u64 {
 }
 
 fn first_on(site: &Site) -> Option<&'static Category> {
-    let mask = site.topic().subsystem().map_or(0, mask);
-    site.topic().categories().find(|category| category.bit & mask != 0)
+    let mask = site.metadata().subsystem().map_or(0, mask);
+    site.metadata().categories().find(|category| category.bit & mask != 0)
 }
 
 pub(crate) fn resolve(site: &'static Site) -> u8 {
     site.awaken();
     site.gate.resolve(|_| {
-        let is_on = site.topic().choice.discriminants.is_empty() || first_on(site).is_some();
-        let is_heard = site.form == Form::Query || sink::all().next().is_some();
+        let is_on =
+            site.metadata().category_set.discriminants.is_empty() || first_on(site).is_some();
+        let is_heard = site.form == SiteKind::Query || sink::all().next().is_some();
         if is_on && is_heard { gate::ON } else { 0 }
     })
 }
@@ -49,9 +50,9 @@ pub(crate) fn sift(_site: &'static Site, gate: u8, _place: Place) -> u8 {
     gate
 }
 
-pub(crate) fn send(ticket: &Ticket, draft: Draft<'_>) {
-    let open = Open::of(ticket);
-    open.send(draft, |record| record.suppressed = ticket.suppressed);
+pub(crate) fn send(hit: &Hit, draft: Draft<'_>) {
+    let open = Open::of(hit);
+    open.send(draft, |record| record.suppressed = hit.suppressed);
 }
 
 /// A span that has begun.
@@ -63,8 +64,8 @@ pub(crate) struct Open {
 }
 
 impl Open {
-    fn of(ticket: &Ticket) -> Self {
-        let (site, place) = (ticket.site, ticket.place.within(Place::NONE));
+    fn of(hit: &Hit) -> Self {
+        let (site, place) = (hit.site, hit.place.within(Place::NONE));
         Self { site, place, category: first_on(site), given: None }
     }
 
@@ -90,8 +91,8 @@ impl Open {
     pub(crate) fn switch(&self, _running: bool, _inner: &mut alloc::vec::Vec<u64>) {}
 }
 
-pub(crate) fn enter(ticket: &Ticket, draft: Draft<'_>, given: Option<u64>) -> Option<Open> {
-    let open = Open { given, ..Open::of(ticket) };
+pub(crate) fn enter(hit: &Hit, draft: Draft<'_>, given: Option<u64>) -> Option<Open> {
+    let open = Open { given, ..Open::of(hit) };
     open.send(draft, |_| {});
     Some(open)
 }

@@ -13,39 +13,39 @@ macro_rules! __here {
     };
 }
 
-/// Declares `__TRACEGATE_SITE` and `__TRACEGATE_CHOICE`. A program has thousands of these, so each
+/// Declares `__TRACEGATE_SITE` and `__TRACEGATE_CATEGORIES`. A program has thousands of these, so each
 /// item and each call of a `const fn` here shows in its build time.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __site {
     ($form:ident, $choice:expr $(, $key:ident: $value:expr)*) => {
         enum __TracegateHere {}
-        const __TRACEGATE_CHOICE: $crate::__private::Choice = $choice;
+        const __TRACEGATE_CATEGORIES: $crate::__private::CategorySet = $choice;
         static __TRACEGATE_SITE: $crate::__private::Site = $crate::__private::Site::new(
-            $crate::__private::Form::$form,
-            &$crate::__private::Topic {
-                choice: __TRACEGATE_CHOICE,
+            $crate::__private::SiteKind::$form,
+            &$crate::__private::Metadata {
+                category_set: __TRACEGATE_CATEGORIES,
                 location: $crate::__private::here!(),
                 $($key: $value,)*
-                ..$crate::__private::Topic::BLANK
+                ..$crate::__private::Metadata::BLANK
             },
             $crate::__private::core::any::type_name::<__TracegateHere>,
         );
         $crate::__private::register!(
             TRACEGATE_0_1_SITES =
-                $crate::__private::listed(__TRACEGATE_CHOICE.kept, &__TRACEGATE_SITE)
+                $crate::__private::listed(__TRACEGATE_CATEGORIES.kept, &__TRACEGATE_SITE)
         );
     };
 }
 
-/// Declares a `__TRACEGATE_SITE` that learns its topic from a type.
+/// Declares a `__TRACEGATE_SITE` that learns its metadata from a type.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __unbound_site {
     ($form:ident) => {
         enum __TracegateHere {}
         static __TRACEGATE_SITE: $crate::__private::Site = $crate::__private::Site::unbound(
-            $crate::__private::Form::$form,
+            $crate::__private::SiteKind::$form,
             $crate::__private::here!(),
             $crate::__private::core::any::type_name::<__TracegateHere>,
         );

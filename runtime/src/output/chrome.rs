@@ -6,7 +6,7 @@ use super::json::{Exact, Extras, Fields};
 use super::{Closing, Desk, Output, Page};
 use crate::os::{self, Deadline};
 use crate::record::{Kind, Record};
-use crate::site::Form;
+use crate::site::SiteKind;
 use crate::text::json::Quoted;
 use core::fmt::{self, Display, Write};
 use std::collections::HashMap;
@@ -53,7 +53,7 @@ impl Chrome {
             std::format!("{phase}\",\"id2\":{{\"local\":\"{id:#x}\"}},\"scope\":\"tracegate")
         };
         let mut state = os::lock(&self.state);
-        match (record.kind, record.site.form == Form::DetachedSpan) {
+        match (record.kind, record.site.form == SiteKind::DetachedSpan) {
             (Kind::Enter, true) => {
                 state.detached.insert(id, stamp.uptime);
                 event(out, &asynchronous('b'), name, now, record)

@@ -21,7 +21,7 @@ pub(super) struct Manner {
 /// Puts the record's line on the desk's page. A report has several.
 #[inline(always)]
 pub(super) fn push(desk: &mut Desk<'_>, record: &Record<'_>, manner: Manner) {
-    let subsystem = record.site.topic().subsystem();
+    let subsystem = record.site.metadata().subsystem();
     let own_layout = || record.category.and_then(|category| category.line).or(subsystem?.line);
     let layout = desk.style.layout.or_else(own_layout);
     let mut line = Line { desk, record, subsystem, manner, layout };
@@ -91,7 +91,7 @@ impl Line<'_, '_> {
         );
         self.number("[", record.unit(), "]");
         self.number(" @", record.cycle(), "");
-        match (record.kind, record.site.topic().name, record.schema) {
+        match (record.kind, record.site.metadata().name, record.schema) {
             (Kind::Event, Some(name), Type::Group([], None)) => {
                 self.page().push_between(*b" ", name, [])
             }

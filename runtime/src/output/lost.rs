@@ -2,14 +2,16 @@
 
 use crate::record::{Kind, Record};
 use crate::severity::Severity;
-use crate::site::{Choice, Form, Location, Site, Topic};
+use crate::site::{CategorySet, Location, Metadata, Site, SiteKind};
 use crate::value::format::reach;
 use crate::value::{Field, Format, Role, TraceValue, Type, Value};
 
 const HERE: Location = Location { file: "", line: 0, module: "tracegate" };
-const TOPIC: Topic =
-    Topic { name: Some("lost"), ..Topic::unnamed(Choice { kept: true, ..Choice::NONE }, HERE) };
-static SITE: Site = Site::new(Form::Event, &TOPIC, || "");
+const TOPIC: Metadata = Metadata {
+    name: Some("lost"),
+    ..Metadata::unnamed(CategorySet { kept: true, ..CategorySet::NONE }, HERE)
+};
+static SITE: Site = Site::new(SiteKind::Event, &TOPIC, || "");
 static SCHEMA: Type = Type::Group(
     &[Field { name: "count", ty: u64::TYPE, role: Role::Plain }],
     Some(Format {

@@ -5,7 +5,7 @@ use super::text::Text;
 use super::{Closing, Lanes, Output, Style};
 use crate::os::Deadline;
 use crate::record::Record;
-use crate::site::Form;
+use crate::site::SiteKind;
 use crate::spec::Rules;
 use crate::spec::outputs::{Kind, Target};
 use core::sync::atomic::{AtomicUsize, Ordering};
@@ -64,8 +64,8 @@ impl Outputs {
     #[inline(always)]
     pub(crate) fn write(&self, record: &Record<'_>, choice: u64, style: &Style, lanes: &mut Lanes) {
         match record.site.form {
-            Form::Output => self.print(Stream::Stdout, record, choice, style, lanes),
-            Form::Error => self.print(Stream::Stderr, record, choice, style, lanes),
+            SiteKind::Output => self.print(Stream::Stdout, record, choice, style, lanes),
+            SiteKind::Error => self.print(Stream::Stderr, record, choice, style, lanes),
             _ => {
                 // Stderr may stand in for several outputs, and gets a record once.
                 let mut printed = [false; 2];

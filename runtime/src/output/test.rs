@@ -3,7 +3,7 @@
 use super::line::{self, Manner};
 use super::{Desk, Output};
 use crate::record::Record;
-use crate::site::Form;
+use crate::site::SiteKind;
 
 pub(super) struct Test;
 
@@ -12,7 +12,7 @@ impl Output for Test {
         let manner = Manner { bare: record.site.is_always_on(), ..Manner::default() };
         line::push(desk, record, manner);
         let print = || match record.site.form {
-            Form::Output => std::print!("{}", desk.page.text()),
+            SiteKind::Output => std::print!("{}", desk.page.text()),
             _ => std::eprint!("{}", desk.page.text()),
         };
         // Outside the harness, the macros panic if the stream is closed.

@@ -15,8 +15,8 @@ mod topic;
 pub(crate) use class::Class;
 pub(crate) use place::Place;
 pub use subsystem::{Category, Subsystem};
-pub use ticket::Ticket;
-pub use topic::{Choice, Location, Topic};
+pub use ticket::Hit;
+pub use topic::{CategorySet, Location, Metadata};
 
 use crate::registry::declare;
 use crate::sync::{Linked, List, StaticRef};
@@ -25,7 +25,7 @@ use gate::Gate;
 
 // An entry is `None` where the site was compiled out.
 declare!(TRACEGATE_0_1_SITES: Option<&'static Site>);
-declare!(TRACEGATE_0_1_EVENTS: Option<&'static Topic>);
+declare!(TRACEGATE_0_1_EVENTS: Option<&'static Metadata>);
 declare!(TRACEGATE_0_1_SUBSYSTEMS: &'static Subsystem);
 
 /// An entry for one of those lists.
@@ -38,7 +38,7 @@ static AWOKEN: List<Site> = List::new();
 
 /// Which macro made a site.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum SiteKind {
     Message,
     Event,
     Span,
@@ -51,10 +51,10 @@ pub enum Form {
 
 pub struct Site {
     pub(crate) gate: Gate,
-    pub(crate) form: Form,
+    pub(crate) form: SiteKind,
     awoken: AtomicBool,
     /// `emit!` and `enabled!` learn theirs from a type, when they first run.
-    topic: StaticRef<Topic>,
+    metadata: StaticRef<Metadata>,
     pub(crate) location: Location,
     /// Gives the path of a type that is declared in the site's function.
     marker: Option<fn() -> &'static str>,
@@ -83,9 +83,9 @@ impl Site {
     )]
     const BLANK: Self = Self {
         gate: Gate::new(),
-        form: Form::Message,
+        form: SiteKind::Message,
         awoken: AtomicBool::new(false),
-        topic: StaticRef::new(None),
+        metadata: StaticRef::new(None),
         location: Location::NOWHERE,
         marker: None,
         link: StaticRef::new(None),
@@ -100,21 +100,25 @@ impl Site {
         classes: List::new(),
     };
 
-    pub const fn new(form: Form, topic: &'static Topic, marker: fn() -> &'static str) -> Self {
-        if !topic.choice.kept {
+    pub const fn new(
+        form: SiteKind,
+        metadata: &'static Metadata,
+        marker: fn() -> &'static str,
+    ) -> Self {
+        if !metadata.category_set.kept {
             return Self::BLANK;
         }
         Self {
             form,
-            topic: StaticRef::new(Some(topic)),
-            location: topic.location,
+            metadata: StaticRef::new(Some(metadata)),
+            location: metadata.location,
             marker: Some(marker),
             ..Self::BLANK
         }
     }
 
-    /// A site that learns its topic later.
-    pub const fn unbound(form: Form, location: Location, marker: fn() -> &'static str) -> Self {
+    /// A site that learns its metadata later.
+    pub const fn unbound(form: SiteKind, location: Location, marker: fn() -> &'static str) -> Self {
         if subsystem::TRACING {
             Self { form, location, marker: Some(marker), ..Self::BLANK }
         } else {
@@ -124,25 +128,25 @@ impl Site {
 
     /// False when the site is known to be off. This is all that an idle site runs.
     #[inline(always)]
-    pub fn is_awake(&self) -> bool {
+    pub fn may_be_on(&self) -> bool {
         self.gate.get() != 0
     }
 
-    pub(crate) fn bind(&self, topic: fn() -> &'static Topic) {
-        if self.topic.get().is_none() {
-            self.topic.set(Some(topic()));
+    pub(crate) fn bind(&self, metadata: fn() -> &'static Metadata) {
+        if self.metadata.get().is_none() {
+            self.metadata.set(Some(metadata()));
         }
     }
 
     #[inline]
-    pub(crate) fn topic(&self) -> &'static Topic {
-        self.topic.get().unwrap_or(&Topic::BLANK)
+    pub(crate) fn metadata(&self) -> &'static Metadata {
+        self.metadata.get().unwrap_or(&Metadata::BLANK)
     }
 
     /// Whether the site prints whatever the spec says.
     #[cfg(feature = "std")]
     pub(crate) fn is_always_on(&self) -> bool {
-        matches!(self.form, Form::Output | Form::Error)
+        matches!(self.form, SiteKind::Output | SiteKind::Error)
     }
 
     /// The bare name of the function that the site stands in.

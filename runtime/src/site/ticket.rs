@@ -4,7 +4,7 @@ use crate::value::Integer;
 
 /// One run of a site that is on, from its gate up to its record.
 #[derive(Clone, Copy)]
-pub struct Ticket {
+pub struct Hit {
     pub(crate) site: &'static Site,
     /// The gate's bits, as they hold for this thread. `FILTERED` goes once the filter has passed.
     pub(crate) gate: u8,
@@ -14,7 +14,7 @@ pub struct Ticket {
     pub(crate) suppressed: u64,
 }
 
-impl Ticket {
+impl Hit {
     #[inline(always)]
     pub(crate) const fn new(site: &'static Site, gate: u8) -> Self {
         Self { site, gate, place: Place::NONE, limit: None, suppressed: 0 }

@@ -17,7 +17,7 @@ impl Location {
 
 /// The categories of a site or an event type.
 #[derive(Clone, Copy)]
-pub struct Choice {
+pub struct CategorySet {
     /// A function, because a constant may not refer to a static that changes.
     pub(crate) subsystem: Option<fn() -> &'static Subsystem>,
     /// In the order written.
@@ -25,14 +25,14 @@ pub struct Choice {
     pub kept: bool,
 }
 
-impl Choice {
+impl CategorySet {
     /// No category: the subsystem is the crate.
     pub const NONE: Self = Self { subsystem: None, discriminants: &[], kept: TRACING };
 }
 
 #[derive(Clone, Copy)]
-pub struct Topic {
-    pub choice: Choice,
+pub struct Metadata {
+    pub category_set: CategorySet,
     pub name: Option<&'static str>,
     /// The fields, as far as they are known before the site runs.
     pub fields: &'static Type,
@@ -41,24 +41,24 @@ pub struct Topic {
     pub help: &'static str,
 }
 
-impl Topic {
-    pub const BLANK: Self = Self::unnamed(Choice::NONE, Location::NOWHERE);
+impl Metadata {
+    pub const BLANK: Self = Self::unnamed(CategorySet::NONE, Location::NOWHERE);
 
-    pub(crate) const fn unnamed(choice: Choice, location: Location) -> Self {
-        Self { choice, name: None, fields: &Type::Absent, location, help: "" }
+    pub(crate) const fn unnamed(category_set: CategorySet, location: Location) -> Self {
+        Self { category_set, name: None, fields: &Type::Absent, location, help: "" }
     }
 
     pub const fn kept(&self) -> bool {
-        self.choice.kept
+        self.category_set.kept
     }
 
-    /// A topic that was compiled out keeps no reference to its strings.
+    /// A metadata that was compiled out keeps no reference to its strings.
     pub const fn or_blank(self) -> Self {
         if self.kept() { self } else { Self::BLANK }
     }
 
     pub(crate) fn subsystem(&self) -> Option<&'static Subsystem> {
-        self.choice.subsystem.map(|subsystem| subsystem())
+        self.category_set.subsystem.map(|subsystem| subsystem())
     }
 
     #[inline]
@@ -73,13 +73,13 @@ impl Topic {
     /// direct path knows only of that one.
     #[cfg(feature = "std")]
     pub(crate) fn begins_with(&self, category: Option<&Category>) -> bool {
-        category.map(|category| &category.discriminant) == self.choice.discriminants.first()
+        category.map(|category| &category.discriminant) == self.category_set.discriminants.first()
     }
 
     /// The categories that were not compiled out, in the order written.
     pub(crate) fn categories(&self) -> impl Iterator<Item = &'static Category> + use<> {
         let all = self.subsystem().map_or(&[][..], |subsystem| subsystem.categories);
-        self.choice.discriminants.iter().filter_map(move |wanted| {
+        self.category_set.discriminants.iter().filter_map(move |wanted| {
             all.iter().find(|category| category.discriminant == *wanted && category.kept)
         })
     }

@@ -67,8 +67,8 @@ impl Known {
 
     /// Whether `name` is only the subsystem of a crate's sites that have no category.
     fn is_a_crate(&self, name: &str) -> bool {
-        self.subjects.iter().any(|Subject { topic, .. }| {
-            topic.subsystem().is_none() && same(name, topic.subsystem_name())
+        self.subjects.iter().any(|Subject { metadata, .. }| {
+            metadata.subsystem().is_none() && same(name, metadata.subsystem_name())
         })
     }
 
@@ -104,7 +104,7 @@ impl Known {
         let (mut schemas, mut may_be_any) = (Vec::new(), false);
         for subject in &self.subjects {
             if rule.is_none_or(|rule| selects_subject(rule, *subject)) {
-                schemas.push(subject.topic.fields);
+                schemas.push(subject.metadata.fields);
                 may_be_any |= subject.is_unbound();
             }
         }
@@ -229,6 +229,7 @@ fn last_steps(path: &str, folders: usize) -> &str {
 }
 
 fn selects_subject(rule: &Rule, subject: Subject) -> bool {
-    let on = subject.topic.subsystem().map_or(0, |subsystem| rule.edit(subsystem).1);
-    rule.singles_out(subject) || subject.topic.categories().any(|category| category.bit & on != 0)
+    let on = subject.metadata.subsystem().map_or(0, |subsystem| rule.edit(subsystem).1);
+    rule.singles_out(subject)
+        || subject.metadata.categories().any(|category| category.bit & on != 0)
 }

@@ -5,7 +5,7 @@ use super::filter::field_paths;
 use super::known::{Known, Subject};
 use crate::order::distinct;
 use crate::site::subsystem::TRACING;
-use crate::site::{Category, Subsystem, Topic};
+use crate::site::{Category, Metadata, Subsystem};
 use crate::value::Type;
 use crate::value::format::names_of;
 use core::fmt::{self, Display, Formatter};
@@ -82,25 +82,27 @@ fn describe(subsystem: &Subsystem, mask: u64, f: &mut Formatter<'_>) -> fmt::Res
 /// A line for each event and span of a subsystem, in order.
 fn members(known: &Known, subsystem: &str) -> Vec<String> {
     let mut members = Vec::new();
-    for Subject { topic, .. } in &known.subjects {
-        match topic.name {
-            Some(name) if topic.subsystem_name() == subsystem => members.push(member(name, topic)),
+    for Subject { metadata, .. } in &known.subjects {
+        match metadata.name {
+            Some(name) if metadata.subsystem_name() == subsystem => {
+                members.push(member(name, metadata))
+            }
             _ => {}
         }
     }
     distinct(&members, Ord::cmp)
 }
 
-fn member(name: &str, topic: &Topic) -> String {
+fn member(name: &str, metadata: &Metadata) -> String {
     let (mut text, mut categories) = (String::from(name), Vec::new());
-    for category in topic.categories() {
+    for category in metadata.categories() {
         categories.push(category.name);
     }
     if !categories.is_empty() {
         text += &format!(" (in {})", categories.join("|"));
     }
     let mut separator = "  ";
-    for (path, ty) in &field_paths(topic.fields) {
+    for (path, ty) in &field_paths(metadata.fields) {
         text += &format!("{separator}{path}");
         separator = ", ";
         if !matches!(ty, Type::Generic | Type::Absent) {
@@ -115,8 +117,8 @@ fn member(name: &str, topic: &Topic) -> String {
             text += &format!(" ({})", names.join(" "));
         }
     }
-    if !topic.help.is_empty() {
-        text += &format!("\n        {}", summary(topic.help));
+    if !metadata.help.is_empty() {
+        text += &format!("\n        {}", summary(metadata.help));
     }
     text
 }

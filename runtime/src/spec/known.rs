@@ -1,7 +1,7 @@
 //! The subsystems, events and sites that the program is known to have.
 
 use crate::order::distinct;
-use crate::site::{self, Location, Site, Subsystem, Topic};
+use crate::site::{self, Location, Metadata, Site, Subsystem};
 use crate::text::glob::selects;
 use core::cell::OnceCell;
 use core::ptr;
@@ -10,27 +10,27 @@ use std::vec::Vec;
 /// What a directive is tested against: a site, or an event type.
 #[derive(Clone, Copy)]
 pub(crate) struct Subject {
-    pub topic: &'static Topic,
+    pub metadata: &'static Metadata,
     pub location: &'static Location,
 }
 
 impl Subject {
     pub(crate) fn of(site: &'static Site) -> Self {
-        Self { topic: site.topic(), location: &site.location }
+        Self { metadata: site.metadata(), location: &site.location }
     }
 
-    /// Whether this is an `emit!` or `enabled!` that has yet to learn its topic.
+    /// Whether this is an `emit!` or `enabled!` that has yet to learn its metadata.
     pub(super) fn is_unbound(self) -> bool {
-        self.topic.subsystem_name().is_empty()
+        self.metadata.subsystem_name().is_empty()
     }
 
     /// An `emit!` is found both where it stands and where its event is declared.
     pub(super) fn locations(self) -> [&'static Location; 2] {
-        [self.location, &self.topic.location]
+        [self.location, &self.metadata.location]
     }
 }
 
-pub(super) fn events() -> impl Iterator<Item = &'static Topic> {
+pub(super) fn events() -> impl Iterator<Item = &'static Metadata> {
     site::TRACEGATE_0_1_EVENTS.iter().flatten().copied()
 }
 
@@ -51,8 +51,8 @@ impl Known {
         for site in site::awoken() {
             subjects.push(Subject::of(site));
         }
-        for topic in events() {
-            subjects.push(Subject { topic, location: &topic.location });
+        for metadata in events() {
+            subjects.push(Subject { metadata, location: &metadata.location });
         }
         let mut subsystems = site::TRACEGATE_0_1_SUBSYSTEMS.to_vec();
         subsystems.extend_from_slice(met);
@@ -71,7 +71,7 @@ impl Known {
             }
             for subject in &self.subjects {
                 if !subject.is_unbound() {
-                    names.push(subject.topic.subsystem_name());
+                    names.push(subject.metadata.subsystem_name());
                 }
             }
             distinct(&names, Ord::cmp)
@@ -91,9 +91,9 @@ impl Known {
                 names.append(&mut subsystem.names());
             }
         }
-        for Subject { topic, .. } in &self.subjects {
-            match topic.name {
-                Some(name) if selects(typed, topic.subsystem_name()) => names.push(name),
+        for Subject { metadata, .. } in &self.subjects {
+            match metadata.name {
+                Some(name) if selects(typed, metadata.subsystem_name()) => names.push(name),
                 _ => {}
             }
         }

@@ -84,10 +84,10 @@ impl Rules {
     }
 
     pub(crate) fn judge(&self, subject: Subject) -> Option<On> {
-        let subsystem = subject.topic.subsystem();
+        let subsystem = subject.metadata.subsystem();
         let first_mask = subsystem.map_or(0, |subsystem| self.first_mask(subsystem));
         let mut categories: Vec<(&Category, Switch<'_>)> = Vec::new();
-        for category in subject.topic.categories() {
+        for category in subject.metadata.categories() {
             categories.push((category, (first_mask & category.bit != 0).then_some(None)));
         }
         let mut single: Option<Switch<'_>> = None;
@@ -172,16 +172,16 @@ impl Rule {
 
     /// Whether this rule decides the site itself, rather than through its categories.
     pub(super) fn singles_out(&self, subject: Subject) -> bool {
-        let topic = subject.topic;
-        let named = |typed| topic.name.is_some_and(|name| selects(typed, name));
-        let uncategorised = topic.choice.discriminants.is_empty();
+        let metadata = subject.metadata;
+        let named = |typed| metadata.name.is_some_and(|name| selects(typed, name));
+        let uncategorised = metadata.category_set.discriminants.is_empty();
         let [site, declaration] = subject.locations();
         match &self.selector {
-            selector if selector.covers(topic.subsystem_name()) => uncategorised,
+            selector if selector.covers(metadata.subsystem_name()) => uncategorised,
             Selector::All | Selector::Subsystem(_) | Selector::Enum(_) => false,
             Selector::Bare(name) => named(name),
             Selector::Member { subsystem, name } => {
-                selects(subsystem, topic.subsystem_name())
+                selects(subsystem, metadata.subsystem_name())
                     && (named(name) || (uncategorised && name == "*"))
             }
             Selector::File { path, lines } => {

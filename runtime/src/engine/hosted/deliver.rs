@@ -8,7 +8,7 @@ use crate::os::Thread;
 use crate::output::Lanes;
 use crate::record::{Record, Stamp};
 use crate::sink::{self, count_lost, guarded};
-use crate::site::{Category, Place, Ticket, gate};
+use crate::site::{Category, Hit, Place, gate};
 use crate::spec::filter::{Facts, Run};
 use crate::value::{Buffer, Value};
 
@@ -29,24 +29,24 @@ pub(super) struct Nesting {
     pub parent: u64,
 }
 
-pub(crate) fn send(ticket: &Ticket, draft: Draft<'_>) {
-    start(ticket, draft, |view, place, buffer| {
+pub(crate) fn send(hit: &Hit, draft: Draft<'_>) {
+    start(hit, draft, |view, place, buffer| {
         let nesting = Nesting { span: view.spans.current(), parent: 0 };
-        view.deliver(ticket, &draft, buffer, place, nesting);
+        view.deliver(hit, &draft, buffer, place, nesting);
     });
 }
 
-/// Encodes a ticket's fields and calls `deliver`; or counts the record as lost, on re-entry.
+/// Encodes a hit's fields and calls `deliver`; or counts the record as lost, on re-entry.
 #[inline(always)]
 pub(super) fn start<T>(
-    ticket: &Ticket,
+    hit: &Hit,
     draft: Draft<'_>,
     deliver: impl FnOnce(&mut View, Place, &Buffer) -> T,
 ) -> Option<T> {
-    let place = ticket.place.within(with_local(|local| local.context.get()));
+    let place = hit.place.within(with_local(|local| local.context.get()));
     let delivered = with_fields(draft, |view, buffer| deliver(view, place, buffer));
-    if delivered.is_none() && ticket.gate & gate::ON != 0 {
-        count_lost(records_in_a_run(ticket.site).into());
+    if delivered.is_none() && hit.gate & gate::ON != 0 {
+        count_lost(records_in_a_run(hit.site).into());
     }
     delivered
 }
@@ -72,25 +72,25 @@ impl View {
     #[inline(always)]
     pub(super) fn deliver(
         &mut self,
-        ticket: &Ticket,
+        hit: &Hit,
         draft: &Draft<'_>,
         buffer: &Buffer,
         place: Place,
         Nesting { span, parent }: Nesting,
     ) -> (u64, Option<Audience>) {
         let Some(config) = self.config.as_deref() else { return (0, None) };
-        let (site, time) = (ticket.site, self.clock.now());
-        let (stamp, suppressed) = (Some(stamp(time, &self.thread, config)), ticket.suppressed);
+        let (site, time) = (hit.site, self.clock.now());
+        let (stamp, suppressed) = (Some(stamp(time, &self.thread, config)), hit.suppressed);
         let mut record =
             Record { place, span, parent, suppressed, stamp, ..draft.record(site, buffer) };
         let facts = || Facts {
-            declared: site.topic().fields,
+            declared: site.metadata().fields,
             rank: config.style.identity.rank,
             run: Some(Run { place, thread: &self.thread.name, tid: self.thread.id }),
             fields: Some(Value::new(draft.schema, buffer.bytes())),
         };
         for capture in &self.captures {
-            capture.offer(&record, &facts(), ticket.limit);
+            capture.offer(&record, &facts(), hit.limit);
         }
 
         let plan = self.plans.of(site, config);
@@ -98,7 +98,7 @@ impl View {
         {
             return (time, None);
         }
-        if let Some((limiter, limit)) = ticket.limit {
+        if let Some((limiter, limit)) = hit.limit {
             let Some(held_back) = limiter.admit(limit) else { return (time, None) };
             record.suppressed = held_back;
         }

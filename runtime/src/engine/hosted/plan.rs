@@ -1,7 +1,7 @@
 //! What the configuration says of one site, worked out once for each thread.
 
 use super::config::Config;
-use crate::site::{Category, Form, Site, gate};
+use crate::site::{Category, Site, SiteKind, gate};
 use crate::spec::filter::{Facts, Filter};
 use crate::spec::known::Subject;
 use crate::spec::{On, Rules};
@@ -32,7 +32,7 @@ impl Plan {
                 }
             }
         }
-        let is_heard = outputs != 0 || config.has_sinks || site.form == Form::Query;
+        let is_heard = outputs != 0 || config.has_sinks || site.form == SiteKind::Query;
         let on = if site.is_always_on() {
             Some(On::ALWAYS)
         } else {
@@ -43,7 +43,7 @@ impl Plan {
         let is_direct = config.outputs.is_direct(outputs)
             && output_filters.is_empty()
             && !config.has_sinks
-            && site.topic().begins_with(category);
+            && site.metadata().begins_with(category);
         let bit = |bit, is_set| if is_set { bit } else { 0 };
         let gate = bit(gate::ON, is_on)
             | bit(gate::FILTERED, filter.is_some())
@@ -56,7 +56,7 @@ impl Plan {
 /// The verdict of `rules`, without a filter that the rank and the site's fields decide already.
 fn judge(rules: &Rules, site: &'static Site, rank: Option<u64>) -> Option<On> {
     let on = rules.judge(Subject::of(site))?;
-    let facts = Facts { declared: site.topic().fields, rank, run: None, fields: None };
+    let facts = Facts { declared: site.metadata().fields, rank, run: None, fields: None };
     match on.filter.as_ref().and_then(|filter| filter.evaluate(&facts)) {
         Some(false) => None,
         Some(true) => Some(On { filter: None, ..on }),

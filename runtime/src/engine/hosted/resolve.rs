@@ -3,7 +3,7 @@
 use super::local::{Locked, View, with_local};
 use crate::os::Deadline;
 use crate::sink::count_lost;
-use crate::site::{Form, Place, Site, Subsystem, gate};
+use crate::site::{Place, Site, SiteKind, Subsystem, gate};
 use crate::spec::filter::{Facts, Run};
 use core::sync::atomic::Ordering::{Acquire, Relaxed};
 
@@ -27,8 +27,8 @@ pub(crate) fn resolve(site: &'static Site) -> u8 {
 
 pub(super) fn records_in_a_run(site: &Site) -> u32 {
     match site.form {
-        Form::Query => 0,
-        Form::Span | Form::DetachedSpan => 2,
+        SiteKind::Query => 0,
+        SiteKind::Span | SiteKind::DetachedSpan => 2,
         _ => 1,
     }
 }
@@ -37,7 +37,7 @@ pub(super) fn records_in_a_run(site: &Site) -> u32 {
 pub(super) fn settle(site: &'static Site, view: &mut View) -> u8 {
     let mut gate = site.gate.get();
     if gate & gate::UNSETTLED != 0 {
-        if let Some(subsystem) = site.topic().subsystem() {
+        if let Some(subsystem) = site.metadata().subsystem() {
             meet(subsystem);
         }
         gate = site.gate.resolve(|may_cache| {
@@ -46,7 +46,7 @@ pub(super) fn settle(site: &'static Site, view: &mut View) -> u8 {
                 return 0;
             };
             let Some(filter) = plan.filter.as_ref().filter(|_| may_cache) else { return plan.gate };
-            site.bounds.set(filter.bounds(site.topic().fields));
+            site.bounds.set(filter.bounds(site.metadata().fields));
             plan.gate | gate::BOUNDED
         });
         let missed = site.counters.missed.swap(0, Relaxed);
@@ -82,7 +82,7 @@ fn evaluate(site: &'static Site, gate: u8, unit: u64, cycle: u64, shape: u64) ->
     let evaluate = |view: &mut View, place| {
         view.refresh();
         let config = view.config.as_ref()?;
-        let (declared, rank) = (site.topic().fields, config.style.identity.rank);
+        let (declared, rank) = (site.metadata().fields, config.style.identity.rank);
         let run = Run { place, thread: &view.thread.name, tid: view.thread.id };
         let facts = Facts { declared, rank, run: Some(run), fields: None };
         let plan = view.plans.of(site, config);

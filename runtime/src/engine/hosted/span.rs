@@ -6,7 +6,7 @@ use crate::engine::Draft;
 use crate::os;
 use crate::record::Record;
 use crate::sink::count_lost;
-use crate::site::{Place, Site, Ticket};
+use crate::site::{Hit, Place, Site};
 use std::vec::Vec;
 
 /// A span that has begun.
@@ -27,16 +27,16 @@ pub(crate) struct Open {
     pub(super) began_unwinding: bool,
 }
 
-pub(crate) fn enter(ticket: &Ticket, draft: Draft<'_>, given: Option<u64>) -> Option<Open> {
-    deliver::start(ticket, draft, |view, place, buffer| {
+pub(crate) fn enter(hit: &Hit, draft: Draft<'_>, given: Option<u64>) -> Option<Open> {
+    deliver::start(hit, draft, |view, place, buffer| {
         let id = view.spans.new_id();
         let nesting = Nesting { span: id, parent: view.spans.current() };
-        let (began, audience) = view.deliver(ticket, &draft, buffer, place, nesting);
+        let (began, audience) = view.deliver(hit, &draft, buffer, place, nesting);
         if audience.is_none() && !view.captures.iter().any(|capture| capture.has_open(id)) {
             return None;
         }
         view.spans.push(id);
-        let open = Open::new(ticket.site, place, nesting, began, given, std::thread::panicking());
+        let open = Open::new(hit.site, place, nesting, began, given, std::thread::panicking());
         Some(Open { audience, ..open })
     })?
 }
@@ -60,7 +60,7 @@ pub(crate) fn exit(open: &Open, draft: Draft<'_>) {
         let Some(mut audience) = open.audience else { return };
         if audience.serial != config.outputs.serial {
             audience.outputs = view.plans.of(open.site, config).outputs;
-            audience.category = audience.category.or(open.site.topic().categories().next());
+            audience.category = audience.category.or(open.site.metadata().categories().next());
             #[cfg(feature = "tracing")]
             crate::output::end_span(&record);
         }

@@ -3,7 +3,7 @@
 
 use super::stream::Copied;
 use crate::record::{Kind, Outcome, Record, Stamp};
-use crate::site::{Class, Form, Place, place};
+use crate::site::{Class, Place, SiteKind, place};
 use crate::value::{Encoded, Encoder, Reader, TraceValue};
 
 /// The bits of a class's shape. The low four are its place's.
@@ -46,7 +46,7 @@ pub(super) fn shape_of(record: &Record<'_>) -> u64 {
         | bit(shape::ENTER, record.kind == Kind::Enter)
         | bit(shape::EXIT, record.kind == Kind::Exit)
         | bit(shape::CODE, record.code.is_some())
-        | bit(shape::OTHER_CATEGORY, !record.site.topic().begins_with(record.category))
+        | bit(shape::OTHER_CATEGORY, !record.site.metadata().begins_with(record.category))
         | bit(shape::LOST, record.kind == Kind::Lost)
 }
 
@@ -140,8 +140,8 @@ pub(super) fn kind_of(class: &Class) -> Kind {
         _ if class.shape & shape::LOST != 0 => Kind::Lost,
         _ if class.shape & shape::ENTER != 0 => Kind::Enter,
         _ if class.shape & shape::EXIT != 0 => Kind::Exit,
-        Form::Event => Kind::Event,
-        Form::Error => Kind::Error,
+        SiteKind::Event => Kind::Event,
+        SiteKind::Error => Kind::Error,
         _ => Kind::Message,
     }
 }

@@ -65,7 +65,7 @@ impl Tree {
         let mut key = Key { subsystem: record.subsystem(), name, function };
         let mut parent = self.open.get(&record.parent).map(|open| open.node);
         let mut label = match record.category {
-            Some(category) if record.site.topic().name.is_none() => category.label,
+            Some(category) if record.site.metadata().name.is_none() => category.label,
             _ => name,
         };
         let mut outer = self.outer_with(key, record.parent);
