@@ -2,10 +2,10 @@
 
 use crate::fixtures::{BufferError, Offload, Rejected, refused};
 use std::error::Error;
+use std::process::ExitCode;
 use std::sync::Arc;
 use std::{fmt, io};
-use tracegate::__private::error_view;
-use tracegate::{ErrorCatalog, catalog};
+use tracegate::{Capture, ErrorCatalog, catalog, exit_code, report};
 
 const REFUSED: [&str; 3] = [
     "error[OFF0038]: cannot start a process on device 1",
@@ -24,6 +24,21 @@ enum Plain {
     Caused(#[source] Box<dyn Error>),
     #[error(transparent)]
     Other(anyhow::Error),
+}
+
+/// Captures this thread's reports. They also reach the outputs, so those go to the test harness.
+fn capture() -> Capture {
+    tracegate::set_output("test").unwrap();
+    Capture::start("").unwrap()
+}
+
+/// The lines that `report!` prints for an error.
+macro_rules! reported {
+    ($error:expr) => {{
+        let capture = capture();
+        report!($error);
+        capture.records()[0].message().lines().map(String::from).collect::<Vec<_>>()
+    }};
 }
 
 fn code(error: &dyn Error) -> Option<&'static str> {
@@ -71,21 +86,21 @@ fn find_prefers_the_first_entry_with_catalog_data() {
 #[test]
 fn every_way_of_holding_an_error_gives_the_same_report() {
     fn generic(error: impl Error) -> Vec<String> {
-        error_view!(&error).report()
+        reported!(error)
     }
     let (boxed, sendable): (Box<dyn Error>, Box<dyn Error + Send + Sync>) =
         (refused().into(), refused().into());
     let any = anyhow::Error::new(refused());
     let reports = [
-        error_view!(&refused()).report(),
-        error_view!(&&&mut refused()).report(),
-        error_view!(&Box::new(refused())).report(),
-        error_view!(&boxed).report(),
-        error_view!(&*boxed).report(),
-        error_view!(&&*boxed).report(),
-        error_view!(&&sendable).report(),
-        error_view!(&any).report(),
-        error_view!(&&&any).report(),
+        reported!(refused()),
+        reported!(&&mut refused()),
+        reported!(Box::new(refused())),
+        reported!(boxed),
+        reported!(*boxed),
+        reported!(&*boxed),
+        reported!(&sendable),
+        reported!(any),
+        reported!(&&any),
         generic(refused()),
         generic(&*boxed),
     ];
@@ -95,7 +110,6 @@ fn every_way_of_holding_an_error_gives_the_same_report() {
 #[test]
 fn context_keeps_the_code_the_help_and_the_exit_status() {
     let error = anyhow::Error::new(refused()).context("cannot offload").context("step 3 failed");
-    let view = error_view!(&error);
     let expected = [
         "error[OFF0038]: step 3 failed",
         "  caused by: cannot offload",
@@ -103,35 +117,37 @@ fn context_keeps_the_code_the_help_and_the_exit_status() {
         "  caused by: connection refused",
         "  help: check that device 1 is online",
     ];
-    assert_eq!(view.report(), expected);
-    assert_eq!((view.message().to_string(), view.exit_code()), ("step 3 failed".into(), 69));
+    assert_eq!(reported!(error), expected);
+    assert_eq!(exit_code!(Err::<(), _>(error)), ExitCode::from(69));
 }
 
 #[test]
 fn a_generic_error_keeps_its_code_while_its_type_is_known() {
     let expected = ["error[GEN12345]: rejected 'x'", "  help: try another than x"];
-    assert_eq!(error_view!(&Rejected('x')).report(), expected);
-    assert_eq!(error_view!(&&Box::new(Rejected('x'))).report(), expected);
+    assert_eq!(reported!(Rejected('x')), expected);
+    assert_eq!(reported!(&Box::new(Rejected('x'))), expected);
 }
 
 #[test]
 fn a_warning_says_so() {
-    let report = error_view!(&Offload::BadVariable("HOME".into())).report();
+    let report = reported!(Offload::BadVariable("HOME".into()));
     assert_eq!(report, ["warning[OFF0010]: ignoring the value of HOME"]);
 }
 
 #[test]
 fn values_that_are_no_errors_are_printed() {
-    assert_eq!(error_view!(&"text").report(), ["error: text"]);
-    assert_eq!(error_view!(&String::from("text")).report(), ["error: text"]);
-    assert_eq!(error_view!(&Some("text")).report(), ["error: Some(\"text\")"]);
-    assert_eq!((error_view!(&()).entry(), error_view!(&()).exit_code()), (None, 1));
+    assert_eq!(reported!("text"), ["error: text"]);
+    assert_eq!(reported!(String::from("text")), ["error: text"]);
+    assert_eq!(reported!(Some("text")), ["error: Some(\"text\")"]);
+    let capture = capture();
+    assert_eq!(exit_code!(Err::<(), _>(())), ExitCode::from(1));
+    assert_eq!(capture.records()[0].code(), None);
 }
 
 #[test]
 fn a_cause_that_its_wrapper_quotes_is_not_repeated() {
     let leaf = || Foreign("port 8", io::Error::other("refused"));
-    let report = |top| error_view!(&Foreign(top, leaf())).report();
+    let report = |top| reported!(Foreign(top, leaf()));
     assert_eq!(report("send: port 8: refused"), ["error: send: port 8: refused"]);
     assert_eq!(report("send (port 8)"), ["error: send (port 8)", "  caused by: refused"]);
     assert_eq!(
@@ -157,7 +173,7 @@ fn a_chain_that_loops_ends() {
     }
     assert_eq!(catalog::find(&RING[0]), None);
     let expected = ["error: link 0", "  caused by: link 1", "  caused by: link 2"];
-    assert_eq!(error_view!(&RING[0]).report(), expected);
+    assert_eq!(reported!(RING[0]), expected);
 }
 
 #[test]
@@ -168,7 +184,7 @@ fn a_source_at_its_wrappers_address_is_no_loop() {
     #[derive(Debug, ErrorCatalog)]
     #[error("top")]
     struct Top(#[from] Middle);
-    let report = error_view!(&Top(Middle(BufferError(16)))).report();
+    let report = reported!(Top(Middle(BufferError(16))));
     assert_eq!((report[0].as_str(), report.len()), ("error[L20010]: top", 4));
 }
 
@@ -180,7 +196,7 @@ fn long_and_failing_messages_are_kept() {
             f.write_str("half").and(Err(fmt::Error))
         }
     }
-    assert_eq!(error_view!(&Failing).report(), ["error: half"]);
+    assert_eq!(reported!(Failing), ["error: half"]);
     let long = "x".repeat(1 << 20);
-    assert!(error_view!(&Offload::BadVariable(long.clone())).report()[0].ends_with(&long));
+    assert!(reported!(Offload::BadVariable(long.clone()))[0].ends_with(&long));
 }

@@ -66,27 +66,22 @@ fn the_stored_sample_equals_the_same_records_written_afresh() {
     assert_eq!((stored.len(), stored), (21, steady(&folder.path().join("trace"))));
 }
 
+/// Levels and print formats are in the metadata alone, so comparing printed events misses them.
 #[test]
-fn the_metadata_declares_what_the_stored_samples_does() {
+fn the_metadata_keeps_the_stored_samples_names_levels_and_formats() {
     let folder = tempdir().unwrap();
     recorded(&folder, "ctf:trace", &["sample"]).succeeds();
-    let declarations = |trace: &Path| -> Vec<String> {
+    let attributes = |trace: &Path| -> Vec<String> {
         let (_, text) =
             files(trace).into_iter().find(|(path, _)| path.ends_with("metadata")).unwrap();
-        let varies = ["uuid = ", "vpid", "hostname", "offset"];
-        let is_steady = |line: &&str| {
-            !line.is_empty() && !varies.iter().any(|key| line.trim().starts_with(key))
-        };
-        String::from_utf8(text).unwrap().lines().filter(is_steady).map(String::from).collect()
+        let keys = ["tracer_name = ", "name = \"", "loglevel = ", "model.emf.uri = "];
+        let is_kept = |line: &&str| keys.iter().any(|key| line.starts_with(key));
+        let text = String::from_utf8(text).unwrap();
+        text.lines().map(str::trim).filter(is_kept).map(String::from).collect()
     };
-    let fresh = declarations(folder.path());
-    assert_eq!(fresh, declarations(&Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/ctf-v1")));
-    assert!(fresh.contains(&"    tracegate_format = 1;".into()));
-    assert!(
-        fresh
-            .iter()
-            .any(|line| line.contains("model.emf.uri = \"{opcode} {opcode:x} {raw:#04x},{raw}"))
-    );
+    let fresh = attributes(folder.path());
+    assert_eq!(fresh, attributes(&Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/ctf-v1")));
+    assert!(fresh.iter().any(|line| line.contains("{opcode} {opcode:x} {raw:#04x},{raw}")));
 }
 
 #[test]

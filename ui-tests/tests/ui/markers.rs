@@ -25,13 +25,41 @@ fn without_std() {
     check("without_std", &["without_std"], &["trace"]);
 }
 
-fn check(name: &str, folders: &[&str], features: &[&str]) {
-    let cases: Vec<_> = folders
+/// Each case in `cases/rustc` has a file that lists the source text that its errors underline.
+/// rustc's full messages are not compared, because their notes quote the runtime's internals.
+#[rustversion::attr(not(stable(1.95)), ignore = "needs Rust 1.95")]
+#[test]
+fn rustc_underlines_the_culprit() {
+    let cases = cases(&["rustc"]);
+    let errors = errors("underlined", &cases, &["std", "trace"]);
+    for case in &cases {
+        let source = fs::read(case).unwrap();
+        let underlined = |error| {
+            let span = span_in(case, error).unwrap();
+            let [start, end] = ["byte_start", "byte_end"].map(|key| span[key].as_u64().unwrap());
+            let text = String::from_utf8_lossy(&source[start as usize..end as usize]);
+            format!("{}\n", text.lines().next().unwrap_or_default())
+        };
+        let own = errors.iter().filter(|((path, _), _)| path == case).flat_map(|(_, all)| all);
+        let (found, file) = (own.map(underlined).collect::<String>(), case.with_extension("txt"));
+        if std::env::var("TRYBUILD").is_ok_and(|mode| mode == "overwrite") {
+            fs::write(&file, &found).unwrap();
+        }
+        assert_eq!(found, fs::read_to_string(&file).unwrap_or_default(), "{file:?}");
+    }
+}
+
+fn cases(folders: &[&str]) -> Vec<PathBuf> {
+    folders
         .iter()
         .flat_map(|folder| fs::read_dir(here().join("cases").join(folder)).unwrap())
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
-        .collect();
+        .collect()
+}
+
+fn check(name: &str, folders: &[&str], features: &[&str]) {
+    let cases = cases(folders);
     let mut errors = errors(name, &cases, features);
     let mut faults = Vec::new();
     for (place, phrase) in cases.iter().flat_map(|case| markers(case)) {
@@ -92,7 +120,8 @@ fn errors(name: &str, cases: &[PathBuf], features: &[&str]) -> BTreeMap<Place, V
         let message = &line["message"];
         if message["level"] == "error" {
             let case = PathBuf::from(line["target"]["src_path"].as_str().unwrap());
-            let line = line_in(&case, message).unwrap_or(0);
+            let line = span_in(&case, message).and_then(|span| span["line_start"].as_u64());
+            let line = line.unwrap_or(0);
             errors.entry((case, line)).or_default().push(message.clone());
         }
     }
@@ -100,13 +129,13 @@ fn errors(name: &str, cases: &[PathBuf], features: &[&str]) -> BTreeMap<Place, V
     errors
 }
 
-/// The line that the error underlines, or that calls the macro in which it lies.
-fn line_in(case: &Path, error: &Value) -> Option<u64> {
+/// What the error underlines, or the call of the macro in which that lies.
+fn span_in<'a>(case: &Path, error: &'a Value) -> Option<&'a Value> {
     let mut span = error["spans"].as_array()?.iter().find(|span| span["is_primary"] == true)?;
     while Path::new(span["file_name"].as_str()?) != case {
         span = &span["expansion"]["span"];
     }
-    span["line_start"].as_u64()
+    Some(span)
 }
 
 /// The error's headline and labels. Its rendering would quote the marker too.
