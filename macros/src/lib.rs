@@ -7,47 +7,60 @@
 mod catalog;
 mod categories;
 mod function;
+mod group;
 mod site;
 mod syntax;
 mod value;
 
 use proc_macro::TokenStream;
+use quote::quote;
 use site::Macro;
+use syntax::Errors;
 
 #[proc_macro_derive(Categories, attributes(trace))]
 pub fn derive_categories(input: TokenStream) -> TokenStream {
-    syntax::derive(input.into(), categories::derive).into()
+    derive(input, categories::derive)
 }
 
 #[proc_macro_derive(TraceValue, attributes(trace))]
 pub fn derive_trace_value(input: TokenStream) -> TokenStream {
-    syntax::derive(input.into(), value::derive).into()
+    derive(input, value::derive)
 }
 
 #[proc_macro_attribute]
 pub fn trace_event(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let (arguments, item) = (arguments.into(), item.into());
-    match syntax::item::keyword(&item).as_deref() {
-        Some("struct") => value::event::mark(&arguments, &item),
-        _ => function::attribute(arguments, item),
+    if value::event::is_struct(&item) {
+        value::event::attribute(&arguments, &item).into()
+    } else {
+        function::attribute(arguments, item).into()
     }
-    .into()
 }
 
-/// What `#[trace_event]` puts on a struct. As a derive, it sees the fields after `#[cfg]`.
+/// `#[trace_event]` puts this on a struct, because a derive sees the fields after `#[cfg]`.
 #[proc_macro_derive(TraceEvent, attributes(trace, __tracegate_event))]
 pub fn derive_event(input: TokenStream) -> TokenStream {
-    syntax::derive(input.into(), value::event::derive).into()
+    derive(input, value::event::derive)
 }
 
 #[proc_macro_derive(ErrorCatalog, attributes(catalog, error, source, from, backtrace))]
 pub fn derive_error_catalog(input: TokenStream) -> TokenStream {
-    syntax::derive(input.into(), catalog::derive_error).into()
+    derive(input, catalog::derive_error)
 }
 
 #[proc_macro_derive(MessageCatalog, attributes(catalog, message))]
 pub fn derive_message_catalog(input: TokenStream) -> TokenStream {
-    syntax::derive(input.into(), catalog::derive_message).into()
+    derive(input, catalog::derive_message)
+}
+
+/// Runs a derive, and puts its errors beside whatever it could still write.
+fn derive(
+    input: TokenStream,
+    write: fn(&syn::DeriveInput, &mut Errors) -> proc_macro2::TokenStream,
+) -> TokenStream {
+    let mut errors = Errors::default();
+    let code = errors.keep(syn::parse(input)).map(|input| write(&input, &mut errors));
+    quote!(#errors #code).into()
 }
 
 macro_rules! site_macros {

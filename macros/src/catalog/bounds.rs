@@ -1,6 +1,7 @@
-//! The bounds that an impl needs on the generic fields that it uses.
+//! Infers the bounds that an impl needs on the generic fields that it uses.
 
-use super::model::{Catalog, Field};
+use super::field::Field;
+use super::model::Catalog;
 use super::template::Template;
 use crate::syntax::tokens;
 use proc_macro2::{TokenStream, TokenTree};

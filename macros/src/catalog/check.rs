@@ -1,4 +1,4 @@
-//! The mistakes that show only once a whole variant, or the whole type, is read.
+//! Finds the mistakes that show only once a whole variant, or the whole type, is read.
 
 use super::bounds;
 use super::model::{Catalog, Kind, Message, Number, Variant};
@@ -18,7 +18,7 @@ pub fn catalog(catalog: &Catalog, errors: &mut Errors) {
         forward(variant, errors);
     }
     conversions(catalog, errors);
-    if !catalog.options.damaged {
+    if !catalog.options.has_errors {
         prefix(catalog, errors);
     }
     codes(catalog, errors);
@@ -89,11 +89,11 @@ fn conversions(catalog: &Catalog, errors: &mut Errors) {
     }
 }
 
-/// With a prefix every variant has a code, and without one no error has.
+/// Checks that every variant has a code if there is a prefix, and that no error has one otherwise.
 fn prefix(catalog: &Catalog, errors: &mut Errors) {
     if catalog.options.prefix.is_some() {
         for Variant { ident, options, .. } in &catalog.variants {
-            if options.code.is_none() && options.forward.is_none() && !options.damaged {
+            if options.code.is_none() && options.forward.is_none() && !options.has_errors {
                 let advice =
                     "add `#[catalog(code = …)]`, or `#[catalog(forward)]` to use its field's";
                 errors.at(ident, format!("`{ident}` has no code; {advice}"));
@@ -113,16 +113,14 @@ fn prefix(catalog: &Catalog, errors: &mut Errors) {
 
 fn codes(catalog: &Catalog, errors: &mut Errors) {
     // A retired code has no owner.
-    let (mut owners, mut highest) = (HashMap::new(), 0);
+    let mut owners = HashMap::new();
     for Number { value, literal } in &catalog.options.retired {
-        highest = highest.max(*value);
         if owners.insert(*value, None).is_some() {
             errors.at(literal, format!("{value} is retired twice; remove one"));
         }
     }
-    for variant in &catalog.variants {
-        highest = highest.max(variant.options.code.as_ref().map_or(0, |code| code.value));
-    }
+    let in_use = catalog.variants.iter().filter_map(|variant| variant.options.code.as_ref());
+    let highest = in_use.chain(&catalog.options.retired).map(|code| code.value).max().unwrap_or(0);
     let advice = match highest.checked_add(1) {
         Some(free) => format!("choose a new one, such as {free}"),
         None => "choose a new one".to_owned(),

@@ -1,7 +1,8 @@
-//! The impls: `Display`, `Catalog`, and for an error `Error` and `From`.
+//! Writes the impls of a catalog: `Display`, `Catalog`, and for an error `Error` and `From`.
 
 use super::bounds::Bounds;
-use super::model::{Catalog, Field, Kind, Message, Variant};
+use super::field::Field;
+use super::model::{Catalog, Kind, Message, Variant};
 use super::table;
 use crate::syntax::ours_at;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -18,9 +19,7 @@ pub fn items(catalog: &Catalog) -> TokenStream {
     }
     if catalog.kind == Kind::Error {
         items.extend(error_impl(catalog));
-        for variant in &catalog.variants {
-            items.extend(from_impl(catalog, variant).unwrap_or_default());
-        }
+        items.extend(catalog.variants.iter().filter_map(|variant| from_impl(catalog, variant)));
     }
     items
 }
@@ -31,7 +30,7 @@ fn display_impl(catalog: &Catalog) -> TokenStream {
     let formatter = Ident::new("__formatter", Span::mixed_site());
     let display = quote!(#fmt::Display);
     let mut bounds = Bounds::new(catalog, &display);
-    let body = match_self(catalog, &mut |variant| match variant.message.as_ref()? {
+    let body = match_self(catalog, |variant| match variant.message.as_ref()? {
         Message::Template(template) => {
             bounds.require_formats(template, &variant.fields);
             let arguments = template.format_args(&variant.fields, &private);
@@ -47,7 +46,7 @@ fn display_impl(catalog: &Catalog) -> TokenStream {
             let fields = variant.fields.iter().map(Field::binding);
             Some(quote_spanned!(ours_at(path.span())=> (#path)(#(#fields,)* #formatter)))
         }
-        Message::Damaged => None,
+        Message::Invalid => None,
     });
     let header = catalog.impl_header(display, &bounds);
     quote! {
@@ -63,7 +62,7 @@ fn error_impl(catalog: &Catalog) -> TokenStream {
         (quote!(#private::core::error::Error), quote!(#private::core::option::Option));
     let mut bounds = Bounds::new(catalog, &error);
     bounds.require_printable();
-    let body = match_self(catalog, &mut |variant| {
+    let body = match_self(catalog, |variant| {
         if let Some(field) = variant.transparent() {
             bounds.require(field.ty, &error);
             let inner = as_error(field, None);
@@ -83,7 +82,7 @@ fn error_impl(catalog: &Catalog) -> TokenStream {
     }
 }
 
-/// The bound field, after `unwrap`, as a `&dyn Error`.
+/// Converts the bound field, after `unwrap`, to a `&dyn Error`.
 fn as_error(field: &Field, unwrap: Option<TokenStream>) -> TokenStream {
     let span = field.ty.span();
     let binding = field.binding_at(span);
@@ -120,11 +119,11 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
     let mut bounds = Bounds::new(catalog, &name);
 
     let mut indices = 0_usize..;
-    let entry_body = match_self(catalog, &mut |variant| match variant.forwarded() {
+    let entry_body = match_self(catalog, |variant| match variant.forwarded() {
         Some(field) => Some(forward(catalog, field, "entry")),
         None => indices.next().map(|index| quote!(&#entries[#index])),
     });
-    let help_body = match_self(catalog, &mut |variant| {
+    let help_body = match_self(catalog, |variant| {
         if let Some(field) = variant.forwarded() {
             bounds.require(field.ty, &name);
             return Some(forward(catalog, field, "help"));
@@ -134,7 +133,7 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
         let arguments = help.format_args(&variant.fields, &private);
         Some(quote!(#option::Some(#private::text_of(#arguments))))
     });
-    let transparent_body = match_self(catalog, &mut |variant| {
+    let transparent_body = match_self(catalog, |variant| {
         let field = variant.transparent().filter(|_| catalog.kind == Kind::Error)?;
         bounds.require(field.ty, &error);
         let inner = as_error(field, None);
@@ -161,28 +160,23 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
     }
 }
 
-/// The same method of `Catalog`, called on the bound field.
+/// Calls the same method of `Catalog` on the bound field.
 fn forward(catalog: &Catalog, field: &Field, method: &str) -> TokenStream {
     let (runtime, ty) = (&catalog.runtime, field.ty);
     let (method, field) = (Ident::new(method, Span::call_site()), field.binding());
     quote!(<#ty as #runtime::Catalog>::#method(#field))
 }
 
-/// A `match` in which each variant binds its fields and gives `arm`, or else `None`.
+/// Writes a `match` in which each variant binds its fields and gives `arm`, or else `None`.
 fn match_self<'a>(
     catalog: &'a Catalog,
-    arm: &mut dyn FnMut(&'a Variant) -> Option<TokenStream>,
+    mut arm: impl FnMut(&'a Variant) -> Option<TokenStream>,
 ) -> TokenStream {
     if catalog.variants.is_empty() {
         return quote!(match *self {});
     }
-    let mut arms: Vec<TokenStream> = Vec::new();
-    for variant in &catalog.variants {
-        if let Some(value) = arm(variant) {
-            let pattern = variant.pattern();
-            arms.push(quote!(#pattern => #value));
-        }
-    }
+    let arms = catalog.variants.iter().filter_map(|it| Some((it.pattern(), arm(it)?)));
+    let mut arms: Vec<_> = arms.map(|(pattern, value)| quote!(#pattern => #value)).collect();
     if arms.len() < catalog.variants.len() {
         let private = catalog.runtime.private();
         arms.push(quote!(_ => #private::core::option::Option::None));

@@ -1,5 +1,5 @@
-//! The impls of a catalog that was refused. They never run: they keep the code that uses the type
-//! from adding errors of its own.
+//! Writes stub impls for a catalog that was refused. They never run, but they keep the code that
+//! uses the type from adding errors of its own.
 
 use super::bounds::Bounds;
 use super::model::{Catalog, Kind};

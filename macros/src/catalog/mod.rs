@@ -4,6 +4,7 @@ mod bounds;
 mod check;
 mod expand;
 mod fallback;
+mod field;
 mod model;
 mod parse;
 mod table;

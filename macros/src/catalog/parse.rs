@@ -1,6 +1,7 @@
-//! From the derive's input to the model.
+//! Reads the derive's input into the model of a catalog.
 
-use super::model::{Catalog, EntryOptions, Field, Kind, Message, Number, TypeOptions, Variant};
+use super::field::Field;
+use super::model::{Catalog, EntryOptions, Kind, Message, Number, TypeOptions, Variant};
 use super::template::Template;
 use crate::syntax::options::{self, Setting};
 use crate::syntax::{Errors, Runtime, tokens};
@@ -42,9 +43,9 @@ enum Place {
 }
 
 /// The message on an enum, for the variants that have none.
-struct EnumWide<'a> {
+struct EnumMessage<'a> {
     attribute: &'a Attribute,
-    /// One complaint about it is enough.
+    /// Whether a variant has reported an error in it already. One is enough.
     refused: bool,
 }
 
@@ -57,13 +58,14 @@ impl Parser<'_> {
         self.refuse_field_attributes(attrs);
         self.options(Place::Enum, attrs, &[]);
         let attribute = self.only(attrs, self.kind.attribute());
-        let mut enum_wide = attribute.map(|attribute| EnumWide { attribute, refused: false });
+        let mut enum_message = attribute.map(|attribute| EnumMessage { attribute, refused: false });
         let mut next_discriminant = Some(0_u32);
         let mut variants = Vec::new();
         for syn::Variant { attrs, ident, fields, discriminant } in &data.variants {
             let mut variant = self.variant(Place::Variant, ident, attrs, fields);
             if variant.message.is_none() {
-                variant.message = enum_wide.as_mut().map(|shared| self.inherit(shared, &variant));
+                variant.message =
+                    enum_message.as_mut().map(|shared| self.inherit(shared, &variant));
             }
             variant.discriminant = discriminant.as_ref().map_or(next_discriminant, |(_, value)| {
                 syn::parse2::<LitInt>(value.to_token_stream()).ok()?.base10_parse().ok()
@@ -91,9 +93,9 @@ impl Parser<'_> {
         let on_a_field =
             |name| written.iter().any(|field| named(&field.attrs, name).next().is_some());
         if on_a_field(self.kind.attribute()) {
-            message.get_or_insert(Message::Damaged);
+            message.get_or_insert(Message::Invalid);
         }
-        options.damaged |= on_a_field("catalog");
+        options.has_errors |= on_a_field("catalog");
         if let ([only], Kind::Error) = (fields.as_mut_slice(), self.kind) {
             only.from = only.from.or_else(|| bare(attrs, "from").next());
         }
@@ -148,7 +150,7 @@ impl Parser<'_> {
         self.errors.at(attr, advice);
     }
 
-    /// The attribute of this name, which may stand once.
+    /// Returns the attribute of this name, which may stand once.
     fn only<'a>(&mut self, attrs: &'a [Attribute], name: &'static str) -> Option<&'a Attribute> {
         let mut found = named(attrs, name);
         let first = found.next();
@@ -159,16 +161,16 @@ impl Parser<'_> {
     }
 
     fn message<'a>(&mut self, attribute: &'a Attribute, fields: &[Field]) -> Message<'a> {
-        self.errors.keep(message(self.kind, attribute, fields)).unwrap_or(Message::Damaged)
+        self.errors.keep(message(self.kind, attribute, fields)).unwrap_or(Message::Invalid)
     }
 
-    fn inherit<'a>(&mut self, shared: &mut EnumWide<'a>, variant: &Variant) -> Message<'a> {
+    fn inherit<'a>(&mut self, shared: &mut EnumMessage<'a>, variant: &Variant) -> Message<'a> {
         message(self.kind, shared.attribute, &variant.fields).unwrap_or_else(|error| {
             if !mem::replace(&mut shared.refused, true) {
                 let message = format!("for `{}`, {error}", variant.ident);
                 self.errors.at(&shared.attribute.meta, message);
             }
-            Message::Damaged
+            Message::Invalid
         })
     }
 
@@ -190,8 +192,8 @@ impl Parser<'_> {
             misplaced = true;
             Err(Error::new_spanned(key, format!("`{key}` {advice}")))
         });
-        entry.damaged = self.errors.len() > mistakes_before;
-        self.options.damaged |= misplaced || (entry.damaged && place != Place::Variant);
+        entry.has_errors = self.errors.len() > mistakes_before;
+        self.options.has_errors |= misplaced || (entry.has_errors && place != Place::Variant);
         entry
     }
 }
@@ -212,7 +214,7 @@ fn named<'a>(attrs: &'a [Attribute], name: &'static str) -> impl Iterator<Item =
     attrs.iter().filter(move |attr| attr.path().is_ident(name))
 }
 
-/// Those without arguments. `#[from(ignore)]` and its like belong to other derives.
+/// Returns the attributes without arguments. `#[from(ignore)]` and its like belong to other derives.
 fn bare<'a>(attrs: &'a [Attribute], name: &'static str) -> impl Iterator<Item = &'a Attribute> {
     named(attrs, name).filter(|attr| matches!(attr.meta, Meta::Path(_)))
 }
@@ -223,14 +225,13 @@ fn message<'a>(kind: Kind, attribute: &'a Attribute, fields: &[Field]) -> Result
         "write `#[{name}(\"…\")]` with a string literal, `#[{name}(transparent)]` or \
          `#[{name}(fmt = path)]`"
     );
-    let entries = match &attribute.meta {
-        Meta::List(list) => tokens::split_commas(list.tokens.clone()),
-        _ => Vec::new(),
-    };
+    let list = attribute.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
+    let entries = tokens::split_commas(list.clone());
     let Some((first, arguments)) = entries.split_first() else {
         return Err(Error::new_spanned(attribute, advice));
     };
     if let Some(literal) = tokens::string(first) {
+        let arguments = list.into_iter().skip(first.len() + 1).collect();
         return Template::new(literal, arguments, fields).map(Message::Template);
     }
     match Setting::new(first) {
@@ -267,8 +268,10 @@ fn entry_option(setting: &Setting, fields: &[Field], options: &mut EntryOptions)
         "exit_code" => setting.set(&mut options.exit_code, setting.number("69", status))?,
         "help" => {
             let text = setting.value("\"what to do\"");
-            setting
-                .set(&mut options.help, text.and_then(|text| Template::new(text, &[], fields)))?;
+            setting.set(
+                &mut options.help,
+                text.and_then(|text| Template::new(text, quote!(), fields)),
+            )?;
         }
         _ => return setting.set(&mut options.forward, setting.flag()),
     }

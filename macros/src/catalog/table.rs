@@ -1,4 +1,4 @@
-//! The statics: a type's entries, and the table that enters them in the program's registry.
+//! Writes a catalog's statics: its entries, and the table that registers them in the program.
 
 use super::model::{Catalog, Kind, Message, Variant};
 use crate::syntax::{doc_text, doc_value};
@@ -22,22 +22,19 @@ pub fn statics(catalog: &Catalog) -> TokenStream {
 
     let numbered_in_order =
         *kind == Kind::Message && variants.iter().all(|variant| variant.options.code.is_none());
-    let mut entries = Vec::new();
-    for variant in variants.iter().filter(|variant| variant.options.forward.is_none()) {
+    let own_entry = |variant: &Variant| {
         let code = variant.options.code.as_ref().map(|code| code.value);
-        entries.push(entry(
-            catalog,
-            variant,
-            if numbered_in_order { variant.discriminant } else { code },
-        ));
-    }
+        entry(catalog, variant, if numbered_in_order { variant.discriminant } else { code })
+    };
+    let entries: Vec<_> =
+        variants.iter().filter(|it| it.options.forward.is_none()).map(own_entry).collect();
     let count = entries.len();
 
     let type_name = ident.unraw().to_string();
     let prefix = options.prefix.as_ref().map(LitStr::value).unwrap_or_default();
     let retired = options.retired.iter().map(|code| code.value);
     let can_downcast = *kind == Kind::Error && catalog.generics.params.is_empty();
-    let downcast = runtime.optional(can_downcast.then(|| quote!(#private::downcast::<#ident>)));
+    let downcast = if can_downcast { downcast(catalog) } else { runtime.optional(None) };
     quote! {
         static #entries_ident: [#runtime::catalog::Entry; #count] = [#(#entries),*];
         static #table_ident: #private::CatalogTable = #private::CatalogTable {
@@ -50,6 +47,27 @@ pub fn statics(catalog: &Catalog) -> TokenStream {
         };
         #private::register!(TRACEGATE_0_1_CATALOGS = &#table_ident);
     }
+}
+
+/// Writes the function that finds this type behind a `dyn Error`, or `None` if the type is unsized.
+/// Only the compiler knows which it is. It prefers an inherent constant where the bounds hold.
+fn downcast(catalog: &Catalog) -> TokenStream {
+    let Catalog { ident, runtime, .. } = catalog;
+    let (private, name) = (runtime.private(), quote!(#runtime::Catalog));
+    let (option, error) =
+        (quote!(#private::core::option::Option), quote!(#private::core::error::Error));
+    let ty = quote!(#option<for<'a> fn(&'a (dyn #error + 'static)) -> #option<&'a dyn #name>>);
+    quote!({
+        struct __Probe<T: ?#private::core::marker::Sized>(T);
+        #[allow(dead_code)]
+        trait __Unsized { const DOWNCAST: #ty = #option::None; }
+        impl __Unsized for __Probe<#ident> {}
+        #[allow(dead_code)]
+        impl<T: #name + #error + 'static> __Probe<T> {
+            const DOWNCAST: #ty = #option::Some(#private::downcast::<T>);
+        }
+        __Probe::<#ident>::DOWNCAST
+    })
 }
 
 fn entry(catalog: &Catalog, variant: &Variant, number: Option<u32>) -> TokenStream {
@@ -88,7 +106,7 @@ fn entry(catalog: &Catalog, variant: &Variant, number: Option<u32>) -> TokenStre
     }
 }
 
-/// The doc comment. A long one is often `#[doc = include_str!(…)]`, which only rustc can read.
+/// Joins the doc comments. A long one is often `#[doc = include_str!(…)]`, which only rustc can read.
 fn explanation(private: &TokenStream, attrs: &[Attribute]) -> Option<TokenStream> {
     let mut parts = Vec::new();
     for run in attrs.split_inclusive(|attr| doc_macro(attr).is_some()) {

@@ -1,10 +1,10 @@
-//! A format string and its arguments, resolved against the fields of a variant.
+//! Resolves a format string and its arguments against the fields of a variant.
 
-use super::model::Field;
+use super::field::Field;
 use crate::syntax::format::{self, Argument, Piece};
 use crate::syntax::fragments;
 use crate::syntax::{options, ours_at, tokens};
-use proc_macro2::{Group, Literal, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Literal, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Error, Ident, LitStr, Member, Result};
@@ -12,7 +12,7 @@ use syn::{Error, Ident, LitStr, Member, Result};
 pub struct Template {
     /// The string as written.
     pub literal: LitStr,
-    /// The same with each field renamed to the argument that passes it.
+    /// The string with each field renamed to the argument that passes it.
     format: String,
     /// The user's own arguments, with `.field` replaced.
     arguments: Vec<TokenStream>,
@@ -34,10 +34,14 @@ impl Use {
 }
 
 impl Template {
-    pub fn new(literal: LitStr, arguments: &[Vec<TokenTree>], fields: &[Field]) -> Result<Self> {
+    pub fn new(literal: LitStr, arguments: TokenStream, fields: &[Field]) -> Result<Self> {
         let complain = |message| Error::new_spanned(&literal, message);
         let mut pieces = format::parse(&literal.value()).map_err(complain)?;
-        let names = arguments.iter().map(|argument| name_of(argument)).collect();
+        // `.field` is no expression, so the arguments can be told apart only once it is replaced.
+        let arguments = tokens::split_commas(with_fields(arguments, fields)?);
+        let name_of =
+            |argument| Some(tokens::split_name(&tokens::ungroup(argument)).0?.unraw().to_string());
+        let names = arguments.iter().map(Vec::as_slice).map(name_of).collect();
         let mut scope = Scope { fields, names, next: 0, uses: Vec::new() };
         for piece in &mut pieces {
             if let Piece::Placeholder(placeholder) = piece {
@@ -48,19 +52,11 @@ impl Template {
                 scope.resolve(&mut placeholder.argument, format_trait).map_err(complain)?;
             }
         }
-        let mut replaced = Vec::new();
-        for argument in arguments {
-            replaced.push(with_fields(argument, fields)?);
-        }
-        Ok(Self {
-            literal,
-            format: format::unparse(&pieces),
-            arguments: replaced,
-            uses: scope.uses,
-        })
+        let arguments = arguments.iter().map(|argument| tokens::stream(argument)).collect();
+        Ok(Self { literal, format: format::unparse(&pieces), arguments, uses: scope.uses })
     }
 
-    /// The call of `format_args!`, for where the variant's pattern has bound `fields`.
+    /// Writes the call of `format_args!`, for a place where the variant's pattern has bound `fields`.
     pub fn format_args(&self, fields: &[Field], private: &TokenStream) -> TokenStream {
         let span = self.literal.span();
         let used = self.uses.iter().map(|usage| {
@@ -154,44 +150,36 @@ fn known(fields: &[Field]) -> String {
     }
 }
 
-/// The name in `name = value`.
-fn name_of(argument: &[TokenTree]) -> Option<String> {
-    match tokens::flattened(argument).as_slice() {
-        [TokenTree::Ident(name), equals, value, ..] if tokens::is_punct(equals, '=') => {
-            let compares = tokens::is_joint(equals, '=') && tokens::is_punct(value, '=');
-            (!compares).then(|| name.unraw().to_string())
-        }
-        _ => None,
-    }
-}
-
-/// The expression with each `.field` or `.0` that starts an operand replaced by its binding.
-fn with_fields(expression: &[TokenTree], fields: &[Field]) -> Result<TokenStream> {
-    let mut output = TokenStream::new();
-    let mut starts_operand = true;
-    let mut rest = expression.iter().peekable();
+/// Replaces each `.field` or `.0` that starts an operand with the field's binding.
+fn with_fields(code: TokenStream, fields: &[Field]) -> Result<TokenStream> {
+    let (mut output, mut rest) = (Vec::new(), code.into_iter().peekable());
+    let (mut starts_operand, mut open_turbofishes) = (true, 0);
     while let Some(token) = rest.next() {
-        let is_member =
-            |next: &&TokenTree| matches!(next, TokenTree::Ident(_) | TokenTree::Literal(_));
-        let is_shorthand = starts_operand && tokens::is_punct(token, '.');
-        starts_operand = precedes_operand(token);
+        let is_shorthand = starts_operand && tokens::is_punct(&token, '.');
+        starts_operand = precedes_operand(&token);
+        // The `>` in `None::<u8>.is_some()` compares nothing, so a method follows it.
+        let follows = |symbol| output.last().is_some_and(|last| tokens::is_punct(last, symbol));
+        let follows_path = matches!(&output[..], [.., colon, _] if tokens::is_joint(colon, ':'));
+        if tokens::is_punct(&token, '<') && (open_turbofishes > 0 || follows_path && follows(':')) {
+            open_turbofishes += 1;
+        } else if tokens::is_punct(&token, '>') && open_turbofishes > 0 && !follows('-') {
+            (starts_operand, open_turbofishes) = (false, open_turbofishes - 1);
+        }
+        let is_member = |it: &TokenTree| matches!(it, TokenTree::Ident(_) | TokenTree::Literal(_));
         if let Some(member) = rest.next_if(|next| is_shorthand && is_member(next)) {
-            output.extend(field_access(member, fields)?);
+            output.extend(field_access(&member, fields)?);
             starts_operand = false;
         } else if let TokenTree::Group(group) = token {
-            let inner = with_fields(&tokens::trees(group.stream()), fields)?;
-            let mut replaced = Group::new(group.delimiter(), inner);
-            replaced.set_span(group.span());
-            replaced.to_tokens(&mut output);
+            output.push(tokens::with_contents(&group, with_fields(group.stream(), fields)?).into());
         } else {
-            token.to_tokens(&mut output);
+            output.push(token);
         }
     }
-    Ok(fragments::code(&tokens::trees(output)))
+    Ok(fragments::parenthesize(&output))
 }
 
 fn precedes_operand(token: &TokenTree) -> bool {
-    const KEYWORDS: [&str; 7] = ["break", "if", "in", "match", "mut", "return", "while"];
+    const KEYWORDS: [&str; 8] = ["break", "const", "if", "in", "match", "mut", "return", "while"];
     match token {
         // The second dot of `..` follows a joint one, and is no shorthand.
         TokenTree::Punct(dot) if dot.as_char() == '.' => dot.spacing() == Spacing::Alone,
@@ -200,7 +188,7 @@ fn precedes_operand(token: &TokenTree) -> bool {
     }
 }
 
-/// What `.member` stands for. In `.0.1` the lexer has made one number of both members.
+/// Writes what `.member` stands for. In `.0.1` the lexer has made one number of both members.
 fn field_access(member: &TokenTree, fields: &[Field]) -> Result<TokenStream> {
     let (text, span) = (member.to_string(), member.span());
     let text = text.trim_start_matches("r#");

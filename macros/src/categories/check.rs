@@ -1,3 +1,5 @@
+//! Finds the mistakes in an enum of categories that show only once all of it is read.
+
 use super::parse::Subsystem;
 use crate::syntax::{Errors, names};
 use std::collections::HashSet;

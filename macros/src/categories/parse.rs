@@ -1,3 +1,5 @@
+//! Reads an enum of categories and its `#[trace(…)]` options.
+
 use crate::syntax::{Errors, Runtime, doc_text, names, options};
 use proc_macro2::TokenStream;
 use syn::{Data, DeriveInput, Expr, Ident, LitStr, Variant};
@@ -30,7 +32,7 @@ pub struct Category<'a> {
 const KEEP_EXAMPLE: &str = "cfg!(debug_assertions)";
 const LINE_EXAMPLE: &str = "\"{subsystem}: {message}\"";
 
-/// If the type cannot be a subsystem at all, this gives only the path to write a stub with.
+/// Reads the enum. If the type cannot be a subsystem at all, the error holds the path for a stub.
 pub fn subsystem<'a>(
     input: &'a DeriveInput,
     errors: &mut Errors,

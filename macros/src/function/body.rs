@@ -1,26 +1,35 @@
-//! Changing a function's body as little as can be.
+//! Changes a function's body as little as it can.
 
-use crate::syntax::fragments::code;
-use crate::syntax::item::{self, Attribute};
-use crate::syntax::tokens::{flattened, inside, is_word, trees};
+use super::parse::braces;
+use crate::syntax::fragments::parenthesize;
+use crate::syntax::tokens::{flatten, inside, is_word, take_until, trees, with_contents};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Item, ItemMacro};
 
-/// The block's inner attributes, and the rest of it with `statement` first. That goes after any
-/// items at the top, or clippy would find them out of place.
+/// Returns the block's inner attributes, and the rest of it with `statement` first. The statement
+/// goes after any items at the top, or clippy would find them out of place.
 pub fn with_first(block: &Group, statement: &TokenStream) -> (Vec<Attribute>, TokenStream) {
-    let tokens = trees(block.stream());
-    let (attributes, contents) = item::attributes(&tokens, true);
-    let mut items = 0;
-    while let Some(length) = item::length(&contents[items..]) {
-        items += length;
-    }
+    let split = |input: ParseStream| {
+        let (attributes, mut items, ahead) = (Attribute::parse_inner(input)?, vec![], input.fork());
+        while ahead
+            .parse()
+            .is_ok_and(|it| !matches!(it, Item::Macro(ItemMacro { ident: None, .. })))
+        {
+            items.extend(take_until(input, &ahead));
+        }
+        Ok((attributes, items, trees(input.parse()?)))
+    };
+    let Ok((attributes, items, rest)) = split.parse2(block.stream()) else {
+        return (Vec::new(), quote!(#statement #block));
+    };
     // Only tokens that were never taken apart keep all that a `macro_rules!` fragment means.
-    let has_fragments = tokens.iter().any(|token| inside(token, Delimiter::None).is_some());
-    let (before, after) = match (has_fragments && attributes.is_empty(), items) {
-        (true, 0) => (TokenStream::new(), block.stream()),
-        (true, _) => (TokenStream::new(), quote!(#block)),
-        (false, _) => (code(&contents[..items]), code(&contents[items..])),
+    let has_fragments = items.iter().chain(&rest).any(|it| inside(it, Delimiter::None).is_some());
+    let (before, after) = match (has_fragments && attributes.is_empty(), items.is_empty()) {
+        (true, true) => (TokenStream::new(), block.stream()),
+        (true, false) => (TokenStream::new(), quote!(#block)),
+        (false, _) => (parenthesize(&items), parenthesize(&rest)),
     };
     (attributes, quote!(#before #statement #after))
 }
@@ -40,21 +49,20 @@ impl Boxed {
             return None;
         };
         let [.., ty, _, _, function] = before else { return None };
-        let argument = flattened(&trees(inside(last, Delimiter::Parenthesis)?));
+        let argument = flatten(&trees(inside(last, Delimiter::Parenthesis)?));
         let [first, second, block] = argument.as_slice() else { return None };
         let is_boxed = is_word(ty, "Box")
             && is_word(function, "pin")
             && is_word(first, "async")
             && is_word(second, "move");
-        let (block, parentheses) = (item::block(block).filter(|_| is_boxed)?, parentheses.clone());
+        let (block, parentheses) = (braces(block).filter(|_| is_boxed)?, parentheses.clone());
         Some(Self { body: body.clone(), before: before.to_vec(), parentheses, block })
     }
 
-    /// The body again, with another argument for `Box::pin`.
-    pub fn refilled(&self, future: TokenStream) -> Group {
-        let (before, argument) = (code(&self.before), item::refilled(&self.parentheses, future));
-        let mut body = Group::new(Delimiter::Brace, quote!(#before #argument));
-        body.set_span(self.body.span());
-        body
+    /// Returns the body with another argument for `Box::pin`.
+    pub fn with_future(&self, future: TokenStream) -> Group {
+        let (before, argument) =
+            (parenthesize(&self.before), with_contents(&self.parentheses, future));
+        with_contents(&self.body, quote!(#before #argument))
     }
 }

@@ -1,21 +1,19 @@
-//! Moving a function's parameters into a closure or an async block, so that they drop when and in
+//! Moves a function's parameters into a closure or an async block, so that they drop when and in
 //! the order that they would have.
 
-use crate::syntax::item::{self, Attribute};
 use crate::syntax::ours_at;
-use crate::syntax::tokens::{
-    flattened, is_joint, is_punct, is_word, position_outside_angles, stream, trees,
-};
-use proc_macro2::{Group, TokenStream, TokenTree};
-use quote::{format_ident, quote};
-use syn::Ident;
+use crate::syntax::tokens::{is_punct, is_word, trees, with_contents};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Attribute, FnArg, Ident, Pat, PatIdent, PatType, parse_quote};
 
-pub struct Parameter {
-    attributes: Vec<Attribute>,
-    pattern: Vec<TokenTree>,
-    /// With its colon.
-    ty: Vec<TokenTree>,
-    /// What the signature calls it once it is moved.
+pub struct Parameter<'a> {
+    written: &'a FnArg,
+    attributes: &'a [Attribute],
+    pattern: TokenStream,
+    /// The variables that the pattern binds.
+    names: Vec<Ident>,
+    /// The name that the signature gives the parameter once the body has moved.
     outer: Ident,
     shape: Shape,
 }
@@ -24,38 +22,31 @@ pub struct Parameter {
 enum Shape {
     Receiver,
     Name,
-    /// A name that begins with `_`, which clippy likes to see neither used nor idly bound.
+    /// The name begins with `_`, which clippy likes to see neither used nor idly bound.
     Unused,
     Pattern,
 }
 
-pub fn parse(parameters: &Group) -> Vec<Parameter> {
-    let tokens = trees(parameters.stream());
-    let (mut rest, mut found) = (tokens.as_slice(), Vec::new());
-    while !rest.is_empty() {
-        let end = position_outside_angles(rest, |token| is_punct(token, ',')).unwrap_or(rest.len());
-        found.push(Parameter::new(&rest[..end], found.len()));
-        rest = rest.get(end + 1..).unwrap_or_default();
-    }
-    found
-}
-
-impl Parameter {
-    fn new(tokens: &[TokenTree], index: usize) -> Self {
-        let (attributes, rest) = item::attributes(tokens, false);
-        let is_lone_colon = |at: &usize| {
-            let is_second = *at > 0 && is_joint(&rest[at - 1], ':');
-            let is_first = is_joint(&rest[*at], ':')
-                && rest.get(at + 1).is_some_and(|next| is_punct(next, ':'));
-            is_punct(&rest[*at], ':') && !is_first && !is_second
+impl<'a> Parameter<'a> {
+    pub fn new((index, written): (usize, &'a FnArg)) -> Self {
+        let PatType { attrs: attributes, pat, .. } = match written {
+            FnArg::Typed(typed) => typed,
+            FnArg::Receiver(receiver) => {
+                let outer = Ident::from(receiver.self_token);
+                let (attributes, names) = (&receiver.attrs, vec![outer.clone()]);
+                return Self {
+                    written,
+                    attributes,
+                    pattern: quote!(),
+                    names,
+                    outer,
+                    shape: Shape::Receiver,
+                };
+            }
         };
-        let (pattern, ty) =
-            rest.split_at((0..rest.len()).find(is_lone_colon).unwrap_or(rest.len()));
-        let (outer, shape) = match flattened(pattern).as_slice() {
-            [.., TokenTree::Ident(name)] if name == "self" => (name.clone(), Shape::Receiver),
-            [before @ .., TokenTree::Ident(name)]
-                if before.iter().all(|it| is_word(it, "mut")) && is_variable(name) =>
-            {
+        let names = bindings(pat);
+        let (outer, shape) = match (&**pat, &names[..]) {
+            (Pat::Ident(PatIdent { by_ref: None, subpat: None, .. }), [name]) => {
                 match name.to_string() {
                     text if text.starts_with('_') => {
                         (Ident::new(&text, ours_at(name.span())), Shape::Unused)
@@ -65,55 +56,56 @@ impl Parameter {
             }
             _ => (format_ident!("__tracegate_argument{index}"), Shape::Pattern),
         };
-        Self { attributes, pattern: pattern.to_vec(), ty: ty.to_vec(), outer, shape }
+        Self { written, attributes, pattern: pat.to_token_stream(), names, outer, shape }
     }
 
-    pub fn is_receiver(&self) -> bool {
-        self.shape == Shape::Receiver
-    }
-
-    /// A statement that makes a closure or an async block capture what the parameter binds.
+    /// Writes a statement that makes a closure or an async block capture what the parameter binds.
     pub fn mention(&self) -> TokenStream {
-        let (cfgs, names) = (self.cfgs(), names(&stream(&self.pattern)));
+        let (cfgs, names) = (self.cfgs(), &self.names);
         quote!(#(#cfgs)* let _ = (#(&#names,)*);)
     }
 
     fn cfgs(&self) -> Vec<Attribute> {
-        let mut cfgs = self.attributes.clone();
-        cfgs.retain(|attribute| attribute.is("cfg"));
-        cfgs
+        self.attributes.iter().filter(|it| it.path().is_ident("cfg")).cloned().collect()
     }
 
-    /// The conditions that a field inherits if `value` names this parameter.
+    /// Returns the conditions that a field inherits if `value` names this parameter.
     pub fn cfgs_for(&self, value: &TokenStream) -> Vec<Attribute> {
-        if !self.is_receiver() && self.is_named_in(value) { self.cfgs() } else { Vec::new() }
+        if self.shape != Shape::Receiver && self.is_named_in(value) {
+            self.cfgs()
+        } else {
+            Vec::new()
+        }
     }
 
     fn is_named_in(&self, code: &TokenStream) -> bool {
-        names(&stream(&self.pattern)).iter().any(|name| names_variable(code, name))
+        self.names.iter().any(|name| names_variable(code, name))
     }
 
-    /// As it stands in the signature.
-    pub fn declaration(&self) -> TokenStream {
-        let (attributes, outer, ty) = (self.lasting_attributes(), &self.outer, stream(&self.ty));
-        let pattern =
-            if self.shape == Shape::Receiver { stream(&self.pattern) } else { quote!(#outer) };
-        quote!(#(#attributes)* #pattern #ty)
+    /// Returns the parameter as it stands in the signature once the body has moved.
+    pub fn declaration(&self) -> FnArg {
+        let (attributes, outer) = (self.lasting_attributes(), &self.outer);
+        match self.written {
+            FnArg::Typed(PatType { colon_token, ty, .. }) => {
+                parse_quote!(#(#attributes)* #outer #colon_token #ty)
+            }
+            receiver => receiver.clone(),
+        }
     }
 
-    /// An `#[expect]` goes with the binding, and would not be met in the signature.
+    /// Leaves out `#[expect]`, which goes with the binding and would not be met in the signature.
     fn lasting_attributes(&self) -> impl Iterator<Item = &Attribute> {
-        self.attributes.iter().filter(|it| self.shape == Shape::Receiver || !it.is("expect"))
+        self.attributes.iter().filter(|it| !it.path().is_ident("expect"))
     }
 
     /// Lets the span's options, whose tokens are `used`, see the names in a pattern.
-    pub fn peek(&self, used: &TokenStream) -> Option<TokenStream> {
-        let (attributes, outer, pattern) =
-            (self.lasting_attributes(), &self.outer, stream(&self.pattern));
+    pub fn borrow_for_options(&self, used: &TokenStream) -> Option<TokenStream> {
         if matches!(self.shape, Shape::Receiver | Shape::Name) || !self.is_named_in(used) {
             return None;
         }
-        let (borrow, pattern) = if is_punct(&self.pattern[0], '&') {
+        let (attributes, outer, pattern) =
+            (self.lasting_attributes(), &self.outer, self.pattern.clone());
+        let (borrow, pattern) = if is_punct(&trees(pattern.clone())[0], '&') {
             (None, pattern)
         } else {
             (Some(quote!(&)), by_reference(pattern))
@@ -122,14 +114,13 @@ impl Parameter {
         Some(quote!(#(#attributes)* let #pattern = #borrow #outer; #mention))
     }
 
-    /// The statements that take it over inside.
+    /// Writes the statements that take the parameter over inside the closure or the future.
     pub fn rebinding(&self, used: &TokenStream, rt: &TokenStream) -> TokenStream {
-        let Self { attributes, outer, .. } = self;
-        let (pattern, lasting): (_, Vec<_>) =
-            (stream(&self.pattern), self.lasting_attributes().collect());
+        let Self { attributes, outer, pattern, names, .. } = self;
+        let lasting: Vec<_> = self.lasting_attributes().collect();
         // A parameter that only the span records is not unused.
-        let recorded = names(&pattern)
-            .into_iter()
+        let recorded = names
+            .iter()
             .filter(|name| !name.to_string().starts_with('_') && names_variable(used, name));
         let uses = recorded.map(|name| quote!(#(#lasting)* let _ = &#name;));
         match self.shape {
@@ -147,28 +138,22 @@ impl Parameter {
     }
 }
 
-/// Whether a word in a pattern looks like a variable, rather than a keyword or a type.
-fn is_variable(word: &Ident) -> bool {
-    let word = word.to_string();
-    !word.starts_with(char::is_uppercase) && !matches!(&*word, "mut" | "ref" | "_")
-}
-
-/// The variables that a pattern binds.
-fn names(pattern: &TokenStream) -> Vec<Ident> {
-    let (tokens, mut bound) = (trees(pattern.clone()), Vec::new());
-    for (at, token) in tokens.iter().enumerate() {
-        let is_label_or_path = tokens.get(at + 1).is_some_and(|next| is_punct(next, ':'))
-            || matches!(&tokens[..at], [.., first, second] if is_joint(first, ':') && is_punct(second, ':'));
-        let is_lifetime = tokens[..at].last().is_some_and(|before| is_punct(before, '\''));
-        match token {
-            TokenTree::Group(group) => bound.append(&mut names(&group.stream())),
-            TokenTree::Ident(name) if is_variable(name) && !is_label_or_path && !is_lifetime => {
-                bound.push(name.clone());
-            }
-            _ => {}
+/// Returns the variables that a pattern binds. A capitalised name is taken for a unit struct.
+fn bindings(pattern: &Pat) -> Vec<Ident> {
+    match pattern {
+        Pat::Ident(PatIdent { ident, subpat, .. }) => {
+            let own = (!ident.to_string().starts_with(char::is_uppercase)).then(|| ident.clone());
+            own.into_iter().chain(subpat.iter().flat_map(|(_, inner)| bindings(inner))).collect()
         }
+        Pat::Or(or) => or.cases.iter().take(1).flat_map(bindings).collect(),
+        Pat::Paren(inner) => bindings(&inner.pat),
+        Pat::Reference(inner) => bindings(&inner.pat),
+        Pat::Slice(slice) => slice.elems.iter().flat_map(bindings).collect(),
+        Pat::Struct(it) => it.fields.iter().flat_map(|field| bindings(&field.pat)).collect(),
+        Pat::Tuple(tuple) => tuple.elems.iter().flat_map(bindings).collect(),
+        Pat::TupleStruct(tuple) => tuple.elems.iter().flat_map(bindings).collect(),
+        _ => Vec::new(),
     }
-    bound
 }
 
 /// Whether `code` may use the variable: as a word that is no field or method, or in a format string.
@@ -187,10 +172,10 @@ fn names_variable(code: &TokenStream, name: &Ident) -> bool {
     })
 }
 
-/// The pattern without `mut`, `ref` and `&`, fit to match a reference.
+/// Removes `mut`, `ref` and `&` from a pattern, so that it can match a reference.
 fn by_reference(pattern: TokenStream) -> TokenStream {
     let convert = |token| match token {
-        TokenTree::Group(group) => Some(item::refilled(&group, by_reference(group.stream()))),
+        TokenTree::Group(group) => Some(with_contents(&group, by_reference(group.stream())).into()),
         _ if is_word(&token, "mut") || is_word(&token, "ref") || is_punct(&token, '&') => None,
         _ => Some(token),
     };

@@ -1,86 +1,106 @@
-use crate::site::options::Options;
-use crate::syntax::Errors;
-use crate::syntax::item::{self, Attribute};
-use crate::syntax::tokens::{
-    flattened, inside, is_punct, is_word, mentions, position_outside_angles, stream,
-};
-use proc_macro2::{Delimiter, Group, TokenTree};
-use syn::Ident;
+//! Parses a function or an `impl` block. Bodies stay tokens, so a half-typed one passes through
+//! and the editor keeps working.
 
-/// A function, cut into the parts that the attribute handles apart.
+use crate::site::options::Options;
+use crate::syntax::tokens::{is_word, mentions, split_commas, take_until, ungroup};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::parse::{Parse, ParseStream};
+use syn::{
+    Attribute, Ident, ImplItem, Meta, Result, ReturnType, Signature, Token, Type, Visibility,
+};
+
+/// The attributes and the signature of a function.
+pub struct Header {
+    pub attrs: Vec<Attribute>,
+    /// The visibility, and `default` if it is there.
+    pub qualifiers: TokenStream,
+    pub signature: Signature,
+}
+
+impl Parse for Header {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let attrs = input.call(Attribute::parse_outer)?;
+        let (visibility, default): (Visibility, Option<Token![default]>) =
+            (input.parse()?, input.parse()?);
+        Ok(Self { attrs, qualifiers: quote!(#visibility #default), signature: input.parse()? })
+    }
+}
+
 pub struct Function {
-    attributes: Vec<Attribute>,
-    /// From the first attribute up to the parameters.
-    pub head: Vec<TokenTree>,
-    /// What stands before `fn`.
-    qualifiers: Vec<TokenTree>,
-    pub name: Ident,
-    pub parameters: Group,
-    /// The return type with its arrow, and the `where` clause.
-    pub tail: Vec<TokenTree>,
+    pub header: Header,
     pub body: Group,
 }
 
+impl Parse for Function {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let header = input.parse()?;
+        let body = braces(&input.parse()?).ok_or_else(|| input.error("expected a body"))?;
+        Ok(Self { header, body })
+    }
+}
+
+/// Returns the braces that `token` is, perhaps as a `$block` of a `macro_rules!`.
+pub fn braces(token: &TokenTree) -> Option<Group> {
+    match ungroup(std::slice::from_ref(token)).as_slice() {
+        [TokenTree::Group(group)] if group.delimiter() == Delimiter::Brace => Some(group.clone()),
+        _ => None,
+    }
+}
+
+/// Cuts the inside of an `impl` block into its inner attributes and its items.
+pub fn impl_items(input: ParseStream) -> Result<(Vec<Attribute>, Vec<Vec<TokenTree>>)> {
+    let (attrs, mut items) = (input.call(Attribute::parse_inner)?, Vec::new());
+    while !input.is_empty() {
+        let (as_function, as_item) = (input.fork(), input.fork());
+        items.push(if as_function.parse::<Function>().is_ok() {
+            take_until(input, &as_function)
+        } else if as_item.parse::<ImplItem>().is_ok() {
+            take_until(input, &as_item)
+        } else {
+            // What syn cannot read passes through, a token at a time.
+            vec![input.parse()?]
+        });
+    }
+    Ok((attrs, items))
+}
+
 impl Function {
-    /// `None` with no error of ours if the signature is malformed: the compiler has its own.
-    pub fn parse(tokens: &[TokenTree], errors: &mut Errors) -> Option<Self> {
-        let (attributes, rest) = item::attributes(tokens, false);
-        let keyword = rest.iter().position(|token| is_word(token, "fn"))?;
-        let (qualifiers, named) = (flattened(&rest[..keyword]), &rest[keyword + 1..]);
-        let [TokenTree::Ident(name)] = &flattened(named.get(..1)?)[..] else { return None };
-        let at = position_outside_angles(named, |token| {
-            inside(token, Delimiter::Parenthesis).is_some()
-        })?;
-        let [TokenTree::Group(parameters), tail @ .., last] = &named[at..] else { return None };
-        let Some(body) = item::block(last) else {
-            errors.at(
-                stream(&named[..1]),
-                "this function has no body to trace; put the attribute on its implementations",
-            );
-            return None;
-        };
-        let head = tokens[..tokens.len() - named[at..].len()].to_vec();
-        Some(Self {
-            attributes,
-            head,
-            qualifiers,
-            name: name.clone(),
-            parameters: parameters.clone(),
-            tail: tail.to_vec(),
-            body,
+    /// Whether the function has the attribute `name`, directly or inside a `cfg_attr`.
+    pub fn has_attribute(&self, name: &str) -> bool {
+        self.header.attrs.iter().any(|attr| match &attr.meta {
+            Meta::List(list) if list.path.is_ident("cfg_attr") => {
+                let conditional = split_commas(list.tokens.clone()).into_iter().skip(1);
+                conditional.flatten().any(|token| is_word(&token, name))
+            }
+            meta => meta.path().segments.last().is_some_and(|last| last.ident == name),
         })
     }
 
-    pub fn has(&self, attribute: &str) -> bool {
-        self.attributes.iter().any(|it| it.is(attribute) || it.may_become(attribute))
-    }
-
-    pub fn qualifier(&self, word: &str) -> Option<&TokenTree> {
-        self.qualifiers.iter().find(|token| is_word(token, word))
-    }
-
-    /// Empty if none is written.
-    fn return_type(&self) -> &[TokenTree] {
-        let end =
-            self.tail.iter().position(|token| is_word(token, "where")).unwrap_or(self.tail.len());
-        self.tail.get(2..end).unwrap_or_default()
+    fn return_type(&self) -> Option<&Type> {
+        let ReturnType::Type(_, ty) = &self.header.signature.output else { return None };
+        let mut ty = &**ty;
+        while let Type::Group(group) = ty {
+            ty = &group.elem;
+        }
+        Some(ty)
     }
 
     pub fn never_returns(&self) -> bool {
-        matches!(flattened(self.return_type()).as_slice(), [only] if is_punct(only, '!'))
+        matches!(self.return_type(), Some(Type::Never(_)))
     }
 
-    /// The option that makes the span look at the result, if one does. On a whole block, `err`
-    /// passes over a function that plainly cannot fail.
-    pub fn watcher<'a>(&self, options: &'a Options, in_block: bool) -> Option<&'a Ident> {
-        let returned = flattened(self.return_type());
-        let cannot_fail = returned.first().is_none_or(|first| is_word(first, "impl"));
+    /// Returns the option, `ret` or `err`, that makes the span record the result. On a whole block,
+    /// `err` passes over a function that plainly cannot fail.
+    pub fn result_option<'a>(&self, options: &'a Options, in_block: bool) -> Option<&'a Ident> {
+        let cannot_fail = matches!(self.return_type(), None | Some(Type::ImplTrait(_)));
         let err = options.err.as_ref().filter(|_| !(in_block && cannot_fail));
         options.ret.as_ref().or(err).filter(|_| !self.never_returns())
     }
 
-    /// Whether async-trait wrote it. The lifetime that it adds gives it away.
+    /// Whether async-trait wrote the function, which the lifetime that it adds gives away.
     pub fn is_from_async_trait(&self) -> bool {
-        mentions(stream(&self.tail), &Ident::new("async_trait", self.name.span()))
+        let Signature { ident, output, .. } = &self.header.signature;
+        mentions(output.to_token_stream(), &Ident::new("async_trait", ident.span()))
     }
 }

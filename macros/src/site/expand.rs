@@ -1,10 +1,10 @@
-//! What stays at a site: the gate, the options, and a call.
+//! Writes the code of a site: the test of its gate, its options, and a call into the runtime.
 
+use super::fields;
 use super::options::{Limit, Options};
-use super::parse::Call;
-use super::{Macro, fields};
+use super::parse::{Call, Macro};
+use crate::group;
 use crate::syntax::{Runtime, ours_at};
-use crate::value::group;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -22,7 +22,7 @@ pub(super) fn call(call: &Call, runtime: &Runtime) -> TokenStream {
             quote!({ #site #guard })
         }
         Macro::Output | Macro::Error | Macro::Report => {
-            let form = if *which == Macro::Output { quote!(Output) } else { quote!(Error) };
+            let kind = if *which == Macro::Output { quote!(Output) } else { quote!(Error) };
             let category_set = options
                 .category_set
                 .0
@@ -36,7 +36,7 @@ pub(super) fn call(call: &Call, runtime: &Runtime) -> TokenStream {
             };
             let passes = passes(options, runtime);
             quote!({
-                #rt::site!(#form, #category_set);
+                #rt::site!(#kind, #category_set);
                 let mut __tracegate_hit = #rt::unconditional_hit(&__TRACEGATE_SITE);
                 if #passes { #send; }
             })
@@ -58,7 +58,7 @@ fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStr
         });
     }
     let send = quote!(#rt::message(&__tracegate_hit, #rt::core::format_args!(#format)););
-    let run = gated(&own_hit(runtime), options, &send, &TokenStream::new(), runtime);
+    let run = gated(&site_hit(runtime), options, &send, &TokenStream::new(), runtime);
     quote!({ #rt::site!(Message, #category_set); #run })
 }
 
@@ -93,14 +93,14 @@ fn enabled(options: &Options, runtime: &Runtime) -> TokenStream {
         }
         _ => {
             let category_set = options.category_set.expand(runtime);
-            (quote!(#rt::site!(Query, #category_set);), own_hit(runtime))
+            (quote!(#rt::site!(Query, #category_set);), site_hit(runtime))
         }
     };
     let run = gated(&hit, options, &quote!(true), &quote!(false), runtime);
     quote!({ #site #run })
 }
 
-/// The items of a span's site, placed `at` a line, and the expression for its guard.
+/// Writes the items of a span's site, placed `at` a line, and the expression for its guard.
 pub fn span(
     options: &Options,
     is_detached: bool,
@@ -109,10 +109,10 @@ pub fn span(
 ) -> (TokenStream, TokenStream) {
     let (rt, category_set) = (runtime.private(), options.category_set.expand(runtime));
     let all_fields = options.all_fields();
-    let form = if is_detached { quote!(DetachedSpan) } else { quote!(Span) };
+    let kind = if is_detached { quote!(DetachedSpan) } else { quote!(Span) };
     let name = options.name.iter();
-    let declared = group::declared(&mut all_fields.iter().map(|field| field.name.to_string()), &rt);
-    let arguments = quote!(#form, #category_set, #(name: #rt::core::option::Option::Some(#name),)* fields: #declared);
+    let declared = group::declared(all_fields.iter().map(|field| field.name.to_string()), &rt);
+    let arguments = quote!(#kind, #category_set, #(name: #rt::core::option::Option::Some(#name),)* fields: #declared);
     let site = runtime.invoke_at(at, "site", &arguments);
 
     let off = quote!(#rt::no_span());
@@ -133,15 +133,15 @@ pub fn span(
         runtime,
         |fields| quote!(#rt::enter(&__tracegate_hit, &#fields, #elapsed)),
     );
-    (quote!(#site;), gated(&own_hit(runtime), options, &enter, &off, runtime))
+    (quote!(#site;), gated(&site_hit(runtime), options, &enter, &off, runtime))
 }
 
-fn own_hit(runtime: &Runtime) -> TokenStream {
+fn site_hit(runtime: &Runtime) -> TokenStream {
     let rt = runtime.private();
     quote!(if __TRACEGATE_CATEGORIES.kept { #rt::hit(&__TRACEGATE_SITE) } else { #rt::core::option::Option::None })
 }
 
-/// Runs `on` if there is a hit and it passes, and otherwise `off`.
+/// Writes code that runs `on` if there is a hit and it passes, and otherwise `off`.
 fn gated(
     hit: &TokenStream,
     options: &Options,
@@ -158,7 +158,7 @@ fn gated(
     }
 }
 
-/// Evaluates the options, and says whether the record is still wanted.
+/// Writes code that evaluates the options, and says whether the record is still wanted.
 fn passes(options: &Options, runtime: &Runtime) -> TokenStream {
     let rt = runtime.private();
     let (unit, cycle) = (options.unit.iter(), options.cycle.iter());

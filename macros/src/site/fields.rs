@@ -1,28 +1,28 @@
-//! A span's `fields(…)` and `sum(…)`.
+//! Parses and expands a span's `fields(…)` and `sum(…)`.
 
-use crate::syntax::fragments::code;
-use crate::syntax::item::{self, Attribute};
+use crate::group::{self, Member};
+use crate::syntax::fragments::parenthesize;
 use crate::syntax::options::Setting;
-use crate::syntax::tokens::{flattened, is_punct, split_commas, stream};
+use crate::syntax::tokens::{flatten, is_punct, split_commas, split_name, stream, trees};
 use crate::syntax::{Errors, Runtime, ours_at};
-use crate::value::group::{self, Member};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
-use syn::{Error, Ident, Result};
+use syn::{Attribute, Error, Ident, Result};
 
 #[derive(Clone)]
 pub struct Field {
-    /// The field's own, and those of the parameter that it names.
+    /// The field's `#[cfg]` attributes, and those of the parameter that it names.
     pub cfgs: Vec<Attribute>,
     pub name: Ident,
     pub value: TokenStream,
-    treatment: Treatment,
+    encoding: Encoding,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Treatment {
+enum Encoding {
     Stored,
     Summed,
     Debug,
@@ -35,42 +35,35 @@ pub fn parse(setting: &Setting, summed: bool) -> Result<Vec<Field>> {
     } else {
         "id, len = buffer.len(), ?mode"
     })?;
-    let mut fields = Vec::new();
-    for entry in &split_commas(list) {
-        fields.push(field(entry, summed)?);
-    }
-    Ok(fields)
+    split_commas(list).iter().map(|entry| field(entry, summed)).collect()
 }
 
 fn field(entry: &[TokenTree], summed: bool) -> Result<Field> {
-    let (cfgs, rest) = item::attributes(entry, false);
-    if let Some(other) = cfgs.iter().find(|attribute| !attribute.is("cfg")) {
+    let attributes =
+        |input: ParseStream| Ok((Attribute::parse_outer(input)?, trees(input.parse()?)));
+    let (cfgs, rest) = attributes.parse2(stream(entry))?;
+    if let Some(other) = cfgs.iter().find(|attribute| !attribute.path().is_ident("cfg")) {
         return Err(Error::new_spanned(other, "a field takes no attribute but `#[cfg(…)]`"));
     }
-    let (name, value) = match rest {
-        [_, _, second, ..] if is_punct(second, '=') => (None, rest),
-        [name, equals, value @ ..] if is_punct(equals, '=') => (Some(name.clone()), value),
-        _ => (None, rest),
-    };
-    let (treatment, value) = match value.split_first() {
+    let (name, value) = split_name(&rest);
+    let (encoding, value) = match value.split_first() {
         Some((sigil, _)) if summed && (is_punct(sigil, '?') || is_punct(sigil, '%')) => {
             return Err(Error::new_spanned(
                 sigil,
                 "a sum is a number, and is not formatted; remove this",
             ));
         }
-        Some((sigil, value)) if is_punct(sigil, '?') => (Treatment::Debug, value),
-        Some((sigil, value)) if is_punct(sigil, '%') => (Treatment::Display, value),
-        _ => (if summed { Treatment::Summed } else { Treatment::Stored }, value),
+        Some((sigil, value)) if is_punct(sigil, '?') => (Encoding::Debug, value),
+        Some((sigil, value)) if is_punct(sigil, '%') => (Encoding::Display, value),
+        _ => (if summed { Encoding::Summed } else { Encoding::Stored }, value),
     };
     // `self.port` alone is named `port`.
-    let steps = flattened(value);
+    let steps = flatten(value);
     let is_place =
         steps.iter().all(|step| matches!(step, TokenTree::Ident(_)) || is_punct(step, '.'));
-    let name = flattened(name.or_else(|| steps.last().filter(|_| is_place).cloned()).as_slice());
-    match name.as_slice() {
-        [TokenTree::Ident(name)] if !value.is_empty() => {
-            Ok(Field { cfgs, name: name.unraw(), value: code(value), treatment })
+    match name.map(TokenTree::Ident).or_else(|| steps.last().filter(|_| is_place).cloned()) {
+        Some(TokenTree::Ident(name)) if !value.is_empty() => {
+            Ok(Field { cfgs, name: name.unraw(), value: parenthesize(value), encoding })
         }
         _ => Err(Error::new_spanned(
             stream(entry),
@@ -110,7 +103,7 @@ pub fn expand(
         members.push(Member {
             name: field.name.to_string(),
             schema: quote!(<#ty as #rt::TraceValue>::TYPE),
-            role: if field.treatment == Treatment::Summed { quote!(Sum) } else { quote!(Plain) },
+            role: if field.encoding == Encoding::Summed { quote!(Sum) } else { quote!(Plain) },
             encode: quote!(#rt::TraceValue::encode(&self.#index, __out)),
         });
         variables.push(variable);
@@ -130,21 +123,21 @@ pub fn expand(
     }
 }
 
-/// The expression that borrows the field's value, and the statement that makes that a `TraceValue`.
+/// Writes the expression that borrows the field's value, and the statement that makes that a `TraceValue`.
 fn bind(field: &Field, variable: &Ident) -> (TokenStream, TokenStream) {
     let Field { cfgs, value, .. } = field;
     let span = ours_at(value.span());
     // Through a path that begins with `$crate`, an unfit type would be blamed on the whole call too.
     let rt = quote_spanned!(span=> __tracegate_runtime);
     let borrowed = Ident::new(&variable.to_string(), span);
-    let wrapped = match field.treatment {
-        Treatment::Stored => quote_spanned!(span=> #rt::recorded(#borrowed)),
-        Treatment::Summed => quote_spanned!(span=> #rt::summed(#borrowed)),
-        Treatment::Debug => quote_spanned!(span=> #rt::Debugged(&#borrowed)),
-        Treatment::Display => quote_spanned!(span=> #rt::Displayed(&#borrowed)),
+    let wrapped = match field.encoding {
+        Encoding::Stored => quote_spanned!(span=> #rt::recorded(#borrowed)),
+        Encoding::Summed => quote_spanned!(span=> #rt::summed(#borrowed)),
+        Encoding::Debug => quote_spanned!(span=> #rt::Debugged(&#borrowed)),
+        Encoding::Display => quote_spanned!(span=> #rt::Displayed(&#borrowed)),
     };
     let otherwise = (!cfgs.is_empty()).then(|| {
-        let conditions = cfgs.iter().map(Attribute::arguments);
+        let conditions = cfgs.iter().filter_map(|cfg| Some(&cfg.meta.require_list().ok()?.tokens));
         quote!(, #[cfg(not(all(#(all(#conditions)),*)))] #rt::Absent)
     });
     (

@@ -6,22 +6,13 @@ pub mod fields;
 pub mod options;
 mod parse;
 
+pub use parse::Macro;
+
 use crate::syntax::{Errors, Runtime};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Macro {
-    Trace,
-    Emit,
-    Enabled,
-    Span,
-    Output,
-    Error,
-    Report,
-}
-
-/// `input` begins with the `$crate` of the wrapper.
+/// Expands a call. `input` begins with the `$crate` of the wrapper in the runtime.
 pub fn call(which: Macro, input: TokenStream) -> TokenStream {
     let mut tokens = input.into_iter();
     let runtime = tokens.next().map_or(Runtime::new(None), Runtime::from_wrapper);

@@ -1,9 +1,9 @@
-//! The options of every kind of site. Each macro names those that it takes.
+//! Parses the options of every kind of site. Each macro names those that it takes.
 
 use super::fields::{self, Field};
 use crate::syntax::category::CategorySet;
 use crate::syntax::options::{Setting, listed};
-use crate::syntax::tokens::{stream, string};
+use crate::syntax::tokens::{is_format, stream, string};
 use crate::syntax::{Errors, names};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::{Error, Ident, LitInt, LitStr, Path, Result};
@@ -33,7 +33,7 @@ pub enum Limit {
 
 /// What one macro accepts.
 pub struct Grammar {
-    /// How a message names it.
+    /// The words by which a message names the macro.
     pub place: &'static str,
     pub keys: &'static [&'static str],
     pub takes_category: bool,
@@ -51,17 +51,15 @@ impl Options {
     }
 
     pub fn all_fields(&self) -> Vec<Field> {
-        let mut all = self.fields.clone().unwrap_or_default();
-        all.append(&mut self.sums.clone().unwrap_or_default());
-        all
+        self.fields.iter().chain(&self.sums).flatten().cloned().collect()
     }
 
-    /// Those of `fields(…)` and of `sum(…)`.
+    /// Returns the lists of `fields(…)` and of `sum(…)`.
     pub fn field_lists(&mut self) -> impl Iterator<Item = &mut Vec<Field>> {
         self.fields.iter_mut().chain(&mut self.sums)
     }
 
-    /// The user's code that a span evaluates when it begins.
+    /// Returns the user's code that a span evaluates when it begins.
     pub fn expressions(&self) -> TokenStream {
         let (Self { unit, cycle, .. }, fields) = (self, self.all_fields());
         let values = fields.iter().map(|field| &field.value);
@@ -81,7 +79,7 @@ impl Options {
                 _ => refusal(format!("{place} takes no format")),
             };
         }
-        if grammar.takes_format && super::parse::is_format(entry) {
+        if grammar.takes_format && is_format(entry) {
             return refusal("a format is a string literal here; write it out".into());
         }
         if CategorySet::is_meant(entry) {

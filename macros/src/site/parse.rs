@@ -1,12 +1,22 @@
-use super::Macro;
+//! Splits the arguments of a site's macro into its options and what it records.
+
 use super::options::{Grammar, Options};
 use crate::syntax::Errors;
 use crate::syntax::category::CategorySet;
-use crate::syntax::fragments::code;
-use crate::syntax::tokens::{
-    flattened, inside, is_punct, next_expression, split_commas, stream, string,
-};
+use crate::syntax::fragments::parenthesize;
+use crate::syntax::tokens::{inside, is_format, split_commas, split_name, stream, string};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Macro {
+    Trace,
+    Emit,
+    Enabled,
+    Span,
+    Output,
+    Error,
+    Report,
+}
 
 pub struct Call {
     pub which: Macro,
@@ -85,7 +95,7 @@ pub fn call(which: Macro, tokens: &[TokenTree], errors: &mut Errors) -> Call {
     Call { which, options, subject }
 }
 
-/// rustc would only say that a named argument is never used.
+/// Refuses an option after the format string, where rustc would only report an unused argument.
 fn refuse_late_options(subject: &TokenStream, errors: &mut Errors) {
     let arguments = split_commas(subject.clone());
     let [format, _, ..] = &arguments[..] else { return };
@@ -97,47 +107,27 @@ fn refuse_late_options(subject: &TokenStream, errors: &mut Errors) {
     {
         return;
     }
-    for argument in arguments.iter().skip(1 + positional) {
-        if let [TokenTree::Ident(key), equals, ..] = &argument[..] {
-            let name = key.to_string();
-            if is_punct(equals, '=') && LIMITED.contains(&&*name) && !format.contains(&name) {
-                errors
-                    .at(key, format!("options stand before the format string; move `{key}` there"));
-            }
+    for key in arguments.iter().skip(1 + positional).filter_map(|it| split_name(it).0) {
+        let name = key.to_string();
+        if LIMITED.contains(&&*name) && !format.contains(&name) {
+            errors.at(key, format!("options stand before the format string; move `{name}` there"));
         }
     }
 }
 
 type Split = (Vec<Vec<TokenTree>>, Option<TokenStream>);
 
-fn before_format(mut tokens: &[TokenTree]) -> Split {
-    let mut entries = Vec::new();
-    while !tokens.is_empty() {
-        let (entry, rest) = next_expression(tokens);
-        if is_format(entry) {
-            return (entries, Some(code(tokens)));
-        }
-        entries.push(entry.to_vec());
-        tokens = rest;
-    }
-    (entries, None)
+/// Splits the options from the format string and its arguments.
+fn before_format(tokens: &[TokenTree]) -> Split {
+    let entries = split_commas(stream(tokens)).into_iter();
+    let options: Vec<_> = entries.take_while(|entry| !is_format(entry)).collect();
+    let start: usize = options.iter().map(|entry| entry.len() + 1).sum();
+    (options, tokens.get(start..).filter(|rest| !rest.is_empty()).map(parenthesize))
 }
 
-/// A string literal, or a macro call such as `concat!(…)`.
-pub fn is_format(entry: &[TokenTree]) -> bool {
-    match flattened(entry).as_slice() {
-        tokens @ [TokenTree::Literal(_), ..] => string(&tokens[..1]).is_some(),
-        [path @ .., bang, TokenTree::Group(_)] if is_punct(bang, '!') => {
-            path.iter().all(|step| matches!(step, TokenTree::Ident(_)) || is_punct(step, ':'))
-        }
-        _ => false,
-    }
-}
-
+/// Splits the options from the event or the error, which comes last.
 fn before_last(tokens: &[TokenTree]) -> Split {
     let mut entries = split_commas(stream(tokens));
-    let is_option =
-        |last: &Vec<TokenTree>| matches!(&last[..], [_, equals, ..] if is_punct(equals, '='));
-    let last = entries.pop().filter(|last| !last.is_empty() && !is_option(last));
-    (entries, last.map(|last| code(&last)))
+    let last = entries.pop().filter(|last| !last.is_empty() && split_name(last).0.is_none());
+    (entries, last.map(|last| parenthesize(&last)))
 }

@@ -1,20 +1,20 @@
-//! The category of a site: `Nic::Pkt`, or `Nic::Pkt | Nic::Dbg`.
+//! Parses and expands the category of a site: `Nic::Pkt`, or `Nic::Pkt | Nic::Dbg`.
 
-use super::tokens::{flattened, is_joint, is_punct, is_word, stream};
-use super::{Runtime, ours_at};
+use super::runtime::{Runtime, ours_at};
+use super::tokens::{flatten, is_joint, is_punct, is_word, stream};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Path, PathArguments, Result};
 
-/// Empty for a site with no category.
+/// The paths of the variants. A site with no category has none.
 #[derive(Clone, Default)]
 pub struct CategorySet(pub Vec<Path>);
 
 impl CategorySet {
     /// Whether the first argument of a macro is meant as its category, rather than as an option.
     pub fn is_meant(entry: &[TokenTree]) -> bool {
-        match flattened(entry).as_slice() {
+        match flatten(entry).as_slice() {
             [TokenTree::Literal(_), ..] | [] => false,
             [TokenTree::Ident(word)] => !is_lower_case(word),
             [TokenTree::Ident(word), TokenTree::Group(_), ..] => !is_lower_case(word),
@@ -25,11 +25,9 @@ impl CategorySet {
     }
 
     pub fn parse(entry: &[TokenTree]) -> Result<Self> {
-        let mut paths = Vec::new();
-        for part in flattened(entry).split(|token| is_punct(token, '|')) {
-            paths.push(path(part, entry)?);
-        }
-        Ok(Self(paths))
+        let tokens = flatten(entry);
+        let paths = tokens.split(|token| is_punct(token, '|')).map(|part| path(part, entry));
+        paths.collect::<Result<_>>().map(Self)
     }
 
     pub fn expand(&self, runtime: &Runtime) -> TokenStream {
@@ -46,7 +44,7 @@ fn is_lower_case(word: &syn::Ident) -> bool {
     word.to_string().starts_with(|first: char| !first.is_uppercase())
 }
 
-/// `enabled!` uses the path of a generic event as a pattern.
+/// Adds `::` before generic arguments, because `enabled!` uses the path of an event as a pattern.
 fn with_turbofish(mut path: Path) -> Path {
     for segment in &mut path.segments {
         if let PathArguments::AngleBracketed(arguments) = &mut segment.arguments {

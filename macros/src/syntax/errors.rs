@@ -1,16 +1,17 @@
+//! Collects the compile errors of one expansion.
+
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use std::fmt::Display;
 
-/// Collects independent mistakes, so that one compilation reports them all.
+/// Independent mistakes, which one compilation reports together.
 #[derive(Default)]
 pub struct Errors(Vec<syn::Error>);
 
 impl Errors {
     /// Notes a mistake that underlines `culprit`.
     pub fn at(&mut self, culprit: impl ToTokens, message: impl Display) {
-        // As `dyn`, so that syn's function is compiled once.
-        self.0.push(syn::Error::new_spanned(&culprit as &dyn ToTokens, &message as &dyn Display));
+        self.0.push(syn::Error::new_spanned(culprit, message));
     }
 
     /// Notes the mistake in `result`, if it holds one.
@@ -29,8 +30,6 @@ impl Errors {
 
 impl ToTokens for Errors {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        for error in &self.0 {
-            error.to_compile_error().to_tokens(tokens);
-        }
+        tokens.extend(self.0.iter().map(syn::Error::to_compile_error));
     }
 }

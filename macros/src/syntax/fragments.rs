@@ -1,19 +1,21 @@
-//! Keeping the meaning of `macro_rules!` fragments in the user's code.
+//! Keeps the meaning of `macro_rules!` fragments in the user's code.
 //!
 //! The compiler ignores an invisible group once a procedural macro has handled it, so `$sum * 2`
 //! would come back as `1 + 1 * 2`. Groups inside other groups are not handled, and are safe.
 
-use super::tokens::{flattened, inside, is_punct, is_word, trees};
-use super::{item, ours_at};
+use super::runtime::ours_at;
+use super::tokens::{flatten, inside, is_word, stream, trees, ungroup};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use syn::parse::Parser;
+use syn::{Expr, Pat, Path, Type};
 
-/// Expressions or statements, with parentheses for each fragment that an operator could split.
-pub fn code(tokens: &[TokenTree]) -> TokenStream {
+/// Returns the code with parentheses around each fragment that an operator could split.
+pub fn parenthesize(tokens: &[TokenTree]) -> TokenStream {
     let protected = |(at, token): (usize, &TokenTree)| {
         let (before, after) = (tokens[..at].last(), tokens.get(at + 1));
         let is_operand = before.is_some_and(is_operator) || after.is_some_and(continues_expression);
         match inside(token, Delimiter::None) {
-            Some(fragment) if is_operand && can_be_split(&fragment) => {
+            Some(fragment) if is_operand && can_be_split(&trees(fragment.clone())) => {
                 let mut group = Group::new(Delimiter::Parenthesis, fragment);
                 group.set_span(ours_at(token.span()));
                 group.into()
@@ -36,17 +38,19 @@ fn continues_expression(token: &TokenTree) -> bool {
         || is_group(Delimiter::Bracket)
 }
 
-/// Types and patterns take parentheses as well as expressions do. Paths, lifetimes and items do not.
-fn can_be_split(fragment: &TokenStream) -> bool {
-    let tokens = flattened(&trees(fragment.clone()));
-    let [first, .., last] = tokens.as_slice() else { return false };
-    let is_item = item::keyword(fragment).is_some() || is_word(first, "pub") || is_punct(last, ';');
-    // Nothing splits these, and at the start of a statement they end it.
-    let is_block =
-        ["if", "match", "loop", "while", "for", "unsafe"].iter().any(|it| is_word(first, it))
-            && item::block(last).is_some();
-    !is_item
-        && !is_block
-        && !is_punct(first, '\'')
-        && syn::parse2::<syn::Path>(fragment.clone()).is_err()
+/// Expressions, types and patterns take parentheses. Paths, lifetimes and items do not.
+fn can_be_split(fragment: &[TokenTree]) -> bool {
+    let code = stream(&ungroup(fragment));
+    if flatten(fragment).len() < 2 || syn::parse2::<Path>(code.clone()).is_ok() {
+        return false;
+    }
+    match syn::parse2(code.clone()) {
+        // Nothing splits these, and at the start of a statement they end it.
+        Ok(Expr::If(_) | Expr::Match(_) | Expr::Unsafe(_) | Expr::Let(_)) => false,
+        Ok(Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_)) => false,
+        Ok(_) => true,
+        Err(_) => {
+            syn::parse2::<Type>(code.clone()).is_ok() || Pat::parse_multi.parse2(code).is_ok()
+        }
+    }
 }

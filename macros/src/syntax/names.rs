@@ -1,9 +1,9 @@
-//! The names that specs select things by.
+//! Checks and derives the names by which specs select things.
 
 use super::options::Setting;
 use syn::{Error, LitStr, Result};
 
-/// The value of `name = "…"`, if a spec could select it.
+/// Reads the value of `name = "…"`, if a spec could select it.
 pub fn given(setting: &Setting) -> Result<LitStr> {
     let name: LitStr = setting.value("\"some_name\"")?;
     let text = name.value();
@@ -17,12 +17,12 @@ pub fn given(setting: &Setting) -> Result<LitStr> {
     Err(Error::new_spanned(name, advice))
 }
 
-/// What is left of a name when case, `_` and `-` are ignored, as a spec does.
+/// Drops case, `_` and `-` from a name, as a spec does when it compares names.
 pub fn folded(name: &str) -> String {
     name.replace(['_', '-'], "").to_lowercase()
 }
 
-/// `QpInsert` as `qp_insert`, `L2Cache` as `l2_cache`, `HTTPServer` as `http_server`.
+/// Turns `QpInsert` into `qp_insert`, `L2Cache` into `l2_cache` and `HTTPServer` into `http_server`.
 pub fn snake_case(ident: &syn::Ident) -> String {
     let letters: Vec<char> = syn::ext::IdentExt::unraw(ident).to_string().chars().collect();
     let mut name = String::new();

@@ -1,6 +1,7 @@
-//! Lists of options: `flag, key = value, group(…)`.
+//! Parses lists of options: `flag, key = value, group(…)`.
 
-use super::{Errors, fragments, tokens};
+use super::errors::Errors;
+use super::{fragments, tokens};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::fmt::Display;
 use syn::parse::{Parse, Parser};
@@ -15,7 +16,7 @@ pub struct Setting {
 impl Setting {
     /// Reads an option from the tokens between two commas.
     pub fn new(tokens: &[TokenTree]) -> Result<Self> {
-        match tokens::unwrapped(tokens).split_first() {
+        match tokens::ungroup(tokens).split_first() {
             Some((TokenTree::Ident(key), rest)) => {
                 Ok(Self { key: key.clone(), rest: rest.to_vec() })
             }
@@ -33,30 +34,30 @@ impl Setting {
         Err(Error::new_spanned(tokens::stream(&self.rest), message))
     }
 
-    /// The tokens after `=`. `example` shows the user a value that would do.
+    /// Returns the tokens after `=`. `example` shows the user a value that would do.
     pub fn expression(&self, example: &str) -> Result<TokenStream> {
         match self.rest.split_first() {
             Some((equals, value)) if tokens::is_punct(equals, '=') && !value.is_empty() => {
-                Ok(fragments::code(value))
+                Ok(fragments::parenthesize(value))
             }
             _ => Err(Error::new_spanned(&self.key, self.advice(example))),
         }
     }
 
-    /// The value after `=`, parsed.
+    /// Parses the value after `=`.
     pub fn value<T: Parse>(&self, example: &str) -> Result<T> {
         let value = self.expression(example)?;
         syn::parse2(value.clone()).map_err(|_| Error::new_spanned(value, self.advice(example)))
     }
 
-    /// The number after `=`, converted. A refusal underlines the tokens as they were written: syn's
+    /// Converts the number after `=`. An error underlines the tokens as they were written, since syn's
     /// literal spans the digits after a `-` on some compilers only.
     pub fn number<T>(&self, example: &str, convert: fn(syn::LitInt) -> Result<T>) -> Result<T> {
         let written = self.expression(example)?;
         convert(self.value(example)?).map_err(|refusal| Error::new_spanned(written, refusal))
     }
 
-    /// The tokens in the parentheses of `key(…)`.
+    /// Returns the tokens in the parentheses of `key(…)`.
     pub fn list(&self, example: &str) -> Result<TokenStream> {
         match self.rest.as_slice() {
             [TokenTree::Group(list)] if list.delimiter() == Delimiter::Parenthesis => {
@@ -66,7 +67,7 @@ impl Setting {
         }
     }
 
-    /// The value of `crate = path`.
+    /// Reads the value of `crate = path`.
     pub fn crate_path(&self) -> Result<syn::Path> {
         let example = "path::to::tracegate";
         let value = self.expression(example)?;
@@ -74,7 +75,7 @@ impl Setting {
         path.map_err(|_| Error::new_spanned(value, self.advice(example)))
     }
 
-    /// The value of `severity = …`, as the name of a `Severity` variant.
+    /// Reads the value of `severity = …`, as the name of a `Severity` variant.
     pub fn severity(&self) -> Result<Ident> {
         let level: Ident = self.value("warn")?;
         let variant = ["Error", "Warn", "Info", "Debug", "Trace"]
@@ -95,7 +96,7 @@ impl Setting {
         Ok(())
     }
 
-    /// The error for an option that `place` does not take.
+    /// Makes the error for an option that `place` does not take.
     pub fn unknown(&self, place: &str, known: &[&str]) -> Error {
         let message = format!("unknown option `{}`; {place} takes {}", self.key, listed(known));
         Error::new_spanned(&self.key, message)
@@ -106,7 +107,7 @@ impl Setting {
     }
 }
 
-/// The comma-separated entries of every `#[name(…)]` among `attrs`.
+/// Returns the comma-separated entries of every `#[name(…)]` among `attrs`.
 pub fn entries(attrs: &[Attribute], name: &str, errors: &mut Errors) -> Vec<Vec<TokenTree>> {
     let mut found = Vec::new();
     for attr in attrs.iter().filter(|attr| attr.path().is_ident(name)) {
@@ -130,18 +131,12 @@ pub fn each(
     }
 }
 
-/// "`a`, `b` and `c`".
+/// Lists names for a message, as in "`a`, `b` and `c`".
 pub fn listed(names: &[impl Display]) -> String {
-    let mut text = String::new();
-    for (at, name) in names.iter().enumerate() {
-        let joint = if at == 0 {
-            ""
-        } else if at + 1 < names.len() {
-            ", "
-        } else {
-            " and "
-        };
-        text += &format!("{joint}`{name}`");
+    let quoted: Vec<_> = names.iter().map(|name| format!("`{name}`")).collect();
+    match quoted.as_slice() {
+        [] => "nothing".to_owned(),
+        [only] => only.clone(),
+        [others @ .., last] => format!("{} and {last}", others.join(", ")),
     }
-    if names.is_empty() { "nothing".to_owned() } else { text }
 }

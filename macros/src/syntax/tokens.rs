@@ -1,6 +1,11 @@
-//! Cutting token streams apart without parsing the expressions in them.
+//! Small questions about tokens, and the splitting of argument lists.
+//!
+//! The user's expressions stay tokens. syn only finds where each one ends, so a half-typed one
+//! still reaches the compiler, which has the better message for it.
 
-use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Expr, Ident, LitStr, Result, Token};
 
 pub fn stream(tokens: &[TokenTree]) -> TokenStream {
     tokens.iter().cloned().collect()
@@ -18,22 +23,38 @@ pub fn is_word(token: &TokenTree, word: &str) -> bool {
     matches!(token, TokenTree::Ident(ident) if ident == word)
 }
 
-/// Whether `token` is `symbol`, and joined to the symbol that follows it.
+/// Whether `token` is `symbol`, and is joined to the symbol that follows it.
 pub fn is_joint(token: &TokenTree, symbol: char) -> bool {
     matches!(token, TokenTree::Punct(p) if p.as_char() == symbol && p.spacing() == Spacing::Joint)
 }
 
-/// The string literal that `tokens` are, if they are one.
-pub fn string(tokens: &[TokenTree]) -> Option<syn::LitStr> {
-    let [TokenTree::Literal(literal)] = &unwrapped(tokens)[..] else { return None };
-    match syn::Lit::new(literal.clone()) {
-        syn::Lit::Str(text) => Some(text),
-        _ => None,
+/// Returns the string literal that `tokens` are, if they are one.
+pub fn string(tokens: &[TokenTree]) -> Option<LitStr> {
+    syn::parse2(stream(tokens)).ok()
+}
+
+/// Whether `tokens` start with a string literal, or are a macro call such as `concat!(…)`.
+pub fn is_format(tokens: &[TokenTree]) -> bool {
+    flatten(tokens).get(..1).and_then(string).is_some()
+        || syn::parse2::<syn::Macro>(stream(tokens)).is_ok()
+}
+
+/// Splits `name = value` into its two parts. Anything else is all value.
+pub fn split_name(tokens: &[TokenTree]) -> (Option<Ident>, &[TokenTree]) {
+    match tokens {
+        [_, first, second, ..] if is_joint(first, '=') && is_punct(second, '=') => (None, tokens),
+        [name, equals, value @ ..] if is_punct(equals, '=') => {
+            match &flatten(std::slice::from_ref(name))[..] {
+                [TokenTree::Ident(name)] => (Some(name.clone()), value),
+                _ => (None, tokens),
+            }
+        }
+        _ => (None, tokens),
     }
 }
 
 /// Whether `word` occurs in `tokens`, at any depth.
-pub fn mentions(tokens: TokenStream, word: &proc_macro2::Ident) -> bool {
+pub fn mentions(tokens: TokenStream, word: &Ident) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Group(group) => mentions(group.stream(), word),
         TokenTree::Ident(ident) => ident == *word,
@@ -41,7 +62,7 @@ pub fn mentions(tokens: TokenStream, word: &proc_macro2::Ident) -> bool {
     })
 }
 
-/// The contents of `token`, if it is a group with this delimiter.
+/// Returns the contents of `token`, if it is a group with this delimiter.
 pub fn inside(token: &TokenTree, delimiter: Delimiter) -> Option<TokenStream> {
     match token {
         TokenTree::Group(group) if group.delimiter() == delimiter => Some(group.stream()),
@@ -49,87 +70,65 @@ pub fn inside(token: &TokenTree, delimiter: Delimiter) -> Option<TokenStream> {
     }
 }
 
-/// The position of the first token that is `wanted` and outside all `<…>`. For types and
-/// signatures, where `<` never compares. A `>` that closes nothing counts as outside.
-pub fn position_outside_angles(
-    tokens: &[TokenTree],
-    wanted: fn(&TokenTree) -> bool,
-) -> Option<usize> {
-    let mut angles = 0_usize;
-    (0..tokens.len()).find(|&at| {
-        if is_punct(&tokens[at], '>') && at > 0 && is_joint(&tokens[at - 1], '-') {
-            return false;
-        }
-        let is_found = angles == 0 && wanted(&tokens[at]);
-        angles += usize::from(is_punct(&tokens[at], '<'));
-        angles = angles.saturating_sub(is_punct(&tokens[at], '>').into());
-        is_found
-    })
+/// Returns `group` with other contents. It keeps its span, and with that its edition.
+pub fn with_contents(group: &Group, contents: TokenStream) -> Group {
+    let mut replaced = Group::new(group.delimiter(), contents);
+    replaced.set_span(group.span());
+    replaced
 }
 
-/// The tokens without the invisible groups that `macro_rules!` puts around its fragments.
-pub fn flattened(tokens: &[TokenTree]) -> Vec<TokenTree> {
-    let mut flat = Vec::new();
-    for token in tokens {
-        match inside(token, Delimiter::None) {
-            Some(fragment) => flat.append(&mut flattened(&trees(fragment))),
-            None => flat.push(token.clone()),
-        }
-    }
-    flat
+/// Removes the invisible groups that `macro_rules!` puts around its fragments.
+pub fn flatten(tokens: &[TokenTree]) -> Vec<TokenTree> {
+    let open = |token: &TokenTree| match inside(token, Delimiter::None) {
+        Some(fragment) => flatten(&trees(fragment)),
+        None => vec![token.clone()],
+    };
+    tokens.iter().flat_map(open).collect()
 }
 
-/// The tokens of a lone `macro_rules!` fragment. Among other tokens, its grouping still matters.
-pub fn unwrapped(tokens: &[TokenTree]) -> Vec<TokenTree> {
+/// Opens a `macro_rules!` fragment that stands alone. Among other tokens, its grouping matters.
+pub fn ungroup(tokens: &[TokenTree]) -> Vec<TokenTree> {
     match tokens {
         [TokenTree::Group(group)] if group.delimiter() == Delimiter::None => {
-            unwrapped(&trees(group.stream()))
+            ungroup(&trees(group.stream()))
         }
         _ => tokens.to_vec(),
     }
 }
 
-/// The expressions of a comma-separated list.
-pub fn split_commas(list: TokenStream) -> Vec<Vec<TokenTree>> {
-    let tokens = trees(list);
-    let mut rest = tokens.as_slice();
-    let mut entries = Vec::new();
-    while !rest.is_empty() {
-        let (entry, after) = next_expression(rest);
-        entries.push(entry.to_vec());
-        rest = after;
-    }
-    entries
+/// Advances `input` as far as its fork `ahead`, and returns the tokens between as they were written.
+pub fn take_until(input: ParseStream, ahead: ParseStream) -> Vec<TokenTree> {
+    std::iter::from_fn(|| (input.cursor() < ahead.cursor()).then(|| input.parse().ok())?).collect()
 }
 
-/// The first expression, and what follows its comma. Commas in generic arguments and in a
-/// closure's parameters belong to the expression.
-pub fn next_expression(tokens: &[TokenTree]) -> (&[TokenTree], &[TokenTree]) {
-    let mut angles = 0_usize;
-    let mut in_parameters = false;
-    let mut in_cast = false;
-    let mut after_operand = false;
-    for (index, token) in tokens.iter().enumerate() {
-        let follows = |symbol| index > 0 && is_joint(&tokens[index - 1], symbol);
-        let TokenTree::Punct(punct) = token else {
-            in_cast |= is_word(token, "as");
-            after_operand = !["move", "if", "match", "return"].iter().any(|w| is_word(token, w));
-            continue;
-        };
-        match punct.as_char() {
-            ',' if angles == 0 && !in_parameters => {
-                return (&tokens[..index], &tokens[index + 1..]);
-            }
-            '<' if angles > 0 || in_cast || !(after_operand || follows('<')) => angles += 1,
-            '>' if angles > 0 && !follows('-') => angles -= 1,
-            '|' if in_parameters => in_parameters = false,
-            '|' if !after_operand && !follows('|') => in_parameters = true,
-            ':' => {}
-            _ => in_cast = false,
+/// Splits a list at its commas, except for those inside an expression, as in `f::<A, B>()`.
+pub fn split_commas(list: TokenStream) -> Vec<Vec<TokenTree>> {
+    let entries = |input: ParseStream| {
+        let mut entries = Vec::new();
+        while !input.is_empty() {
+            let ahead = input.fork();
+            let mut entry = match skip_entry(&ahead) {
+                Ok(()) => take_until(input, &ahead),
+                Err(_) => Vec::new(),
+            };
+            entry.extend(std::iter::from_fn(|| input.parse().ok().filter(|it| !is_punct(it, ','))));
+            entries.push(entry);
         }
-        after_operand = punct.as_char() == '?';
+        Ok(entries)
+    };
+    entries.parse2(list).expect("every token belongs to an entry")
+}
+
+/// Skips the most that an entry of any list can be: `#[attribute] name = ?expression`.
+fn skip_entry(input: ParseStream) -> Result<()> {
+    input.call(Attribute::parse_outer)?;
+    if input.peek2(Token![=]) && !input.peek2(Token![==]) {
+        input.call(<Ident as syn::ext::IdentExt>::parse_any)?;
+        input.parse::<Token![=]>()?;
     }
-    (tokens, &[])
+    input.parse::<Option<Token![?]>>()?;
+    input.parse::<Option<Token![%]>>()?;
+    input.parse::<Expr>().map(drop)
 }
 
 #[cfg(test)]
@@ -137,22 +136,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_commas_between_expressions_split() {
-        for expression in [
+    fn only_commas_between_entries_split() {
+        for entry in [
             "unit = f::<A, B<C, D>>(x, y)",
             "unit = <Map<K, V>>::new().len()",
-            "unit = x as Wide<u8, u8>",
+            "unit = &p as *const Pair<u8, u8> as usize",
             "unit = a < b",
-            "unit = a << 2",
             "unit = a || b | c",
-            "unit = x? < y",
             "unit = x as u8 + 1 < y",
-            "f = |a, b| a > b",
-            "f = || 1",
-            "f = g::<fn() -> u8, u8>()",
+            "f = |a, b| -> Pair<u8, u8> { a > b }",
+            "#[cfg(unix)] type = %g::<fn() -> u8, u8>()",
+            "?x as &dyn Trait<u8, Item = u8>",
+            "half.typed.",
+            "",
         ] {
-            let list = format!("{expression}, next > 1, last,").parse().unwrap();
-            assert_eq!(split_commas(list).len(), 3, "{expression}");
+            let list = format!("{entry}, next > 1, last,").parse().unwrap();
+            assert_eq!(split_commas(list).len(), 3, "{entry}");
         }
     }
 }

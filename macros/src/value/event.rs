@@ -1,12 +1,14 @@
-//! `#[trace_event]` on a struct.
+//! Expands `#[trace_event]` on a struct into its `TraceValue` impl and its metadata.
 
-use super::{expand, group, parse};
+use super::{expand, parse};
+use crate::group;
 use crate::site::options::{Grammar, Options};
 use crate::syntax::tokens::split_commas;
 use crate::syntax::{Errors, Runtime, doc_text, names, options};
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Data, DeriveInput};
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Data, DeriveInput, Token, Visibility};
 
 const GRAMMAR: Grammar = Grammar {
     place: "an event, beside its category and format,",
@@ -15,8 +17,19 @@ const GRAMMAR: Grammar = Grammar {
     takes_format: true,
 };
 
+/// Whether `item` starts as a struct does. What follows may be half-typed.
+pub fn is_struct(item: &TokenStream) -> bool {
+    let start = |input: ParseStream| {
+        input.call(Attribute::parse_outer)?;
+        input.parse::<Visibility>()?;
+        input.parse::<Token![struct]>()?;
+        input.parse::<TokenStream>()
+    };
+    start.parse2(item.clone()).is_ok()
+}
+
 /// Hands the struct to the derive, which also reports the mistakes in `arguments`.
-pub fn mark(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
+pub fn attribute(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
     let options =
         Options::parse(&split_commas(arguments.clone()), &GRAMMAR, &mut Errors::default());
     let rt = Runtime::new(options.crate_path.as_ref()).private();
@@ -42,7 +55,7 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
     let name = options.name.map_or_else(|| names::snake_case(ident), |name| name.value());
     let fields = expand::fixed_schema(input, &rt).unwrap_or_else(|| match model.is_newtype {
         true => quote!(&#rt::Type::Generic),
-        false => group::declared(&mut model.fields.iter().map(|field| field.name.clone()), &rt),
+        false => group::declared(model.fields.iter().map(|field| field.name.clone()), &rt),
     });
     let (location, help) =
         (runtime.invoke_at(ident.span(), "here", &TokenStream::new()), doc_text(&input.attrs));

@@ -1,5 +1,7 @@
-use super::group::{self, Member};
-use super::parse::{Field, Structure, Treatment};
+//! Writes the `TraceValue` impl of a struct.
+
+use super::parse::{Encoding, Field, Structure};
+use crate::group::{self, Member};
 use crate::syntax::tokens::mentions;
 use crate::syntax::{Runtime, ours_at};
 use proc_macro2::TokenStream;
@@ -7,7 +9,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Generics, parse_quote};
 
-/// An event's schema is always a group, even if it is a newtype of something else.
+/// Writes the impl. An event's schema is always a group, even if the struct is a newtype.
 pub fn structure(model: &Structure<'_>, is_event: bool, runtime: &Runtime) -> TokenStream {
     let (rt, ident) = (runtime.private(), &model.input.ident);
     let members: Vec<_> = model.fields.iter().map(|field| member(field, model, runtime)).collect();
@@ -60,8 +62,8 @@ fn member(field: &Field<'_>, model: &Structure<'_>, runtime: &Runtime) -> Member
         let encode = quote_spanned!(span=> #rt::TraceValue::encode(&#rt::#adapter(&#place), #out));
         (quote!(&#rt::Type::Text), encode)
     };
-    let (schema, encode) = match &field.treatment {
-        Treatment::Stored | Treatment::Hex => {
+    let (schema, encode) = match &field.encoding {
+        Encoding::Stored | Encoding::Hex => {
             let how = if is_generic(field, model) {
                 quote_spanned!(span=> TraceValue)
             } else {
@@ -70,15 +72,15 @@ fn member(field: &Field<'_>, model: &Structure<'_>, runtime: &Runtime) -> Member
             let ty = quote_spanned!(span=> <#ty as #rt::#how>);
             (quote_spanned!(span=> #ty::TYPE), quote_spanned!(span=> #ty::encode(&#place, #out)))
         }
-        Treatment::Symbolic(names) => named(quote!(Symbol), names),
-        Treatment::Flags(names) => named(quote!(Flags), names),
-        Treatment::Debug => formatted(quote!(Debugged)),
-        Treatment::Display => formatted(quote!(Displayed)),
-        Treatment::Skip | Treatment::Unknown => {
+        Encoding::Symbolic(names) => named(quote!(Symbol), names),
+        Encoding::Flags(names) => named(quote!(Flags), names),
+        Encoding::Debug => formatted(quote!(Debugged)),
+        Encoding::Display => formatted(quote!(Displayed)),
+        Encoding::Skip | Encoding::Unknown => {
             (quote!(&#rt::Type::Generic), quote!(#rt::TraceValue::encode(&#rt::Absent, #out)))
         }
     };
-    let role = if matches!(field.treatment, Treatment::Hex) { quote!(Hex) } else { quote!(Plain) };
+    let role = if matches!(field.encoding, Encoding::Hex) { quote!(Hex) } else { quote!(Plain) };
     Member { name: field.name.clone(), schema, role, encode }
 }
 
@@ -90,16 +92,16 @@ fn is_generic(field: &Field<'_>, model: &Structure<'_>) -> bool {
         .any(|parameter| mentions(field.ty.to_token_stream(), &parameter.ident))
 }
 
-/// The struct's generics, with what each generic field needs.
+/// Returns the struct's generics, with the bound that each generic field needs.
 pub fn bounded(model: &Structure<'_>, runtime: &Runtime) -> Generics {
     let (rt, mut generics) = (runtime.private(), model.input.generics.clone());
     for field in model.fields.iter().filter(|field| is_generic(field, model)) {
-        let bound = match field.treatment {
-            Treatment::Stored | Treatment::Hex => quote!(#rt::TraceValue),
-            Treatment::Symbolic(_) | Treatment::Flags(_) => quote!(#rt::Integer),
-            Treatment::Debug => quote!(#rt::core::fmt::Debug),
-            Treatment::Display => quote!(#rt::core::fmt::Display),
-            Treatment::Skip | Treatment::Unknown => continue,
+        let bound = match field.encoding {
+            Encoding::Stored | Encoding::Hex => quote!(#rt::TraceValue),
+            Encoding::Symbolic(_) | Encoding::Flags(_) => quote!(#rt::Integer),
+            Encoding::Debug => quote!(#rt::core::fmt::Debug),
+            Encoding::Display => quote!(#rt::core::fmt::Display),
+            Encoding::Skip | Encoding::Unknown => continue,
         };
         let ty = field.ty;
         generics.make_where_clause().predicates.push(parse_quote!(#ty: #bound));
@@ -107,7 +109,7 @@ pub fn bounded(model: &Structure<'_>, runtime: &Runtime) -> Generics {
     generics
 }
 
-/// The schema as a constant, unless it depends on parameters. Lifetimes make no difference to it.
+/// Names the schema as a constant, unless it depends on parameters other than lifetimes.
 pub fn fixed_schema(input: &DeriveInput, rt: &TokenStream) -> Option<TokenStream> {
     let (ident, generics) = (&input.ident, &input.generics);
     let lifetimes: Vec<_> = generics.lifetimes().map(|_| quote!('static)).collect();
@@ -125,7 +127,7 @@ fn checks(model: &Structure<'_>, runtime: &Runtime) -> Option<TokenStream> {
     let mut checks =
         model.template.as_ref().map(|it| it.checks(schema_of, runtime)).unwrap_or_default();
     for (at, field) in
-        model.fields.iter().enumerate().filter(|(_, it)| matches!(it.treatment, Treatment::Hex))
+        model.fields.iter().enumerate().filter(|(_, it)| matches!(it.encoding, Encoding::Hex))
     {
         let (rt, schema) = (runtime.private_at(field.ty.span()), schema_of(at));
         let message = "`hex` is for integers; remove it";
@@ -134,7 +136,7 @@ fn checks(model: &Structure<'_>, runtime: &Runtime) -> Option<TokenStream> {
     (!checks.is_empty()).then(|| quote!(#[allow(deprecated)] const _: () = { #checks };))
 }
 
-/// An impl for a type that has an error already, so that its uses give no more.
+/// Writes an impl for a type that has an error already, so that its uses give no more.
 pub fn stub(input: &DeriveInput, runtime: &Runtime) -> TokenStream {
     let (rt, ident) = (runtime.private(), &input.ident);
     let (parameters, arguments, bounds) = input.generics.split_for_impl();

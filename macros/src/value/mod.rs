@@ -1,8 +1,7 @@
-//! `#[derive(TraceValue)]`, and `#[trace_event]` on a struct, which is that and a metadata.
+//! `#[derive(TraceValue)]`, and `#[trace_event]` on a struct, which also makes it an event.
 
 pub mod event;
 mod expand;
-pub mod group;
 mod parse;
 mod symbols;
 mod template;

@@ -1,3 +1,5 @@
+//! Reads a struct and the `#[trace(…)]` options of its fields.
+
 use super::template::Template;
 use crate::syntax::tokens::is_word;
 use crate::syntax::{Errors, options};
@@ -6,9 +8,9 @@ use syn::{DeriveInput, Error, Fields, LitStr, Member, Type};
 
 pub struct Structure<'a> {
     pub input: &'a DeriveInput,
-    /// Without the skipped ones.
+    /// The fields that are not skipped.
     pub fields: Vec<Field<'a>>,
-    /// One unnamed field, which the struct stands for.
+    /// Whether the struct stands for its one unnamed field.
     pub is_newtype: bool,
     pub is_packed: bool,
     pub template: Option<Template>,
@@ -18,10 +20,11 @@ pub struct Field<'a> {
     pub member: Member,
     pub name: String,
     pub ty: &'a Type,
-    pub treatment: Treatment,
+    pub encoding: Encoding,
 }
 
-pub enum Treatment {
+/// How a field is recorded.
+pub enum Encoding {
     Stored,
     Hex,
     Symbolic(Type),
@@ -29,7 +32,7 @@ pub enum Treatment {
     Debug,
     Display,
     Skip,
-    /// Its options were wrong, so nothing is asked of its type.
+    /// The field's options were wrong, so nothing is asked of its type.
     Unknown,
 }
 
@@ -39,19 +42,14 @@ pub fn structure<'a>(
     mut format: Option<LitStr>,
     errors: &mut Errors,
 ) -> Structure<'a> {
-    let (mut fields, mut names, mut skipped) = (vec![], vec![], vec![]);
-    for (written, member) in written.iter().zip(written.members()) {
-        let field = field(written, member, errors);
-        if matches!(field.treatment, Treatment::Skip) {
-            skipped.push(field.name);
-        } else {
-            names.push(field.name.clone());
-            fields.push(field);
-        }
-    }
+    let all = written.iter().zip(written.members()).map(|(it, member)| field(it, member, errors));
+    let (skipped, fields): (Vec<_>, Vec<_>) =
+        all.partition(|it| matches!(it.encoding, Encoding::Skip));
+    let [names, skipped] =
+        [&fields, &skipped].map(|list| Vec::from_iter(list.iter().map(|it| it.name.clone())));
     let is_single = skipped.is_empty() && matches!(&fields[..], [only] if only.name == "0");
     // `hex` belongs to a field, so that newtype stays a group, and prints as its one field.
-    let is_newtype = is_single && !matches!(fields[0].treatment, Treatment::Hex);
+    let is_newtype = is_single && !matches!(fields[0].encoding, Encoding::Hex);
     if is_single && !is_newtype {
         format.get_or_insert_with(|| LitStr::new("{0}", input.ident.span()));
     }
@@ -63,20 +61,20 @@ pub fn structure<'a>(
 }
 
 fn field<'a>(field: &'a syn::Field, member: Member, errors: &mut Errors) -> Field<'a> {
-    let (mut treatment, errors_before) = (None, errors.len());
+    let (mut encoding, errors_before) = (None, errors.len());
     options::each(&field.attrs, "trace", errors, |it| {
         let chosen =
             match &*it.key.to_string() {
-                "hex" => it.flag().map(|_| Treatment::Hex),
-                "symbolic" => it.value("Opcode").map(Treatment::Symbolic),
-                "flags" => it.value("SendFlag").map(Treatment::Flags),
-                "debug" => it.flag().map(|_| Treatment::Debug),
-                "display" => it.flag().map(|_| Treatment::Display),
-                "skip" => it.flag().map(|_| Treatment::Skip),
+                "hex" => it.flag().map(|_| Encoding::Hex),
+                "symbolic" => it.value("Opcode").map(Encoding::Symbolic),
+                "flags" => it.value("SendFlag").map(Encoding::Flags),
+                "debug" => it.flag().map(|_| Encoding::Debug),
+                "display" => it.flag().map(|_| Encoding::Display),
+                "skip" => it.flag().map(|_| Encoding::Skip),
                 _ => Err(it
                     .unknown("a field", &["hex", "symbolic", "flags", "debug", "display", "skip"])),
             };
-        match treatment.replace(chosen?) {
+        match encoding.replace(chosen?) {
             Some(_) => Err(Error::new_spanned(&it.key, "a field takes one option; remove one")),
             None => Ok(()),
         }
@@ -85,10 +83,10 @@ fn field<'a>(field: &'a syn::Field, member: Member, errors: &mut Errors) -> Fiel
         Member::Named(ident) => ident.unraw().to_string(),
         Member::Unnamed(index) => index.index.to_string(),
     };
-    let treatment = if errors.len() > errors_before {
-        Treatment::Unknown
+    let encoding = if errors.len() > errors_before {
+        Encoding::Unknown
     } else {
-        treatment.unwrap_or(Treatment::Stored)
+        encoding.unwrap_or(Encoding::Stored)
     };
-    Field { member, name, ty: &field.ty, treatment }
+    Field { member, name, ty: &field.ty, encoding }
 }

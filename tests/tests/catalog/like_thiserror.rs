@@ -127,6 +127,49 @@ alike! {
 }
 
 alike! {
+    generic_arguments_inside_arguments {
+        trait Lookup<K> { type Item; fn get(&self, key: K) -> Self::Item; }
+        impl Lookup<u8> for u8 { type Item = u8; fn get(&self, key: u8) -> u8 { self + key } }
+        fn first(table: &dyn Lookup<u8, Item = u8>) -> u8 { table.get(1) }
+        impl std::fmt::Debug for dyn Lookup<u8, Item = u8> + '_ {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result { first(self).fmt(f) }
+        }
+        #[derive(Debug, Derive)]
+        enum Angles {
+            #[error("{}", None::<u8>.is_some())] Method,
+            #[error("{}", None::<Vec<fn() -> u8>>.map_or(0, |all| all.len()) > *.0)] Nested(usize),
+            #[error("{}", std::cmp::min::<u8>(1, 2) < *.0 && .0 > .1)] Compared(u8, u8),
+            #[error("{:?} {n}", .n as &dyn Lookup<u8, Item = u8>, n = 7)] Cast { n: u8 },
+        }
+    }
+    Angles::Method => "false", 0;
+    Angles::Nested(1) => "false", 0;
+    Angles::Compared(3, 2) => "true", 0;
+    Angles::Cast { n: 2 } => "3 7", 0;
+}
+
+alike! {
+    unsized_types {
+        #[derive(Debug, Derive)]
+        #[error("{0}")]
+        struct Text(str);
+        #[derive(Debug, Derive)]
+        #[error("{path}")]
+        struct Located { source: std::io::Error, path: std::path::Path }
+        #[derive(Debug, Derive)]
+        #[error("{0:?}")]
+        struct Tail<T: ?Sized>(T);
+        fn sliced() -> &'static Tail<[u8]> {
+            fn is_error<T: Error + ?Sized>() {}
+            is_error::<Text>();
+            is_error::<Located>();
+            &Tail([1, 2])
+        }
+    }
+    sliced() => "[1, 2]", 0;
+}
+
+alike! {
     widths_and_pointers {
         #[derive(Debug, Derive)]
         enum Layout {

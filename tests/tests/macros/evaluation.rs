@@ -1,6 +1,6 @@
 //! What a site evaluates, and what its arguments may contain.
 
-use crate::fixtures::{Nic, messages};
+use crate::fixtures::{Nic, messages, records};
 use std::cell::RefCell;
 use std::future::ready;
 use std::num::ParseIntError;
@@ -144,4 +144,30 @@ fn sites_are_expressions_and_nest() {
         });
     });
     assert_eq!(seen, ["false", "inner", "2"]);
+}
+
+#[test]
+fn a_comma_in_the_type_of_a_cast_does_not_end_an_option() {
+    struct Pair<A, B>(A, B);
+    let pair = Pair(1_u8, 2_u8);
+    let seen = records("all", || {
+        trace!(unit = &pair as *const Pair<u8, u8> as usize, "{} {}", pair.0, pair.1);
+    });
+    assert_eq!(seen[0].unit().map(|unit| unit as usize), Some((&raw const pair).addr()));
+    assert_eq!(seen[0].message(), "1 2");
+}
+
+#[test]
+fn a_body_may_start_with_a_variable_that_is_named_like_a_keyword() {
+    #[trace_event]
+    fn count(union: u8, extra: Option<usize>) -> usize {
+        union as usize
+            + match extra {
+                Some(extra) => extra * 2,
+                None => 1,
+            }
+    }
+
+    let seen = messages("all", || assert_eq!(count(1, Some(2)), 5));
+    assert_eq!(seen, ["enter count", "exit count returned"]);
 }

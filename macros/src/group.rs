@@ -1,15 +1,15 @@
-//! The code for a group of fields, be they a struct's or a span's.
+//! Writes the schema and the encoder of a group of fields, be they a struct's or a span's.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
 pub struct Member {
     pub name: String,
-    /// A `&'static Type`.
+    /// An expression of the type `&'static Type`.
     pub schema: TokenStream,
-    /// A variant of `Role`.
+    /// The name of a variant of `Role`.
     pub role: TokenStream,
-    /// Puts the value into `__out`.
+    /// The call that puts the value into `__out`.
     pub encode: TokenStream,
 }
 
@@ -33,17 +33,16 @@ pub fn with_fields(
     }
 }
 
-/// The schema of fields of which only the names are known before the site runs.
-pub fn declared(names: &mut dyn Iterator<Item = String>, rt: &TokenStream) -> TokenStream {
-    let mut members = Vec::new();
-    for name in names {
-        let schema = quote!(&#rt::Type::Generic);
-        members.push(Member { name, schema, role: quote!(Plain), encode: quote!() });
-    }
+/// Writes the schema of fields of which only the names are known before the site runs.
+pub fn declared(names: impl Iterator<Item = String>, rt: &TokenStream) -> TokenStream {
+    let generic = quote!(&#rt::Type::Generic);
+    let members: Vec<_> = names
+        .map(|name| Member { name, schema: generic.clone(), role: quote!(Plain), encode: quote!() })
+        .collect();
     if members.is_empty() { quote!(&#rt::Type::Absent) } else { schema(&members, None, rt) }
 }
 
-/// The inside of an `impl TraceValue`.
+/// Writes the inside of an `impl TraceValue`.
 pub fn items(schema: &TokenStream, members: &[Member], rt: &TokenStream) -> TokenStream {
     let encodes = members.iter().map(|member| &member.encode);
     quote! {

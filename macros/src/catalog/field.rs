@@ -1,0 +1,70 @@
+//! One field of a catalog's struct or variant.
+
+use proc_macro2::Span;
+use quote::format_ident;
+use syn::ext::IdentExt;
+use syn::{Attribute, GenericArgument, Ident, Member, PathArguments, Type};
+
+pub struct Field<'a> {
+    pub member: Member,
+    pub ty: &'a Type,
+    pub source: Option<&'a Attribute>,
+    pub from: Option<&'a Attribute>,
+}
+
+impl<'a> Field<'a> {
+    /// Returns the name by which a placeholder refers to the field.
+    pub fn name(&self) -> String {
+        match &self.member {
+            Member::Named(name) => name.unraw().to_string(),
+            Member::Unnamed(index) => index.index.to_string(),
+        }
+    }
+
+    /// Returns the variable that holds a reference to the field, once its variant is matched.
+    pub fn binding(&self) -> Ident {
+        match &self.member {
+            Member::Named(name) => name.clone(),
+            Member::Unnamed(index) => format_ident!("_{}", index.index),
+        }
+    }
+
+    /// Returns that variable, placed so that rustc's errors about it underline `span`.
+    pub fn binding_at(&self, span: Span) -> Ident {
+        let mut binding = self.binding();
+        binding.set_span(binding.span().located_at(span));
+        binding
+    }
+
+    /// Returns the attribute that makes the field the source.
+    pub fn marker(&self) -> Option<&'a Attribute> {
+        self.from.or(self.source)
+    }
+
+    /// Returns `T` if the field is an `Option<T>`.
+    pub fn optional(&self) -> Option<&'a Type> {
+        let segment = last_segment(self.ty).filter(|segment| segment.ident == "Option")?;
+        let PathArguments::AngleBracketed(list) = &segment.arguments else { return None };
+        match list.args.first() {
+            Some(GenericArgument::Type(inner)) if list.args.len() == 1 => Some(inner),
+            _ => None,
+        }
+    }
+
+    /// Returns the field's type, without an `Option` around it.
+    pub fn inner_type(&self) -> &'a Type {
+        self.optional().unwrap_or(self.ty)
+    }
+
+    pub fn is_backtrace(&self) -> bool {
+        last_segment(self.inner_type()).is_some_and(|segment| segment.ident == "Backtrace")
+    }
+}
+
+fn last_segment(ty: &Type) -> Option<&syn::PathSegment> {
+    match ty {
+        Type::Group(group) => last_segment(&group.elem),
+        Type::Path(path) => path.path.segments.last(),
+        _ => None,
+    }
+}
