@@ -88,7 +88,7 @@ fn children_processor_time() -> f64 {
     ticks.sum::<f64>() / 100.0
 }
 
-fn succeed(command: &mut Command) -> String {
+pub fn succeed(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|cause| panic!("cannot run {command:?}: {cause}"));
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()

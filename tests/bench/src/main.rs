@@ -1,15 +1,19 @@
-//! `cargo run --release [ROW…]` measures the rows whose names begin so, or all of them.
+//! `cargo run --release -- [--against COMMIT] [--rounds N] [ROW…]` measures the rows whose names
+//! begin so, or all of them: beside floors and peers, or beside another commit of tracegate.
 //!
 //! Every case runs in a process of its own, since the peers install themselves globally. The cases
 //! of a row take turns, so that a slow minute of the machine hits them all.
 
 mod arrival;
+mod baseline;
 mod cases;
+mod comparison;
 mod generated;
 mod measure;
 mod report;
 mod rows;
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
@@ -20,17 +24,49 @@ fn main() -> ExitCode {
         cases::run(case, count.parse().expect("a count"), folder.as_ref());
         return ExitCode::SUCCESS;
     }
-    let is_chosen =
-        |name: &str| arguments.is_empty() || arguments.iter().any(|it| name.starts_with(it));
-    let chosen: Vec<_> = rows::ALL.iter().filter(|(name, _)| is_chosen(name)).collect();
-    if chosen.is_empty() {
-        let names: Vec<_> = rows::ALL.iter().map(|(name, _)| *name).collect();
-        eprintln!("no such row; there are: {}", names.join(", "));
-        return ExitCode::FAILURE;
+    run(arguments).unwrap_or_else(|mistake| {
+        eprintln!("{mistake}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run(arguments: Vec<String>) -> Result<ExitCode, String> {
+    let (mut arguments, mut against, mut prefixes) = (arguments.into_iter(), None, Vec::new());
+    while let Some(argument) = arguments.next() {
+        match argument.as_str() {
+            "--against" => against = Some(arguments.next().ok_or("--against needs a commit")?),
+            "--rounds" => {
+                let rounds = arguments.next().and_then(|it| it.parse::<NonZeroUsize>().ok());
+                let rounds = rounds.ok_or("--rounds needs a number above 0")?.get();
+                measure::CHOSEN_ROUNDS.set(rounds).or(Err("--rounds is given twice"))?;
+            }
+            _ => prefixes.push(argument),
+        }
     }
     let mut report = report::Report::default();
-    chosen.iter().for_each(|(_, row)| row(&mut report));
-    report.finish()
+    if let Some(commit) = against {
+        let rows = chosen(&comparison::ALL, &prefixes)?;
+        let programs = [baseline::build(&commit), std::env::current_exe().unwrap()];
+        println!("From {commit} to the working tree");
+        let mut comparison = comparison::Comparison { programs, report: &mut report };
+        rows.iter().for_each(|row| row(&mut comparison));
+    } else {
+        chosen(&rows::ALL, &prefixes)?.iter().for_each(|row| row(&mut report));
+    }
+    Ok(report.finish())
+}
+
+/// The rows whose names begin with one of `prefixes`, or all rows if there is none.
+fn chosen<Row: Copy>(all: &[(&str, Row)], prefixes: &[String]) -> Result<Vec<Row>, String> {
+    let names: Vec<_> = all.iter().map(|(name, _)| *name).collect();
+    if let Some(unknown) =
+        prefixes.iter().find(|it| !names.iter().any(|name| name.starts_with(*it)))
+    {
+        return Err(format!("there is no row `{unknown}`; there are: {}", names.join(", ")));
+    }
+    let is_chosen =
+        |name: &str| prefixes.is_empty() || prefixes.iter().any(|it| name.starts_with(it));
+    Ok(all.iter().filter(|(name, _)| is_chosen(name)).map(|(_, row)| *row).collect())
 }
 
 // ticklog's macros find each other only in the root of a crate.

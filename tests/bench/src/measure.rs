@@ -3,13 +3,22 @@
 use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
+use std::sync::OnceLock;
 
-const ROUNDS: usize = 9;
+pub const ROUNDS: usize = 9;
+
+/// The number of rounds that `--rounds` asked for, in place of each row's own.
+pub static CHOSEN_ROUNDS: OnceLock<usize> = OnceLock::new();
 
 /// The figure that the case prints.
 pub fn figure(case: &str, count: u64) -> f64 {
+    figure_of(&std::env::current_exe().unwrap(), case, count)
+}
+
+/// The same, for another build of this program.
+pub fn figure_of(program: &Path, case: &str, count: u64) -> f64 {
     let folder = tempfile::tempdir().unwrap();
-    let printed = run(Command::new(std::env::current_exe().unwrap()), case, count, folder.path());
+    let printed = run(Command::new(program), case, count, folder.path());
     printed.trim().parse().unwrap_or_else(|_| panic!("{case} printed {printed:?}"))
 }
 
@@ -20,7 +29,7 @@ pub fn best<const N: usize>(cases: [&str; N], count: u64) -> [f64; N] {
 
 pub fn in_turns<const N: usize>(rounds: usize, mut measure: impl FnMut(usize) -> f64) -> [f64; N] {
     let mut best = [f64::INFINITY; N];
-    for _ in 0..rounds {
+    for _ in 0..*CHOSEN_ROUNDS.get().unwrap_or(&rounds) {
         best.iter_mut().enumerate().for_each(|(at, best)| *best = best.min(measure(at)));
     }
     best
@@ -28,19 +37,25 @@ pub fn in_turns<const N: usize>(rounds: usize, mut measure: impl FnMut(usize) ->
 
 /// Instructions for each iteration, loop included. Two runs of different length cancel the set-up.
 pub fn instructions(case: &str) -> f64 {
+    instructions_of(&std::env::current_exe().unwrap(), case)
+}
+
+/// The same, for another build of this program.
+pub fn instructions_of(program: &Path, case: &str) -> f64 {
     const COUNT: u64 = 1_000_000;
-    let per_iteration =
-        (total_instructions(case, 2 * COUNT) - total_instructions(case, COUNT)) / COUNT as f64;
+    let per_iteration = (total_instructions(program, case, 2 * COUNT)
+        - total_instructions(program, case, COUNT))
+        / COUNT as f64;
     (per_iteration * 10.0).round() / 10.0
 }
 
-fn total_instructions(case: &str, count: u64) -> f64 {
+fn total_instructions(program: &Path, case: &str, count: u64) -> f64 {
     let folder = tempfile::tempdir().unwrap();
     let counts = folder.path().join("callgrind");
     let mut valgrind = Command::new("valgrind");
     valgrind.args(["--tool=callgrind", &format!("--callgrind-out-file={}", counts.display())]);
     // A peer spins at start-up to calibrate its clock, so only the loop is counted.
-    valgrind.arg("--toggle-collect=*off::each").arg(std::env::current_exe().unwrap());
+    valgrind.arg("--toggle-collect=*off::each").arg(program);
     run(valgrind, case, count, folder.path());
     let counts = fs::read_to_string(counts).unwrap();
     counts.lines().find_map(|line| line.strip_prefix("summary: ")?.parse().ok()).unwrap()
