@@ -1,0 +1,7 @@
+/* wine 8 lacks bcryptprimitives.dll, from which Rust's standard library takes this one function. */
+#include <windows.h>
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T count) {
+    return RtlGenRandom(bytes, count);
+}
