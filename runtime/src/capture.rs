@@ -1,12 +1,12 @@
 //! Seeing records in a test.
 
-use crate::engine::capture::Handle;
-use crate::record::Record;
-use crate::spec::SpecError;
 use core::fmt;
 use core::marker::PhantomData;
 use std::string::String;
 use std::vec::Vec;
+use tracegate_core::record::Record;
+use tracegate_engine::CaptureHandle as Handle;
+use tracegate_spec::SpecError;
 
 /// Turns sites on for one thread, and keeps their records, until it is dropped.
 ///

@@ -1,9 +1,9 @@
 //! A unit and a cycle for all the sites in a scope.
 
-use crate::engine::local::with_local;
-use crate::site::Place;
-use crate::value::Integer;
 use core::marker::PhantomData;
+use tracegate_core::site::UnitCycle;
+use tracegate_core::value::Integer;
+use tracegate_engine as engine;
 
 /// Gives a unit or a cycle to this thread's sites that have none of their own, until the guard is
 /// dropped. What it does not set stays as the context around it has it.
@@ -22,7 +22,7 @@ use core::marker::PhantomData;
 /// ```
 #[inline]
 pub fn context() -> Context {
-    Context { outer: with_local(|local| local.context.get()), on_one_thread: PhantomData }
+    Context { outer: engine::context(), on_one_thread: PhantomData }
 }
 
 /// The guard that [`context`] returns. Drop guards in the reverse order of their making, as
@@ -30,7 +30,7 @@ pub fn context() -> Context {
 #[derive(Debug)]
 #[must_use = "the context ends when this is dropped; keep it with `let _context = …`"]
 pub struct Context {
-    outer: Place,
+    outer: UnitCycle,
     on_one_thread: PhantomData<*const ()>,
 }
 
@@ -38,14 +38,14 @@ impl Context {
     /// Sets which core, port or partition the records are about.
     #[inline]
     pub fn unit(self, unit: impl Integer) -> Self {
-        with_local(|local| local.context.set(local.context.get().with_unit(unit)));
+        engine::set_context(engine::context().with_unit(unit));
         self
     }
 
     /// Sets the simulated time.
     #[inline]
     pub fn cycle(self, cycle: impl Integer) -> Self {
-        with_local(|local| local.context.set(local.context.get().with_cycle(cycle)));
+        engine::set_context(engine::context().with_cycle(cycle));
         self
     }
 }
@@ -53,6 +53,6 @@ impl Context {
 impl Drop for Context {
     #[inline]
     fn drop(&mut self) {
-        with_local(|local| local.context.set(self.outer));
+        engine::set_context(self.outer);
     }
 }

@@ -1,7 +1,9 @@
 //! The functions that steer tracing while a program runs.
 
-use crate::engine;
-use crate::sink::{self, Sink};
+use tracegate_core::sink::Sink;
+use tracegate_core::site::unit_cycle;
+use tracegate_core::value::Integer;
+use tracegate_engine as engine;
 
 /// Adds an output of your own, beside those of `TRACEGATE_OUT`. It stays for good.
 ///
@@ -23,8 +25,22 @@ use crate::sink::{self, Sink};
 /// assert_eq!(COUNTER.0.load(Relaxed), 1);
 /// ```
 pub fn add_sink(sink: &'static dyn Sink) {
-    sink::add(sink);
-    engine::note_new_sink();
+    engine::add_sink(sink);
+}
+
+/// Sets the simulated time of every record that has no `cycle` of its own and none from a
+/// [`context`](crate::context()). It costs two stores, so a simulator can call it on every tick.
+///
+/// ```
+/// let capture = tracegate::Capture::start("all")?;
+/// tracegate::set_cycle(500);
+/// tracegate::trace!("tick");
+/// assert_eq!(capture.records()[0].cycle(), Some(500));
+/// # Ok::<(), tracegate::SpecError>(())
+/// ```
+#[inline]
+pub fn set_cycle(cycle: impl Integer) {
+    unit_cycle::set_cycle(cycle);
 }
 
 /// Writes out what the outputs and sinks have buffered. This also happens at exit and on a panic.
@@ -43,6 +59,5 @@ pub fn lost() -> u64 {
 /// With no `ring`, it prints nothing.
 #[cfg(feature = "recorders")]
 pub fn dump() {
-    use engine::control::{Finish, finish};
-    finish(Finish::Dump, crate::os::Deadline::NEVER);
+    engine::dump();
 }

@@ -6,67 +6,42 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-// Each module uses only those above it.
-mod order;
-mod registry;
-mod severity;
-mod sync;
-mod text;
-
-pub mod catalog;
-#[allow(missing_docs, reason = "much of it is `pub` only for generated code")]
-mod layout;
-#[allow(missing_docs, reason = "much of it is `pub` only for generated code")]
-mod value;
-
-#[allow(missing_docs, reason = "much of it is `pub` only for generated code")]
-mod site;
-
-mod record;
-mod sink;
-
-#[cfg(feature = "std")]
-mod os;
-mod spec;
-
-#[cfg(feature = "std")]
-mod output;
-
-mod engine;
-
 #[cfg(feature = "std")]
 mod capture;
+pub mod catalog;
 mod categories;
 #[cfg(feature = "std")]
 mod context;
 mod control;
-#[cfg(feature = "std")]
-mod settings;
-
-#[allow(missing_docs, reason = "much of it is `pub` only for generated code")]
+#[allow(missing_docs, reason = "much of it is public only for generated code")]
 mod emit;
 mod macros;
+#[cfg(feature = "std")]
+mod settings;
 
 #[doc(hidden)]
 pub mod __private;
 
-pub use catalog::Catalog;
 pub use categories::{Categories, Mask, MaskIter};
 #[cfg(feature = "recorders")]
 pub use control::dump;
-pub use control::{add_sink, flush, lost};
+pub use control::{add_sink, flush, lost, set_cycle};
 pub use emit::span::Span;
 pub use macros::catalogs::{ErrorCatalog, MessageCatalog};
 pub use macros::derives::{Categories, TraceValue, trace_event};
-pub use record::{Kind, Outcome, Record};
-pub use severity::Severity;
-pub use sink::Sink;
-pub use site::place::set_cycle;
-pub use spec::SpecError;
-pub use value::{TraceValue, Value};
 #[cfg(feature = "std")]
 pub use {
     capture::{Capture, CaptureGuard, CaptureHandle},
     context::{Context, context},
     settings::{Defaults, configure, set_job, set_output, set_process_name, set_rank},
+};
+
+#[doc(inline)]
+pub use {
+    tracegate_catalog::Catalog,
+    tracegate_core::record::{Kind, Outcome, Record},
+    tracegate_core::severity::Severity,
+    tracegate_core::sink::Sink,
+    tracegate_core::value::{TraceValue, Value},
+    tracegate_spec::SpecError,
 };

@@ -1,8 +1,8 @@
 //! Choosing, from the program, what the environment variables choose.
 
-use crate::engine::control;
-use crate::spec::SpecError;
 use std::string::String;
+use tracegate_engine as engine;
+use tracegate_spec::SpecError;
 
 /// Applies a spec on top of what is in force, in all threads.
 ///
@@ -23,7 +23,7 @@ use std::string::String;
 /// # Ok::<(), tracegate::SpecError>(())
 /// ```
 pub fn configure(spec: &str) -> Result<(), SpecError> {
-    control::configure(spec)
+    engine::configure(spec)
 }
 
 /// Replaces the outputs with a list in the syntax of `TRACEGATE_OUT`. An empty list means none.
@@ -41,25 +41,25 @@ pub fn configure(spec: &str) -> Result<(), SpecError> {
 /// # Ok::<(), tracegate::SpecError>(())
 /// ```
 pub fn set_output(list: &str) -> Result<(), SpecError> {
-    control::set_output(list)
+    engine::set_output(list)
 }
 
 /// Sets this process's rank, whatever a launcher's variable says. Call it before the first site
 /// runs, or files that are open by then are left behind under their old names.
 pub fn set_rank(rank: u64) {
-    control::identify(&|identity| identity.rank = Some(rank));
+    engine::edit_identity(|identity| identity.rank = Some(rank));
 }
 
 /// Sets what `{job}` stands for in layouts and paths.
 pub fn set_job(job: impl Into<String>) {
     let job = Some(job.into());
-    control::identify(&|identity| identity.job = job.clone());
+    engine::edit_identity(|identity| identity.job = job);
 }
 
 /// Sets what `{process}` stands for in layouts. It starts as the program's file name.
 pub fn set_process_name(name: impl Into<String>) {
     let name = Some(name.into());
-    control::identify(&|identity| identity.process = name.clone());
+    engine::edit_identity(|identity| identity.process = name);
 }
 
 /// A program's own settings, which its user's environment overrides.
@@ -112,6 +112,6 @@ impl Defaults {
     ///
     /// If one of them is wrong. Then none applies.
     pub fn init(self) -> Result<(), SpecError> {
-        control::set_defaults(&self.spec, self.output.as_deref(), self.line.as_deref(), self.rank)
+        engine::set_defaults(&self.spec, self.output.as_deref(), self.line.as_deref(), self.rank)
     }
 }

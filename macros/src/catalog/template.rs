@@ -1,13 +1,13 @@
 //! Resolves a format string and its arguments against the fields of a variant.
 
 use super::field::Field;
-use crate::syntax::format::{self, Argument, Piece};
 use crate::syntax::fragments;
 use crate::syntax::{options, ours_at, tokens};
 use proc_macro2::{Literal, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Error, Ident, LitStr, Member, Result};
+use tracegate_core::format::{self, Argument, Piece};
 
 pub struct Template {
     /// The string as written.
@@ -36,7 +36,7 @@ impl Use {
 impl Template {
     pub fn new(literal: LitStr, arguments: TokenStream, fields: &[Field]) -> Result<Self> {
         let complain = |message| Error::new_spanned(&literal, message);
-        let mut pieces = format::parse(&literal.value()).map_err(complain)?;
+        let mut pieces = format::parse(&literal.value(), false).map_err(complain)?;
         // `.field` is no expression, so the arguments can be told apart only once it is replaced.
         let arguments = tokens::split_commas(with_fields(arguments, fields)?);
         let name_of =
@@ -48,7 +48,7 @@ impl Template {
                 for count in placeholder.counts_mut() {
                     scope.resolve(count, None).map_err(complain)?;
                 }
-                let format_trait = Some(placeholder.trait_name());
+                let format_trait = Some(placeholder.spec.style.trait_name());
                 scope.resolve(&mut placeholder.argument, format_trait).map_err(complain)?;
             }
         }

@@ -1,3 +1,5 @@
+//! Writes the impls and statics of an enum of categories.
+
 use super::parse::{Category, Subsystem};
 use crate::syntax::{Runtime, ours_at};
 use proc_macro2::TokenStream;
@@ -49,21 +51,24 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
                     }
                 }
 
-                fn subsystem() -> &'static #rt::Subsystem {
-                    static SUBSYSTEM: #rt::Subsystem = #rt::Subsystem {
-                        name: #name,
-                        help: #help,
-                        env: #env,
-                        ladder: #is_ladder,
-                        kept: __TRACEGATE_KEPT,
-                        line: #line,
-                        categories: <#ident as #rt::Categories>::TABLE,
-                        mask: #rt::MaskCache::empty(),
-                    };
-                    #rt::register!(TRACEGATE_0_1_SUBSYSTEMS = &SUBSYSTEM);
-                    &SUBSYSTEM
+                const SUBSYSTEM: &'static #rt::Subsystem = &SUBSYSTEM_OF_ENUM;
+
+                fn mask_cache() -> &'static #rt::MaskCache {
+                    static CACHE: #rt::MaskCache = #rt::MaskCache::empty();
+                    &CACHE
                 }
             }
+
+            static SUBSYSTEM_OF_ENUM: #rt::Subsystem = #rt::Subsystem {
+                name: #name,
+                help: #help,
+                env: #env,
+                ladder: #is_ladder,
+                kept: __TRACEGATE_KEPT,
+                line: #line,
+                categories: <#ident as #rt::Categories>::TABLE,
+            };
+            #rt::register!(TRACEGATE_0_1_SUBSYSTEMS = &SUBSYSTEM_OF_ENUM);
 
             #[automatically_derived]
             impl #rt::Switch for #ident {
@@ -160,7 +165,8 @@ pub fn stub(input: &DeriveInput, runtime: &Runtime) -> TokenStream {
             const TABLE: &'static [#rt::Category] = &[];
             fn index(&self) -> #rt::core::primitive::usize { 0 }
             fn from_index(_: #rt::core::primitive::usize) -> #rt::core::option::Option<Self> { loop {} }
-            fn subsystem() -> &'static #rt::Subsystem { loop {} }
+            const SUBSYSTEM: &'static #rt::Subsystem = &#rt::Subsystem::EMPTY;
+            fn mask_cache() -> &'static #rt::MaskCache { loop {} }
         }
     }
 }

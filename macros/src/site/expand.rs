@@ -51,8 +51,8 @@ fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStr
             #rt::site!(Message, #category_set);
             if __TRACEGATE_CATEGORIES.kept && __TRACEGATE_SITE.may_be_on() {
                 let __tracegate_gate = #rt::check_gate(&__TRACEGATE_SITE);
-                if __tracegate_gate.0 {
-                    #rt::message_without_options(#rt::core::format_args!(#format), __tracegate_gate.1);
+                if __tracegate_gate.gate != 0 {
+                    #rt::message_without_options(#rt::core::format_args!(#format), __tracegate_gate);
                 }
             }
         });

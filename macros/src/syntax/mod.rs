@@ -3,7 +3,6 @@
 pub mod category;
 mod docs;
 mod errors;
-pub mod format;
 pub mod fragments;
 pub mod names;
 pub mod options;

@@ -18,18 +18,14 @@ pub fn structure(model: &Structure<'_>, is_event: bool, runtime: &Runtime) -> To
         let as_group = quote!(#rt::Type::or_group(#inner, const { #wrapped }));
         match &model.template {
             Some(template) => {
-                let format = template.expand(&quote!([#rt::unwrapped(__group, #inner)]), &rt);
+                let format = template.expand(Some(inner.clone()), runtime);
                 group::with_fields(&quote!(#as_group.fields()), Some(&format), &rt)
             }
             None if is_event => as_group,
             None => inner.clone(),
         }
     } else {
-        let count = members.len();
-        let format = model
-            .template
-            .as_ref()
-            .map(|it| it.expand(&quote!(#rt::values::<#count>(__group)), &rt));
+        let format = model.template.as_ref().map(|template| template.expand(None, runtime));
         group::schema(&members, format.as_ref(), &rt)
     };
     let items = group::items(&schema, &members, &rt);

@@ -14,11 +14,8 @@ pub fn derive(
     errors: &mut Errors,
 ) -> TokenStream {
     let (rt, ident) = (runtime.private(), &input.ident);
-    let (mut names, mut variants) = (Vec::new(), Vec::new());
-    for variant in &data.variants {
-        names.push(name(variant, errors));
-        variants.push(&variant.ident);
-    }
+    let names: Vec<_> = data.variants.iter().map(|variant| name(variant, errors)).collect();
+    let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
     if let Some(variant) =
         data.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit))
     {
@@ -42,10 +39,7 @@ pub fn derive(
 
             #[automatically_derived]
             impl #rt::Symbols for #ident {
-                const NAMES: #rt::Names = |__index| {
-                    const NAMES: &[(&#rt::core::primitive::str, #i128)] = &[#((#names, #ident::#variants as #i128)),*];
-                    NAMES.get(__index).copied()
-                };
+                const NAMES: #rt::Names = #rt::Names::Table(&[#((#names, #ident::#variants as #i128)),*]);
             }
 
             #[automatically_derived]
@@ -70,7 +64,7 @@ fn stub(input: &DeriveInput, runtime: &Runtime) -> TokenStream {
     quote! {
         #value
         impl #parameters #rt::Symbols for #ident #arguments #bounds {
-            const NAMES: #rt::Names = |_| #rt::core::option::Option::None;
+            const NAMES: #rt::Names = #rt::Names::Table(&[]);
         }
     }
 }

@@ -1,35 +1,33 @@
-//! The format of a struct. It is applied to the encoded fields, so it can run long after the site.
+//! The format of a struct. It becomes data in the schema, by which the encoded fields are printed
+//! long after the site has run.
 
-use crate::syntax::format::{self, Argument, Piece};
 use crate::syntax::options::listed;
 use crate::syntax::{Errors, Runtime, ours_at};
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::LitStr;
-
-/// Rust has no letter for decimal, which a field that prints as a name needs.
-const DECIMAL: &str = "d";
+use tracegate_core::format::{self, Argument, Piece, Placeholder, Spec};
 
 pub struct Template {
     literal: LitStr,
-    /// The format again, with a position in place of each name.
-    positional: String,
+    pieces: Vec<Piece>,
+    /// One for each argument of each placeholder: its value, then its width, then its precision.
     uses: Vec<Use>,
 }
 
 /// One mention of a field.
 struct Use {
     written: String,
-    /// Which field it starts from.
+    /// The position of the field that it starts from.
     field: usize,
     /// The steps from there into groups.
     path: Vec<String>,
-    /// The letter that picks the formatting trait, or `$` for a width; `None` suits every type.
+    /// The letter that picks the formatting trait, or `$` for a width. `None` suits every type.
     style: Option<char>,
 }
 
 impl Template {
-    /// In a newtype, a name may be that of a field inside.
+    /// Parses a format. In a newtype, a name may be that of a field of the type inside.
     pub fn parse(
         literal: LitStr,
         fields: &[String],
@@ -37,82 +35,54 @@ impl Template {
         is_newtype: bool,
         errors: &mut Errors,
     ) -> Option<Self> {
-        let mut uses = Vec::new();
-        let mut resolve = |argument: &mut Argument, style: Option<char>| {
-            let Argument::Named(written) =
-                std::mem::replace(argument, Argument::Named(uses.len().to_string()))
-            else {
-                return Err(
-                    "each placeholder names its field, as in `{len}` or `{len:#x}`".to_owned()
-                );
+        let resolve = |(argument, style): (&Argument, Option<char>)| {
+            let Argument::Named(written) = argument else {
+                return Err("each placeholder names its field, as in `{len}` or `{len:#x}`".into());
             };
-            let mut path: Vec<String> = written.split('.').map(String::from).collect();
-            let field = match fields.iter().position(|name| *name == path[0]) {
-                Some(field) => {
-                    path.remove(0);
-                    field
+            let first = written.split('.').next().unwrap_or_default().to_owned();
+            match format::find_field(written, fields.iter().map(String::as_str), is_newtype) {
+                Some((field, path)) => {
+                    let path = path.into_iter().map(String::from).collect();
+                    Ok(Use { written: written.clone(), field, path, style })
                 }
-                None if is_newtype => 0,
-                None if skipped.contains(&path[0]) => {
-                    return Err(format!("`{}` is skipped, so the format cannot print it", path[0]));
+                None if skipped.contains(&first) => {
+                    Err(format!("`{first}` is skipped, so the format cannot print it"))
                 }
-                None => {
-                    return Err(format!(
-                        "there is no field `{}`; the format can name {}",
-                        path[0],
-                        listed(fields)
-                    ));
-                }
-            };
-            uses.push(Use { written, field, path, style });
-            Ok(())
+                None => Err(format!(
+                    "there is no field `{first}`; the format can name {}",
+                    listed(fields)
+                )),
+            }
         };
-        let positional = format::parse_with(&literal.value(), &[DECIMAL]).and_then(|mut pieces| {
-            for piece in &mut pieces {
-                if let Piece::Placeholder(placeholder) = piece {
-                    resolve(
-                        &mut placeholder.argument,
-                        placeholder.style.chars().last().filter(|it| *it != '?'),
-                    )?;
-                    placeholder.counts_mut().try_for_each(|count| resolve(count, Some('$')))?;
-                    if placeholder.style == DECIMAL {
-                        placeholder.style = "";
-                    }
-                }
-            }
-            Ok(format::unparse(&pieces))
+        let parsed = format::parse(&literal.value(), true).and_then(|pieces| {
+            let uses = pieces.iter().flat_map(arguments).map(resolve).collect::<Result<_, _>>()?;
+            Ok((pieces, uses))
         });
-        let positional = positional.map_err(|message| errors.at(&literal, message)).ok()?;
-        Some(Self { literal, positional, uses })
+        let (pieces, uses) = parsed.map_err(|message| errors.at(&literal, message)).ok()?;
+        Some(Self { literal, pieces, uses })
     }
 
-    /// The `Format`. `values` makes an array of the fields' values out of `__group`.
-    pub fn expand(&self, values: &TokenStream, rt: &TokenStream) -> TokenStream {
-        let Self { literal, positional, .. } = self;
-        let arguments = self.uses.iter().map(|Use { field, path, style, .. }| {
-            let value = if path.is_empty() {
-                quote!(__values[#field])
-            } else {
-                quote!(#rt::reach(__values[#field], &[#(#path),*]))
-            };
-            match style {
-                Some('$') => quote!(#rt::count(#value)),
-                Some('d') => quote!(#rt::Decimal(#value)),
-                _ => value,
+    /// Writes the runtime's `Template`. `newtype_of` is the schema of the type inside a newtype.
+    pub fn expand(&self, newtype_of: Option<TokenStream>, runtime: &Runtime) -> TokenStream {
+        let (rt, literal) = (runtime.private(), &self.literal);
+        let mut fields = self
+            .uses
+            .iter()
+            .map(|Use { field, path, .. }| quote!(#rt::FieldRef(#field, &[#(#path),*])));
+        let pieces = self.pieces.iter().map(|piece| match piece {
+            Piece::Text(text) => quote!(#rt::TemplatePiece::Text(#text)),
+            Piece::Placeholder(Placeholder { spec, width, precision, .. }) => {
+                let (field, spec) = (fields.next(), expand_spec(spec, runtime));
+                let [width, precision] =
+                    [width, precision].map(|it| runtime.optional(it.as_ref().and_then(|_| fields.next())));
+                quote!(#rt::TemplatePiece::Value { field: #field, spec: #spec, width: #width, precision: #precision })
             }
         });
-        quote! {
-            #rt::Format {
-                text: #literal,
-                render: |__group, __formatter| {
-                    let __values = #values;
-                    __formatter.write_fmt(#rt::core::format_args!(#positional, #(#arguments),*))
-                },
-            }
-        }
+        let newtype_of = runtime.optional(newtype_of);
+        quote!(#rt::Template { text: #literal, pieces: &[#(#pieces),*], newtype_of: #newtype_of })
     }
 
-    /// What only the compiler can check, given an expression for each field's schema.
+    /// Writes the checks that only the compiler can make, given an expression for each field's schema.
     pub fn checks(
         &self,
         schema_of: impl Fn(usize) -> TokenStream,
@@ -139,5 +109,34 @@ impl Template {
             }
         }
         checks
+    }
+}
+
+/// The arguments of a piece, each with the style that its type must support.
+fn arguments(piece: &Piece) -> Vec<(&Argument, Option<char>)> {
+    let Piece::Placeholder(Placeholder { argument, spec, width, precision }) = piece else {
+        return Vec::new();
+    };
+    let style = spec.style.letters().chars().last().filter(|letter| *letter != '?');
+    let counts = width.iter().chain(precision).map(|count| (count, Some('$')));
+    [(argument, style)].into_iter().chain(counts).collect()
+}
+
+fn expand_spec(spec: &Spec, runtime: &Runtime) -> TokenStream {
+    let (rt, Spec { fill, alternate, zero, .. }) = (runtime.private(), spec);
+    if *spec == Spec::DEFAULT {
+        return quote!(#rt::Spec::DEFAULT);
+    }
+    let variant = |value: &dyn std::fmt::Debug| format_ident!("{}", format!("{value:?}"));
+    let align =
+        runtime.optional(spec.align.map(|it| variant(&it)).map(|it| quote!(#rt::Align::#it)));
+    let (sign, style) = (runtime.optional(spec.sign.map(|it| quote!(#it))), variant(&spec.style));
+    let [width, precision] =
+        [spec.width, spec.precision].map(|it| runtime.optional(it.map(|it| quote!(#it))));
+    quote! {
+        #rt::Spec {
+            fill: #fill, align: #align, sign: #sign, alternate: #alternate, zero: #zero,
+            width: #width, precision: #precision, style: #rt::Style::#style,
+        }
     }
 }

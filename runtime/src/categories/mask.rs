@@ -1,10 +1,10 @@
 //! Sets of categories.
 
 use super::Categories;
-use crate::spec::SpecError;
-use crate::spec::mask::{Term, terms};
 use core::marker::PhantomData;
 use core::{fmt, hash, ops, str::FromStr};
+use tracegate_spec::SpecError;
+use tracegate_spec::mask::{Term, terms};
 
 /// A set of the categories of one subsystem.
 ///
@@ -133,7 +133,7 @@ impl<C: Categories> FromStr for Mask<C> {
     type Err = SpecError;
 
     fn from_str(text: &str) -> Result<Self, SpecError> {
-        let subsystem = C::subsystem();
+        let subsystem = C::SUBSYSTEM;
         let mut bits = 0;
         for part in terms(text) {
             let term = Term::parse(part).map_err(|fault| fault.within(text))?;
@@ -159,7 +159,7 @@ impl<C: Categories> fmt::Debug for Mask<C> {
     }
 }
 
-// A derive would ask the same of `C`.
+// These are not derived, because a derive would ask the same traits of `C`.
 impl<C> Copy for Mask<C> {}
 impl<C> Eq for Mask<C> {}
 

@@ -1,10 +1,9 @@
 //! `emit!` and `enabled!`, whose sites learn what they are about from a type.
 
-use super::hit_about;
-use crate::engine::{self, Draft};
-use crate::record::Kind;
-use crate::site::{Hit, Metadata, Site};
-use crate::value::{Payload, TraceValue, Type};
+use super::gate::hit_about;
+use tracegate_core::site::{Hit, Metadata, Site};
+use tracegate_core::value::TraceValue;
+use tracegate_engine as engine;
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event",
@@ -33,7 +32,7 @@ pub struct EventWitness<E> {
     emit: fn(&Hit, &E),
 }
 
-/// Only this asks for `Event`, so that a wrong type gives one error.
+/// This is the only function that asks for `Event`, so that a wrong type gives one error.
 #[inline(always)]
 pub fn witness<E: Event>() -> EventWitness<E> {
     EventWitness { kept: E::KEPT, metadata: E::metadata, emit: emit::<E> }
@@ -51,45 +50,26 @@ impl<E> EventWitness<E> {
     }
 }
 
+/// The engine's code is compiled once for each event type, not for each site.
 #[inline(always)]
 fn emit<E: Event>(hit: &Hit, event: &E) {
-    #[cfg(feature = "recorders")]
-    if hit.is_plain() {
-        return emit_plain(hit.site, event, hit.gate);
-    }
-    // A copy, so that the original can stay in registers.
-    emit_any(&{ *hit }, E::TYPE, event);
-}
-
-/// A site with no options makes only this call, and so needs no hit in memory.
-#[cfg(feature = "recorders")]
-#[inline(never)]
-fn emit_plain<E: Event>(site: &'static Site, event: &E, gate: u8) {
+    /// A site with no options needs no hit in memory.
     #[inline(never)]
-    fn otherwise(site: &'static Site, gate: u8, event: &dyn Payload, schema: &'static Type) {
-        emit_any(&Hit::new(site, gate), schema, event);
+    fn without_options<E: Event>(site: &'static Site, event: &E, gate: u8) {
+        engine::event(&Hit::new(site, gate), event);
     }
-    use crate::site::Place;
-    use crate::site::gate::{DIRECT, ON};
-    let schema = E::TYPE;
-    if gate != ON | DIRECT {
-        otherwise(site, gate, event, schema);
-    } else if engine::direct::event::<true>(site, Place::NONE, schema, event).is_none() {
-        super::unlikely();
-        // The constant frees the gate's register.
-        otherwise(site, ON | DIRECT, event, schema);
-    }
-}
 
-#[inline(never)]
-fn emit_any(hit: &Hit, schema: &'static Type, event: &dyn Payload) {
-    #[cfg(feature = "recorders")]
-    if hit.is_direct()
-        && engine::direct::event::<false>(hit.site, hit.place, schema, event).is_some()
-    {
-        return;
+    #[inline(never)]
+    fn with_options<E: Event>(hit: &Hit, event: &E) {
+        engine::event(hit, event);
     }
-    engine::send(hit, Draft::new(Kind::Event, schema, event));
+
+    if hit.unit_cycle.shape == 0 && hit.is_unlimited() {
+        without_options(hit.site, event, hit.gate);
+    } else {
+        // The copy lets the original stay in registers on the way to a rejection.
+        with_options(&{ *hit }, event);
+    }
 }
 
 /// What `enabled!` can ask about. `is_meant` matches the path that the user wrote.
@@ -98,7 +78,7 @@ fn emit_any(hit: &Hit, schema: &'static Type, event: &dyn Payload) {
     label = "`enabled!` takes a category such as `Nic::Pkt`, or a struct that has `#[trace_event]`"
 )]
 pub trait Switch {
-    /// The metadata, unless it is compiled out. It folds to a constant.
+    /// Returns the metadata, unless it is compiled out. The call folds to a constant.
     fn metadata(is_meant: impl Fn(&Self) -> bool) -> Option<fn() -> &'static Metadata>;
 }
 

@@ -1,18 +1,19 @@
 //! `report!` and `exit_code!`.
 
-use crate::catalog::Entry;
-use crate::catalog::private::ErrorView;
-use crate::engine::{self, Draft};
-use crate::record::Kind;
-use crate::site::Hit;
-use crate::value::{Encoded, Encoder, TraceValue, Type};
 use alloc::string::String;
+use tracegate_catalog::Entry;
+use tracegate_catalog::private::ErrorView;
+use tracegate_core::record::Kind;
+use tracegate_core::severity::Severity;
+use tracegate_core::site::Hit;
+use tracegate_core::value::{Encoded, Encoder, TraceValue, Type};
+use tracegate_engine::{self as engine, PendingRecord};
 
-/// Line ends between these are ours; those inside one are a value's, and get escaped.
+/// The lines of a report. A line end inside one of them comes from a value, and gets escaped.
 struct Lines<'a>(&'a [String]);
 
 impl TraceValue for Lines<'_> {
-    const TYPE: &'static Type = &Type::List(&Type::Text);
+    const TYPE: &'static Type = &Type::Report;
 
     fn encode<E: Encoder>(&self, out: &mut E) -> Encoded {
         (self.0.len() as u32).encode(out)?;
@@ -23,23 +24,21 @@ impl TraceValue for Lines<'_> {
 pub fn report(hit: &Hit, error: ErrorView<'_>) {
     let (entry, lines) = (error.entry(), error.report());
     let (code, severity) = (entry.and_then(Entry::code), entry.map(Entry::severity));
-    // What led up to an error comes before it.
-    #[cfg(feature = "recorders")]
-    if severity.is_none_or(|severity| severity == crate::severity::Severity::Error) {
-        crate::control::dump();
+    // The ring prints first, because what led up to an error belongs before it.
+    if cfg!(feature = "recorders") && severity.is_none_or(|severity| severity == Severity::Error) {
+        engine::dump();
     }
-    engine::send(
-        hit,
-        Draft { code, severity, ..Draft::new(Kind::Error, Lines::TYPE, &Lines(&lines)) },
-    );
+    let lines = Lines(&lines);
+    let pending = PendingRecord::new(Kind::Error, Lines::TYPE, &lines);
+    engine::send(hit, PendingRecord { code, severity, ..pending });
 }
 
 #[cfg(feature = "std")]
 pub mod exit {
     use super::{ErrorView, report};
-    use crate::emit::{passes, unconditional_hit};
-    use crate::site::Site;
+    use crate::emit::gate::{passes, unconditional_hit};
     use std::process::{ExitCode, Termination};
+    use tracegate_core::site::Site;
 
     #[diagnostic::on_unimplemented(
         message = "`exit_code!` takes a `Result` of something that `main` can return, not `{Self}`",

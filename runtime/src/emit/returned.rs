@@ -3,14 +3,14 @@
 //! The macro cannot see types, so method lookup chooses by them. Of the traits here that have the
 //! same method, it takes the first that the value fits, starting with the most references.
 
-use super::span::exit;
-use crate::catalog::private::ErrorView;
-use crate::engine::Open;
-use crate::record::Outcome;
-use crate::value::adapters::{Debugged, Displayed};
-use crate::value::{Encoded, Encoder, Field, Role, TraceValue, Type};
+use super::span::Span;
 use core::fmt::Debug;
 use core::marker::PhantomData;
+use tracegate_catalog::private::ErrorView;
+use tracegate_core::record::Outcome;
+use tracegate_core::value::adapters::{Debugged, Displayed};
+use tracegate_core::value::{Encoded, Encoder, Field, Role, TraceValue, Type};
+use tracegate_engine::{self as engine, OpenSpan};
 
 /// Stands for a function's return type, which the closure or async block that holds its body needs
 /// for `?` and coercions, and which cannot be written there if it has `impl Trait` in it.
@@ -22,7 +22,7 @@ impl<R> Returns<R> {
         Self(PhantomData)
     }
 
-    /// Never called. To `return` it ties `R` to the return type there. It takes no `self`, because
+    /// This is never called. To `return` it ties `R` to the return type there. It takes no `self`, because
     /// only a plain argument learns its type from what the result is expected to be.
     pub fn never(_: Self) -> R {
         unreachable!()
@@ -43,7 +43,7 @@ impl<R> Returns<R> {
     }
 }
 
-// A derive would ask the same of `R`.
+// These are not derived, because a derive would ask the same traits of `R`.
 impl<R> Copy for Returns<R> {}
 
 impl<R> Clone for Returns<R> {
@@ -52,12 +52,18 @@ impl<R> Clone for Returns<R> {
     }
 }
 
+/// Returns the way to record a function's result, if its span is on.
+#[inline(always)]
+pub fn ending(span: &mut Span) -> Option<Ending<'_>> {
+    Ending::of(&mut span.open)
+}
+
 /// A span that is about to end with a result.
-pub struct Ending<'a>(&'a mut Option<Open>);
+pub struct Ending<'a>(&'a mut Option<OpenSpan>);
 
 impl<'a> Ending<'a> {
     #[inline(always)]
-    pub(super) fn of(open: &'a mut Option<Open>) -> Option<Self> {
+    pub(super) fn of(open: &'a mut Option<OpenSpan>) -> Option<Self> {
         open.is_some().then_some(Self(open))
     }
 
@@ -74,7 +80,7 @@ impl<'a> Ending<'a> {
 
     /// The guard is disarmed only afterwards, so a `Debug` that panics still leaves one exit.
     fn end<T: TraceValue>(self, outcome: Outcome, code: Option<&'static str>, result: &T) {
-        self.0.as_ref().inspect(|open| exit(open, outcome, code, T::TYPE, result));
+        self.0.as_ref().inspect(|open| engine::exit(open, outcome, code, result));
         *self.0 = None;
     }
 }

@@ -1,14 +1,13 @@
 //! Spans that begin and end on one thread.
 
-use super::returned::Ending;
-use super::{hit, passes};
-use crate::engine::{self, Draft, Open};
-use crate::record::{Kind, Outcome};
-use crate::site::{Hit, Site};
-use crate::value::adapters::Absent;
-use crate::value::{Payload, TraceValue, Type};
+use super::gate::{passing_hit, unlikely};
 use core::marker::PhantomData;
 use core::time::Duration;
+use tracegate_core::record::Outcome;
+use tracegate_core::site::{Hit, Site};
+use tracegate_core::value::TraceValue;
+use tracegate_core::value::adapters::Absent;
+use tracegate_engine::{self as engine, OpenSpan};
 
 /// The guard that [`span!`](crate::span) returns. The span ends when it is dropped.
 ///
@@ -16,13 +15,13 @@ use core::time::Duration;
 /// [`#[trace_event]`](crate::trace_event) on the function.
 #[must_use = "the span ends when this is dropped; keep it with `let _span = …`, not `let _ = …`"]
 pub struct Span {
-    pub(super) open: Option<Open>,
+    pub(super) open: Option<OpenSpan>,
     on_one_thread: PhantomData<*const ()>,
 }
 
 impl Span {
     #[inline(always)]
-    fn new(open: Option<Open>) -> Self {
+    fn new(open: Option<OpenSpan>) -> Self {
         Self { open, on_one_thread: PhantomData }
     }
 
@@ -52,91 +51,37 @@ pub fn no_span() -> Span {
     Span::new(None)
 }
 
-/// A static, so that every use has the one address by which recorders find a class.
-static NO_FIELDS: Type = Type::Absent;
-
-/// For a span with no fields and no options, which needs no code of its own.
+/// Begins a span that has no fields and no options, and so needs no code of its own.
 #[inline(always)]
 pub fn enter_without_options(site: &'static Site) -> Span {
     #[inline(never)]
-    fn lean(site: &'static Site) -> Span {
-        #[cfg(feature = "recorders")]
-        if !std::thread::panicking() && Hit::new(site, site.gate.get()).is_direct() {
-            let place = crate::site::Place::NONE;
-            if let open @ Some(_) =
-                engine::direct::enter::<true>(site, place, &NO_FIELDS, &Absent, None)
-            {
-                return Span::new(open);
-            }
+    fn begin(site: &'static Site) -> Span {
+        match passing_hit(site) {
+            Some(hit) => Span::new(engine::enter(&hit, &Absent, None)),
+            None => no_span(),
         }
-        super::unlikely();
-        otherwise(site)
     }
-
-    #[inline(never)]
-    fn otherwise(site: &'static Site) -> Span {
-        let hit = hit(site).and_then(|mut hit| passes(&mut hit).then_some(hit));
-        hit.map_or(no_span(), |hit| enter_any(&hit, &NO_FIELDS, &Absent, None))
-    }
-    super::unlikely();
-    lean(site)
+    unlikely();
+    begin(site)
 }
 
 #[inline(always)]
 pub fn enter<F: TraceValue>(hit: &Hit, fields: &F, elapsed: Option<Duration>) -> Span {
-    let given = elapsed.map(|time| time.as_nanos().try_into().unwrap_or(u64::MAX));
-    enter_any(&{ *hit }, F::TYPE, fields, given)
+    #[inline(never)]
+    fn begin<F: TraceValue>(hit: &Hit, fields: &F, given: Option<u64>) -> Span {
+        Span::new(engine::enter(hit, fields, given))
+    }
+    // The copy lets the original stay in registers on the way to a rejection.
+    begin(&{ *hit }, fields, elapsed.map(|time| time.as_nanos().try_into().unwrap_or(u64::MAX)))
 }
 
 #[inline(never)]
-fn enter_any(hit: &Hit, schema: &'static Type, fields: &dyn Payload, given: Option<u64>) -> Span {
-    #[cfg(feature = "recorders")]
-    if hit.is_direct() {
-        if let open @ Some(_) =
-            engine::direct::enter::<false>(hit.site, hit.place, schema, fields, given)
-        {
-            return Span::new(open);
-        }
-    }
-    Span::new(engine::enter(hit, Draft::new(Kind::Enter, schema, fields), given))
+fn exit_on_drop(open: &OpenSpan) {
+    let outcome = if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned };
+    exit_without_result(open, outcome);
 }
 
 #[inline(never)]
-fn exit_on_drop(open: &Open) {
-    #[cfg(feature = "recorders")]
-    if !std::thread::panicking()
-        && engine::direct::exit::<true>(open, Outcome::Returned, &NO_FIELDS, &Absent).is_some()
-    {
-        return;
-    }
-    super::unlikely();
-    exit_plainly(open, if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned });
-}
-
-pub(super) fn exit_plainly(open: &Open, outcome: Outcome) {
-    exit(open, outcome, None, &NO_FIELDS, &Absent);
-}
-
-#[inline(never)]
-pub(super) fn exit(
-    open: &Open,
-    outcome: Outcome,
-    code: Option<&'static str>,
-    schema: &'static Type,
-    result: &dyn Payload,
-) {
-    #[cfg(feature = "recorders")]
-    if code.is_none() && engine::direct::exit::<false>(open, outcome, schema, result).is_some() {
-        return;
-    }
-    engine::exit(
-        open,
-        Draft { outcome: Some(outcome), code, ..Draft::new(Kind::Exit, schema, result) },
-    );
-}
-
-/// The way to record a function's result, if its span is on.
-#[inline(always)]
-pub fn ending(span: &mut Span) -> Option<Ending<'_>> {
-    Ending::of(&mut span.open)
+pub(super) fn exit_without_result(open: &OpenSpan, outcome: Outcome) {
+    engine::exit(open, outcome, None, &Absent);
 }

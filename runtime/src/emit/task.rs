@@ -1,19 +1,19 @@
 //! The span of an async function, which is on a thread's stack only while it is polled.
 
 use super::returned::Ending;
-use super::span::{Span, exit_plainly};
-use crate::engine::Open;
-use crate::record::Outcome;
+use super::span::{Span, exit_without_result};
 use alloc::vec::Vec;
 use core::future::Future;
 use core::pin::Pin;
 use core::task::{Context, Poll};
+use tracegate_core::record::Outcome;
+use tracegate_engine::OpenSpan;
 
 /// With `KEPT` false, none of the code here reaches the binary.
 pub struct Task<const KEPT: bool> {
-    open: Option<Open>,
+    open: Option<OpenSpan>,
     inner_spans: Vec<u64>,
-    /// If it were dropped now.
+    /// The outcome to record if the future is dropped at this point.
     outcome: Outcome,
 }
 
@@ -48,7 +48,7 @@ impl<const KEPT: bool> Drop for Task<KEPT> {
     #[inline(always)]
     fn drop(&mut self) {
         if let (true, Some(open)) = (KEPT, &self.open) {
-            exit_plainly(open, self.outcome);
+            exit_without_result(open, self.outcome);
         }
     }
 }

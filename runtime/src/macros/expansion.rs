@@ -13,6 +13,15 @@ macro_rules! __here {
     };
 }
 
+/// Adds a value to one of the lists that the linker gathers.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __register {
+    ($list:ident = $value:expr) => {
+        $crate::__private::entry!($crate::__private::$list, $list = $value);
+    };
+}
+
 /// Declares `__TRACEGATE_SITE` and `__TRACEGATE_CATEGORIES`. A program has thousands of these, so each
 /// item and each call of a `const fn` here shows in its build time.
 #[doc(hidden)]

@@ -1,0 +1,74 @@
+//! The trait that the catalog derives implement.
+
+use super::{Entry, LookupError};
+use alloc::boxed::Box;
+use alloc::string::String;
+use core::error::Error;
+
+/// A type whose variants each have an [`Entry`]. Derive `ErrorCatalog` or
+/// `MessageCatalog` to implement it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a catalog",
+    label = "this type has no catalog entries",
+    note = "derive `ErrorCatalog` or `MessageCatalog` for it; a variant that holds a foreign \
+            error takes `code = …` instead of `forward`"
+)]
+pub trait Catalog {
+    /// The entry of this value's variant. A `forward` variant gives that of the value inside.
+    fn entry(&self) -> &'static Entry;
+
+    /// The entry's help, filled in from this value's fields.
+    fn help(&self) -> Option<String>;
+
+    /// The entries of this type in the order written. A `forward` variant has none.
+    fn entries() -> &'static [Entry]
+    where
+        Self: Sized;
+
+    /// The entry of this type that has this code (`OFF0038` or `off38`), number or name.
+    ///
+    /// # Errors
+    ///
+    /// If there is none. The error names the nearest, or says that the code is retired.
+    fn lookup(key: &str) -> Result<&'static Entry, LookupError>
+    where
+        Self: Sized;
+
+    /// The error inside a `transparent` variant, which `Error::source` steps over.
+    #[doc(hidden)]
+    fn __transparent(&self) -> Option<&dyn Error> {
+        None
+    }
+}
+
+macro_rules! catalog_behind {
+    ($pointer:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<T: Catalog> Catalog for $pointer {
+            fn entry(&self) -> &'static Entry {
+                T::entry(self)
+            }
+
+            fn help(&self) -> Option<String> {
+                T::help(self)
+            }
+
+            fn entries() -> &'static [Entry] {
+                T::entries()
+            }
+
+            fn lookup(key: &str) -> Result<&'static Entry, LookupError> {
+                T::lookup(key)
+            }
+
+            fn __transparent(&self) -> Option<&dyn Error> {
+                T::__transparent(self)
+            }
+        }
+    };
+}
+
+catalog_behind!(&T);
+catalog_behind!(Box<T>);
+#[cfg(target_has_atomic = "ptr")]
+catalog_behind!(alloc::sync::Arc<T>);

@@ -1,0 +1,116 @@
+//! Choosing, at compile time, the richest [`ErrorView`] that a type allows.
+//!
+//! Method lookup tries the receiver as written, then with one `&` less at a time. So of the impls
+//! below, the one with the most `&` whose bounds hold is chosen.
+
+use super::Catalog;
+use super::field::AsErrorSource;
+use super::view::{ErrorView, Seen};
+use core::error::Error;
+use core::fmt::{Debug, Display};
+use core::ops::Deref;
+
+/// Turns a reference to any error-like value into an `ErrorView`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __error_view {
+    ($reference:expr) => {
+        // A block would drop the argument's temporaries too soon.
+        match $crate::private::Probe::new($reference) {
+            __tracegate_probe => {
+                use $crate::private::{RefuseView as _, StripNothing as _, ViewError as _};
+                (&&&&&__tracegate_probe.__strip().__strip().__strip()).__view()
+            }
+        }
+    };
+}
+
+/// A value as it was given, and the same with its outer references stripped.
+#[doc(hidden)]
+pub struct Probe<'a, Given: ?Sized, Bare: ?Sized> {
+    given: &'a Given,
+    bare: &'a Bare,
+}
+
+impl<'a, T: ?Sized> Probe<'a, T, T> {
+    pub fn new(given: &'a T) -> Self {
+        Self { given, bare: given }
+    }
+}
+
+impl<'a, G: ?Sized, T: ?Sized> Probe<'a, G, &T> {
+    pub fn __strip(self) -> Probe<'a, G, T> {
+        Probe { given: self.given, bare: *self.bare }
+    }
+}
+
+impl<'a, G: ?Sized, T: ?Sized> Probe<'a, G, &mut T> {
+    pub fn __strip(self) -> Probe<'a, G, T> {
+        Probe { given: self.given, bare: &**self.bare }
+    }
+}
+
+/// The `__strip` that is left for a value that is no reference.
+#[doc(hidden)]
+pub trait StripNothing: Sized {
+    fn __strip(self) -> Self {
+        self
+    }
+}
+
+impl<G: ?Sized, T: ?Sized> StripNothing for Probe<'_, G, T> {}
+
+#[doc(hidden)]
+pub trait ViewError<'a> {
+    fn __view(self) -> ErrorView<'a>;
+}
+
+impl<'a, G: ?Sized, T: Catalog + Error> ViewError<'a> for &&&&&Probe<'a, G, T> {
+    fn __view(self) -> ErrorView<'a> {
+        ErrorView(Seen::Error(self.bare, Some(self.bare)))
+    }
+}
+
+impl<'a, G: ?Sized, T: AsErrorSource<'a> + ?Sized> ViewError<'a> for &&&&Probe<'a, G, T> {
+    fn __view(self) -> ErrorView<'a> {
+        ErrorView(Seen::Error(self.bare.as_error_source(), None))
+    }
+}
+
+/// `Box<dyn Error>` and `anyhow::Error`, which are not errors themselves.
+impl<'a, G: ?Sized, T: Deref<Target: AsErrorSource<'a>>> ViewError<'a> for &&&Probe<'a, G, T> {
+    fn __view(self) -> ErrorView<'a> {
+        ErrorView(Seen::Error(T::deref(self.bare).as_error_source(), None))
+    }
+}
+
+impl<'a, G: Display, T: ?Sized> ViewError<'a> for &&Probe<'a, G, T> {
+    fn __view(self) -> ErrorView<'a> {
+        ErrorView(Seen::Display(self.given))
+    }
+}
+
+impl<'a, G: Debug, T: ?Sized> ViewError<'a> for &Probe<'a, G, T> {
+    fn __view(self) -> ErrorView<'a> {
+        ErrorView(Seen::Debug(self.given))
+    }
+}
+
+/// The last resort, which is there for its error message.
+#[doc(hidden)]
+pub trait RefuseView<'a, G: ?Sized>: Sized {
+    fn __view(self) -> ErrorView<'a>
+    where
+        G: Reportable,
+    {
+        unreachable!("nothing is `Reportable`")
+    }
+}
+
+impl<'a, G: ?Sized, T: ?Sized> RefuseView<'a, G> for Probe<'a, G, T> {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be reported as an error",
+    label = "derive `Debug` for it, or implement `Display` or `Error`"
+)]
+pub trait Reportable {}

@@ -1,0 +1,55 @@
+//! The byte that a site tests.
+//!
+//! A gate caches what the configuration says of its site. Whoever changes the configuration marks
+//! every gate stale, and the next thread to run the site works the answer out again.
+
+use core::sync::atomic::AtomicU8;
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+/// The gate must be worked out again.
+const STALE: u8 = 1;
+/// Some thread is working the gate out.
+const RESOLVING: u8 = 2;
+pub const UNRESOLVED: u8 = STALE | RESOLVING;
+/// Some output or sink wants the site's records.
+pub const ON: u8 = 4;
+/// A filter tests their unit, cycle or thread, before the arguments are evaluated.
+pub const PREFILTER: u8 = 8;
+/// The site's `Bounds` are those of that filter.
+pub const BOUNDED: u8 = 16;
+/// A filter tests their fields.
+pub const FIELD_FILTER: u8 = 32;
+/// Some thread's `Capture` may want them.
+pub const CAPTURED: u8 = 64;
+/// They can take the engine's fast path.
+pub const FAST: u8 = 128;
+
+/// The bits above. The gate is zero when its site is off.
+pub struct Gate(AtomicU8);
+
+impl Gate {
+    pub(super) const fn new() -> Self {
+        Self(AtomicU8::new(STALE))
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> u8 {
+        self.0.load(Relaxed)
+    }
+
+    pub fn mark_stale(&self) {
+        let _never_fails = self.0.fetch_update(SeqCst, SeqCst, |it| Some(it & RESOLVING | STALE));
+    }
+
+    /// Returns what `decide` says, and caches it unless the configuration changed meanwhile. No
+    /// thread waits here: only the first of several caches, and `decide` is told if it runs on that one.
+    pub fn resolve(&self, decide: impl FnOnce(bool) -> u8) -> u8 {
+        let claim = |gate| (gate & RESOLVING == 0).then_some(RESOLVING);
+        let claimed = self.0.fetch_update(SeqCst, SeqCst, claim).is_ok();
+        let decided = decide(claimed);
+        if claimed && self.0.compare_exchange(RESOLVING, decided, SeqCst, SeqCst).is_err() {
+            self.0.swap(STALE, SeqCst);
+        }
+        decided
+    }
+}

@@ -1,0 +1,41 @@
+//! The lists of a program's sites: those that the linker gathered, and those that have run.
+
+use super::{Metadata, Site, Subsystem};
+use crate::sync::List;
+use core::sync::atomic::{Ordering, fence};
+
+// An entry is `None` where the site or the event was compiled out.
+crate::declare!(TRACEGATE_0_1_SITES: Option<&'static Site>);
+crate::declare!(TRACEGATE_0_1_EVENTS: Option<&'static Metadata>);
+crate::declare!(TRACEGATE_0_1_SUBSYSTEMS: &'static Subsystem);
+
+/// Makes an entry for the linker's list of sites or of events.
+pub const fn listed<T>(kept: bool, item: &'static T) -> Option<&'static T> {
+    if kept { Some(item) } else { None }
+}
+
+/// The sites that have run. Only their gates can hold an answer that is out of date.
+static REGISTERED: List<Site> = List::new();
+
+/// Notes that a site has run, so that [`mark_all_stale`] reaches it.
+pub fn register(site: &'static Site) {
+    let flag = &site.is_registered;
+    if !flag.load(Ordering::Relaxed) && !flag.swap(true, Ordering::Relaxed) {
+        REGISTERED.push(site);
+        // Another thread may have cached an answer while no change could reach the site.
+        site.gate.mark_stale();
+    }
+}
+
+/// The sites that have run.
+pub fn registered() -> impl Iterator<Item = &'static Site> {
+    // This pairs with the exchange in `List::push`. Either the walk finds a site, or the site's
+    // thread finds the change that came before the walk.
+    fence(Ordering::SeqCst);
+    REGISTERED.iter()
+}
+
+/// Makes every site look at the configuration again. Call it after the change.
+pub fn mark_all_stale() {
+    registered().for_each(|site| site.gate.mark_stale());
+}

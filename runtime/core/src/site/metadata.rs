@@ -1,0 +1,85 @@
+//! What a site's records are about.
+
+use super::subsystem::{Category, Subsystem, TRACING};
+use crate::value::Type;
+
+/// Where something stands in the source.
+#[derive(Clone, Copy)]
+pub struct Location {
+    pub file: &'static str,
+    pub line: u32,
+    pub module: &'static str,
+}
+
+impl Location {
+    pub const NOWHERE: Self = Self { file: "", line: 0, module: "" };
+}
+
+/// The categories of a site or an event type.
+#[derive(Clone, Copy)]
+pub struct CategorySet {
+    pub subsystem: Option<&'static Subsystem>,
+    /// What the categories' variants cast to, in the order written.
+    pub discriminants: &'static [u64],
+    pub kept: bool,
+}
+
+impl CategorySet {
+    /// The set of a site with no category, whose subsystem is its crate.
+    pub const NONE: Self = Self { subsystem: None, discriminants: &[], kept: TRACING };
+}
+
+#[derive(Clone, Copy)]
+pub struct Metadata {
+    pub category_set: CategorySet,
+    pub name: Option<&'static str>,
+    /// The fields, as far as they are known before the site runs.
+    pub fields: &'static Type,
+    /// For an event, where its struct stands.
+    pub location: Location,
+    pub help: &'static str,
+}
+
+impl Metadata {
+    pub const BLANK: Self = Self::unnamed(CategorySet::NONE, Location::NOWHERE);
+
+    pub const fn unnamed(category_set: CategorySet, location: Location) -> Self {
+        Self { category_set, name: None, fields: &Type::Absent, location, help: "" }
+    }
+
+    pub const fn kept(&self) -> bool {
+        self.category_set.kept
+    }
+
+    /// Blanks metadata that was compiled out, so that it keeps no reference to its strings.
+    pub const fn or_blank(self) -> Self {
+        if self.kept() { self } else { Self::BLANK }
+    }
+
+    #[inline]
+    pub fn subsystem(&self) -> Option<&'static Subsystem> {
+        self.category_set.subsystem
+    }
+
+    #[inline]
+    pub fn subsystem_name(&self) -> &'static str {
+        match self.subsystem() {
+            Some(subsystem) => subsystem.name,
+            None => self.location.module.split(':').next().unwrap_or_default(),
+        }
+    }
+
+    /// Whether `category` is the first one written, or both it and the site have none.
+    #[inline]
+    pub fn begins_with(&self, category: Option<&Category>) -> bool {
+        category.map(|category| &category.discriminant) == self.category_set.discriminants.first()
+    }
+
+    /// The categories that were not compiled out, in the order written.
+    pub fn categories(&self) -> impl Iterator<Item = &'static Category> + use<> {
+        let all = self.subsystem().map_or(&[][..], |subsystem| subsystem.categories);
+        self.category_set.discriminants.iter().filter_map(move |wanted| {
+            all.iter().find(|category| category.discriminant == *wanted && category.kept)
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! What `#[derive(Categories)]` knows of an enum.
+
+use crate::layout::Layout;
+use crate::severity::Severity;
+
+/// Whether trace sites exist. This is the one place that reads the feature and the cfg.
+pub const TRACING: bool = cfg!(all(feature = "trace", not(tracegate_off)));
+
+pub struct Category {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    pub label: &'static str,
+    pub help: &'static str,
+    /// What the variant casts to.
+    pub discriminant: u64,
+    /// Its bit in the mask. On a ladder, the bits go by position.
+    pub bit: u64,
+    /// What a spec writes for it: the bit, or on a ladder the threshold.
+    pub number: u64,
+    pub default: bool,
+    pub kept: bool,
+    pub severity: Severity,
+    pub line: Option<Layout>,
+}
+
+pub struct Subsystem {
+    pub name: &'static str,
+    pub help: &'static str,
+    pub env: Option<&'static str>,
+    pub ladder: bool,
+    pub kept: bool,
+    pub line: Option<Layout>,
+    pub categories: &'static [Category],
+}
+
+/// The bits that have a name.
+pub const fn all_bits(mut categories: &[Category]) -> u64 {
+    let mut bits = 0;
+    while let [category, others @ ..] = categories {
+        bits |= category.bit;
+        categories = others;
+    }
+    bits
+}
+
+impl Subsystem {
+    /// Stands in for the subsystem of an enum that failed to compile.
+    pub const EMPTY: Self = Self {
+        name: "",
+        help: "",
+        env: None,
+        ladder: false,
+        kept: false,
+        line: None,
+        categories: &[],
+    };
+
+    pub fn bits_where(&self, wanted: &dyn Fn(&Category) -> bool) -> u64 {
+        self.categories.iter().filter(|it| wanted(it)).fold(0, |bits, category| bits | category.bit)
+    }
+
+    pub fn default_bits(&self) -> u64 {
+        self.with_lower_rungs(self.bits_where(&|category| category.default))
+    }
+
+    /// The bits that come on with `bits`: on a ladder, the lower rungs too.
+    pub fn with_lower_rungs(&self, bits: u64) -> u64 {
+        match self.rungs(bits) {
+            Some((_, top)) => self.bits_where(&|category| category.number <= top),
+            None => bits,
+        }
+    }
+
+    /// The bits that go off with `bits`: on a ladder, the higher rungs too.
+    pub fn with_higher_rungs(&self, bits: u64) -> u64 {
+        match self.rungs(bits) {
+            Some((bottom, _)) => self.bits_where(&|category| category.number >= bottom),
+            None => bits,
+        }
+    }
+
+    /// The lowest and the highest threshold among `bits`, if this is a ladder.
+    fn rungs(&self, bits: u64) -> Option<(u64, u64)> {
+        let chosen = self.categories.iter().filter(|it| self.ladder && it.bit & bits != 0);
+        let thresholds = chosen.map(|category| category.number);
+        thresholds.clone().min().zip(thresholds.max())
+    }
+
+    /// The names and aliases of all the categories.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.categories
+            .iter()
+            .flat_map(|it| [it.name].into_iter().chain(it.aliases.iter().copied()))
+    }
+
+    /// The categories that a number in a spec stands for.
+    pub fn bits_of_number(&self, number: u64) -> u64 {
+        if self.ladder {
+            self.bits_where(&|category| category.number <= number)
+        } else {
+            number & all_bits(self.categories)
+        }
+    }
+}
+
+impl Category {
+    /// Whether `typed` `matches` its name or an alias.
+    pub fn answers_to(&self, typed: &str, matches: fn(&str, &str) -> bool) -> bool {
+        matches(typed, self.name) || self.aliases.iter().any(|alias| matches(typed, alias))
+    }
+}

@@ -1,0 +1,66 @@
+//! The traits by which a value becomes bytes.
+
+use super::{Int, Type};
+use core::fmt;
+
+/// A type that a record stores as it is, with no formatting at the site.
+///
+/// Implemented for integers, floats, `bool`, `char`, strings, paths, raw pointers, `Duration`, IP
+/// and socket addresses, slices, arrays and `Vec` of numbers, and for `Option`, references and
+/// smart pointers of these. For a type of your own, write `#[derive(TraceValue)]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be recorded as it is",
+    label = "not a type that tracegate stores",
+    note = "for a type of your own, `#[derive(TraceValue)]` stores it unformatted"
+)]
+pub trait TraceValue {
+    #[doc(hidden)]
+    const TYPE: &'static Type;
+
+    #[doc(hidden)]
+    fn encode<E: Encoder>(&self, out: &mut E) -> Encoded;
+
+    /// Returns the same value, as a copy where that is free. A variable whose address is handed on
+    /// has to be kept in memory, even while its site is off.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn detached(&self) -> impl TraceValue {
+        self
+    }
+}
+
+/// The encoder cannot take the value. The caller starts again with a `Buffer`, which always can.
+pub struct Refused;
+
+pub type Encoded = Result<(), Refused>;
+
+/// Something that takes the bytes of a value.
+pub trait Encoder {
+    /// Puts a few bytes, whose number the compiler knows.
+    fn put(&mut self, bytes: &[u8]) -> Encoded;
+
+    /// Puts bytes whose number is known only at run time.
+    #[inline]
+    fn put_run(&mut self, bytes: &[u8]) -> Encoded {
+        self.put(bytes)
+    }
+
+    /// Puts a string that has yet to be formatted, which runs the user's code.
+    fn put_text(&mut self, text: fmt::Arguments<'_>) -> Encoded;
+
+    /// Tells the encoder that `text` comes next, as a string or a character.
+    #[inline]
+    fn note_string(&mut self, _text: &[u8]) {}
+
+    /// Tells the encoder that a `None` stands where `count` strings or characters could have.
+    #[inline]
+    fn skip_strings(&mut self, _count: u32) {}
+}
+
+impl Int {
+    /// Encodes `value` as an integer of this size.
+    #[inline]
+    pub fn put(self, value: i128, out: &mut impl Encoder) -> Encoded {
+        out.put(&value.to_le_bytes()[..self.bytes.into()])
+    }
+}

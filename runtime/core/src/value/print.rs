@@ -1,0 +1,187 @@
+//! Prints encoded values by their schemas. Every output prints through this, from a live record or a
+//! stored one, so their text cannot differ.
+
+use super::{Decoded, Decoder, FieldRef, Int, Names, Role, Template, TemplatePiece, Type, Value};
+use crate::format::{Spec, Style, primitives};
+use crate::text::number::Number;
+use alloc::string::String;
+use core::fmt::{self, Formatter, Write};
+
+const HEX: Spec = Spec { style: Style::LowerHex, alternate: true, ..Spec::DEFAULT };
+
+macro_rules! formatting_traits {
+    ($($style:ident),*) => {$(
+        impl fmt::$style for Value<'_> {
+            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+                print(*self, &Spec::of_formatter(f, Style::$style), f)
+            }
+        }
+    )*};
+}
+formatting_traits!(Display, Debug, LowerHex, UpperHex, Octal, Binary, LowerExp, UpperExp, Pointer);
+
+/// Prints `value` as a placeholder with `spec` does.
+pub fn print(value: Value<'_>, spec: &Spec, out: &mut dyn Write) -> fmt::Result {
+    let (is_debug, is_display) = (spec.style.is_debug(), spec.style == Style::Display);
+    let by_name = is_debug || is_display;
+    let whole = primitives::composite;
+    match value.decode() {
+        Decoded::Int(number, int) if value.role == Role::Hex && is_display => {
+            whole(spec, out, &|out| primitives::integer(number, int.ones(), &HEX, out))
+        }
+        Decoded::Symbol(number, int, names) if by_name => match names.of(number) {
+            Some(name) => primitives::text(name, spec, out),
+            None => whole(spec, out, &|out| primitives::integer(number, int.ones(), &HEX, out)),
+        },
+        Decoded::Flags(number, int, names) if by_name => {
+            whole(spec, out, &|out| flags(number, int, names, out))
+        }
+        Decoded::Int(number, int)
+        | Decoded::Symbol(number, int, _)
+        | Decoded::Flags(number, int, _) => primitives::integer(number, int.ones(), spec, out),
+        Decoded::Pointer(address) if by_name || spec.style == Style::Pointer => {
+            primitives::pointer(address, spec, out)
+        }
+        Decoded::Pointer(address) => {
+            primitives::integer(Number::Natural(address.into()), u128::MAX, spec, out)
+        }
+        Decoded::F32(number) => primitives::float(number, spec, out),
+        Decoded::F64(number) => primitives::float(number, spec, out),
+        Decoded::Bool(truth) => primitives::text(if truth { "true" } else { "false" }, spec, out),
+        Decoded::Char(letter) if is_debug => write!(out, "{letter:?}"),
+        Decoded::Char(letter) => primitives::text(letter.encode_utf8(&mut [0; 4]), spec, out),
+        Decoded::Str(text) if is_debug => write!(out, "{text:?}"),
+        Decoded::Str(text) | Decoded::Text(text) => primitives::text(text, spec, out),
+        Decoded::Duration(time) => primitives::duration(time, spec, out),
+        Decoded::Ip(ip) => whole(spec, out, &|out| write!(out, "{ip}")),
+        Decoded::Socket(socket) => whole(spec, out, &|out| write!(out, "{socket}")),
+        Decoded::List => list(value, spec, out),
+        Decoded::Option(Some(inner)) if is_debug => {
+            bracketed(["Some(", ")"], &mut core::iter::once(inner), spec, out)
+        }
+        Decoded::Option(Some(inner)) => print(inner, spec, out),
+        Decoded::Option(None) if is_debug => out.write_str("None"),
+        Decoded::Option(None) => primitives::text("None", spec, out),
+        Decoded::Group => whole(spec, out, &|out| group(value, out)),
+        Decoded::Absent => primitives::text("-", spec, out),
+    }
+}
+
+fn list(list: Value<'_>, spec: &Spec, out: &mut dyn Write) -> fmt::Result {
+    match list.ty {
+        Type::Report => separated("\n", &mut list.items(), spec, out),
+        Type::List(Type::Int(Int { bytes: 1, signed: false })) if spec.style == Style::Display => {
+            let pair = Spec { zero: true, width: Some(2), alternate: false, ..HEX };
+            primitives::composite(spec, out, &|out| separated(" ", &mut list.items(), &pair, out))
+        }
+        _ => bracketed(["[", "]"], &mut list.items(), spec, out),
+    }
+}
+
+type Items<'i, 'a> = &'i mut dyn Iterator<Item = Value<'a>>;
+
+/// Prints items between brackets: with `{:#?}` on indented lines, and otherwise with commas.
+fn bracketed(
+    [open, close]: [&str; 2],
+    items: Items<'_, '_>,
+    spec: &Spec,
+    out: &mut dyn Write,
+) -> fmt::Result {
+    out.write_str(open)?;
+    if spec.alternate && spec.style.is_debug() {
+        for (index, item) in items.enumerate() {
+            let mut text = String::new();
+            print(item, spec, &mut text)?;
+            let first_break = if index == 0 { "\n" } else { "" };
+            writeln!(out, "{first_break}    {},", text.replace('\n', "\n    "))?;
+        }
+    } else {
+        separated(", ", items, spec, out)?;
+    }
+    out.write_str(close)
+}
+
+fn separated(by: &str, items: Items<'_, '_>, spec: &Spec, out: &mut dyn Write) -> fmt::Result {
+    items.enumerate().try_for_each(|(index, item)| {
+        out.write_str(if index == 0 { "" } else { by })?;
+        print(item, spec, out)
+    })
+}
+
+/// Prints the names of the bits that are set, as in `SIGNALED|INLINE|0x100`.
+fn flags(number: Number, int: Int, names: Names, out: &mut dyn Write) -> fmt::Result {
+    let all = number.bits() & int.ones();
+    let (mut unnamed, mut separator) = (all, "");
+    for (name, value) in names.iter() {
+        let bits = if value < 0 { value as u128 & int.ones() } else { value as u128 };
+        if bits & all == bits && bits & unnamed != 0 {
+            write!(out, "{separator}{name}")?;
+            (unnamed, separator) = (unnamed & !bits, "|");
+        }
+    }
+    if unnamed != 0 || all == 0 { write!(out, "{separator}{unnamed:#x}") } else { Ok(()) }
+}
+
+/// Prints a group by its format, or else as `name=value` pairs.
+fn group(group: Value<'_>, out: &mut dyn Write) -> fmt::Result {
+    if let Type::Group(_, Some(template)) = group.ty {
+        return fill_in(template, group, out);
+    }
+    for (index, (name, value)) in group.fields().enumerate() {
+        if index > 0 {
+            out.write_str(" ")?;
+        }
+        out.write_str(name)?;
+        let is_group = value.present().is_some_and(|it| matches!(it.ty, Type::Group(..)));
+        out.write_str(if is_group { "={" } else { "=" })?;
+        print(value, &Spec::DEFAULT, out)?;
+        if is_group {
+            out.write_str("}")?;
+        }
+    }
+    Ok(())
+}
+
+fn fill_in(template: &Template, group: Value<'_>, out: &mut dyn Write) -> fmt::Result {
+    let mut fields = FieldCursor { template, group, next: 0, decoder: Decoder(group.bytes()) };
+    template.pieces.iter().try_for_each(|piece| match piece {
+        TemplatePiece::Text(text) => out.write_str(text),
+        TemplatePiece::Value { field, spec, width: None, precision: None } => {
+            print(fields.get(field), spec, out)
+        }
+        TemplatePiece::Value { field, spec, width, precision } => {
+            // `format!` takes no count above this one.
+            let mut count = |field| fields.get(field).as_u64().unwrap_or(0).min(0xffff) as usize;
+            let width = width.as_ref().map(&mut count).or(spec.width);
+            let precision = precision.as_ref().map(count).or(spec.precision);
+            print(fields.get(field), &Spec { width, precision, ..*spec }, out)
+        }
+    })
+}
+
+/// Finds the fields that a template names. Most name them in order, which takes one pass.
+struct FieldCursor<'t, 'a> {
+    template: &'t Template,
+    group: Value<'a>,
+    /// The position of the field that `decoder` stands at.
+    next: usize,
+    decoder: Decoder<'a>,
+}
+
+impl<'a> FieldCursor<'_, 'a> {
+    #[inline]
+    fn get(&mut self, &FieldRef(position, path): &FieldRef) -> Value<'a> {
+        let mut value = Value::ABSENT;
+        if let Some(inner) = self.template.newtype_of {
+            value = Value::new(inner, self.group.bytes());
+        } else {
+            if position < self.next {
+                (self.next, self.decoder) = (0, Decoder(self.group.bytes()));
+            }
+            for field in self.group.ty.fields().get(self.next..=position).unwrap_or_default() {
+                (value, self.next) = (self.decoder.field(field), self.next + 1);
+            }
+        }
+        path.iter().fold(value, |group, name| group.child(name).unwrap_or(Value::ABSENT))
+    }
+}

@@ -1,0 +1,57 @@
+//! Starting and stopping a capture, and threads joining and leaving it.
+
+use super::capture::Capture;
+use super::process;
+use super::thread::with_thread;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use tracegate_core::record::Record;
+use tracegate_outputs::Router;
+use tracegate_spec::{Loader, Rules, Source, SpecError};
+
+#[derive(Clone)]
+pub struct CaptureHandle(Arc<Capture>);
+
+impl CaptureHandle {
+    pub fn start(spec: &str) -> Result<Self, SpecError> {
+        process::try_change(|state| {
+            let index = state.site_index();
+            let mut loader = Loader::new(&index);
+            let rules = Rules::alone(&loader.load(spec));
+            state.notices.extend(loader.strictly(Source::Call)?);
+            state.captures += 1;
+            state.changed();
+            Ok(Self(Capture::new(rules)))
+        })
+    }
+
+    pub fn stop(&self) {
+        self.0.is_stopped.store(true, Relaxed);
+        process::change(|state| {
+            state.captures -= 1;
+            state.changed();
+        });
+    }
+
+    /// Begins to take this thread's records. Returns false if the capture takes them already.
+    pub fn join(&self) -> bool {
+        let has_joined = with_thread(|thread| {
+            let captures = &mut thread.routers.captures;
+            let is_new = !captures.iter().any(|(capture, _)| Arc::ptr_eq(capture, &self.0));
+            captures.extend(is_new.then(|| (Arc::clone(&self.0), Router::new())));
+            // The next record takes a new snapshot, which gives the router its routing.
+            thread.generation = 0;
+            is_new
+        });
+        has_joined == Some(true)
+    }
+
+    pub fn leave(&self) {
+        with_thread(|thread| thread.routers.captures.retain(|(it, _)| !Arc::ptr_eq(it, &self.0)));
+    }
+
+    pub fn records(&self) -> Vec<Record<'static>> {
+        // With the thread's state borrowed, an allocator that traces cannot wait for the capture's lock.
+        with_thread(|_| self.0.records()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,136 @@
+//! What the program can ask of the engine.
+
+use super::finish::{Occasion, finish};
+use super::process::{activate, change, try_change};
+use super::state::{Layer, State};
+use super::{config, resolve};
+use crate::sinks;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use tracegate_core::sink::Sink;
+use tracegate_core::site::{self, Subsystem};
+use tracegate_core::sync::AtomicU64;
+use tracegate_outputs::kinds;
+use tracegate_outputs::os::{Deadline, Identity};
+use tracegate_spec::outputs::Request;
+use tracegate_spec::{Directive, Loader, SiteIndex, Source, SpecError, history, line};
+
+/// The static in which an enum of categories keeps its mask, as of one generation.
+pub struct MaskCache {
+    bits: AtomicU64,
+    generation: AtomicUsize,
+}
+
+impl MaskCache {
+    pub const fn empty() -> Self {
+        Self { bits: AtomicU64::new(0), generation: AtomicUsize::new(0) }
+    }
+}
+
+pub fn mask(subsystem: &'static Subsystem, cache: &MaskCache) -> u64 {
+    if cache.generation.load(Acquire) != config::generation() {
+        change(|state| {
+            state.load_env(subsystem);
+            activate(state);
+            let config = state.config();
+            cache.bits.set(config.routing.rules.mask(subsystem));
+            cache.generation.store(config.generation, Release);
+        });
+    }
+    cache.bits.get()
+}
+
+pub fn set_mask(subsystem: &'static Subsystem, _cache: &MaskCache, bits: u64) {
+    change(|state| {
+        state.load_env(subsystem);
+        history::append(&mut state.calls.directives, vec![Directive::mask(subsystem, bits)]);
+        state.changed();
+    });
+}
+
+pub fn configure(spec: &str) -> Result<(), SpecError> {
+    try_change(|state| {
+        let index = state.site_index();
+        let directives = load(state, &index, spec, Source::Call)?;
+        history::shorten(&mut state.calls.directives, &mut state.calls_left, &index);
+        history::append(&mut state.calls.directives, directives);
+        state.changed();
+        // This cannot wait for the first record, because the program may never reach a site.
+        activate(state);
+        Ok(())
+    })
+}
+
+pub fn set_defaults(
+    spec: &str,
+    list: Option<&str>,
+    layout: Option<&str>,
+    rank: Option<u64>,
+) -> Result<(), SpecError> {
+    try_change(|state| {
+        let outputs = list.map(|list| requests(state, list)).transpose()?;
+        let layout = layout.map(line::parse).transpose()?;
+        let directives = load(state, &state.site_index(), spec, Source::Program)?;
+        state.defaults = Layer { directives, outputs, layout };
+        state.opener.identity.rank = state.opener.identity.rank.or(rank);
+        state.outputs_changed();
+        activate(state);
+        Ok(())
+    })
+}
+
+pub fn set_output(list: &str) -> Result<(), SpecError> {
+    try_change(|state| {
+        state.calls.outputs = Some(requests(state, list)?);
+        state.outputs_changed();
+        state.open_outputs();
+        Ok(())
+    })
+}
+
+fn load(
+    state: &mut State,
+    index: &SiteIndex,
+    spec: &str,
+    source: Source,
+) -> Result<Vec<Directive>, SpecError> {
+    let mut loader = Loader::new(index);
+    let directives = loader.load(spec);
+    state.notices.extend(loader.strictly(source)?);
+    state.wants_help |= loader.wants_help;
+    Ok(directives)
+}
+
+fn requests(state: &State, list: &str) -> Result<Vec<Request>, SpecError> {
+    kinds::parse(list, &state.site_index()).into_iter().collect()
+}
+
+/// Changes the rank, the job or the process's name.
+pub fn edit_identity(edit: impl FnOnce(&mut Identity)) {
+    change(|state| {
+        edit(&mut state.opener.identity);
+        state.outputs_changed();
+    });
+}
+
+pub fn add_sink(sink: &'static dyn Sink) {
+    sinks::add(sink);
+    change(State::changed);
+}
+
+pub fn flush() {
+    finish(Occasion::Flush, Deadline::NEVER);
+}
+
+pub fn dump() {
+    finish(Occasion::Dump, Deadline::NEVER);
+}
+
+pub fn lost() -> u64 {
+    // A stale site has yet to learn whether the records that it dropped on re-entry were on.
+    for site in site::registered().filter(|site| site.cache.missed.load(Relaxed) > 0) {
+        site.gate.mark_stale();
+        resolve::refresh_gate(site);
+    }
+    tracegate_outputs::lost::total()
+}

@@ -1,0 +1,34 @@
+//! The mutex around the process's state.
+
+use super::state::State;
+use super::thread::with_local;
+use std::sync::Mutex;
+use tracegate_outputs::os::Deadline;
+
+/// The state is read from the environment when it is first locked.
+static STATE: Mutex<Option<State>> = Mutex::new(None);
+
+/// Holds the lock. Whatever this thread traces meanwhile counts as re-entry.
+pub(super) struct StateGuard(std::sync::MutexGuard<'static, Option<State>>);
+
+impl StateGuard {
+    /// Takes the lock, unless this thread has it already or the deadline passes.
+    pub fn lock(deadline: Deadline) -> Option<Self> {
+        if with_local(|local| local.holds_state_lock.get()) {
+            return None;
+        }
+        let guard = deadline.lock(&STATE)?;
+        with_local(|local| local.holds_state_lock.set(true));
+        Some(Self(guard))
+    }
+
+    pub fn state(&mut self) -> &mut State {
+        self.0.get_or_insert_with(State::from_environment)
+    }
+}
+
+impl Drop for StateGuard {
+    fn drop(&mut self) {
+        with_local(|local| local.holds_state_lock.set(false));
+    }
+}

@@ -1,0 +1,46 @@
+//! The engine with `std`.
+//!
+//! One mutex guards the process's `State`. A change to it raises the generation, and each thread
+//! then takes a new snapshot, a `Config`, into its `ThreadState`. So a record takes no lock of the
+//! engine's, and an output lives for as long as any thread may still write to it.
+
+// Each module uses only those above it. These hold data.
+mod capture;
+mod config;
+mod sink_output;
+mod span_stack;
+mod state;
+mod thread;
+
+// These start, change and end the process's tracing.
+mod lock;
+
+mod finish;
+mod watch;
+
+mod hooks;
+
+mod process;
+
+// These take a record from its site to the outputs.
+mod open_span;
+mod resolve;
+
+#[cfg_attr(not(feature = "recorders"), path = "fast_path_absent.rs")]
+mod fast_path;
+mod general_path;
+
+mod dispatch;
+
+// These serve the public functions.
+mod capture_handle;
+mod control;
+
+pub use capture_handle::CaptureHandle;
+pub use control::*;
+pub use dispatch::{enter, event, exit};
+pub use general_path::send;
+pub use open_span::OpenSpan;
+pub use resolve::{prefilter, resolve_gate};
+pub use thread::{context, set_context};
+pub use tracegate_outputs::os::uptime;

@@ -1,0 +1,55 @@
+//! Access to the process's state, which installs the hooks and starts the watcher that it needs.
+
+use super::lock::StateGuard;
+use super::state::State;
+use super::thread::ThreadState;
+use super::{config, hooks, watch};
+use tracegate_outputs::os::{Deadline, KeptErrno};
+use tracegate_spec::SpecError;
+
+/// Runs `edit` on the state, which must call `changed` for what it changes. Returns `None` if this
+/// thread holds the lock already.
+pub(super) fn change<T>(edit: impl FnOnce(&mut State) -> T) -> Option<T> {
+    let _errno = KeptErrno::new();
+    let mut guard = StateGuard::lock(Deadline::NEVER)?;
+    hooks::install_process_hooks();
+    Some(edit(guard.state()))
+}
+
+/// Runs an edit that can be refused.
+pub(super) fn try_change<T>(
+    edit: impl FnOnce(&mut State) -> Result<T, SpecError>,
+) -> Result<T, SpecError> {
+    let reentry =
+        || SpecError::new("tracegate cannot be configured from an allocator that it called");
+    change(edit).ok_or_else(reentry)?
+}
+
+/// Prints the notices that wait, and starts the watcher if a spec names a file.
+pub(super) fn activate(state: &mut State) {
+    state.print_notices();
+    watch::start_if_needed(state);
+}
+
+/// Gives a thread the current configuration, unless it has that.
+#[inline(always)]
+pub(super) fn refresh(thread: &mut ThreadState) {
+    if thread.generation != config::generation() {
+        take_snapshot(thread);
+    }
+}
+
+#[cold]
+fn take_snapshot(thread: &mut ThreadState) {
+    let config = change(|state| {
+        activate(state);
+        state.config()
+    });
+    let Some(config) = config else { return };
+    let needs_panic_hook = config.routing.outputs.outputs().any(|output| output.holds_records());
+    thread.set_config(config);
+    // If the hook cannot be installed now, the next record tries again.
+    if needs_panic_hook && !hooks::install_panic_hook() {
+        thread.generation = 0;
+    }
+}

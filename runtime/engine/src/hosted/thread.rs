@@ -1,0 +1,180 @@
+//! What each thread keeps, and the guards against tracing from inside tracegate.
+
+use super::capture::Capture;
+use super::config::Config;
+use super::span_stack::SpanStack;
+use std::cell::{Cell, RefCell, RefMut};
+use std::mem::{self, ManuallyDrop};
+use std::sync::Arc;
+use tracegate_core::site::UnitCycle;
+use tracegate_outputs::Router;
+use tracegate_outputs::os::clock::Clock;
+use tracegate_outputs::os::{KeptErrno, Thread};
+
+/// How deep records may nest through the `Debug` of each other's arguments.
+const DEEPEST: u8 = 16;
+
+thread_local! {
+    /// This has no destructor, so other destructors can still trace, and reaching it costs no check.
+    static LOCAL: Local = const {
+        Local {
+            context: Cell::new(UnitCycle::NONE),
+            depth: Cell::new(0),
+            holds_state_lock: Cell::new(false),
+            is_ending: Cell::new(false),
+            state: RefCell::new(ManuallyDrop::new(ThreadState::new())),
+        }
+    };
+    static DESTRUCTOR: Destructor = const { Destructor };
+}
+
+pub(super) struct Local {
+    /// The unit and cycle that `context()` has set.
+    pub context: Cell<UnitCycle>,
+    /// How many records are having their arguments formatted.
+    depth: Cell<u8>,
+    pub holds_state_lock: Cell<bool>,
+    is_ending: Cell<bool>,
+    /// This is borrowed while a record is dispatched. A record that finds it borrowed is re-entry.
+    pub state: RefCell<ManuallyDrop<ThreadState>>,
+}
+
+pub(super) struct ThreadState {
+    /// The generation of `config`, or zero if a new snapshot is due in any case.
+    pub generation: usize,
+    pub config: Option<Arc<Config>>,
+    pub routers: Routers,
+    pub clock: Clock,
+    pub identity: Thread,
+    pub spans: SpanStack,
+}
+
+/// A thread offers each record to the process's spec, and to that of each capture that it is in.
+pub(super) struct Routers {
+    pub process: Router,
+    pub captures: Vec<(Arc<Capture>, Router)>,
+}
+
+/// Calls `use_it` outside `LocalKey::with`, which the compiler will not inline around much code.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(super) fn with_local<T>(use_it: impl FnOnce(&Local) -> T) -> T {
+    let local = LOCAL.with(std::ptr::from_ref);
+    // SAFETY: the value lives as long as this thread, and the reference cannot outlive the call.
+    use_it(unsafe { &*local })
+}
+
+/// Lends out this thread's state, which may be out of date, and keeps `errno`. Returns `None` on
+/// re-entry.
+#[inline(always)]
+pub(super) fn with_thread<T>(use_it: impl FnOnce(&mut ThreadState) -> T) -> Option<T> {
+    with_local(|local| {
+        let state = local.state.try_borrow_mut().ok().filter(|_| !local.holds_state_lock.get())?;
+        let mut guard = Guard { state, is_ending: &local.is_ending, _errno: KeptErrno::new() };
+        Some(use_it(&mut guard.state))
+    })
+}
+
+/// Runs the user's formatting, which may trace in its turn. Returns `None` without running it if
+/// that has gone too deep, or if the record could not be delivered anyway.
+#[inline(always)]
+pub(super) fn run_formatting(format: impl FnOnce()) -> Option<()> {
+    struct Restore<'a>(&'a Cell<u8>, u8);
+    impl Drop for Restore<'_> {
+        fn drop(&mut self) {
+            self.0.set(self.1);
+        }
+    }
+    with_local(|local| {
+        let is_reentry = local.holds_state_lock.get() || local.state.try_borrow_mut().is_err();
+        let depth = Some(local.depth.get()).filter(|depth| *depth < DEEPEST && !is_reentry)?;
+        let _restore = Restore(&local.depth, depth);
+        local.depth.set(depth + 1);
+        format();
+        Some(())
+    })
+}
+
+/// The unit and cycle that this thread gives to sites that have none of their own.
+#[inline(always)]
+pub fn context() -> UnitCycle {
+    with_local(|local| local.context.get())
+}
+
+#[inline(always)]
+pub fn set_context(context: UnitCycle) {
+    with_local(|local| local.context.set(context));
+}
+
+/// Forgets this thread's outputs without dropping them, in the child of a `fork`.
+pub(super) fn abandon_outputs() {
+    with_local(|local| {
+        if let Ok(mut state) = local.state.try_borrow_mut() {
+            let spans = mem::replace(&mut state.spans, SpanStack::new());
+            *state = ManuallyDrop::new(ThreadState { spans, ..ThreadState::new() });
+        }
+    });
+}
+
+impl ThreadState {
+    const fn new() -> Self {
+        Self {
+            generation: 0,
+            config: None,
+            routers: Routers { process: Router::new(), captures: Vec::new() },
+            clock: Clock::new(),
+            identity: Thread::UNKNOWN,
+            spans: SpanStack::new(),
+        }
+    }
+
+    /// Makes the thread work by `config` from now on.
+    pub fn set_config(&mut self, config: Arc<Config>) {
+        if self.identity.name.is_empty() {
+            // Touching the thread-local also registers its destructor.
+            let is_ending = DESTRUCTOR.try_with(|_| {}).is_err();
+            self.identity = Thread::current(self.identity.id, is_ending);
+        }
+        self.routers.process.set_routing(Arc::clone(&config.routing));
+        for (capture, router) in &mut self.routers.captures {
+            router.set_routing(capture.routing(config.routing.style.clone()));
+        }
+        (self.generation, self.config) = (config.generation, Some(config));
+    }
+
+    /// Frees what the thread holds, except the little that keeps its later records consistent.
+    fn release(&mut self) {
+        let Self { identity, clock, spans, .. } = mem::replace(self, Self::new());
+        (self.identity.id, self.clock) = (identity.id, clock);
+        if spans.current() != 0 {
+            self.spans = spans;
+        }
+    }
+}
+
+/// A borrow of the thread's state. Once the thread is ending, nothing else will free the state, so
+/// every borrow ends by doing so.
+struct Guard<'a> {
+    state: RefMut<'a, ManuallyDrop<ThreadState>>,
+    is_ending: &'a Cell<bool>,
+    _errno: KeptErrno,
+}
+
+impl Drop for Guard<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.is_ending.get() {
+            self.state.release();
+        }
+    }
+}
+
+/// Stands in for the destructor that `LOCAL` lacks.
+struct Destructor;
+
+impl Drop for Destructor {
+    fn drop(&mut self) {
+        with_local(|local| local.is_ending.set(true));
+        with_thread(|_| {});
+    }
+}

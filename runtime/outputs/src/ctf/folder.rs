@@ -1,0 +1,180 @@
+//! A process's CTF folder. A reader refuses the whole trace over one unfinished file, so each is
+//! made under a name with a dot, which readers skip, and then renamed.
+
+use super::{lock_classes, metadata};
+use crate::os::memory::Memory;
+use crate::os::{self, Device, Identity};
+use std::fs::{self, File};
+use std::hash::BuildHasher;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
+
+/// A write that stays inside one page of a file cannot be cut short by a kill.
+const PAGE: usize = 4096;
+
+pub struct Folder {
+    /// The folder under which the process gets one of its own, named `stem` or nearly so.
+    parent: PathBuf,
+    stem: String,
+    path: OnceLock<PathBuf>,
+    pub(super) uuid: [u8; 16],
+    pub(super) is_mapped: bool,
+    metadata: Mutex<Metadata>,
+}
+
+struct Metadata {
+    text: String,
+    classes: usize,
+    /// Whether the file holds exactly `text`.
+    is_written: bool,
+}
+
+impl Folder {
+    /// Makes the folder and its metadata. Lack of space is no error here, because the first record
+    /// meets it again and reports it.
+    pub fn create(parent: PathBuf, identity: &Identity, boot: u64) -> io::Result<Self> {
+        let random = || std::hash::RandomState::new().hash_one((os::uptime(), identity.pid));
+        let uuid = (u128::from(random()) << 64 | u128::from(random())).to_le_bytes();
+        let rank = identity.rank.map(|rank| format!("rank{rank}-")).unwrap_or_default();
+        let host = os::as_file_name(identity.host.as_deref().unwrap_or("host"));
+        let text = metadata::preamble(uuid, identity, boot);
+        let folder = Self {
+            is_mapped: parent
+                .ancestors()
+                .find_map(|it| File::open(it).ok())
+                .is_some_and(|it| Memory::can_map_beside(&it)),
+            parent,
+            stem: format!("{rank}{host}-{}", identity.pid),
+            path: OnceLock::new(),
+            uuid,
+            metadata: Mutex::new(Metadata { text, classes: 0, is_written: false }),
+        };
+        if !identity.forked && identity.speaks_for_job() {
+            folder.warn_of_earlier_run(&rank);
+        }
+        match folder.declare_classes() {
+            Err(cause) if !os::is_lack_of_space(&cause) => Err(cause),
+            _ => Ok(folder),
+        }
+    }
+
+    /// Warns of another process's folder for the same rank, which cannot be of this job.
+    fn warn_of_earlier_run(&self, rank: &str) {
+        let is_earlier = |entry: &fs::DirEntry| {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let is_ours = name == self.stem || name.starts_with(&format!("{}+", self.stem));
+            let is_peers = !rank.is_empty() && name.starts_with("rank") && !name.starts_with(rank);
+            !is_ours && !is_peers && entry.path().join("metadata").exists()
+        };
+        let Ok(mut entries) = fs::read_dir(&self.parent) else { return };
+        if let Some(Ok(earlier)) = entries.find(|entry| entry.as_ref().is_ok_and(is_earlier)) {
+            let (earlier, parent) = (earlier.path(), self.parent.display());
+            os::print_notice(format_args!(
+                "{} is an earlier run; it is kept, so a reader of {parent} will show both",
+                earlier.display()
+            ));
+        }
+    }
+
+    fn make_path(&self) -> io::Result<PathBuf> {
+        fs::create_dir_all(&self.parent)?;
+        let mut path = self.parent.join(&self.stem);
+        for attempt in 2_u64.. {
+            match fs::create_dir(&path) {
+                Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
+                    path = self.parent.join(format!("{}+{attempt}", self.stem));
+                }
+                made => return made.map(|()| path),
+            }
+        }
+        Ok(path)
+    }
+
+    fn file(&self, prefix: &str, name: &str) -> io::Result<PathBuf> {
+        Ok(self.path.get().ok_or(io::ErrorKind::NotFound)?.join(format!("{prefix}{name}")))
+    }
+
+    /// Brings the metadata up to date, and returns how many classes it declares.
+    pub(super) fn declare_classes(&self) -> io::Result<u32> {
+        let mut metadata = os::lock(&self.metadata);
+        if self.path.get().is_none() {
+            let path = self.make_path()?;
+            self.path.get_or_init(|| path);
+        }
+        let new_classes = lock_classes()[metadata.classes..].to_vec();
+        for class in &new_classes {
+            let (mut text, end) = (metadata::event(*class), metadata.text.len());
+            let fits_a_page = text.len() <= PAGE;
+            if fits_a_page && end % PAGE + text.len() > PAGE {
+                text.insert_str(0, &"\n".repeat(PAGE - end % PAGE));
+            }
+            metadata.is_written =
+                metadata.is_written && fits_a_page && self.append_metadata(&text, end);
+            metadata.text += &text;
+            metadata.classes += 1;
+        }
+        if !metadata.is_written {
+            self.replace("metadata", metadata.text.as_bytes())?;
+            metadata.is_written = true;
+        }
+        Ok(metadata.classes as u32)
+    }
+
+    /// Appends to the metadata, because writing all of it for each class would take quadratic time.
+    fn append_metadata(&self, text: &str, end: usize) -> bool {
+        let open = |path| File::options().append(true).open(path);
+        self.file("", "metadata").and_then(open).is_ok_and(|file| {
+            write(&file, text.as_bytes()).inspect_err(|_| _ = file.set_len(end as u64)).is_ok()
+        })
+    }
+
+    /// Gives the file `name` this content, in one step.
+    pub(super) fn replace(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        self.fill_hidden(name, |file| write(file, bytes))?;
+        self.reveal(name)
+    }
+
+    /// Maps a new file of `size` bytes or, if there is no room for that, at least `needed`.
+    pub(super) fn create_hidden(
+        &self,
+        name: &str,
+        needed: usize,
+        size: usize,
+    ) -> io::Result<Memory> {
+        match self.fill_hidden(name, |file| Memory::map(file, size)) {
+            Err(cause) if os::is_lack_of_space(&cause) && size / 2 >= needed.max(PAGE) => {
+                self.create_hidden(name, needed, size / 16 * 8)
+            }
+            mapped => mapped,
+        }
+    }
+
+    fn fill_hidden<T>(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&File) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let path = self.file(".", name)?;
+        let file =
+            File::options().read(true).write(true).create(true).truncate(true).open(&path)?;
+        fill(&file).inspect_err(|_| _ = fs::remove_file(&path))
+    }
+
+    pub(super) fn hide(&self, name: &str) -> io::Result<()> {
+        fs::rename(self.file("", name)?, self.file(".", name)?)
+    }
+
+    pub(super) fn reveal(&self, name: &str) -> io::Result<()> {
+        fs::rename(self.file(".", name)?, self.file("", name)?)
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        self.path.get().unwrap_or(&self.parent)
+    }
+}
+
+fn write(file: &File, bytes: &[u8]) -> io::Result<()> {
+    os::write(Device::File(file), bytes, Duration::ZERO).map_err(|(_, cause)| cause)
+}

@@ -1,0 +1,19 @@
+//! What `ring` and `ctf` share: records in binary, in CTF's packets, in a stream for each thread.
+//!
+//! A thread owns the [`Writer`] of its stream, and appends with no lock. It locks the stream only
+//! to change packet, and so does anyone who reads.
+
+mod class;
+pub mod entry;
+mod folder;
+mod metadata;
+mod packet;
+mod recorder;
+mod storage;
+mod stream;
+mod writer;
+
+pub(crate) use class::lock_classes;
+pub(crate) use folder::Folder;
+pub(crate) use recorder::Recorder;
+pub use writer::Writer;

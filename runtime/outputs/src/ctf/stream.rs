@@ -1,0 +1,204 @@
+//! The packets of one thread, or of several that ran one after another.
+
+use super::entry::{self, SiteClass};
+use super::lock_classes;
+use super::packet::{HEADER, Header, Packet, PacketWriter};
+use super::storage::{RING_BLOCKS, Storage};
+use crate::os::memory::Memory;
+use crate::os::{self, Deadline};
+use std::io;
+use std::ops::Range;
+use std::sync::Mutex;
+use tracegate_core::record::Stamp;
+
+/// Without `last`, blocks double from the smallest to the largest, so short threads waste little.
+const SMALLEST: usize = 128 << 10;
+const LARGEST: usize = 4 << 20;
+
+pub(super) struct Stream {
+    id: u64,
+    state: Mutex<StreamState>,
+}
+
+#[derive(Default)]
+struct StreamState {
+    /// The blocks that are kept, oldest first. Without `last`, that is only the open one.
+    blocks: Vec<Block>,
+    packets_begun: u64,
+    blocks_begun: u64,
+    discarded: u64,
+    /// When the last packet ended.
+    time: u64,
+    /// Up to which packet, and how far into it, `take_unread` has read.
+    taken: (u64, usize),
+}
+
+/// One piece of memory, and in a `ctf` folder one file.
+struct Block {
+    number: u64,
+    packets: Vec<Packet>,
+    /// How many of its records are accounted for, in a folder that is not mapped.
+    saved: u64,
+    /// Those of them that are counted as lost, and so must stay out of the file.
+    lost: Vec<Range<u64>>,
+}
+
+/// A copy of a packet's records.
+pub(super) struct PacketSnapshot {
+    pub tid: u64,
+    pub thread: String,
+    pub entries: Vec<u8>,
+}
+
+impl Stream {
+    pub(super) fn new(id: u64) -> Self {
+        Self { id, state: Mutex::default() }
+    }
+
+    /// Ends the open packet.
+    pub(super) fn close(&self, packet_writer: &PacketWriter, time: u64) {
+        packet_writer.close(time);
+        os::lock(&self.state).time = time;
+    }
+
+    /// Begins a packet with room for `needed` bytes, after the closed packet `earlier` if they fit
+    /// there. `lost` records were lost before it. Returns its writer and its first time.
+    pub(super) fn begin(
+        &self,
+        storage: &Storage,
+        earlier: Option<PacketWriter>,
+        stamp: &Stamp<'_>,
+        needed: usize,
+        lost: u64,
+    ) -> io::Result<(PacketWriter, u64)> {
+        let mut state = os::lock(&self.state);
+        let header = Header {
+            uuid: storage.folder.as_ref().map_or([0; 16], |folder| folder.uuid),
+            stream: self.id,
+            sequence: state.packets_begun,
+            discarded: state.discarded + lost,
+            time: stamp.uptime.max(state.time),
+            tid: stamp.tid,
+            thread: &stamp.thread,
+        };
+        let packet_writer =
+            match earlier.and_then(|packet_writer| packet_writer.split(&header, needed)) {
+                Some(packet_writer) => packet_writer,
+                None => self.begin_block(&mut state, storage, &header, HEADER + needed)?,
+            };
+        if let Some(block) = state.blocks.last_mut() {
+            block.packets.push(packet_writer.packet());
+        }
+        (state.packets_begun, state.discarded) = (header.sequence + 1, state.discarded + lost);
+        Ok((packet_writer, header.time))
+    }
+
+    fn begin_block(
+        &self,
+        state: &mut StreamState,
+        storage: &Storage,
+        header: &Header<'_>,
+        needed: usize,
+    ) -> io::Result<PacketWriter> {
+        let mapped = storage.folder.as_ref().filter(|folder| folder.is_mapped);
+        self.save_newest(state, storage);
+        let (size, kept, number) = match storage.ring_block_size {
+            Some(size) => (size, RING_BLOCKS, state.blocks_begun % RING_BLOCKS as u64),
+            None => ((SMALLEST << state.blocks_begun.min(8)).min(LARGEST), 1, state.blocks_begun),
+        };
+        let file = file_name(self.id, number);
+        let oldest = (state.blocks.len() == kept).then(|| state.blocks.remove(0));
+        let reused = oldest.filter(|block| block.number == number).and_then(|mut block| {
+            block.packets.truncate(1);
+            block.packets.pop()?.into_memory().filter(|memory| memory.size() >= needed)
+        });
+        let memory = match (reused, mapped) {
+            (Some(memory), Some(folder)) => folder.hide(&file).map(|()| memory),
+            (Some(memory), None) => Ok(memory),
+            (None, Some(folder)) => folder.create_hidden(&file, needed, size),
+            (None, None) => Memory::allocate(size),
+        };
+        let packet_writer =
+            PacketWriter::begin(memory?, header).ok_or(io::ErrorKind::OutOfMemory)?;
+        mapped.map_or(Ok(()), |folder| folder.reveal(&file))?;
+        state.blocks.push(Block { number, packets: Vec::new(), saved: 0, lost: Vec::new() });
+        state.blocks_begun += 1;
+        Ok(packet_writer)
+    }
+
+    pub(super) fn save(&self, storage: &Storage, deadline: Deadline) {
+        if let Some(mut state) = deadline.lock(&self.state) {
+            self.save_newest(&mut state, storage);
+        }
+    }
+
+    /// In a folder that is not mapped, writes the newest block to its file.
+    fn save_newest(&self, state: &mut StreamState, storage: &Storage) {
+        let Some(folder) = storage.folder.as_ref().filter(|folder| !folder.is_mapped) else {
+            return;
+        };
+        let Some(block) = state.blocks.last_mut() else { return };
+        let (classes, mut bytes, mut records) = (lock_classes().clone(), Vec::new(), 0);
+        for packet in &block.packets {
+            let (snapshot, mut kept, mut end) = (PacketSnapshot::of(packet, 0), Vec::new(), None);
+            for (time, place) in snapshot.index(&classes) {
+                if !block.lost.iter().any(|lost| lost.contains(&records)) {
+                    kept.extend_from_slice(&snapshot.entries[place]);
+                    end = Some(time);
+                }
+                records += 1;
+            }
+            bytes.append(&mut packet.ended_with(&kept, end));
+        }
+        if records > block.saved {
+            if let Err(cause) = folder.replace(&file_name(self.id, block.number), &bytes) {
+                storage.report(&cause);
+                crate::lost::count_lost(records - block.saved);
+                state.discarded += records - block.saved;
+                block.lost.push(block.saved..records);
+            }
+            block.saved = records;
+        }
+    }
+
+    /// Copies the records that no earlier call has.
+    pub(super) fn take_unread(&self, deadline: Deadline) -> Vec<PacketSnapshot> {
+        let Some(mut state) = deadline.lock(&self.state) else { return Vec::new() };
+        let StreamState { blocks, taken, .. } = &mut *state;
+        let (sequence, offset) = *taken;
+        let take = |packet: &Packet| {
+            let from = if packet.sequence() == sequence { offset } else { 0 };
+            let snapshot = PacketSnapshot::of(packet, from);
+            *taken = (packet.sequence(), from + snapshot.entries.len());
+            snapshot
+        };
+        let packets = blocks.iter().flat_map(|block| &block.packets);
+        packets.filter(|packet| packet.sequence() >= sequence).map(take).collect()
+    }
+}
+
+fn file_name(stream: u64, block: u64) -> String {
+    format!("stream{stream}-{block}")
+}
+
+impl PacketSnapshot {
+    fn of(packet: &Packet, from: usize) -> Self {
+        let (tid, thread) = packet.thread();
+        Self { tid, thread, entries: packet.entries().get(from..).unwrap_or_default().to_vec() }
+    }
+
+    /// A stamp with the packet's thread, and no time or rank.
+    pub(super) fn stamp(&self) -> Stamp<'_> {
+        Stamp { uptime: 0, boot: 0, thread: (&self.thread).into(), tid: self.tid, rank: None }
+    }
+
+    /// The time of each record, and where it stands.
+    pub(super) fn index(&self, classes: &[SiteClass]) -> impl Iterator<Item = (u64, Range<usize>)> {
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            let (record, after) = entry::read(&self.entries[end..], classes, self.stamp())?;
+            let start = std::mem::replace(&mut end, self.entries.len() - after.len());
+            Some((record.stamp?.uptime, start..end))
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! What the `log` and `tracing` outputs share: a record's target and its flat list of values.
+
+use tracegate_core::record::{Kind, Record};
+use tracegate_core::text::number::Number;
+use tracegate_core::value::{Decoded, Value};
+
+/// A value in a type that both of those crates have.
+pub(crate) enum Plain<'a> {
+    Bool(bool),
+    U64(u64),
+    I64(i64),
+    U128(u128),
+    I128(i128),
+    F64(f64),
+    Str(&'a str),
+    Printed(String),
+}
+
+pub(crate) fn target(record: &Record<'_>) -> String {
+    match record.category() {
+        Some(category) => format!("{}::{category}", record.subsystem()),
+        None => record.subsystem().into(),
+    }
+}
+
+/// Every key that records of this kind and schema can have, in a fixed order. The fields of a
+/// group are `group.field`.
+pub(crate) fn pairs<'a>(record: &'a Record<'_>) -> Vec<(String, Option<Plain<'a>>)> {
+    let mut pairs = Vec::new();
+    if record.kind == Kind::Exit {
+        // A `tracing` span declares `ret` before its type is known, so a group stays in one piece.
+        pairs.extend(record.fields().map(|(name, it)| (name.into(), it.present().map(plain))));
+    } else {
+        flatten("", record.value(), &mut pairs);
+    }
+    // Span ids are tracegate's own, and mean nothing to the other crate.
+    let numbers =
+        record.numbers().into_iter().filter(|(key, _)| !matches!(*key, "span" | "parent"));
+    let extras = numbers.map(|(key, number)| (key, number.map(|it| integer(it.into())))).chain([
+        ("outcome", record.outcome.map(|outcome| Plain::Printed(outcome.to_string()))),
+        ("code", record.code.map(Plain::Str)),
+    ]);
+    for (key, value) in extras {
+        if !pairs.iter().any(|(field, _)| field == key) {
+            pairs.push((key.into(), value));
+        }
+    }
+    pairs
+}
+
+fn flatten<'a>(prefix: &str, group: Value<'a>, pairs: &mut Vec<(String, Option<Plain<'a>>)>) {
+    for (name, value) in group.fields() {
+        match value.decode() {
+            Decoded::Group => flatten(&format!("{prefix}{name}."), value, pairs),
+            _ => pairs.push((format!("{prefix}{name}"), value.present().map(plain))),
+        }
+    }
+}
+
+fn plain(value: Value<'_>) -> Plain<'_> {
+    match value.decode() {
+        Decoded::Bool(truth) => Plain::Bool(truth),
+        Decoded::Int(number, _) => integer(number),
+        Decoded::F32(number) => Plain::F64(number.into()),
+        Decoded::F64(number) => Plain::F64(number),
+        Decoded::Str(text) | Decoded::Text(text) => Plain::Str(text),
+        _ => Plain::Printed(value.to_string()),
+    }
+}
+
+fn integer(number: Number) -> Plain<'static> {
+    match number {
+        Number::Natural(value) => number.to().map_or(Plain::U128(value), Plain::U64),
+        Number::Negative(value) => number.to().map_or(Plain::I128(value), Plain::I64),
+    }
+}

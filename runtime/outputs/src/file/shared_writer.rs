@@ -1,0 +1,199 @@
+//! A file or stream that takes whole records, and accounts for those that it could not write.
+
+use super::TraceFile;
+use crate::lost::{self, count_lost};
+use crate::os::{self, Deadline, Device, SignalGuardCache};
+use std::io::{self, IsTerminal};
+use std::sync::Mutex;
+use std::time::Duration;
+
+const FILE_BATCH: usize = 256 << 10;
+/// How long to wait for a reader that has stopped.
+const TIMEOUT: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+pub(crate) enum Destination {
+    Stream(Stream),
+    File(TraceFile),
+}
+
+/// Several outputs and threads can share one of these.
+pub(crate) struct SharedWriter {
+    pub stream: Option<Stream>,
+    pub wants_colour: bool,
+    /// The most to write at once. On a pipe, more could be mixed with another process's lines.
+    batch: usize,
+    state: Mutex<State>,
+}
+
+struct State {
+    destination: Destination,
+    guard: SignalGuardCache,
+    buffer: Vec<u8>,
+    /// Where each record in the buffer ends.
+    record_ends: Vec<usize>,
+    /// Records lost since the last write that worked.
+    gap: u64,
+    /// Whether the buffer begins with the `lost` record for the gap.
+    gap_is_marked: bool,
+    /// Whether part of a line is out that could not be taken back.
+    is_torn: bool,
+    has_reported: bool,
+}
+
+impl SharedWriter {
+    pub(crate) fn new(destination: Destination) -> Self {
+        let stream =
+            if let Destination::Stream(stream) = destination { Some(stream) } else { None };
+        let is_terminal = match stream {
+            Some(Stream::Stdout) => io::stdout().is_terminal(),
+            Some(Stream::Stderr) => io::stderr().is_terminal(),
+            None => false,
+        };
+        let is_plain = os::variable("NO_COLOR").is_some()
+            || os::variable("TERM").map_or(cfg!(windows), |term| term == "dumb");
+        let is_regular = match &destination {
+            Destination::Stream(stream) => os::is_regular(stream.device()),
+            Destination::File(file) => file.is_regular(),
+        };
+        let state = State {
+            destination,
+            guard: SignalGuardCache::default(),
+            buffer: Vec::new(),
+            record_ends: Vec::new(),
+            gap: 0,
+            gap_is_marked: false,
+            is_torn: false,
+            has_reported: false,
+        };
+        let batch = if is_regular { FILE_BATCH } else { os::PIPE_BUF };
+        Self { stream, wants_colour: is_terminal && !is_plain, batch, state: Mutex::new(state) }
+    }
+
+    /// Writes one record, or with `keep` buffers it. `mark_gap` makes the text of a `lost` record.
+    ///
+    /// Everything from here to the system call is inlined, because the processor mispredicts each
+    /// return that follows a system call.
+    #[inline(always)]
+    pub(crate) fn write(&self, record: &[u8], keep: bool, mark_gap: &dyn Fn(u64) -> Vec<u8>) {
+        let state = &mut *os::lock(&self.state);
+        if !keep && state.buffer.is_empty() && state.gap == 0 {
+            if let Err((written, cause)) =
+                state.destination.write(record, TIMEOUT, &mut state.guard)
+            {
+                state.fail(&[record.len()], written, &cause);
+            }
+            return;
+        }
+        if state.buffer.len() + record.len() > self.batch {
+            state.drain();
+        }
+        if keep && state.buffer.is_empty() {
+            state.buffer.reserve(self.batch);
+        }
+        if state.gap > 0 && state.buffer.is_empty() {
+            let mark = mark_gap(state.gap);
+            state.push(&mark);
+            state.gap_is_marked = true;
+        }
+        state.push(record);
+        if !keep {
+            state.drain();
+        }
+    }
+
+    pub(crate) fn flush(&self, deadline: Deadline) {
+        if let Some(mut state) = deadline.lock(&self.state) {
+            state.drain();
+            // A flush ends a burst, for the program may be about to change its limits.
+            state.guard = SignalGuardCache::default();
+        }
+    }
+
+    /// Writes what is buffered, and ends a file whose trailer could not be kept in place.
+    pub(crate) fn close(&self, deadline: Deadline, is_exiting: bool) {
+        if let Some(mut state) = deadline.lock(&self.state) {
+            state.drain();
+            if let Destination::File(file) = &mut state.destination {
+                // A record that comes too late for a sealed file is counted, but needs no notice.
+                state.has_reported |= file.seal(is_exiting);
+            }
+        }
+    }
+}
+
+impl State {
+    #[inline]
+    fn push(&mut self, record: &[u8]) {
+        self.buffer.extend_from_slice(record);
+        self.record_ends.push(self.buffer.len());
+    }
+
+    fn drain(&mut self) {
+        if self.buffer.is_empty() {
+            return;
+        }
+        // A reader that has stopped delays the program once, not at every record.
+        let timeout = if self.gap == 0 { TIMEOUT } else { Duration::ZERO };
+        if self.is_torn {
+            self.is_torn = self.destination.write(b"\n", timeout, &mut self.guard).is_err();
+        }
+        match self.destination.write(&self.buffer, timeout, &mut self.guard) {
+            Ok(()) => self.gap = 0,
+            Err((written, cause)) => self.fail(&self.record_ends.clone(), written, &cause),
+        }
+        self.gap_is_marked = false;
+        self.record_ends.clear();
+        self.buffer.clear();
+        self.buffer.shrink_to(2 * FILE_BATCH);
+    }
+
+    #[cold]
+    fn fail(&mut self, record_ends: &[usize], written: usize, cause: &io::Error) {
+        let whole = record_ends.partition_point(|end| *end <= written);
+        let torn = written - whole.checked_sub(1).map_or(0, |last| record_ends[last]);
+        let taken_back =
+            matches!(&self.destination, Destination::File(file) if file.take_back(torn));
+        self.is_torn |= torn > 0 && !taken_back;
+
+        let lost = (record_ends.len() - whole.max(self.gap_is_marked.into())) as u64;
+        self.gap = if whole > 0 { lost } else { self.gap + lost };
+        count_lost(lost);
+        if !std::mem::replace(&mut self.has_reported, true) {
+            match &self.destination {
+                Destination::Stream(Stream::Stdout) => lost::print_notice(&"stdout", cause),
+                Destination::Stream(Stream::Stderr) => lost::print_notice(&"stderr", cause),
+                Destination::File(file) => lost::print_notice(&file.path().display(), cause),
+            }
+        }
+    }
+}
+
+impl Destination {
+    #[inline(always)]
+    fn write(
+        &mut self,
+        bytes: &[u8],
+        timeout: Duration,
+        guard: &mut SignalGuardCache,
+    ) -> os::Written {
+        match self {
+            Self::Stream(stream) => guard.write(stream.device(), bytes, timeout),
+            Self::File(file) => file.write(bytes, timeout, guard),
+        }
+    }
+}
+
+impl Stream {
+    fn device(self) -> Device<'static> {
+        match self {
+            Self::Stdout => Device::Stdout,
+            Self::Stderr => Device::Stderr,
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! One output's use of a file or a standard stream.
+
+use crate::encoding::LineBuffer;
+use crate::file::SharedWriter;
+use crate::lost;
+use crate::os::Deadline;
+use crate::output::Closing;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use tracegate_core::record::Record;
+
+pub(crate) struct WriterHandle {
+    pub shared: Arc<SharedWriter>,
+    buffered: AtomicBool,
+}
+
+impl WriterHandle {
+    pub fn new(shared: Arc<SharedWriter>, buffered: bool) -> Self {
+        Self { shared, buffered: AtomicBool::new(buffered) }
+    }
+
+    /// Has `print` append the record to `line`, and writes that. After a gap, `print` is called for
+    /// a `lost` record too.
+    #[inline(always)]
+    pub fn write(
+        &self,
+        record: &Record<'_>,
+        line: &mut LineBuffer,
+        print: impl Fn(&mut LineBuffer, &Record<'_>),
+    ) {
+        print(line, record);
+        self.write_text(line.bytes(), &|count| {
+            let mut marker = LineBuffer::new();
+            print(&mut marker, &lost::marker(count, record));
+            marker.bytes().to_vec()
+        });
+    }
+
+    #[inline(always)]
+    pub fn write_text(&self, text: &[u8], mark_gap: &dyn Fn(u64) -> Vec<u8>) {
+        let keep = self.buffered.load(Relaxed);
+        self.shared.write(text, keep, mark_gap);
+        // The output may have been closed in between.
+        if keep && !self.buffered.load(Relaxed) {
+            self.shared.flush(Deadline::NEVER);
+        }
+    }
+
+    pub fn is_buffered(&self) -> bool {
+        self.buffered.load(Relaxed)
+    }
+
+    /// Flushes, and stops buffering because nobody will flush again.
+    pub fn close(&self, closing: Closing) {
+        self.buffered.store(false, Relaxed);
+        self.shared.close(closing.deadline(), matches!(closing, Closing::AtExit(_)));
+    }
+}

@@ -1,0 +1,41 @@
+//! `ctf:DIR`: the Common Trace Format, straight into mapped files.
+
+use super::kind::{Opened, OutputKind};
+use crate::ctf::{Folder, Recorder, Writer};
+use crate::opener::Opener;
+use crate::os::Deadline;
+use crate::output::{Output, WriteContext};
+use std::sync::Arc;
+use tracegate_core::record::Record;
+use tracegate_spec::outputs::{Grammar, PathRule, Target};
+
+pub(super) const KIND: OutputKind = OutputKind {
+    shares_path: true,
+    ..OutputKind::new(Grammar::new("ctf", PathRule::RequiredFile, &["last"]), open)
+};
+
+fn open(target: &Target, opener: &mut Opener) -> Opened {
+    let path = std::path::absolute(target.path.as_deref().unwrap_or_default())?;
+    let folder = Folder::create(path, &opener.identity, opener.boot)?;
+    Ok(Arc::new(Ctf(Recorder::new(Some(folder), target.last))))
+}
+
+struct Ctf(Arc<Recorder>);
+
+impl Output for Ctf {
+    fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
+        context.recorder_writer().get_or_insert_with(|| Writer::new(&self.0)).write(record);
+    }
+
+    fn flush(&self, deadline: Deadline) {
+        self.0.save(deadline);
+    }
+
+    fn holds_records(&self) -> bool {
+        true
+    }
+
+    fn is_recorder(&self) -> bool {
+        true
+    }
+}

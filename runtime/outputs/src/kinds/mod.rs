@@ -1,0 +1,27 @@
+//! The built-in outputs. Each is a module here, and a line in the table in `table.rs`.
+
+mod kind;
+mod table;
+
+mod jsonl;
+mod test;
+mod text;
+
+#[cfg(feature = "recorders")]
+mod chrome;
+#[cfg(feature = "recorders")]
+mod ctf;
+#[cfg(feature = "recorders")]
+mod ring;
+#[cfg(feature = "recorders")]
+mod summary;
+
+#[cfg(feature = "log")]
+mod log;
+#[cfg(feature = "tracing")]
+mod tracing;
+
+pub(crate) use kind::OutputKind;
+pub(crate) use table::find;
+pub use table::{lock_shared_state, parse};
+pub(crate) use text::Text;

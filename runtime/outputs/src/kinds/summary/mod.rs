@@ -1,0 +1,8 @@
+//! `summary`: at exit, the spans as a tree with their times, and how often each event occurred.
+
+mod histogram;
+mod output;
+mod table;
+mod tree;
+
+pub(super) use output::KIND;

@@ -1,0 +1,71 @@
+//! The summary as text.
+
+use super::tree::{Node, Sum, Tree};
+use crate::encoding::time::Elapsed;
+use std::collections::BTreeMap;
+
+const SPAN_HEADING: &[&str] = &["span", "count", "total", "self", "mean", "p99", "sums"];
+const EVENT_HEADING: &[&str] = &["event", "count", ""];
+
+pub(super) fn print(tree: &Tree, counts: &BTreeMap<(&str, &str), u64>) -> String {
+    let (mut spans, mut events, nodes) = (Vec::new(), Vec::new(), &tree.nodes);
+    let mut children = vec![Vec::new(); nodes.len() + 1];
+    for at in (0..nodes.len()).rev() {
+        children[nodes[at].parent.unwrap_or(nodes.len())].push(at);
+    }
+    let (mut to_visit, mut depths) = (children[nodes.len()].clone(), vec![0; nodes.len()]);
+    while let Some(at) = to_visit.pop() {
+        depths[at] = nodes[at].parent.map_or(0, |parent| depths[parent] + 1);
+        spans.push(span_row(&nodes[at], depths[at]));
+        to_visit.append(&mut children[at]);
+    }
+    for ((subsystem, name), count) in counts {
+        events.push(vec![format!("{subsystem}:{name}"), count.to_string(), String::new()]);
+    }
+    let gap = if spans.is_empty() || events.is_empty() { "" } else { "\n" };
+    table(SPAN_HEADING, spans) + gap + &table(EVENT_HEADING, events)
+}
+
+fn span_row(node: &Node, depth: usize) -> Vec<String> {
+    let mut notes = Vec::new();
+    for (name, Sum { whole, float }) in &node.sums {
+        notes.push(match float {
+            Some(float) => format!("{name}={}", float + *whole as f64),
+            None => format!("{name}={whole}"),
+        });
+    }
+    if node.entered > node.count {
+        notes.push(format!("({} unfinished)", node.entered - node.count));
+    }
+    let mean = node.all_calls.checked_div(node.count.into()).unwrap_or(0);
+    let times = [node.total, node.own, mean, node.times.p99().into()];
+    let mut row =
+        vec![format!("{}{}", "  ".repeat(depth.min(64)), node.label), node.count.to_string()];
+    row.extend(times.map(|time| Elapsed(time).to_string()));
+    row.push(notes.join(" "));
+    row
+}
+
+/// Lays out a table. The first and the last column go left, and the numbers between them right.
+fn table(heading: &[&str], mut rows: Vec<Vec<String>>) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    rows.insert(0, heading.iter().map(ToString::to_string).collect());
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: Vec<_> = (0..heading.len()).filter_map(width).collect();
+    let mut text = String::new();
+    for row in &rows {
+        for (column, cell) in row.iter().enumerate() {
+            let width = widths[column];
+            text += &match column {
+                0 => format!("{cell:<width$}"),
+                _ if column + 1 == row.len() => format!("  {cell}"),
+                _ => format!("  {cell:>width$}"),
+            };
+        }
+        text.truncate(text.trim_end().len());
+        text.push('\n');
+    }
+    text
+}

@@ -1,0 +1,142 @@
+//! Adding spans up by where they stand under each other.
+
+use super::histogram::Histogram;
+use std::collections::HashMap;
+use std::ptr;
+use tracegate_core::record::Record;
+use tracegate_core::site::Site;
+use tracegate_core::value::Role;
+
+/// Spans that would need more nodes than this share one row.
+const MOST_NODES: usize = 10_000;
+
+#[derive(Default)]
+pub(super) struct Tree {
+    /// The nodes are in the order first seen, so a parent comes before its children.
+    pub nodes: Vec<Node>,
+    index: HashMap<(Option<usize>, Key), usize>,
+    open: HashMap<u64, Open>,
+}
+
+/// Spans that count as the same.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    subsystem: &'static str,
+    name: &'static str,
+    /// The site's address, which tells two functions of one name apart.
+    function: Option<usize>,
+}
+
+pub(super) struct Node {
+    pub parent: Option<usize>,
+    pub label: &'static str,
+    pub entered: u64,
+    pub count: u64,
+    /// The time without recursive calls, whose time is already in that of the outermost.
+    pub total: u128,
+    /// The time with recursive calls, for the mean.
+    pub all_calls: u128,
+    /// The time without that of the spans inside.
+    pub own: u128,
+    pub times: Box<Histogram>,
+    pub sums: Vec<(&'static str, Sum)>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sum {
+    pub whole: i128,
+    pub float: Option<f64>,
+}
+
+struct Open {
+    key: Key,
+    node: usize,
+    parent: u64,
+    is_recursive: bool,
+    in_children: u64,
+}
+
+impl Tree {
+    pub(super) fn enter(&mut self, record: &Record<'_>) {
+        let name = record.name().unwrap_or_default();
+        let function =
+            (name == record.function()).then(|| ptr::from_ref::<Site>(record.site).addr());
+        let mut key = Key { subsystem: record.subsystem(), name, function };
+        let mut parent = self.open.get(&record.parent).map(|open| open.node);
+        let mut label = match record.category {
+            Some(category) if record.site.metadata().name.is_none() => category.label,
+            _ => name,
+        };
+        let mut outer = self.outer_with(key, record.parent);
+        if outer.is_none()
+            && self.nodes.len() >= MOST_NODES
+            && !self.index.contains_key(&(parent, key))
+        {
+            (parent, label) = (None, "(all others)");
+            key = Key { subsystem: "", name: label, function: None };
+            outer = self.outer_with(key, record.parent);
+        }
+        let node = outer.unwrap_or_else(|| {
+            *self.index.entry((parent, key)).or_insert_with(|| {
+                self.nodes.push(Node::new(parent, label));
+                self.nodes.len() - 1
+            })
+        });
+        self.nodes[node].enter(record);
+        let open = Open {
+            key,
+            node,
+            parent: record.parent,
+            is_recursive: outer.is_some(),
+            in_children: 0,
+        };
+        self.open.insert(record.span, open);
+    }
+
+    /// The node of the nearest span with this key, from `span` outwards.
+    fn outer_with(&self, key: Key, span: u64) -> Option<usize> {
+        let mut outwards =
+            std::iter::successors(self.open.get(&span), |open| self.open.get(&open.parent));
+        outwards.find(|open| open.key == key).map(|open| open.node)
+    }
+
+    pub(super) fn exit(&mut self, record: &Record<'_>) {
+        let Some(open) = self.open.remove(&record.span) else { return };
+        let elapsed = record.elapsed.unwrap_or(0);
+        if let Some(parent) = self.open.get_mut(&open.parent) {
+            parent.in_children = parent.in_children.saturating_add(elapsed);
+        }
+        let node = &mut self.nodes[open.node];
+        node.count += 1;
+        node.total += u128::from(if open.is_recursive { 0 } else { elapsed });
+        node.all_calls += u128::from(elapsed);
+        node.own += u128::from(elapsed.saturating_sub(open.in_children));
+        node.times.add(elapsed);
+    }
+}
+
+impl Node {
+    fn new(parent: Option<usize>, label: &'static str) -> Self {
+        let (times, sums) = (Box::new(Histogram::new()), Vec::new());
+        Self { parent, label, entered: 0, count: 0, total: 0, all_calls: 0, own: 0, times, sums }
+    }
+
+    fn enter(&mut self, record: &Record<'_>) {
+        self.entered += 1;
+        for (name, value) in record.fields() {
+            if value.role != Role::Sum {
+                continue;
+            }
+            let at = self.sums.iter().position(|(known, _)| *known == name).unwrap_or_else(|| {
+                self.sums.push((name, Sum::default()));
+                self.sums.len() - 1
+            });
+            let sum = &mut self.sums[at].1;
+            if let Some(float) = value.as_f64() {
+                *sum.float.get_or_insert(0.0) += float;
+            } else if let Some(number) = value.number() {
+                sum.whole = sum.whole.saturating_add(number.to().unwrap_or(i128::MAX));
+            }
+        }
+    }
+}

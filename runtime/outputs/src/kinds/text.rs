@@ -1,0 +1,68 @@
+//! `stderr`, `stdout` and `text:PATH`: a line for each record.
+
+use super::kind::{Opened, OutputKind};
+use crate::encoding::{LineOptions, line};
+use crate::file::{Frame, Stream};
+use crate::handle::WriterHandle;
+use crate::os::Deadline;
+use crate::output::{Closing, ConsoleRole, Output, WriteContext};
+use std::sync::Arc;
+use tracegate_core::record::Record;
+use tracegate_spec::outputs::{Grammar, PathRule};
+
+pub(super) const STDERR: OutputKind =
+    OutputKind::new(Grammar::new("stderr", PathRule::Never, &["buffered"]), |target, opener| {
+        open(opener.stream(Stream::Stderr, target.buffered))
+    });
+
+pub(super) const STDOUT: OutputKind =
+    OutputKind::new(Grammar::new("stdout", PathRule::Never, &["buffered"]), |target, opener| {
+        open(opener.stream(Stream::Stdout, target.buffered))
+    });
+
+pub(super) const FILE: OutputKind = OutputKind::new(
+    Grammar::new("text", PathRule::Required, &["buffered", "append"]),
+    |target, opener| open(opener.open(target, Frame::NONE, target.buffered)?),
+);
+
+fn open(writer: WriterHandle) -> Opened {
+    Ok(Arc::new(Text::new(writer, LineOptions::default())))
+}
+
+pub(crate) struct Text {
+    writer: WriterHandle,
+    options: LineOptions,
+}
+
+impl Text {
+    pub fn new(writer: WriterHandle, options: LineOptions) -> Self {
+        Self { options: LineOptions { colour: writer.shared.wants_colour, ..options }, writer }
+    }
+}
+
+impl Output for Text {
+    fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
+        let (style, options) = (context.style, self.options);
+        self.writer.write(record, context.line(), |out, it| line::push(out, it, style, options));
+    }
+
+    fn flush(&self, deadline: Deadline) {
+        self.writer.shared.flush(deadline);
+    }
+
+    fn close(&self, closing: Closing) {
+        self.writer.close(closing);
+    }
+
+    fn console_role(&self, _record: &Record<'_>, _stream: Stream) -> ConsoleRole {
+        if self.text_stream().is_some() { ConsoleRole::Skip } else { ConsoleRole::Beside }
+    }
+
+    fn text_stream(&self) -> Option<Stream> {
+        self.writer.shared.stream
+    }
+
+    fn holds_records(&self) -> bool {
+        self.writer.is_buffered()
+    }
+}

@@ -1,0 +1,72 @@
+//! Accounting for the records that an output could not write.
+
+use crate::os;
+use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use tracegate_core::format::Spec;
+use tracegate_core::record::{Kind, Record};
+use tracegate_core::severity::Severity;
+use tracegate_core::site::{CategorySet, Location, Metadata, Site, SiteKind};
+use tracegate_core::sync::AtomicU64;
+use tracegate_core::value::{
+    Field, FieldRef, Role, Template, TemplatePiece, TraceValue, Type, Value,
+};
+
+static LOST: AtomicU64 = AtomicU64::new(0);
+
+pub fn count_lost(records: u64) {
+    LOST.add(records);
+}
+
+/// How many records this process has lost.
+pub fn total() -> u64 {
+    LOST.get()
+}
+
+/// Starts the count afresh, for the child of a `fork`.
+pub fn reset() {
+    LOST.set(0);
+}
+
+/// Runs code that is not tracegate's. If it panics, the program goes on and `records` are lost.
+pub fn guarded<T>(records: u64, foreign: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(foreign)).inspect_err(|_| count_lost(records)).ok()
+}
+
+/// Tells the user that the output `name` has begun to lose records.
+pub(crate) fn print_notice(name: &dyn Display, cause: &std::io::Error) {
+    os::print_notice(format_args!(
+        "cannot write to {name}: {cause}; records are lost while that lasts"
+    ));
+}
+
+const HERE: Location = Location { file: "", line: 0, module: "tracegate" };
+const ALWAYS: CategorySet = CategorySet { kept: true, ..CategorySet::NONE };
+const METADATA: Metadata = Metadata { name: Some("lost"), ..Metadata::unnamed(ALWAYS, HERE) };
+static SITE: Site = Site::described(SiteKind::Event, Some(&METADATA), HERE, "");
+static SCHEMA: Type = Type::Group(
+    &[Field { name: "count", ty: u64::TYPE, role: Role::Plain }],
+    Some(Template {
+        text: "{count} records could not be written",
+        pieces: &[
+            TemplatePiece::Value {
+                field: FieldRef(0, &[]),
+                spec: Spec::DEFAULT,
+                width: None,
+                precision: None,
+            },
+            TemplatePiece::Text(" records could not be written"),
+        ],
+        newtype_of: None,
+    }),
+);
+
+/// Makes the record that marks a gap of `count` records before `next`.
+pub fn marker<'a>(count: u64, next: &Record<'a>) -> Record<'a> {
+    Record {
+        severity: Severity::Warn,
+        stamp: next.stamp.clone(),
+        bytes: count.to_le_bytes().to_vec().into(),
+        ..Record::new(&SITE, Kind::Lost, Value::new(&SCHEMA, &[]))
+    }
+}

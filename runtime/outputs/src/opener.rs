@@ -1,0 +1,116 @@
+//! Opening the files and streams that outputs write to.
+
+use crate::file::{Destination, Frame, OpenMode, SharedWriter, Stream, TraceFile};
+use crate::handle::WriterHandle;
+use crate::os::{self, Identity};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+use tracegate_spec::outputs::Target;
+
+/// Opens files for outputs, and remembers those that this process has opened before.
+pub struct Opener {
+    /// The process that the outputs belong to.
+    pub identity: Identity,
+    /// The wall clock when the monotonic one read zero.
+    pub boot: u64,
+    /// Stdout and stderr. All outputs share them, so that their lines stay in order.
+    streams: [Arc<SharedWriter>; 2],
+    files: Vec<OpenedFile>,
+}
+
+struct OpenedFile {
+    asked: PathBuf,
+    /// The path that was opened, which has the process id added if another process had `asked`.
+    path: PathBuf,
+    /// This is alive while some thread still has an output that writes the file.
+    writer: Weak<SharedWriter>,
+}
+
+impl Opener {
+    pub fn new(identity: Identity, boot: u64) -> Self {
+        let open = |stream| Arc::new(SharedWriter::new(Destination::Stream(stream)));
+        Self {
+            identity,
+            boot,
+            streams: [Stream::Stdout, Stream::Stderr].map(open),
+            files: Vec::new(),
+        }
+    }
+
+    pub(crate) fn stream(&self, stream: Stream, buffered: bool) -> WriterHandle {
+        WriterHandle::new(Arc::clone(&self.streams[stream as usize]), buffered)
+    }
+
+    /// Opens the target's path. With no path, that is stderr.
+    pub(crate) fn open(
+        &mut self,
+        target: &Target,
+        frame: Frame,
+        buffered: bool,
+    ) -> io::Result<WriterHandle> {
+        let path = target.path.as_deref().unwrap_or("/dev/stderr");
+        match stream_at(path) {
+            Some(stream) => Ok(self.stream(stream, buffered)),
+            None => Ok(WriterHandle::new(self.file(path, target.append, frame)?, buffered)),
+        }
+    }
+
+    fn file(&mut self, path: &str, append: bool, frame: Frame) -> io::Result<Arc<SharedWriter>> {
+        let asked = std::path::absolute(path)?;
+        let file = match self.files.iter().find(|file| file.asked == asked) {
+            Some(OpenedFile { path, writer, .. }) => match writer.upgrade() {
+                Some(writer) if path.exists() => return Ok(writer),
+                _ => TraceFile::open(path.clone(), OpenMode::Continued, frame)?,
+            },
+            None if append => TraceFile::open(asked.clone(), OpenMode::Shared, frame)?,
+            None => self.open_unless_taken(&asked, frame)?,
+        };
+        let path = file.path().to_path_buf();
+        let writer = Arc::new(SharedWriter::new(Destination::File(file)));
+        self.files.retain(|file| file.asked != asked);
+        self.files.push(OpenedFile { asked, path, writer: Arc::downgrade(&writer) });
+        Ok(writer)
+    }
+
+    /// Opens `path`, or `path.PID` if that is another process's file.
+    fn open_unless_taken(&self, path: &Path, frame: Frame) -> io::Result<TraceFile> {
+        // The parent may have ended and let go of its lock, but the file is still its trace.
+        let is_parents = self.identity.forked && path.is_file();
+        if !is_parents {
+            match TraceFile::open(path.into(), OpenMode::Replaced, frame) {
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {}
+                opened => return opened,
+            }
+        }
+        let mut own = path.as_os_str().to_os_string();
+        own.push(format!(".{}", self.identity.pid));
+        TraceFile::open(own.into(), OpenMode::Replaced, frame)
+    }
+
+    /// Fills in a path's placeholders. With `add_rank`, a path that would be the same for every
+    /// rank gets the rank added.
+    pub(crate) fn resolve(&self, path: &str, add_rank: bool) -> String {
+        let Identity { rank, pid, host, job, .. } = &self.identity;
+        let file_name = |text: &Option<String>| os::as_file_name(text.as_deref().unwrap_or("-"));
+        let filled = path
+            .replace("{rank}", &rank.unwrap_or(0).to_string())
+            .replace("{pid}", &pid.to_string())
+            .replace("{host}", &file_name(host))
+            .replace("{job}", &file_name(job));
+        let is_device = || std::fs::metadata(path).is_ok_and(|it| !it.is_file() && !it.is_dir());
+        match rank.filter(|_| add_rank && !path.contains("{rank}") && stream_at(path).is_none()) {
+            Some(rank) if !is_device() => format!("{filled}.{rank}"),
+            _ => filled,
+        }
+    }
+}
+
+/// The standard stream that a path stands for, if any.
+fn stream_at(path: &str) -> Option<Stream> {
+    match path {
+        "-" | "/dev/stdout" => Some(Stream::Stdout),
+        "/dev/stderr" => Some(Stream::Stderr),
+        _ => None,
+    }
+}

@@ -1,0 +1,21 @@
+//! Writes that raise no signal, and tracegate's own messages.
+
+use super::{Device, Written, without_signals, write_unguarded};
+use std::fmt::Arguments;
+use std::time::Duration;
+
+/// Writes all of `bytes`, waiting up to `timeout` each time that the device would block.
+pub fn write(device: Device<'_>, bytes: &[u8], timeout: Duration) -> Written {
+    without_signals(|| write_unguarded(device, bytes, timeout))
+}
+
+/// Prints one of tracegate's own messages on stderr. If that fails, there is nobody to tell.
+pub fn print_notice(message: Arguments<'_>) {
+    let line = format!("tracegate: {message}\n");
+    let _ = write(Device::Stderr, line.as_bytes(), Duration::from_secs(1));
+}
+
+/// Makes `name` fit to be a single step of a path.
+pub fn as_file_name(name: &str) -> String {
+    name.replace(['/', '\\'], "_")
+}

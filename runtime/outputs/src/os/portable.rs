@@ -1,0 +1,111 @@
+//! The functions of `unix.rs` from the standard library alone, for Windows and WebAssembly.
+
+use super::{Device, Written};
+use std::fs::{File, OpenOptions};
+use std::io::{self, Write};
+use std::sync::OnceLock;
+use std::time::Duration;
+use std::time::Instant;
+
+pub const PIPE_BUF: usize = 4096;
+
+/// On bare WebAssembly, asking the time panics.
+pub const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+
+/// Nanoseconds since the first call.
+pub fn uptime() -> u64 {
+    static START: OnceLock<Instant> = OnceLock::new();
+    if HAS_CLOCK { START.get_or_init(Instant::now).elapsed().as_nanos() as u64 } else { 0 }
+}
+
+pub(super) fn rough_uptime() -> u64 {
+    uptime()
+}
+
+pub(super) fn thread_id() -> Option<u64> {
+    None
+}
+
+pub fn cpu() -> Option<u32> {
+    None
+}
+
+pub(super) fn host() -> Option<String> {
+    std::env::var("COMPUTERNAME").ok()
+}
+
+pub(super) fn is_privileged() -> bool {
+    false
+}
+
+pub struct KeptErrno;
+
+impl KeptErrno {
+    #[expect(clippy::new_without_default)]
+    pub fn new() -> Self {
+        Self
+    }
+}
+
+pub fn without_signals<T, E>(writing: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    writing()
+}
+
+pub(super) fn can_raise_signal(_device: Device<'_>) -> bool {
+    false
+}
+
+pub(super) fn write_unguarded(device: Device<'_>, bytes: &[u8], _timeout: Duration) -> Written {
+    let (mut stdout, mut stderr, mut file);
+    let writer: &mut dyn Write = match device {
+        Device::Stdout => {
+            stdout = io::stdout().lock();
+            &mut stdout
+        }
+        Device::Stderr => {
+            stderr = io::stderr().lock();
+            &mut stderr
+        }
+        Device::File(open) => {
+            file = open;
+            &mut file
+        }
+    };
+    let mut done = 0;
+    while done < bytes.len() {
+        match writer.write(&bytes[done..]) {
+            Ok(0) => return Err((done, io::ErrorKind::WriteZero.into())),
+            Ok(count) => done += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err((done, error)),
+        }
+    }
+    writer.flush().map_err(|error| (0, error))
+}
+
+pub fn is_regular(device: Device<'_>) -> bool {
+    matches!(device, Device::File(file) if file.metadata().is_ok_and(|about| about.is_file()))
+}
+
+pub fn open_options() -> OpenOptions {
+    OpenOptions::new()
+}
+
+pub fn try_lock(_file: &File) -> bool {
+    true
+}
+
+pub fn spawn(builder: std::thread::Builder, work: fn()) -> io::Result<()> {
+    builder.spawn(work).map(drop)
+}
+
+#[allow(unsafe_code)]
+pub fn on_exit(_handler: extern "C" fn()) {
+    #[cfg(windows)]
+    // SAFETY: the handler is a function, which lives as long as the program.
+    unsafe {
+        libc::atexit(_handler);
+    }
+}
+
+pub fn on_fork(_before: extern "C" fn(), _parent: extern "C" fn(), _child: extern "C" fn()) {}

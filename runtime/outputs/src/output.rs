@@ -1,0 +1,146 @@
+//! The trait that every output implements, and what a thread lends to it.
+
+use crate::encoding::{LineBuffer, Style};
+use crate::file::Stream;
+use crate::os::Deadline;
+use std::any::Any;
+use tracegate_core::record::Record;
+
+/// Somewhere that records go. Every method is called on a thread that traces, and none may panic.
+pub trait Output: Send + Sync {
+    fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>);
+
+    fn flush(&self, _deadline: Deadline) {}
+
+    /// Ends the output. Other threads may still write to it afterwards.
+    fn close(&self, closing: Closing) {
+        self.flush(closing.deadline());
+    }
+
+    /// Prints the records that are kept only in memory.
+    fn dump(&self, _style: &Style, _deadline: Deadline) {}
+
+    /// Notes that the future with this span is about to be polled, or has been.
+    fn switch(&self, _span: u64, _running: bool) {}
+
+    /// What the output does with a record of `output!`, `error!` or `report!`, which the console
+    /// prints on `stream`.
+    fn console_role(&self, _record: &Record<'_>, _stream: Stream) -> ConsoleRole {
+        ConsoleRole::Beside
+    }
+
+    /// The standard stream on which the output prints lines. Of several such, one prints each record.
+    fn text_stream(&self) -> Option<Stream> {
+        None
+    }
+
+    /// Whether the output wants any records at present.
+    fn is_listening(&self) -> bool {
+        true
+    }
+
+    /// Whether a crash could cost records that a panic hook would save.
+    fn holds_records(&self) -> bool {
+        false
+    }
+
+    /// Whether it must get the `exit` of some span even after it has been replaced.
+    fn awaits_exits(&self) -> bool {
+        false
+    }
+
+    /// Whether it stores records in CTF packets, through [`WriteContext::recorder_writer`].
+    fn is_recorder(&self) -> bool {
+        false
+    }
+}
+
+/// How an output takes a record that also prints on the console.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ConsoleRole {
+    /// Both the output and the console get it.
+    Beside,
+    /// The user sees it through the output, so the console does not print it.
+    Instead,
+    /// The output does not get it, because the user would see it twice or on the wrong stream.
+    Skip,
+}
+
+/// Why an output is closed.
+#[derive(Clone, Copy)]
+pub enum Closing {
+    Replaced,
+    AtExit(Deadline),
+}
+
+impl Closing {
+    pub fn deadline(self) -> Deadline {
+        match self {
+            Self::Replaced => Deadline::NEVER,
+            Self::AtExit(deadline) => deadline,
+        }
+    }
+}
+
+/// What one thread keeps for one output, in a type of that output's choice.
+type OutputLocal = Option<Box<dyn Any + Send>>;
+
+/// What one thread keeps for a set of outputs.
+pub struct Locals {
+    /// The writer of the set's first output, if that is a recorder. It is not boxed like the other
+    /// outputs' state, so that the engine's fast path reaches it with no pointer to follow.
+    #[cfg(feature = "recorders")]
+    pub first_writer: Option<crate::ctf::Writer>,
+    others: Vec<OutputLocal>,
+    line: LineBuffer,
+}
+
+impl Locals {
+    #[expect(clippy::new_without_default)]
+    pub const fn new() -> Self {
+        Self {
+            #[cfg(feature = "recorders")]
+            first_writer: None,
+            others: Vec::new(),
+            line: LineBuffer::new(),
+        }
+    }
+
+    /// Makes the context for one write by the output at `position` in its set.
+    #[inline(always)]
+    pub fn context<'a>(&'a mut self, position: usize, style: &'a Style) -> WriteContext<'a> {
+        self.line.clear();
+        WriteContext { style, position, locals: self }
+    }
+}
+
+/// What the tracing thread lends to an output, so that it need not allocate or lock.
+pub struct WriteContext<'a> {
+    pub style: &'a Style,
+    position: usize,
+    locals: &'a mut Locals,
+}
+
+impl WriteContext<'_> {
+    /// A buffer that was empty when the write began.
+    #[inline(always)]
+    pub fn line(&mut self) -> &mut LineBuffer {
+        &mut self.locals.line
+    }
+
+    /// The state that this thread keeps for this output, which always asks for the same type.
+    pub fn local<T: Any + Send + Default>(&mut self) -> &mut T {
+        let others = &mut self.locals.others;
+        if others.len() <= self.position {
+            others.resize_with(self.position + 1, || None);
+        }
+        let local = others[self.position].get_or_insert_with(|| Box::new(T::default()));
+        local.downcast_mut().expect("an output keeps one type of state")
+    }
+
+    /// This thread's writer for this output, which is a recorder.
+    #[cfg(feature = "recorders")]
+    pub fn recorder_writer(&mut self) -> &mut Option<crate::ctf::Writer> {
+        if self.position == 0 { &mut self.locals.first_writer } else { self.local() }
+    }
+}

@@ -1,0 +1,153 @@
+//! Decides which outputs get a finished record, and hands it to them.
+//!
+//! There is no clock and no thread-local here, so the same code serves a live record and a stored one.
+
+use crate::encoding::Style;
+use crate::output::Locals;
+use crate::set::{OutputSet, positions};
+use std::sync::Arc;
+use tracegate_core::record::Record;
+use tracegate_core::site::{Category, Site, SiteKind};
+use tracegate_spec::filter::{Filter, FilterInput, SiteFilter};
+use tracegate_spec::{Enabled, Rules, Subject};
+
+/// A spec, and the outputs for the records that it turns on.
+#[derive(Clone)]
+pub struct Routing {
+    pub rules: Arc<Rules>,
+    pub outputs: Arc<OutputSet>,
+    pub style: Style,
+}
+
+/// What a [`Routing`] says of one site.
+pub struct Route {
+    pub is_on: bool,
+    pub category: Option<&'static Category>,
+    pub filter: SiteFilter,
+    /// The outputs whose `only=` lets the site through, whether or not it is on.
+    pub outputs: u64,
+    /// The filters that those outputs have of their own, with their positions.
+    pub output_filters: Vec<(usize, Filter)>,
+}
+
+/// Who gets a record. A span's `exit` goes to those who got its `enter`.
+#[derive(Clone, Copy)]
+pub struct Recipients {
+    /// The serial number of the set that `outputs` chooses from.
+    serial: u32,
+    outputs: u64,
+    pub category: Option<&'static Category>,
+}
+
+impl Recipients {
+    /// The recipients of an `exit` whose `enter` was not routed here. They are looked up for its site.
+    pub const UNKNOWN: Self = Self { serial: 0, outputs: 0, category: None };
+}
+
+impl Route {
+    #[cold]
+    fn new(site: &'static Site, Routing { rules, outputs: set, style }: &Routing) -> Box<Self> {
+        let evaluate = |rules: Option<&Rules>| {
+            let Some(rules) = rules else { return Some((None, SiteFilter::default())) };
+            let Enabled { category, filter } = rules.evaluate(Subject::of_site(site))?;
+            let for_site = |it: Filter| it.for_site(site.metadata().fields, style.identity.rank);
+            Some((category, filter.map_or(Some(SiteFilter::default()), for_site)?))
+        };
+        let (mut outputs, mut output_filters) = (0, Vec::new());
+        for at in positions(set.choose(|output| output.is_listening())) {
+            if let Some((_, SiteFilter { early, late })) = evaluate(set.only(at)) {
+                outputs |= 1 << at;
+                output_filters.extend(early.into_iter().chain(late).map(|filter| (at, filter)));
+            }
+        }
+        let enabled = match site.kind {
+            _ if site.is_always_on() => evaluate(None),
+            SiteKind::Query => evaluate(Some(rules)),
+            _ => evaluate(Some(rules)).filter(|_| outputs != 0),
+        };
+        let is_on = enabled.is_some();
+        let (category, filter) = enabled.unwrap_or_default();
+        Box::new(Self { is_on, category, filter, outputs, output_filters })
+    }
+}
+
+/// Routes the records of one thread. It caches each site's route, and the thread's state for each
+/// output.
+pub struct Router {
+    routing: Option<Arc<Routing>>,
+    /// The routes by the index of their site.
+    routes: Vec<Option<Box<Route>>>,
+    pub locals: Locals,
+}
+
+impl Router {
+    /// Makes a router that sends records nowhere.
+    #[expect(clippy::new_without_default)]
+    pub const fn new() -> Self {
+        Self { routing: None, routes: Vec::new(), locals: Locals::new() }
+    }
+
+    #[inline]
+    pub fn routing(&self) -> Option<&Routing> {
+        self.routing.as_deref()
+    }
+
+    pub fn set_routing(&mut self, routing: Arc<Routing>) {
+        if self.routing().is_none_or(|old| old.outputs.serial != routing.outputs.serial) {
+            self.locals = Locals::new();
+        }
+        self.routes.clear();
+        self.routing = Some(routing);
+    }
+
+    /// The route of a site, or `None` while there is no routing.
+    #[inline(always)]
+    pub fn route(&mut self, site: &'static Site) -> Option<&Route> {
+        let (routing, index) = (self.routing.as_deref()?, site.cache.index());
+        if self.routes.len() <= index {
+            self.routes.resize_with(index + 1, || None);
+        }
+        Some(self.routes[index].get_or_insert_with(|| Route::new(site, routing)))
+    }
+
+    /// Applies the spec and each output's `only=` to a record other than an `exit`. With
+    /// `is_prefiltered`, the record is known to have passed its route's early filter.
+    #[inline(always)]
+    pub fn select(&mut self, record: &Record<'_>, is_prefiltered: bool) -> Option<Recipients> {
+        let serial = self.routing()?.outputs.serial;
+        let route = self.route(record.site).filter(|route| route.is_on)?;
+        let admits = |filter: &Filter| filter.admits(&FilterInput::of(record));
+        let SiteFilter { early, late } = &route.filter;
+        if !(is_prefiltered || early.as_ref().is_none_or(admits))
+            || !late.as_ref().is_none_or(admits)
+        {
+            return None;
+        }
+        let rejecting = route.output_filters.iter().filter(|(_, filter)| !admits(filter));
+        let outputs = rejecting.fold(route.outputs, |outputs, (at, _)| outputs & !(1 << at));
+        Some(Recipients { serial, outputs, category: route.category })
+    }
+
+    /// Gives a record of any kind its category, and writes it to its recipients.
+    #[inline(always)]
+    pub fn deliver(&mut self, record: &mut Record<'_>, mut recipients: Recipients) {
+        if self.routing().is_some_and(|routing| routing.outputs.serial != recipients.serial) {
+            recipients = self.look_up_again(record, recipients);
+        }
+        let Some(Routing { outputs, style, .. }) = self.routing.as_deref() else { return };
+        record.set_category(recipients.category);
+        outputs.write(record, recipients.outputs, style, &mut self.locals);
+    }
+
+    /// Finds the recipients of an `exit` whose `enter` went to another set of outputs.
+    #[cold]
+    fn look_up_again(&mut self, exit: &Record<'_>, earlier: Recipients) -> Recipients {
+        self.routing().inspect(|it| it.outputs.write_to_retired(exit, &it.style));
+        let category = earlier.category.or(exit.site.metadata().categories().next());
+        Recipients {
+            outputs: self.route(exit.site).map_or(0, |it| it.outputs),
+            category,
+            ..earlier
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! The outputs that are open at one time.
+
+use crate::encoding::{LineOptions, Style};
+use crate::file::Stream;
+use crate::kinds::{self, Text};
+use crate::opener::Opener;
+use crate::os::{self, Deadline};
+use crate::output::{Closing, ConsoleRole, Locals, Output};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use tracegate_core::record::Record;
+use tracegate_core::site::SiteKind;
+use tracegate_spec::Rules;
+use tracegate_spec::outputs::{Request, Target};
+
+/// A choice among the members of a set is a `u64`, with a bit for each position.
+pub struct OutputSet {
+    /// This tells the set from all others, so that a choice is never applied to the wrong one.
+    pub(crate) serial: u32,
+    /// The recorders come first.
+    members: Vec<Member>,
+    /// The outputs for `output!` and for `error!`, by stream. A set without them takes those
+    /// records like any others.
+    console: Option<[Text; 2]>,
+    /// Outputs of earlier sets that still wait for some span to end.
+    retired: Vec<Arc<dyn Output>>,
+}
+
+#[derive(Clone)]
+struct Member {
+    output: Arc<dyn Output>,
+    only: Option<Arc<Rules>>,
+    /// What was asked for, with its path resolved, and the rank if the path does not show it. A
+    /// request for the same gets the same output again.
+    identity: Option<(Target, Option<u64>)>,
+    /// The members that print on the same stream as this one, which gets each record once.
+    on_same_stream: u64,
+}
+
+impl OutputSet {
+    /// Makes a set of outputs that are already open.
+    pub fn of(outputs: impl IntoIterator<Item = Arc<dyn Output>>) -> Self {
+        static SERIAL: AtomicU32 = AtomicU32::new(1);
+        let member = |output| Member { output, only: None, identity: None, on_same_stream: 0 };
+        Self {
+            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
+            members: outputs.into_iter().map(member).collect(),
+            console: None,
+            retired: Vec::new(),
+        }
+    }
+
+    /// Puts the requested outputs before the set's own, and keeps those of `earlier` that are asked
+    /// for again. One that cannot be opened is reported, and stderr takes its place.
+    pub fn open(
+        mut self,
+        requests: &[Request],
+        earlier: Option<&Self>,
+        opener: &mut Opener,
+    ) -> Self {
+        let mut unclaimed = earlier.map_or(Vec::new(), |set| set.members.clone());
+        let opened = requests.iter().map(|it| Member::open(it, &mut unclaimed, opener));
+        self.members.splice(..0, opened);
+        self.members.sort_by_key(|member| !member.output.is_recorder());
+        for stream in [Stream::Stdout, Stream::Stderr] {
+            let on_stream = self.choose(|output| output.text_stream() == Some(stream));
+            positions(on_stream).for_each(|at| self.members[at].on_same_stream = on_stream);
+        }
+        let replaced = unclaimed.into_iter().map(|member| member.output);
+        let retired = earlier.into_iter().flat_map(|set| set.retired.clone());
+        self.retired = replaced.chain(retired).filter(|output| output.awaits_exits()).collect();
+        self
+    }
+
+    /// Makes the records of `output!`, `error!` and `report!` print on stdout and stderr.
+    pub fn with_console(self, opener: &Opener) -> Self {
+        let bare = LineOptions { bare: true, ..LineOptions::default() };
+        let console = |stream| Text::new(opener.stream(stream, false), bare);
+        Self { console: Some([Stream::Stdout, Stream::Stderr].map(console)), ..self }
+    }
+
+    /// The members that pass `test`.
+    pub fn choose(&self, test: impl Fn(&dyn Output) -> bool) -> u64 {
+        self.outputs().enumerate().fold(0, |bits, (at, it)| bits | u64::from(test(it)) << at)
+    }
+
+    /// The `only=` of the member at `position`.
+    pub(crate) fn only(&self, position: usize) -> Option<&Rules> {
+        self.members[position].only.as_deref()
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = &dyn Output> {
+        self.members.iter().map(|member| &*member.output)
+    }
+
+    /// Writes a record to the members in `choice`.
+    #[inline(always)]
+    pub(crate) fn write(
+        &self,
+        record: &Record<'_>,
+        mut choice: u64,
+        style: &Style,
+        locals: &mut Locals,
+    ) {
+        if record.site.is_always_on() {
+            choice = self.print_on_console(record, choice, style, locals);
+        }
+        while choice != 0 {
+            let at = choice.trailing_zeros() as usize;
+            let member = &self.members[at];
+            member.output.write(record, &mut locals.context(at, style));
+            choice &= (choice - 1) & !member.on_same_stream;
+        }
+    }
+
+    /// Prints a record on its stream, unless a member shows it instead. Returns the members in
+    /// `choice` that get it too.
+    fn print_on_console(
+        &self,
+        record: &Record<'_>,
+        mut choice: u64,
+        style: &Style,
+        locals: &mut Locals,
+    ) -> u64 {
+        let Some(console) = &self.console else { return choice };
+        let is_output = record.site.kind == SiteKind::Output;
+        let (stream, mut is_shown) =
+            (if is_output { Stream::Stdout } else { Stream::Stderr }, false);
+        for at in positions(choice) {
+            match self.members[at].output.console_role(record, stream) {
+                ConsoleRole::Beside => {}
+                ConsoleRole::Instead => is_shown = true,
+                ConsoleRole::Skip => choice &= !(1 << at),
+            }
+        }
+        if !is_shown {
+            console[stream as usize].write(record, &mut locals.context(0, style));
+        }
+        choice
+    }
+
+    /// Hands the `exit` of a span that began under an earlier set to the outputs that wait for one.
+    pub(crate) fn write_to_retired(&self, exit: &Record<'_>, style: &Style) {
+        self.retired.iter().for_each(|it| it.write(exit, &mut Locals::new().context(0, style)));
+    }
+
+    /// Tells the outputs that the future with this span is about to be polled, or has been.
+    pub fn switch(&self, span: u64, running: bool) {
+        let retired = self.retired.iter().map(|output| &**output);
+        self.outputs().chain(retired).for_each(|output| output.switch(span, running));
+    }
+
+    pub fn flush(&self, deadline: Deadline) {
+        self.outputs().for_each(|output| output.flush(deadline));
+    }
+
+    /// Closes the outputs, except those that live on in `successor`.
+    pub fn close(&self, successor: Option<&Self>, closing: Closing) {
+        let kept = successor.map_or(&[][..], |set| &set.members);
+        for member in &self.members {
+            if !kept.iter().any(|other| Arc::ptr_eq(&other.output, &member.output)) {
+                member.output.close(closing);
+            }
+        }
+    }
+}
+
+impl Member {
+    fn open(
+        Request { target, only }: &Request,
+        unclaimed: &mut Vec<Self>,
+        opener: &mut Opener,
+    ) -> Self {
+        let kind = kinds::find(target.kind);
+        let path = target.path.as_deref().map(|path| opener.resolve(path, !kind.shares_path));
+        let target = Target { path, ..target.clone() };
+        let identity = Some((target.clone(), opener.identity.rank.filter(|_| kind.shares_path)));
+        let output = match unclaimed.iter().position(|member| member.identity == identity) {
+            Some(at) => unclaimed.swap_remove(at).output,
+            None => (kind.open)(&target, opener).unwrap_or_else(|cause| {
+                let path = target.path.as_deref().unwrap_or_default().escape_debug();
+                os::print_notice(format_args!(
+                    "cannot open {path}: {cause}; its records go to stderr"
+                ));
+                Arc::new(Text::new(opener.stream(Stream::Stderr, false), LineOptions::default()))
+            }),
+        };
+        Self { output, only: only.clone(), identity, on_same_stream: 0 }
+    }
+}
+
+/// The positions of the members in a choice.
+pub(crate) fn positions(choice: u64) -> impl Iterator<Item = usize> {
+    (0..64 - choice.leading_zeros() as usize).filter(move |at| choice >> at & 1 != 0)
+}

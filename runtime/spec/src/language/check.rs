@@ -1,0 +1,217 @@
+//! Checking a directive against what the program has.
+
+use super::directive::{Excerpts, Rule, Selector};
+use super::filter::{self, Mention};
+use super::index::{SiteIndex, Subject};
+use super::rules;
+use crate::{Fault, mask::Term};
+use core::ops::RangeInclusive;
+use tracegate_core::site::Subsystem;
+use tracegate_core::text::glob::{is_pattern, selects};
+use tracegate_core::text::names::{nearest, same};
+
+/// What becomes of a directive that has a fault.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Consequence {
+    /// The directive is dropped.
+    Wrong,
+    /// It selects nothing yet. The environment's is kept for sites that appear later.
+    Unknown,
+    /// Its file does not exist, which is as good as empty once the spec is in force.
+    NoFile,
+    /// It applies, with a warning.
+    Warning,
+    /// It applies to something that was compiled out, which a program's own defaults may well do.
+    CompiledOut,
+}
+
+pub(super) type Finding<'t> = (Consequence, Fault<'t>);
+
+impl SiteIndex {
+    /// Decides whether a bare name is a subsystem's, and returns the rule's gravest fault.
+    pub(super) fn check<'t>(
+        &self,
+        rule: &mut Rule,
+        excerpts: &Excerpts<'t>,
+    ) -> Option<Finding<'t>> {
+        if let Selector::Bare(typed) = &rule.selector {
+            if !is_pattern(typed) && self.has_subsystem(typed, same) {
+                rule.selector = Selector::Subsystem(typed.clone());
+            }
+        }
+        let mut subsystems = self.subsystems.clone();
+        subsystems.retain(|subsystem| rule.selector.covers(subsystem.name));
+        let mut warning = None;
+        for (term, text) in rule.mask.as_deref().unwrap_or_default().iter().zip(&excerpts.terms) {
+            match (term, term.check(text, &subsystems)) {
+                (Term::Name(_), Some(fault)) => return Some((Consequence::Wrong, fault)),
+                (Term::Name(_), None)
+                    if subsystems.is_empty() && self.is_a_crate(excerpts.head) =>
+                {
+                    let advice =
+                        format!("`{0}` has no categories; write `{0}` or `-{0}`", excerpts.head);
+                    return Some((Consequence::Wrong, Fault::new(text, advice)));
+                }
+                (_, fault) => {
+                    warning = warning.or(fault.map(|fault| (Consequence::Warning, fault)))
+                }
+            }
+        }
+        if let Some(fault) = self.compiled_out(rule, excerpts) {
+            return Some((Consequence::CompiledOut, fault));
+        }
+        if !self.has_tracing || !self.is_complete {
+            return warning;
+        }
+        if let Some(fault) = self.unknown(rule, excerpts) {
+            return Some((Consequence::Unknown, fault));
+        }
+        self.check_filter(&excerpts.mentions, Some(rule)).or(warning)
+    }
+
+    /// Whether `name` is only the subsystem of a crate's sites that have no category.
+    fn is_a_crate(&self, name: &str) -> bool {
+        self.subjects.iter().any(|Subject { metadata, .. }| {
+            metadata.subsystem().is_none() && same(name, metadata.subsystem_name())
+        })
+    }
+
+    /// Guesses the directive that was meant by `typed`, a habit from another tool.
+    fn meant(&self, typed: &str) -> Option<String> {
+        let is_among = |words: &[&str]| words.iter().any(|word| same(typed, word));
+        let is_member = |(subsystem, name): &(&str, &str)| {
+            self.member_names(subsystem).iter().any(|known| same(name, known))
+        };
+        if is_among(&["1", "on", "true", "error", "warn", "info", "debug", "trace"]) {
+            Some("all".into())
+        } else if is_among(&["0", "off", "false"]) {
+            Some("none".into())
+        } else if let Some((subsystem, name)) =
+            typed.split_once("::").or(typed.split_once('.')).filter(is_member)
+        {
+            Some(format!("{subsystem}:{name}"))
+        } else {
+            (!typed.ends_with(".rs") && std::path::Path::new(typed).is_file())
+                .then(|| format!("@{typed}"))
+        }
+    }
+
+    /// Checks a filter against the fields of the sites that `rule` selects, or else of all.
+    pub(super) fn check_filter<'t>(
+        &self,
+        mentions: &[Mention<'t>],
+        rule: Option<&Rule>,
+    ) -> Option<Finding<'t>> {
+        if mentions.is_empty() || !self.has_tracing || !self.is_complete {
+            return None;
+        }
+        let is_selected = |subject: &Subject| rule.is_none_or(|it| selects_subject(it, *subject));
+        // Until an `emit!` has run, its event could be any.
+        let may_be_any = self.subjects.iter().any(|it| it.is_unbound() && is_selected(it));
+        let is_event = |it: &Subject| core::ptr::eq(it.location, &it.metadata.location);
+        let subjects =
+            self.subjects.iter().filter(|it| is_selected(it) || may_be_any && is_event(it));
+        let schemas: Vec<_> = subjects.map(|subject| subject.metadata.fields).collect();
+        let fault = mentions.iter().find_map(|mention| filter::check(mention, &schemas))?;
+        Some((Consequence::Wrong, fault))
+    }
+
+    fn compiled_out<'t>(&self, rule: &Rule, excerpts: &Excerpts<'t>) -> Option<Fault<'t>> {
+        if !rule.on {
+            return None;
+        }
+        if !self.has_tracing {
+            return Some(Fault::new(excerpts.head, "tracing was compiled out of this program"));
+        }
+        let mut named = self.subsystems.clone();
+        named.retain(|subsystem| same(excerpts.head, subsystem.name));
+        if !named.is_empty() && named.iter().all(|subsystem| !subsystem.kept) {
+            return Some(Fault::new(excerpts.head, "this subsystem was compiled out"));
+        }
+        // Only a word that names a category counts, which `nic` and `nic=0xff` do not.
+        let words = match &rule.selector {
+            Selector::Subsystem(_) => &excerpts.terms[..],
+            Selector::Member { .. } => core::slice::from_ref(&excerpts.tail),
+            Selector::Bare(_) => core::slice::from_ref(&excerpts.head),
+            _ => &[],
+        };
+        let is_bare = matches!(rule.selector, Selector::Bare(_));
+        let subsystems = if is_bare { &self.subsystems } else { &named };
+        let word = words.iter().find(|word| names_only_removed(word, subsystems))?;
+        Some(Fault::new(word, "this category was compiled out"))
+    }
+
+    fn unknown<'t>(&self, rule: &Rule, excerpts: &Excerpts<'t>) -> Option<Fault<'t>> {
+        let selects_any = self.subsystems.iter().any(|subsystem| rule.edit(subsystem).0 != 0)
+            || self.subsystem_names.iter().any(|name| rule.selector.covers(name))
+            || self.subjects.iter().any(|subject| rule.singles_out(*subject));
+        if selects_any {
+            return None;
+        }
+        let Excerpts { head, tail, .. } = *excerpts;
+        if let Some(meant) = self.meant(head).filter(|_| tail.is_empty() && rule.mask.is_none()) {
+            return Some(Fault::new(
+                head,
+                format!("this selects nothing; did you mean `{meant}`?"),
+            ));
+        }
+        Some(match &rule.selector {
+            Selector::All | Selector::Enum(_) => return None,
+            Selector::Member { .. } if self.has_subsystem(head, selects) => {
+                Fault::new(tail, format!("`{head}` has no such category, event or span"))
+                    .nearest(nearest(tail, self.member_names(head)))
+            }
+            Selector::Member { .. } | Selector::Subsystem(_) => {
+                Fault::new(head, "no such subsystem")
+                    .nearest(nearest(head, self.subsystem_names.clone()))
+            }
+            Selector::Bare(_) => {
+                let words = ["all", "none", "help"];
+                let names = [&self.subsystem_names[..], &self.member_names("*"), &words].concat();
+                Fault::new(head, "no subsystem, category, event or span has this name")
+                    .nearest(nearest(head, names))
+            }
+            Selector::File { path, lines } => self.unknown_in_file(path, lines, excerpts),
+            Selector::Module(_) => {
+                let modules = self.locations().map(|at| at.module);
+                Fault::new(head, "no site is in such a module").nearest(nearest(head, modules))
+            }
+        })
+    }
+
+    fn unknown_in_file<'t>(
+        &self,
+        path: &str,
+        lines: &RangeInclusive<u32>,
+        &Excerpts { head, tail, .. }: &Excerpts<'t>,
+    ) -> Fault<'t> {
+        let files = self.locations().map(|at| last_steps(at.file, path.matches('/').count()));
+        let in_file = self.locations().filter(|at| rules::is_in_file(at, path)).map(|at| at.line);
+        match in_file.min_by_key(|line| line.abs_diff(*lines.start())) {
+            Some(line) => {
+                Fault::new(tail, "no site begins on these lines").nearest(Some(&format!("{line}")))
+            }
+            None => Fault::new(head, "no site is in such a file").nearest(nearest(head, files)),
+        }
+    }
+}
+
+/// Whether `word` names categories of `subsystems`, and all of those were compiled out.
+fn names_only_removed(word: &str, subsystems: &[&Subsystem]) -> bool {
+    let number = if let Ok(Term::Number(number)) = Term::parse(word) { Some(number) } else { None };
+    let all = subsystems.iter().flat_map(|subsystem| subsystem.categories);
+    let mut named =
+        all.filter(|it| Some(it.number) == number || it.answers_to(word, same)).peekable();
+    named.peek().is_some() && named.all(|category| !category.kept)
+}
+
+/// The file's name, and `folders` of the folders above it.
+fn last_steps(path: &str, folders: usize) -> &str {
+    path.rmatch_indices(['/', '\\']).nth(folders).map_or(path, |(at, _)| &path[at + 1..])
+}
+
+fn selects_subject(rule: &Rule, subject: Subject) -> bool {
+    let on = subject.metadata.subsystem().map_or(0, |subsystem| rule.edit(subsystem).1);
+    rule.singles_out(subject)
+        || subject.metadata.categories().any(|category| category.bit & on != 0)
+}

@@ -1,0 +1,194 @@
+//! One directive of a spec.
+
+use super::filter::{self, Filter, Mention};
+use super::{file, split};
+use crate::Fault;
+use crate::mask::{self, Term};
+use core::ops::RangeInclusive;
+use tracegate_core::site::Subsystem;
+use tracegate_core::text::names::same;
+
+#[derive(Clone)]
+pub enum Directive {
+    Rule(Rule),
+    /// `[filter]`
+    Narrow(Filter),
+    Include(Include),
+    /// Stands before a spec that may have bare filters, which replace those of earlier specs.
+    NewSpec,
+}
+
+/// `@path`
+#[derive(Clone)]
+pub struct Include {
+    /// The file first, then those that it includes, as they were last read.
+    pub files: Vec<file::Snapshot>,
+    /// The last good spec.
+    pub directives: Vec<Directive>,
+}
+
+#[derive(Clone)]
+pub struct Rule {
+    pub selector: Selector,
+    /// The terms after `=`.
+    pub mask: Option<Vec<Term>>,
+    pub on: bool,
+    pub filter: Option<Filter>,
+}
+
+/// What a rule applies to. Its names may be patterns.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Selector {
+    All,
+    Subsystem(String),
+    /// A name that is not known to be a subsystem's.
+    Bare(String),
+    Member {
+        subsystem: String,
+        name: String,
+    },
+    File {
+        path: String,
+        lines: RangeInclusive<u32>,
+    },
+    Module(String),
+    /// The subsystem at this address, and no other of the same name.
+    Enum(usize),
+}
+
+impl Selector {
+    pub(super) fn of_enum(subsystem: &Subsystem) -> Self {
+        Self::Enum(core::ptr::from_ref(subsystem).addr())
+    }
+}
+
+impl Directive {
+    /// The directive that a call of `set_mask` stands for.
+    pub fn mask(subsystem: &Subsystem, bits: u64) -> Self {
+        let on = subsystem.categories.iter().filter(|category| category.bit & bits != 0);
+        let terms = on.map(|category| Term::Number(category.number)).collect();
+        let selector = Selector::of_enum(subsystem);
+        Self::Rule(Rule { selector, mask: Some(terms), on: true, filter: None })
+    }
+
+    pub(super) fn may_narrow(&self) -> bool {
+        matches!(self, Self::Narrow(_) | Self::Include(_))
+    }
+
+    pub(super) fn all() -> Self {
+        Self::Rule(Rule { selector: Selector::All, mask: None, on: true, filter: None })
+    }
+}
+
+/// A directive as it is written, with the excerpts that the checks point at.
+pub(super) enum Parsed<'t> {
+    Help,
+    Include(&'t str),
+    Narrow(Filter, Vec<Mention<'t>>),
+    Rule(Rule, Excerpts<'t>),
+}
+
+#[derive(Default)]
+pub(super) struct Excerpts<'t> {
+    /// The subsystem, name, file or module.
+    pub head: &'t str,
+    /// What follows the colon.
+    pub tail: &'t str,
+    pub terms: Vec<&'t str>,
+    pub mentions: Vec<Mention<'t>>,
+}
+
+pub(super) fn parse(text: &str) -> Result<Parsed<'_>, Fault<'_>> {
+    if same(text, "help") {
+        return Ok(Parsed::Help);
+    }
+    if let Some(path) = text.strip_prefix('@') {
+        return match split::inside_quotes(path)? {
+            "" => Err(Fault::new(text, "expected the path of a spec file after `@`")),
+            path => Ok(Parsed::Include(path)),
+        };
+    }
+    let (selection, brackets) = split::before_bracket(text);
+    let (filter, mentions) = parse_filter(brackets)?;
+    if let ("", Some(filter)) = (selection, &filter) {
+        return Ok(Parsed::Narrow(filter.clone(), mentions));
+    }
+    let (selection, minus) = selection.strip_prefix('-').map_or((selection, false), |s| (s, true));
+    let mut excerpts = Excerpts { mentions, ..Excerpts::default() };
+    let (selector, mask) = match selection.split_once('=') {
+        Some((name, value)) if !selection.starts_with(['"', '\'']) => {
+            excerpts.terms = mask::terms(value).collect();
+            let terms = mask::terms(value).map(Term::parse).collect::<Result<_, _>>()?;
+            excerpts.head = name.trim();
+            (Selector::Subsystem(parse_name(excerpts.head)?), Some(terms))
+        }
+        _ => (parse_selector(selection, &mut excerpts)?, None),
+    };
+    let on = !minus && !same(selection, "none");
+    if !on && filter.is_some() {
+        return Err(Fault::new(brackets, "what is turned off takes no filter; negate it with `!`"));
+    }
+    Ok(Parsed::Rule(Rule { selector, mask, on, filter }, excerpts))
+}
+
+fn parse_filter(brackets: &str) -> Result<(Option<Filter>, Vec<Mention<'_>>), Fault<'_>> {
+    if brackets.is_empty() {
+        return Ok((None, Vec::new()));
+    }
+    match split::bracket(brackets)? {
+        (inside, "") => filter::parse(inside).map(|(filter, mentions)| (Some(filter), mentions)),
+        (_, rest) => {
+            Err(Fault::new(rest, "a directive ends at its filter; put a comma before this"))
+        }
+    }
+}
+
+fn parse_selector<'t>(text: &'t str, excerpts: &mut Excerpts<'t>) -> Result<Selector, Fault<'t>> {
+    excerpts.head = text;
+    if same(text, "all") || same(text, "none") {
+        return Ok(Selector::All);
+    }
+    if text.contains("::") {
+        let steps = text.split("::").map(|step| parse_name(step.trim()));
+        return Ok(Selector::Module(steps.collect::<Result<Vec<_>, _>>()?.join("::")));
+    }
+    // A colon before a backslash or inside quotes belongs to the path.
+    let colon = text.rsplit_once(':').filter(|(_, tail)| !tail.contains(['\\', '/', '"', '\'']));
+    let (head, tail) = colon.map_or((text, None), |(head, tail)| (head.trim(), Some(tail.trim())));
+    (excerpts.head, excerpts.tail) = (head, tail.unwrap_or(&text[text.len()..]));
+    if head.contains(['.', '/', '\\', '"', '\'']) {
+        let path = split::inside_quotes(head)?.replace('\\', "/");
+        let lines = tail.map_or(Ok(0..=u32::MAX), parse_lines)?;
+        return Ok(Selector::File { path: path.trim_start_matches("./").into(), lines });
+    }
+    Ok(match tail {
+        Some(name) => Selector::Member { subsystem: parse_name(head)?, name: parse_name(name)? },
+        None => Selector::Bare(parse_name(head)?),
+    })
+}
+
+fn parse_name(text: &str) -> Result<String, Fault<'_>> {
+    let allowed =
+        |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-' | '*' | '?');
+    let Some((at, letter)) = text.char_indices().find(|(_, letter)| !allowed(*letter)) else {
+        return if same(text, "") {
+            Err(Fault::new(text, "expected a name"))
+        } else {
+            Ok(text.into())
+        };
+    };
+    let message = match letter {
+        '|' => "`|` joins the categories of a mask, as in `nic=info|pkt`; use a comma here",
+        _ => "a name has only letters, digits, `_`, `-`, `*` and `?`",
+    };
+    Err(Fault::new(&text[at..at + letter.len_utf8()], message))
+}
+
+fn parse_lines(text: &str) -> Result<RangeInclusive<u32>, Fault<'_>> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.parse(), last.parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        (Ok(_), Ok(_)) => Err(Fault::new(text, "the first line comes after the last")),
+        _ => Err(Fault::new(text, "expected a line such as `120`, or lines such as `100-200`")),
+    }
+}

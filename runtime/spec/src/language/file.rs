@@ -1,0 +1,57 @@
+//! Reading a spec file, however an editor saved it.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The most bytes in a spec, with all the files that it includes.
+pub(super) const LONGEST: usize = 64 * 1024;
+pub(super) const TOO_LONG: &str = "a spec, with the files that it includes, is at most 64 KiB";
+
+/// What a file held at one moment.
+#[derive(Clone, PartialEq)]
+pub struct Snapshot {
+    pub path: PathBuf,
+    pub text: Result<Arc<str>, Unreadable>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Unreadable {
+    pub is_missing: bool,
+    pub message: String,
+}
+
+pub fn read(path: PathBuf) -> Snapshot {
+    let text = bytes(&path).and_then(decode).map(Arc::from).map_err(|cause| Unreadable {
+        is_missing: cause.kind() == io::ErrorKind::NotFound,
+        message: format!("cannot read the spec file: {cause}"),
+    });
+    Snapshot { path, text }
+}
+
+fn bytes(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a FIFO would wait for a writer.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mut bytes = Vec::new();
+    fs::File::open(path)?.take(LONGEST as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > LONGEST { Err(io::Error::other(TOO_LONG)) } else { Ok(bytes) }
+}
+
+fn decode(bytes: Vec<u8>) -> io::Result<String> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
+        String::from_utf16_lossy(&units)
+    };
+    Ok(match bytes.as_slice() {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ if bytes.contains(&0) => {
+            return Err(io::Error::other("it is binary, or UTF-16 with no BOM; save it as UTF-8"));
+        }
+        // A comment in an older encoding does no harm.
+        _ => String::from_utf8_lossy(&bytes).into_owned(),
+    })
+}

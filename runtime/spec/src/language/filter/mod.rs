@@ -1,0 +1,14 @@
+//! Filters: `unit == 3 && addr in 0x1000..0x2000`.
+
+mod check;
+mod constant;
+mod evaluate;
+mod parse;
+mod site;
+mod tree;
+
+pub(super) use check::{check, field_paths};
+pub use evaluate::{FilterInput, RunInput};
+pub(super) use parse::{Mention, parse};
+pub use site::SiteFilter;
+pub use tree::Filter;

@@ -1,0 +1,86 @@
+//! The subsystems, events and sites that a program or a stored trace is known to have.
+
+use core::ptr;
+use tracegate_core::registry;
+use tracegate_core::site::{self, Location, Metadata, Site, Subsystem, TRACING};
+use tracegate_core::text::glob::selects;
+
+/// What a directive is tested against: a site, or an event type.
+#[derive(Clone, Copy)]
+pub struct Subject {
+    pub metadata: &'static Metadata,
+    pub location: &'static Location,
+}
+
+impl Subject {
+    pub fn of_site(site: &'static Site) -> Self {
+        Self { metadata: site.metadata(), location: &site.location }
+    }
+
+    pub fn of_event(metadata: &'static Metadata) -> Self {
+        Self { metadata, location: &metadata.location }
+    }
+
+    /// Whether this is an `emit!` or `enabled!` that has yet to learn its metadata.
+    pub(super) fn is_unbound(self) -> bool {
+        self.metadata.subsystem_name().is_empty()
+    }
+
+    /// An `emit!` is found both where it stands and where its event is declared.
+    pub(super) fn locations(self) -> [&'static Location; 2] {
+        [self.location, &self.metadata.location]
+    }
+}
+
+/// What the names in a spec are checked against.
+pub struct SiteIndex {
+    pub(super) subsystems: Vec<&'static Subsystem>,
+    pub(super) subjects: Vec<Subject>,
+    /// The names that can stand before `=` or `:`, crates with sites of no category included.
+    pub(super) subsystem_names: Vec<&'static str>,
+    /// Whether every site is here, so that a name which none has is a mistake.
+    pub is_complete: bool,
+    /// False if tracing was compiled out.
+    pub(super) has_tracing: bool,
+}
+
+impl SiteIndex {
+    pub fn new(mut subsystems: Vec<&'static Subsystem>, subjects: Vec<Subject>) -> Self {
+        subsystems.sort_by_key(|it| (it.name, ptr::from_ref(*it)));
+        subsystems.dedup_by_key(|it| ptr::from_ref(*it));
+        let of_subjects = subjects.iter().map(|subject| subject.metadata.subsystem_name());
+        let names = subsystems.iter().map(|it| it.name).chain(of_subjects);
+        let mut subsystem_names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
+        subsystem_names.sort();
+        subsystem_names.dedup();
+        Self { subsystems, subjects, subsystem_names, is_complete: true, has_tracing: true }
+    }
+
+    /// Indexes what the linker listed in this program, the sites that have run, and `more`.
+    pub fn of_program(more: &[&'static Subsystem]) -> Self {
+        let sites = site::TRACEGATE_0_1_SITES.iter().flatten().copied().chain(site::registered());
+        let events = site::TRACEGATE_0_1_EVENTS.iter().flatten().copied();
+        let subjects = sites.map(Subject::of_site).chain(events.map(Subject::of_event)).collect();
+        let index = Self::new([&site::TRACEGATE_0_1_SUBSYSTEMS[..], more].concat(), subjects);
+        Self { is_complete: registry::EXISTS, has_tracing: TRACING, ..index }
+    }
+
+    /// Whether `typed` `matches` the name of a subsystem.
+    pub(super) fn has_subsystem(&self, typed: &str, matches: fn(&str, &str) -> bool) -> bool {
+        self.subsystem_names.iter().any(|name| matches(typed, name))
+    }
+
+    /// The categories, events and spans of the subsystems that `typed` selects.
+    pub(super) fn member_names(&self, typed: &str) -> Vec<&'static str> {
+        let subsystems = self.subsystems.iter().filter(|it| selects(typed, it.name));
+        let metadata = self.subjects.iter().map(|subject| subject.metadata);
+        let named =
+            metadata.filter_map(|it| it.name.filter(|_| selects(typed, it.subsystem_name())));
+        subsystems.flat_map(|subsystem| subsystem.names()).chain(named).collect()
+    }
+
+    /// Where the sites and the event types stand.
+    pub(super) fn locations(&self) -> impl Iterator<Item = &'static Location> {
+        self.subjects.iter().flat_map(|it| it.locations()).filter(|at| !at.file.is_empty())
+    }
+}

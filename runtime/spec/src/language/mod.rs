@@ -1,0 +1,20 @@
+//! The languages that need `std`: specs with their filters and files, lists of outputs, and layouts.
+
+mod check;
+mod directive;
+pub mod file;
+pub mod filter;
+mod help;
+pub mod history;
+mod index;
+pub mod line;
+mod load;
+pub mod outputs;
+mod rules;
+mod split;
+
+pub use directive::{Directive, Include};
+pub use help::Help;
+pub use index::{SiteIndex, Subject};
+pub use load::{Loader, Source};
+pub use rules::{Enabled, Rules};

@@ -1,0 +1,219 @@
+//! What a list of directives says about a site.
+
+use super::directive::{Directive, Rule, Selector};
+use super::filter::Filter;
+use super::index::Subject;
+use crate::mask::Term;
+use tracegate_core::site::{Category, Location, Subsystem};
+use tracegate_core::text::glob::{self, selects};
+
+/// Directives in the order that they apply, with those of `@` files in their place.
+#[derive(Default)]
+pub struct Rules {
+    rules: Vec<Rule>,
+    narrowing: Vec<Filter>,
+    /// Whether `narrowing` is an earlier spec's, so that the next bare filter replaces it.
+    narrowing_is_inherited: bool,
+    with_defaults: bool,
+}
+
+/// What the rules say of a site that is on.
+pub struct Enabled {
+    pub category: Option<&'static Category>,
+    pub filter: Option<Filter>,
+}
+
+/// `None` is off, and `Some` is on, perhaps with a filter.
+type Switch<'a> = Option<Option<&'a Filter>>;
+
+impl Rules {
+    /// The program's own rules, which start from the `default` variants.
+    pub fn of_program() -> Self {
+        Self { with_defaults: true, ..Self::default() }
+    }
+
+    /// The rules of a `Capture`, which start from everything off.
+    pub fn alone(directives: &[Directive]) -> Self {
+        Self::default().and(directives)
+    }
+
+    /// The rules of `only=`. If they begin by taking away, they start from everything on.
+    pub fn only(directives: &[Directive]) -> Self {
+        if begins_by_adding(directives) == Some(true) {
+            return Self::alone(directives);
+        }
+        Self::of_program().and(&[Directive::all()]).and(directives)
+    }
+
+    /// Appends the rules of `directives`.
+    pub fn and(mut self, directives: &[Directive]) -> Self {
+        for directive in directives {
+            match directive {
+                Directive::Rule(rule) => self.rules.push(rule.clone()),
+                Directive::NewSpec => self.narrowing_is_inherited = true,
+                Directive::Narrow(filter) => {
+                    if core::mem::take(&mut self.narrowing_is_inherited) {
+                        self.narrowing.clear();
+                    }
+                    self.narrowing.push(filter.clone());
+                }
+                Directive::Include(file) => self = self.and(&file.directives),
+            }
+        }
+        self
+    }
+
+    fn first_mask(&self, subsystem: &Subsystem) -> u64 {
+        if self.with_defaults { subsystem.default_bits() } else { 0 }
+    }
+
+    pub fn mask(&self, subsystem: &Subsystem) -> u64 {
+        self.rules.iter().fold(self.first_mask(subsystem), |mask, rule| {
+            let (covered, on) = rule.edit(subsystem);
+            mask & !covered | on
+        })
+    }
+
+    /// Decides whether a site is on, and with which category and filter.
+    pub fn evaluate(&self, subject: Subject) -> Option<Enabled> {
+        let subsystem = subject.metadata.subsystem();
+        let first_mask = subsystem.map_or(0, |subsystem| self.first_mask(subsystem));
+        let at_first = |it: &'static Category| (it, (first_mask & it.bit != 0).then_some(None));
+        let mut categories: Vec<(&Category, Switch<'_>)> =
+            subject.metadata.categories().map(at_first).collect();
+        let mut single: Option<Switch<'_>> = None;
+        for rule in &self.rules {
+            let (covered, on) = subsystem.map_or((0, 0), |subsystem| rule.edit(subsystem));
+            for (category, switch) in &mut categories {
+                if covered & category.bit != 0 {
+                    *switch = (on & category.bit != 0).then_some(rule.filter.as_ref());
+                    single = None;
+                }
+            }
+            if rule.singles_out(subject) {
+                single = Some(rule.turns_on().then_some(rule.filter.as_ref()));
+            }
+        }
+
+        let first_on = categories.iter().find(|(_, switch)| switch.is_some());
+        let category = first_on.or(categories.first()).map(|(category, _)| *category);
+        let own = match single {
+            Some(switch) => switch?.cloned(),
+            None => any_of(&categories)?,
+        };
+        let mut filters = self.narrowing.clone();
+        filters.extend_from_slice(own.as_slice());
+        Some(Enabled { category, filter: Filter::all(filters) })
+    }
+}
+
+/// A site is off if all its categories are, and otherwise on for the records that pass the filter
+/// of any one of them.
+fn any_of(categories: &[(&Category, Switch<'_>)]) -> Option<Option<Filter>> {
+    let on = categories.iter().filter_map(|(_, switch)| *switch);
+    match on.map(Option::<&Filter>::cloned).collect::<Option<Vec<Filter>>>() {
+        Some(filters) => Filter::any(filters).map(Some),
+        None => Some(None),
+    }
+}
+
+fn begins_by_adding(directives: &[Directive]) -> Option<bool> {
+    directives.iter().find_map(|directive| match directive {
+        Directive::Rule(rule) => Some(rule.on),
+        Directive::Narrow(_) => Some(false),
+        Directive::Include(file) => begins_by_adding(&file.directives),
+        Directive::NewSpec => None,
+    })
+}
+
+impl Rule {
+    /// The categories of `subsystem` that this rule decides, and of those the ones that are on.
+    pub(super) fn edit(&self, subsystem: &Subsystem) -> (u64, u64) {
+        let is_whole =
+            self.selector.covers(subsystem.name) || self.selector == Selector::of_enum(subsystem);
+        let everything = if is_whole { u64::MAX } else { 0 };
+        let bits_of = |term: &Term| match *term {
+            // `-btl=2` takes away from that rung up, as its name would.
+            Term::Number(level @ 1..) if subsystem.ladder && !self.on => {
+                subsystem.bits_where(&|category| category.number >= level)
+            }
+            _ => term.bits(subsystem).unwrap_or(0),
+        };
+        let named = |typed| subsystem.bits_where(&|c| c.answers_to(typed, selects));
+        let chosen = match (&self.mask, &self.selector) {
+            (Some(_), _) if everything == 0 => 0,
+            (Some(terms), _) => terms.iter().fold(0, |bits, term| bits | bits_of(term)),
+            _ if everything != 0 => subsystem.bits_where(&|_| true),
+            (_, Selector::Bare(name)) => named(name),
+            (_, Selector::Member { subsystem: typed, name }) if selects(typed, subsystem.name) => {
+                named(name)
+            }
+            _ => 0,
+        };
+        if self.on {
+            let on = subsystem.with_lower_rungs(chosen);
+            (on | everything, on)
+        } else {
+            (subsystem.with_higher_rungs(chosen), 0)
+        }
+    }
+
+    /// Whether this rule decides the site itself, rather than through its categories.
+    pub(super) fn singles_out(&self, subject: Subject) -> bool {
+        let metadata = subject.metadata;
+        let named = |typed| metadata.name.is_some_and(|name| selects(typed, name));
+        let uncategorised = metadata.category_set.discriminants.is_empty();
+        let [site, declaration] = subject.locations();
+        match &self.selector {
+            selector if selector.covers(metadata.subsystem_name()) => uncategorised,
+            Selector::All | Selector::Subsystem(_) | Selector::Enum(_) => false,
+            Selector::Bare(name) => named(name),
+            Selector::Member { subsystem, name } => {
+                selects(subsystem, metadata.subsystem_name())
+                    && (named(name) || (uncategorised && name == "*"))
+            }
+            Selector::File { path, lines } => {
+                let is_there = |at: &Location| lines.contains(&at.line) && is_in_file(at, path);
+                is_there(site) || is_there(declaration)
+            }
+            Selector::Module(path) => is_in_module(site, path) || is_in_module(declaration, path),
+        }
+    }
+
+    fn turns_on(&self) -> bool {
+        let is_zero = |terms: &Vec<Term>| terms.iter().all(|term| *term == Term::Number(0));
+        self.on && !self.mask.as_ref().is_some_and(is_zero)
+    }
+}
+
+impl Selector {
+    /// Whether this selects the whole subsystem.
+    pub(super) fn covers(&self, subsystem: &str) -> bool {
+        match self {
+            Self::All => true,
+            Self::Subsystem(typed) | Self::Bare(typed) => selects(typed, subsystem),
+            _ => false,
+        }
+    }
+}
+
+/// Whether `typed` is the end of the file's path or, ending in a slash, a folder in it.
+pub(super) fn is_in_file(location: &Location, typed: &str) -> bool {
+    let same = |wanted: char, found: char| {
+        wanted.eq_ignore_ascii_case(&found) || (wanted, found) == ('/', '\\')
+    };
+    let folder = typed.ends_with('/').then(|| format!("{typed}*"));
+    let pattern = folder.as_deref().unwrap_or(typed);
+    let mut rest = location.file;
+    while !glob::matches(pattern, rest, same) {
+        let Some((_, inner)) = rest.split_once(['/', '\\']) else { return false };
+        rest = inner;
+    }
+    true
+}
+
+fn is_in_module(location: &Location, typed: &str) -> bool {
+    let mut modules = location.module.split("::").map(|module| module.trim_start_matches("r#"));
+    let mut steps = typed.strip_suffix("::*").unwrap_or(typed).split("::");
+    steps.all(|step| modules.next().is_some_and(|module| selects(step, module)))
+}

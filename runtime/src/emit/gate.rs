@@ -1,0 +1,63 @@
+//! What every kind of site does before it evaluates its arguments.
+
+use tracegate_core::site::{Hit, Metadata, Site, gate};
+use tracegate_engine as engine;
+
+/// Moves the branch that calls it out of the hot code, without making what that calls cold too.
+#[cold]
+#[inline(always)]
+pub(super) fn unlikely() {}
+
+/// Returns a hit if the site is on. `metadata` is called only if the site has none yet.
+#[inline(always)]
+pub(super) fn hit_about(
+    site: &'static Site,
+    metadata: Option<fn() -> &'static Metadata>,
+) -> Option<Hit> {
+    #[cold]
+    #[inline(never)]
+    fn resolve(site: &'static Site, metadata: Option<fn() -> &'static Metadata>) -> u8 {
+        metadata.inspect(|metadata| site.bind(*metadata));
+        engine::resolve_gate(site)
+    }
+
+    let mut gate = site.gate.get();
+    if gate == 0 {
+        return None;
+    }
+    unlikely();
+    if gate & (gate::UNRESOLVED | gate::CAPTURED) != 0 {
+        gate = resolve(site, metadata);
+    }
+    (gate != 0).then_some(Hit::new(site, gate))
+}
+
+/// Returns a hit if the site is on.
+#[inline(always)]
+pub fn hit(site: &'static Site) -> Option<Hit> {
+    hit_about(site, None)
+}
+
+/// Returns the hit of `output!`, `error!` or `report!`, which are always on.
+pub fn unconditional_hit(site: &'static Site) -> Hit {
+    Hit::new(site, hit(site).map_or(0, |hit| hit.gate) | gate::ON)
+}
+
+/// Returns false if a filter rejects the record before its arguments are known.
+#[inline(always)]
+pub fn passes(hit: &mut Hit) -> bool {
+    engine::prefilter(hit);
+    hit.gate != 0
+}
+
+/// Returns a hit if a site with no options is on and passes its filter.
+#[inline(always)]
+pub(super) fn passing_hit(site: &'static Site) -> Option<Hit> {
+    let mut hit = hit(site)?;
+    passes(&mut hit).then_some(hit)
+}
+
+#[cfg(feature = "std")]
+pub fn per_second(count: impl tracegate_core::value::Integer) -> tracegate_core::site::Limit {
+    tracegate_core::site::Limit::per_second(count, engine::uptime())
+}
