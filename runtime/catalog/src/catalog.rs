@@ -41,7 +41,8 @@ pub trait Catalog {
     }
 }
 
-macro_rules! catalog_behind {
+/// Implements `Catalog` for a pointer to a catalog.
+macro_rules! impl_for_pointer {
     ($pointer:ty) => {
         #[diagnostic::do_not_recommend]
         impl<T: Catalog> Catalog for $pointer {
@@ -68,7 +69,7 @@ macro_rules! catalog_behind {
     };
 }
 
-catalog_behind!(&T);
-catalog_behind!(Box<T>);
+impl_for_pointer!(&T);
+impl_for_pointer!(Box<T>);
 #[cfg(target_has_atomic = "ptr")]
-catalog_behind!(alloc::sync::Arc<T>);
+impl_for_pointer!(alloc::sync::Arc<T>);

@@ -26,7 +26,7 @@ pub(super) fn best_catalog<'a>(
 ) -> Option<&'a dyn Catalog> {
     let mut first_plain = None;
     let mut visited = Vec::new();
-    let (mut error, mut catalog) = (error, own.or_else(|| recognise(error)));
+    let (mut error, mut catalog) = (error, own.or_else(|| downcast_to_catalog(error)));
     loop {
         if catalog.is_some_and(|catalog| catalog.entry().is_annotated()) {
             return catalog;
@@ -34,7 +34,9 @@ pub(super) fn best_catalog<'a>(
         first_plain = first_plain.or(catalog);
         let inner = catalog.map_or_else(|| payload(error), Catalog::__transparent);
         match inner.or_else(|| error.source()) {
-            Some(next) if visit(next, &mut visited) => (error, catalog) = (next, recognise(next)),
+            Some(next) if visit(next, &mut visited) => {
+                (error, catalog) = (next, downcast_to_catalog(next))
+            }
             _ => return first_plain,
         }
     }
@@ -63,7 +65,8 @@ fn visit<'a>(error: &'a dyn Error, visited: &mut Vec<&'a dyn Error>) -> bool {
     is_new
 }
 
-fn recognise(error: &dyn Error) -> Option<&dyn Catalog> {
+/// The error as a catalog, if its type is in the program's list of catalogs.
+fn downcast_to_catalog(error: &dyn Error) -> Option<&dyn Catalog> {
     let error = assume_static(error);
     CatalogTable::all().iter().find_map(|table| table.downcast?(error))
 }

@@ -1,6 +1,6 @@
-//! Holding a program to the codes that it has released.
+//! Checks that a program's codes are unique, and that released ones keep their meaning.
 
-use super::snapshot::{Released, Snapshot};
+use super::snapshot::{ReleasedCode, Snapshot};
 use super::table::{CatalogTable, Row};
 use alloc::format;
 use alloc::string::String;
@@ -19,20 +19,20 @@ use core::fmt;
 /// has changed its name, or that was retired and is in use again. For a damaged snapshot it gives
 /// the line and column.
 pub fn check(snapshot: &str) -> Result<(), CheckError> {
-    let program = Program::gather();
-    let mut faults = program.clashes();
+    let codes = Codes::of_program();
+    let mut faults = codes.conflicts();
     let text = snapshot.strip_prefix('\u{feff}').unwrap_or(snapshot);
     match Snapshot::read(text) {
         Ok(Snapshot { released, retired }) => {
             for released in &released {
-                faults.extend(program.breaks(released));
+                faults.extend(codes.check_released(released));
             }
             for code in &retired {
-                faults.extend(program.revives(code));
+                faults.extend(codes.check_retired(code));
             }
         }
-        Err(flaw) => {
-            let ((line, column), message) = (flaw.place(text), flaw.message);
+        Err(error) => {
+            let ((line, column), message) = (error.line_and_column(text), error.message);
             faults
                 .push(format!("cannot read the snapshot: line {line}, column {column}: {message}"));
         }
@@ -40,50 +40,51 @@ pub fn check(snapshot: &str) -> Result<(), CheckError> {
     if faults.is_empty() { Ok(()) } else { Err(CheckError { faults: faults.join("\n") }) }
 }
 
-/// Who claims each code, sorted by code.
-struct Program {
-    live: Vec<Claim>,
-    retired: Vec<Claim>,
+/// The program's live and retired codes, each sorted by code.
+struct Codes {
+    live: Vec<CodeUse>,
+    retired: Vec<CodeUse>,
 }
 
-#[derive(Clone)]
-struct Claim {
-    /// In upper case, as lookup ignores case.
+/// One use of a code: by an entry, or in a type's list of retired codes.
+struct CodeUse {
+    /// The code in upper case, because lookup ignores case.
     code: String,
-    /// Of the entry, or of the type that retires the code.
+    /// The name of the entry, or of the type that retires the code.
     name: &'static str,
     path: String,
 }
 
-impl Program {
-    fn gather() -> Self {
+impl Codes {
+    fn of_program() -> Self {
         let (mut live, mut retired) = (Vec::new(), Vec::new());
         for row in &Row::coded() {
             let code = row.entry.key().to_ascii_uppercase();
-            live.push(Claim { code, name: row.entry.name(), path: row.path() });
+            live.push(CodeUse { code, name: row.entry.name(), path: row.path() });
         }
         for table in CatalogTable::all() {
             for number in table.retired {
                 let code = table.code(*number).to_ascii_uppercase();
-                retired.push(Claim { code, name: table.type_name, path: table.path() });
+                retired.push(CodeUse { code, name: table.type_name, path: table.path() });
             }
         }
-        let by_code = |left: &Claim, right: &Claim| left.code.cmp(&right.code);
+        let by_code = |left: &CodeUse, right: &CodeUse| left.code.cmp(&right.code);
         live.sort_by(by_code);
         retired.sort_by(by_code);
         Self { live, retired }
     }
 
-    fn retires(&self, code: &str) -> bool {
-        !claims_on(code, &self.retired).is_empty()
+    fn is_retired(&self, code: &str) -> bool {
+        !uses_of(code, &self.retired).is_empty()
     }
 
-    fn clashes(&self) -> Vec<String> {
+    /// Describes each code that is used twice, or is both used and retired.
+    fn conflicts(&self) -> Vec<String> {
         let (mut faults, mut rest) = (Vec::new(), &self.live[..]);
-        while let [Claim { code, .. }, ..] = rest {
-            let users = claims_on(code, rest);
-            match (claims_on(code, &self.retired), users) {
-                ([Claim { path, .. }, ..], _) => faults.push(format!(
+        while let [CodeUse { code, .. }, ..] = rest {
+            let users = uses_of(code, rest);
+            match (uses_of(code, &self.retired), users) {
+                ([CodeUse { path, .. }, ..], _) => faults.push(format!(
                     "{code} is retired by {path} but used by {}; choose a new code",
                     paths(users),
                 )),
@@ -96,9 +97,10 @@ impl Program {
         faults
     }
 
-    fn breaks(&self, Released { code, name }: &Released) -> Option<String> {
-        match claims_on(code, &self.live) {
-            [] if self.retires(code) => None,
+    /// Describes the fault if a released code has vanished or changed its name.
+    fn check_released(&self, ReleasedCode { code, name }: &ReleasedCode) -> Option<String> {
+        match uses_of(code, &self.live) {
+            [] if self.is_retired(code) => None,
             [] => {
                 Some(format!("{code} ({name}) has vanished; restore it, or list it in `retired`"))
             }
@@ -110,10 +112,11 @@ impl Program {
         }
     }
 
-    fn revives(&self, code: &str) -> Option<String> {
-        match claims_on(code, &self.live) {
-            // If it is in use too, that is a clash, and reported as one.
-            _ if self.retires(code) => None,
+    /// Describes the fault if a code that was retired no longer is.
+    fn check_retired(&self, code: &str) -> Option<String> {
+        match uses_of(code, &self.live) {
+            // If it is in use too, `conflicts` reports that.
+            _ if self.is_retired(code) => None,
             [] => Some(format!("{code} has vanished from `retired`; list it again")),
             users => {
                 Some(format!("{code} was retired and is now {}; choose a new code", paths(users)))
@@ -122,14 +125,15 @@ impl Program {
     }
 }
 
-fn claims_on<'a>(code: &str, claims: &'a [Claim]) -> &'a [Claim] {
+/// The part of `uses`, which is sorted, that has this code.
+fn uses_of<'a>(code: &str, uses: &'a [CodeUse]) -> &'a [CodeUse] {
     let code = code.to_ascii_uppercase();
-    let rest = &claims[claims.partition_point(|claim| claim.code < code)..];
-    &rest[..rest.partition_point(|claim| claim.code == code)]
+    let rest = &uses[uses.partition_point(|it| it.code < code)..];
+    &rest[..rest.partition_point(|it| it.code == code)]
 }
 
-fn paths(claims: &[Claim]) -> String {
-    Vec::from_iter(claims.iter().map(|claim| claim.path.as_str())).join(" and ")
+fn paths(uses: &[CodeUse]) -> String {
+    Vec::from_iter(uses.iter().map(|it| it.path.as_str())).join(" and ")
 }
 
 /// Why [`check`] failed: a line for each fault.

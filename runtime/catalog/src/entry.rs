@@ -1,3 +1,5 @@
+//! The static description of one error or message.
+
 use core::fmt;
 use tracegate_core::severity::Severity;
 
@@ -5,7 +7,7 @@ use tracegate_core::severity::Severity;
 #[derive(PartialEq, Eq, Hash)]
 pub struct Entry(EntryFields);
 
-/// An [`Entry`] as the derives spell it.
+/// The content of an [`Entry`], with public fields so that generated code can build it.
 #[doc(hidden)]
 #[derive(PartialEq, Eq, Hash)]
 pub struct EntryFields {
@@ -72,12 +74,12 @@ impl Entry {
         self.0.annotated
     }
 
-    /// The shortest thing to call it by.
+    /// The entry's code, or its name if it has no code.
     pub(super) fn key(&self) -> &'static str {
         self.code().unwrap_or(self.name())
     }
 
-    /// What stands before the message, as in `warning[OFF0010]`.
+    /// The text that a report prints before the message, as in `warning[OFF0010]`.
     pub(super) fn heading(&self) -> impl fmt::Display {
         let label = match self.severity() {
             Severity::Warn => "warning",

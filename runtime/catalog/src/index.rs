@@ -1,4 +1,4 @@
-//! The program's entries, as people read them.
+//! Lists the program's entries, and prints them as `--explain` text and as Markdown.
 
 use super::table::{self, CatalogTable, Row};
 use super::{Entry, LookupError};
@@ -41,7 +41,7 @@ pub fn markdown() -> String {
         page +=
             &format!("\n## {}: {}\n\n{}\n", entry.key(), entry.name(), fenced(sample.trim_end()));
         if let Some(explanation) = entry.explanation() {
-            page += &format!("\n{}", nested(explanation.trim_end()));
+            page += &format!("\n{}", demote_headings(explanation.trim_end()));
         }
         if entry.exit_code() != 1 {
             page += &format!("\nExit status: {}.\n", entry.exit_code());
@@ -64,7 +64,7 @@ fn fenced(text: &str) -> String {
 }
 
 /// A doc comment with its headings moved below the level of its section.
-fn nested(comment: &str) -> String {
+fn demote_headings(comment: &str) -> String {
     let (mut text, mut in_code) = (String::new(), false);
     for line in comment.lines() {
         in_code ^= line.starts_with("```") || line.starts_with("~~~");

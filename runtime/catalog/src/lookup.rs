@@ -1,7 +1,7 @@
-//! From what a person typed to an entry.
+//! Finds the entry for a code, number or name that a person has typed.
 
 use super::Entry;
-use super::lookup_error::{LookupError, Miss};
+use super::lookup_error::{LookupError, Reason};
 use super::table::{CatalogTable, Row};
 use alloc::format;
 use alloc::string::String;
@@ -39,18 +39,18 @@ fn search(tables: &[&'static CatalogTable], key: &str) -> Result<&'static Entry,
     let key = key.trim();
     let mut found = Row::of(tables);
     found.retain(|row| distance(*row, key) == Some(0) || names::same(row.entry.name(), key));
-    let miss = match (&found[..], retired(tables, key)) {
+    let reason = match (&found[..], retired(tables, key)) {
         ([only], _) => return Ok(only.entry),
-        ([], Some(code)) => Miss::Retired(code),
-        ([], None) => Miss::Unknown(nearest(&Row::sorted(tables), key)),
+        ([], Some(code)) => Reason::Retired(code),
+        ([], None) => Reason::Unknown(nearest(&Row::sorted(tables), key)),
         _ => {
             let describe = |row: &Row| format!("`{}` ({})", row.entry.key(), row.path());
             let mut choices: Vec<_> = found.iter().map(describe).collect();
             choices.sort();
-            Miss::Ambiguous(choices.join(" or "))
+            Reason::Ambiguous(choices.join(" or "))
         }
     };
-    Err(LookupError { key: key.into(), miss })
+    Err(LookupError { key: key.into(), reason })
 }
 
 /// How far the row's number is from the one in `key`, if both have one.
@@ -58,6 +58,7 @@ fn distance(row: Row, key: &str) -> Option<u32> {
     Some(row.entry.number()?.abs_diff(row.table.number_in(key)?))
 }
 
+/// The retired code that `key` stands for, if any.
 fn retired(tables: &[&CatalogTable], key: &str) -> Option<String> {
     tables.iter().find_map(|table| {
         let number = table.number_in(key).filter(|number| table.retired.contains(number))?;
@@ -65,7 +66,7 @@ fn retired(tables: &[&CatalogTable], key: &str) -> Option<String> {
     })
 }
 
-/// By number if `key` has one, and otherwise by spelling.
+/// The entry that `key` most likely means: by number if it has one, and otherwise by spelling.
 fn nearest(rows: &[Row], key: &str) -> Option<&'static Entry> {
     let (mut closest, mut spellings) = (None, Vec::new());
     for row in rows {

@@ -9,23 +9,24 @@ use core::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LookupError {
     pub(super) key: String,
-    pub(super) miss: Miss,
+    pub(super) reason: Reason,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Miss {
+pub(super) enum Reason {
+    /// Holds the nearest entry, if there is any.
     Unknown(Option<&'static Entry>),
     Retired(String),
-    /// The choices, as text.
+    /// Holds the entries that match, as text.
     Ambiguous(String),
 }
 
 impl LookupError {
     /// For an unknown key, the entry that was most likely meant.
     pub fn nearest(&self) -> Option<&'static Entry> {
-        match self.miss {
-            Miss::Unknown(nearest) => nearest,
-            Miss::Retired(_) | Miss::Ambiguous(_) => None,
+        match self.reason {
+            Reason::Unknown(nearest) => nearest,
+            Reason::Retired(_) | Reason::Ambiguous(_) => None,
         }
     }
 }
@@ -33,14 +34,16 @@ impl LookupError {
 impl fmt::Display for LookupError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let key = self.key.escape_debug();
-        match &self.miss {
-            Miss::Unknown(None) => write!(f, "unknown code `{key}`; there are no codes"),
-            Miss::Unknown(Some(entry)) => {
+        match &self.reason {
+            Reason::Unknown(None) => write!(f, "unknown code `{key}`; there are no codes"),
+            Reason::Unknown(Some(entry)) => {
                 write!(f, "unknown code `{key}`; the nearest is `{}`", entry.key())?;
                 entry.code().map_or(Ok(()), |_| write!(f, " ({})", entry.name()))
             }
-            Miss::Retired(code) => write!(f, "`{code}` is retired: this version never reports it"),
-            Miss::Ambiguous(choices) => write!(f, "`{key}` could be {choices}"),
+            Reason::Retired(code) => {
+                write!(f, "`{code}` is retired: this version never reports it")
+            }
+            Reason::Ambiguous(choices) => write!(f, "`{key}` could be {choices}"),
         }
     }
 }

@@ -1,14 +1,15 @@
 //! The error index as JSON: writing it, and reading back what `check` needs.
 
 use super::Entry;
-use super::json::{self, Flaw, Node, Value};
+use super::json::{self, Node, ParseError, Value};
 use super::table::{self, Row};
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use tracegate_core::text::json::Quoted;
 
-/// Raised only for a change that older readers would misread. They ignore new keys.
+/// The format's version. Readers ignore new keys, so it rises only for a change that they would
+/// misread.
 const VERSION: &str = "1";
 
 /// The error index as JSON, for tools and for [`check`](super::check()).
@@ -17,20 +18,14 @@ const VERSION: &str = "1";
 /// `exit_code`, `template`, `help` and `explanation`. The text is sorted by code and depends only on
 /// the catalogs, not on where they are or how the program was built.
 pub fn json() -> String {
-    let (mut entries, mut retired) = (Vec::new(), Vec::new());
-    for row in &Row::coded() {
-        entries.push(object(row.entry));
-    }
-    for code in &table::retired_codes() {
-        retired.push(quoted(Some(code)));
-    }
-    let (entries, retired) = (array(&entries), array(&retired));
+    let entries = array(Row::coded().iter().map(|row| object(row.entry)).collect());
+    let retired = array(table::retired_codes().iter().map(|code| quoted(Some(code))).collect());
     format!(
         "{{\n  \"version\": {VERSION},\n  \"entries\": {entries},\n  \"retired\": {retired}\n}}\n"
     )
 }
 
-fn array(items: &[String]) -> String {
+fn array(items: Vec<String>) -> String {
     if items.is_empty() { "[]".into() } else { format!("[\n    {}\n  ]", items.join(",\n    ")) }
 }
 
@@ -51,59 +46,72 @@ fn object(entry: &Entry) -> String {
     format!("{{\n      {}\n    }}", members.join(",\n      "))
 }
 
-/// What an earlier [`json`](json()) promised.
+/// The codes that an earlier [`json`](json()) listed.
 pub(super) struct Snapshot {
-    pub released: Vec<Released>,
+    pub released: Vec<ReleasedCode>,
     pub retired: Vec<String>,
 }
 
-pub(super) struct Released {
+pub(super) struct ReleasedCode {
     pub code: String,
     pub name: String,
 }
 
 impl Snapshot {
-    pub fn read(text: &str) -> Result<Self, Flaw> {
+    pub fn read(text: &str) -> Result<Self, ParseError> {
         let root = json::parse(text)?;
         let version = member(&root, "version")?;
-        if !matches!(version.value, Value::Scalar(VERSION)) {
+        if !matches!(version.value, Value::Scalar(number) if number == VERSION.as_bytes()) {
             let message = format!("this tracegate reads only version {VERSION} of the format");
-            return Err(Flaw::new(version.at, message));
+            return Err(ParseError::new(version.rest, message));
         }
-        let (mut released, mut retired) = (Vec::new(), Vec::new());
-        for entry in items(member(&root, "entries")?)? {
+        let released = |entry| {
             let (code, name) = (member(entry, "code")?, member(entry, "name")?);
-            released.push(Released { code: string(code)?, name: string(name)? });
-        }
-        for code in items(member(&root, "retired")?)? {
-            retired.push(string(code)?);
-        }
-        Ok(Self { released, retired })
+            Ok(ReleasedCode { code: string(code)?, name: string(name)? })
+        };
+        Ok(Self {
+            released: items(member(&root, "entries")?)?
+                .iter()
+                .map(released)
+                .collect::<Result<_, _>>()?,
+            retired: items(member(&root, "retired")?)?
+                .iter()
+                .map(string)
+                .collect::<Result<_, _>>()?,
+        })
     }
 }
 
-fn member<'n, 'a>(object: &'n Node<'a>, key: &str) -> Result<&'n Node<'a>, Flaw> {
+/// The value of a key that the object must have exactly once.
+fn member<'n, 'a>(object: &'n Node<'a>, key: &str) -> Result<&'n Node<'a>, ParseError> {
     let Value::Object(members) = &object.value else {
-        return Err(Flaw::new(object.at, format_args!("expected an object with the key `{key}`")));
+        return Err(ParseError::new(
+            object.rest,
+            format_args!("expected an object with the key `{key}`"),
+        ));
     };
     let mut found = members.iter().filter(|(name, _)| name == key).map(|(_, node)| node);
     match (found.next(), found.next()) {
         (Some(only), None) => Ok(only),
-        (_, Some(again)) => Err(Flaw::new(again.at, format_args!("`{key}` is given twice"))),
-        (None, _) => Err(Flaw::new(object.at, format_args!("this object lacks the key `{key}`"))),
+        (_, Some(again)) => {
+            Err(ParseError::new(again.rest, format_args!("`{key}` is given twice")))
+        }
+        (None, _) => {
+            Err(ParseError::new(object.rest, format_args!("this object lacks the key `{key}`")))
+        }
     }
 }
 
-fn items<'n, 'a>(array: &'n Node<'a>) -> Result<&'n [Node<'a>], Flaw> {
+fn items<'n, 'a>(array: &'n Node<'a>) -> Result<&'n [Node<'a>], ParseError> {
     match &array.value {
         Value::Array(items) => Ok(items),
-        _ => Err(Flaw::new(array.at, "expected an array")),
+        _ => Err(ParseError::new(array.rest, "expected an array")),
     }
 }
 
-fn string(node: &Node<'_>) -> Result<String, Flaw> {
+fn string(node: &Node<'_>) -> Result<String, ParseError> {
     match &node.value {
         Value::String(text) => Ok(text.clone()),
-        _ => Err(Flaw::new(node.at, "expected a string")),
+        _ => Err(ParseError::new(node.rest, "expected a string")),
     }
 }

@@ -1,4 +1,4 @@
-//! What each derive leaves in the program: a table of its type's entries.
+//! The table of entries that each catalog derive generates, and the list of all such tables.
 
 use super::{Catalog, Entry};
 use alloc::format;
@@ -14,12 +14,12 @@ type Downcast = for<'a> fn(&'a (dyn Error + 'static)) -> Option<&'a dyn Catalog>
 pub struct CatalogTable {
     pub module: &'static str,
     pub type_name: &'static str,
-    /// Empty if the type has none.
+    /// The prefix of the type's codes, or empty if it has none.
     pub prefix: &'static str,
     pub entries: &'static [Entry],
     pub retired: &'static [u32],
-    /// Recognises the type behind `dyn Error`. Only for errors with no parameters, not even
-    /// lifetimes: `chain::assume_static` relies on that.
+    /// Recognises the type behind `dyn Error`. Only an error type with no parameters, not even
+    /// lifetimes, may have this, because `chain::assume_static` relies on that.
     pub downcast: Option<Downcast>,
 }
 
@@ -45,6 +45,7 @@ pub(super) struct Row {
 }
 
 impl Row {
+    /// The entries of all these tables.
     pub fn of(tables: &[&'static CatalogTable]) -> Vec<Self> {
         let rows_of = |&table: &&'static CatalogTable| {
             table.entries.iter().map(move |entry| Self { table, entry })
@@ -52,8 +53,8 @@ impl Row {
         tables.iter().flat_map(rows_of).collect()
     }
 
-    /// The same in an order that does not depend on the linker: by code, then those with none by
-    /// type.
+    /// The entries of these tables in an order that does not depend on the linker: those with a
+    /// code by their code, and then the others by their type.
     pub fn sorted(tables: &[&'static CatalogTable]) -> Vec<Self> {
         let mut rows = Self::of(tables);
         rows.sort_by_key(|Self { table, entry }| {
@@ -70,6 +71,7 @@ impl Row {
         rows
     }
 
+    /// The Rust path of the entry's variant or struct.
     pub fn path(self) -> String {
         match self.entry.name() {
             name if name == self.table.type_name => self.table.path(),

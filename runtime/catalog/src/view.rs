@@ -1,4 +1,4 @@
-//! What `report!`, `exit_code!` and `err` need of an error, whatever its type.
+//! A type-erased view of an error, from which `report!`, `exit_code!` and `err` take its text.
 
 use super::field::text_of;
 use super::{Catalog, Entry, chain};
@@ -45,7 +45,7 @@ impl<'a> ErrorView<'a> {
             None => format!("error: {message}"),
         }];
         if let Seen::Error(error, _) = self.0 {
-            for cause in &told(message, &chain::causes(error))[1..] {
+            for cause in &distinct_messages(message, &chain::causes(error))[1..] {
                 lines.push(format!("  caused by: {cause}"));
             }
         }
@@ -71,16 +71,17 @@ impl Display for Seen<'_> {
     }
 }
 
-/// `top`, and the causes that add something: many wrappers put their source's text in their own.
-fn told(top: String, causes: &[&dyn Error]) -> Vec<String> {
-    let mut told = alloc::vec![top];
+/// Returns `top` and the message of each cause that adds something. Many wrappers repeat their
+/// source's text in their own.
+fn distinct_messages(top: String, causes: &[&dyn Error]) -> Vec<String> {
+    let mut messages = alloc::vec![top];
     for cause in causes {
-        let (text, above) = (text_of(cause), &told[told.len() - 1]);
-        if !text.is_empty() && !quotes(above, &text) && !told.contains(&text) {
-            told.push(text);
+        let (text, above) = (text_of(cause), &messages[messages.len() - 1]);
+        if !text.is_empty() && !quotes(above, &text) && !messages.contains(&text) {
+            messages.push(text);
         }
     }
-    told
+    messages
 }
 
 /// Whether `text` holds `part` as whole words: "port 80" does not quote "port 8".

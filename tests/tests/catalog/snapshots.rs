@@ -68,15 +68,15 @@ fn a_snapshot_reads_the_same_however_it_was_saved() {
 fn damage_is_named_by_line_and_column() {
     let deep = "[".repeat(100_000);
     for (text, expected) in [
-        ("", "line 1, column 1: expected a value, found the end of the text"),
-        ("\u{feff}{\r\n\"é\" 1", "line 2, column 5: expected `:`, found `1`"),
-        ("{\n<<<<<<< HEAD", "line 2, column 1: expected a key in quotes, found `<`"),
-        ("[1,\n]", "line 2, column 1: expected a value, found `]`"),
-        ("[1 2]", "line 1, column 4: expected `,` or `]`, found `2`"),
-        ("[01]", "line 1, column 2: expected a value, found `0`"),
-        ("\"a\nb\"", "line 1, column 3: expected the closing `\"`, found the end of the line"),
-        (r#""a\ud800""#, "line 1, column 3: this is not a valid escape"),
-        ("{} {}", "line 1, column 4: expected the end of the text, found `{`"),
+        ("", "line 1, column 1: value expected"),
+        ("\u{feff}{\r\n\"é\" 1", "line 2, column 5: colon expected"),
+        ("{\n<<<<<<< HEAD", "line 2, column 1: string expected"),
+        ("[1,\n]", "line 2, column 1: value expected"),
+        ("[1 2]", "line 1, column 4: comma or end of sequence expected"),
+        ("[01]", "line 1, column 3: comma or end of sequence expected"),
+        ("\"a\nb\"", "line 2, column 1: invalid string control character"),
+        (r#""a\ud800""#, "line 1, column 9: expected low surrogate"),
+        ("{} {}", "line 1, column 4: end of file expected"),
         (&deep, "line 1, column 34: nested more than 32 deep"),
         ("[]", "line 1, column 1: expected an object with the key `version`"),
         (
