@@ -1,0 +1,111 @@
+//! The rules of `docs/architecture.md` that the compiler does not hold.
+
+mod imports;
+mod modules;
+
+use imports::Imports;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Imports that may close a circle, because the types in the two files are recursive by nature.
+const RECURSIVE: [(&str, &str); 1] = [
+    // `Categories::ALL` is a `Mask<Self>`, and a `Mask<C>` needs `C: Categories`.
+    ("runtime/src/categories/derived.rs", "runtime/src/categories/mask.rs"),
+];
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let inside = |path: PathBuf| if path.is_dir() { files(&path) } else { vec![path] };
+    fs::read_dir(folder).unwrap().flat_map(|entry| inside(entry.unwrap().path())).collect()
+}
+
+/// The root file of each library and program that is published.
+fn published_crates() -> Vec<PathBuf> {
+    let metadata = Command::new(env!("CARGO"))
+        .args(["metadata", "--no-deps", "--offline", "--format-version=1"])
+        .output()
+        .unwrap();
+    let metadata: serde_json::Value = serde_json::from_slice(&metadata.stdout).unwrap();
+    let packages = metadata["packages"].as_array().unwrap().iter();
+    packages
+        .filter(|package| package["publish"].is_null())
+        .flat_map(|package| package["targets"].as_array().unwrap())
+        .filter(|target| {
+            ["lib", "proc-macro", "bin"].contains(&target["kind"][0].as_str().unwrap())
+        })
+        .map(|target| target["src_path"].as_str().unwrap().into())
+        .collect()
+}
+
+/// The shortest circle through each file that lies on one, as a line for each import.
+fn circles(imports: &Imports, base: &Path) -> Vec<String> {
+    let shortest = |start: &PathBuf| {
+        let (mut ways, mut queue) =
+            (BTreeMap::from([(start, Vec::new())]), VecDeque::from([start]));
+        while let Some(file) = queue.pop_front() {
+            for ((_, next), name) in imports.iter().filter(|((from, _), _)| from == file) {
+                let [from, to] = [file, next].map(|it| it.strip_prefix(base).unwrap().display());
+                let mut way =
+                    [&ways[file][..], &[format!("{from} takes {name} from {to}")]].concat();
+                if next == start {
+                    way.sort();
+                    return Some(way.join("\n"));
+                }
+                ways.entry(next).or_insert_with(|| {
+                    queue.push_back(next);
+                    way
+                });
+            }
+        }
+        None
+    };
+    let files: BTreeSet<_> = imports.keys().map(|(from, _)| from).collect();
+    files.into_iter().filter_map(shortest).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let mut imports: Imports = published_crates().iter().flat_map(|it| imports::of(it)).collect();
+    assert!(imports.len() > 100, "the crates were not read");
+    for (from, to) in RECURSIVE {
+        let import = imports.remove(&(root().join(from), root().join(to)));
+        assert!(import.is_some(), "{from} needs no exception for {to} any more");
+    }
+    let circles = circles(&imports, root());
+    assert!(circles.is_empty(), "\n{}\n", circles.join("\n\n"));
+}
+
+#[test]
+fn a_circle_is_found_through_reexports_globs_and_macro_calls() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("inner")).unwrap();
+    let circles_with = |last: &str| {
+        for (file, source) in [
+            ("lib.rs", "mod a; mod c; mod inner; pub use a::A as First;"),
+            ("a.rs", "use crate::inner::{self as parts}; pub struct A(parts::B);"),
+            ("inner/mod.rs", "mod b; pub use b::*;"),
+            ("inner/b.rs", "pub struct B; fn f() { dbg!(super::super::c::c()); }"),
+            ("c.rs", last),
+        ] {
+            fs::write(folder.path().join(file), source).unwrap();
+        }
+        circles(&imports::of(&folder.path().join("lib.rs")), folder.path())
+    };
+    let circle =
+        "a.rs takes B from inner/b.rs\nc.rs takes First from a.rs\ninner/b.rs takes c from c.rs";
+    assert_eq!(circles_with("pub fn c() { use crate::{First}; }"), [circle]);
+    assert_eq!(circles_with("pub use crate::First; pub fn c(_: First) {}"), [circle]);
+    assert_eq!(circles_with("pub use crate::First; pub fn c() {}"), [""; 0]);
+}
+
+#[test]
+fn the_package_tracegate_is_thin() {
+    let lines = |file: &PathBuf| fs::read_to_string(file).unwrap().lines().count();
+    let lines: usize = files(&root().join("runtime/src")).iter().map(lines).sum();
+    assert!(lines <= 3000, "runtime/src has {lines} lines");
+}
