@@ -9,17 +9,18 @@ pub use crate::emit::returned::{Returns, ending};
 pub use crate::emit::span::{enter, enter_without_options, no_span};
 pub use crate::emit::task::{Task, Unstarted};
 pub use crate::{
-    __here as here, __register as register, __site as site, __unbound_site as unbound_site,
-    __with_std as with_std,
+    __announce as announce, __here as here, __register as register, __site as site,
+    __unbound_site as unbound_site, __with_std as with_std,
 };
 pub use tracegate_catalog::private::*;
 pub use tracegate_core::entry;
 pub use tracegate_core::format::{Align, Spec, Style};
 pub use tracegate_core::layout::{count_pieces, pieces};
+pub use tracegate_core::registry::Entry as ListEntry;
 pub use tracegate_core::severity::Severity;
 pub use tracegate_core::site::{
-    Category, CategorySet, Limit, Limiter, Location, Metadata, Site, SiteKind, Subsystem,
-    TRACEGATE_0_1_EVENTS, TRACEGATE_0_1_SITES, TRACEGATE_0_1_SUBSYSTEMS, TRACING, listed,
+    Category, CategorySet, EVENTS, Limit, Limiter, Location, Metadata, SITES, SUBSYSTEMS, Site,
+    SiteKind, Subsystem, TRACING,
 };
 pub use tracegate_core::value::adapters::{
     Absent, Debugged, Displayed, Recordable, Symbols, recorded, summed,
@@ -35,6 +36,9 @@ pub use tracegate_macros::{
 
 #[cfg(feature = "std")]
 pub use crate::emit::{gate::per_second, report::exit};
+
+#[cfg(feature = "std")]
+pub use tracegate_engine::add_sections;
 
 pub mod returned {
     pub use crate::emit::returned::{IsFormatted, IsOther, IsResult, IsStored, Probe, fallible};

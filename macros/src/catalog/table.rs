@@ -45,7 +45,7 @@ pub fn statics(catalog: &Catalog) -> TokenStream {
             retired: &[#(#retired),*],
             downcast: #downcast,
         };
-        #private::register!(TRACEGATE_0_1_CATALOGS = &#table_ident);
+        #private::register!(CATALOGS, true, &#table_ident);
     }
 }
 

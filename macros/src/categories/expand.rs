@@ -68,7 +68,7 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
                 line: #line,
                 categories: <#ident as #rt::Categories>::TABLE,
             };
-            #rt::register!(TRACEGATE_0_1_SUBSYSTEMS = &SUBSYSTEM_OF_ENUM);
+            #rt::register!(SUBSYSTEMS, true, &SUBSYSTEM_OF_ENUM);
 
             #[automatically_derived]
             impl #rt::Switch for #ident {

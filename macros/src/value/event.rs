@@ -75,9 +75,7 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
                 help: #help,
             };
             static __TRACEGATE_METADATA: #rt::Metadata = __TRACEGATE_DECLARED.or_blank();
-            #rt::register!(
-                TRACEGATE_0_1_EVENTS = #rt::listed(__TRACEGATE_DECLARED.kept(), &__TRACEGATE_METADATA)
-            );
+            #rt::register!(EVENTS, __TRACEGATE_DECLARED.kept(), &__TRACEGATE_METADATA);
 
             #[automatically_derived]
             impl #parameters #rt::Event for #ident #arguments #bounds {

@@ -1,6 +1,6 @@
 //! Finding catalogued errors in a chain whose types are erased.
 
-use super::table::CatalogTable;
+use super::table::CATALOGS;
 use super::{Catalog, Entry};
 use alloc::boxed::Box;
 #[cfg(target_has_atomic = "ptr")]
@@ -68,7 +68,7 @@ fn visit<'a>(error: &'a dyn Error, visited: &mut Vec<&'a dyn Error>) -> bool {
 /// The error as a catalog, if its type is in the program's list of catalogs.
 fn downcast_to_catalog(error: &dyn Error) -> Option<&dyn Catalog> {
     let error = assume_static(error);
-    CatalogTable::all().iter().find_map(|table| table.downcast?(error))
+    CATALOGS.iter().find_map(|table| table.downcast?(error))
 }
 
 #[doc(hidden)]

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 /// The entries of every catalog in the program: those with a code in its order, then the others.
 pub fn entries() -> Vec<&'static Entry> {
-    Row::sorted(CatalogTable::all()).iter().map(|row| row.entry).collect()
+    Row::sorted(&CatalogTable::all()).iter().map(|row| row.entry).collect()
 }
 
 /// The text for an `--explain` flag: the code and its message, the explanation, and the help. It

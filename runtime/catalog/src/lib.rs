@@ -39,7 +39,7 @@ pub mod private {
     pub use crate::entry::EntryFields;
     pub use crate::field::{AsErrorSource, DisplayField, Field, text_of};
     pub use crate::probe::{Probe, RefuseView, StripNothing, ViewError};
-    pub use crate::table::{CatalogTable, TRACEGATE_0_1_CATALOGS};
+    pub use crate::table::{CATALOGS, CatalogTable};
     pub use crate::view::ErrorView;
     #[cfg(feature = "std")]
     pub use std::backtrace::Backtrace;

@@ -15,7 +15,7 @@ use tracegate_core::text::names;
 ///
 /// If there is no such entry, or more than one.
 pub fn lookup(code: &str) -> Result<&'static Entry, LookupError> {
-    let mut tables = CatalogTable::all().to_vec();
+    let mut tables = CatalogTable::all();
     tables.retain(|table| !table.prefix.is_empty());
     search(&tables, code)
 }

@@ -6,7 +6,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::error::Error;
 
-tracegate_core::declare!(TRACEGATE_0_1_CATALOGS: &'static CatalogTable);
+tracegate_core::declare!(CATALOGS: CatalogTable);
 
 type Downcast = for<'a> fn(&'a (dyn Error + 'static)) -> Option<&'a dyn Catalog>;
 
@@ -24,8 +24,8 @@ pub struct CatalogTable {
 }
 
 impl CatalogTable {
-    pub(super) fn all() -> &'static [&'static Self] {
-        &TRACEGATE_0_1_CATALOGS
+    pub(super) fn all() -> Vec<&'static Self> {
+        CATALOGS.iter().collect()
     }
 
     pub(super) fn code(&self, number: u32) -> String {
@@ -66,7 +66,7 @@ impl Row {
 
     /// Every row of the program that has a code, which is then its entry's `key`.
     pub fn coded() -> Vec<Self> {
-        let mut rows = Self::sorted(CatalogTable::all());
+        let mut rows = Self::sorted(&CatalogTable::all());
         rows.truncate(rows.partition_point(|row| row.entry.code().is_some()));
         rows
     }
@@ -82,7 +82,7 @@ impl Row {
 
 /// Every retired code of the program, sorted.
 pub(super) fn retired_codes() -> Vec<String> {
-    let tables = CatalogTable::all().iter();
+    let tables = CATALOGS.iter();
     let mut codes =
         Vec::from_iter(tables.flat_map(|it| it.retired.iter().map(|number| it.code(*number))));
     codes.sort();

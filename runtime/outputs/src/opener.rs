@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use tracegate_spec::outputs::Target;
 
+/// How many names are tried for one file.
+const MOST_COPIES: u32 = 1000;
+
 /// Opens files for outputs, and remembers those that this process has opened before.
 pub struct Opener {
     /// The process that the outputs belong to.
@@ -73,19 +76,25 @@ impl Opener {
         Ok(writer)
     }
 
-    /// Opens `path`, or `path.PID` if that is another process's file.
+    /// Opens the first of `path`, `path.PID`, `path.PID.2` and so on that nobody else is writing.
+    /// Each copy of tracegate in a process needs a file of its own.
     fn open_unless_taken(&self, path: &Path, frame: Frame) -> io::Result<TraceFile> {
         // The parent may have ended and let go of its lock, but the file is still its trace.
         let is_parents = self.identity.forked && path.is_file();
-        if !is_parents {
-            match TraceFile::open(path.into(), OpenMode::Replaced, frame) {
+        let pid = self.identity.pid;
+        for attempt in u32::from(is_parents)..MOST_COPIES {
+            let mut name = path.as_os_str().to_os_string();
+            match attempt {
+                0 => {}
+                1 => name.push(format!(".{pid}")),
+                _ => name.push(format!(".{pid}.{attempt}")),
+            }
+            match TraceFile::open(name.into(), OpenMode::Replaced, frame) {
                 Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {}
                 opened => return opened,
             }
         }
-        let mut own = path.as_os_str().to_os_string();
-        own.push(format!(".{}", self.identity.pid));
-        TraceFile::open(own.into(), OpenMode::Replaced, frame)
+        Err(io::ErrorKind::WouldBlock.into())
     }
 
     /// Fills in a path's placeholders. With `add_rank`, a path that would be the same for every

@@ -13,13 +13,46 @@ macro_rules! __here {
     };
 }
 
-/// Adds a value to one of the lists that the linker gathers.
+/// Adds an item to one of the lists that the linker gathers, unless it is compiled out.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __register {
-    ($list:ident = $value:expr) => {
-        $crate::__private::entry!($crate::__private::$list, $list = $value);
+    (SITES, $is_kept:expr, $site:expr) => {
+        $crate::__private::entry!(SITES, $crate::__private::SITES::entry($is_kept, $site));
     };
+    ($list:ident, $is_kept:expr, $item:expr) => {
+        $crate::__private::entry!($list, $crate::__private::$list::entry($is_kept, $item));
+        $crate::__private::announce!($list);
+    };
+}
+
+/// Declares a function that runs when this executable or library is loaded. If tracegate is in
+/// another one, a Rust `dylib`, that tells it of `$list` and the sites here. A site has no such
+/// function of its own, because that would add to the size and the build time of each.
+#[cfg(all(feature = "std", target_os = "linux", not(miri)))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __announce {
+    ($list:ident) => {
+        #[used]
+        #[unsafe(link_section = ".init_array")]
+        static __TRACEGATE_ANNOUNCE: extern "C" fn() = {
+            use $crate::__private::{SITES, add_sections, $list};
+            // The section of sites must exist here, even if there are none.
+            $crate::__private::entry!(SITES, $crate::__private::ListEntry::EMPTY);
+            extern "C" fn announce() {
+                add_sections(&$list, $list::section(), SITES::section());
+            }
+            announce
+        };
+    };
+}
+
+#[cfg(not(all(feature = "std", target_os = "linux", not(miri))))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __announce {
+    ($list:ident) => {};
 }
 
 /// Declares `__TRACEGATE_SITE` and `__TRACEGATE_CATEGORIES`. A program has thousands of these, so each
@@ -40,10 +73,7 @@ macro_rules! __site {
             },
             $crate::__private::core::any::type_name::<__TracegateHere>,
         );
-        $crate::__private::register!(
-            TRACEGATE_0_1_SITES =
-                $crate::__private::listed(__TRACEGATE_CATEGORIES.kept, &__TRACEGATE_SITE)
-        );
+        $crate::__private::register!(SITES, __TRACEGATE_CATEGORIES.kept, &__TRACEGATE_SITE);
     };
 }
 
@@ -58,10 +88,7 @@ macro_rules! __unbound_site {
             $crate::__private::here!(),
             $crate::__private::core::any::type_name::<__TracegateHere>,
         );
-        $crate::__private::register!(
-            TRACEGATE_0_1_SITES =
-                $crate::__private::listed($crate::__private::TRACING, &__TRACEGATE_SITE)
-        );
+        $crate::__private::register!(SITES, $crate::__private::TRACING, &__TRACEGATE_SITE);
     };
 }
 

@@ -3,35 +3,27 @@
 //! They serve `help`, the checking of names, and catalog lookup. Tracing itself works without
 //! them, so on a target that has no way to gather them they are just empty.
 //!
-//! `declare!(NAME: Entry)` makes a static that derefs to `[Entry]`, and `entry!(path::NAME, NAME = value)`
-//! adds to it. A list's name is a linker symbol, so it carries the version: two versions of this
-//! crate in one program must not share one.
+//! `declare!(NAME: Item)` makes a list, and `entry!` puts a static into the linker section of that
+//! list. Each object format has a file here that names the section and finds its ends. linkme
+//! does the same, but its sections are discarded by lld before Rust 1.89 and by MinGW's linker, and
+//! it panics if a program holds two versions of a list.
 
-// The manifest names the same targets for linkme.
-#[cfg_attr(all(target_os = "linux", not(miri)), path = "section.rs")]
+mod entry;
+mod list;
+
+// Miri has no linker.
 #[cfg_attr(
-    any(
-        target_os = "android",
-        target_os = "macos",
-        target_os = "ios",
-        target_os = "windows",
-        target_os = "freebsd",
-        target_os = "none",
+    all(
+        not(miri),
+        any(target_os = "linux", target_os = "android", target_os = "freebsd", target_os = "none"),
+        not(target_family = "wasm"),
     ),
-    path = "with_linkme.rs"
+    path = "elf.rs"
 )]
-pub mod target;
+#[cfg_attr(all(not(miri), target_vendor = "apple"), path = "mach_o.rs")]
+#[cfg_attr(all(not(miri), windows), path = "coff.rs")]
+mod sections;
 
-pub use target::EXISTS;
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! declare {
-    ($name:ident: $entry:ty) => {
-        /// `entry!` finds the type of an entry under the list's own name, so the two agree.
-        #[allow(non_camel_case_types)]
-        pub type $name = $entry;
-
-        $crate::list!($name);
-    };
-}
+pub use entry::{Entry, ListId, Section};
+pub use list::List;
+pub use sections::EXISTS;

@@ -4,15 +4,9 @@ use super::{Metadata, Site, Subsystem};
 use crate::sync::List;
 use core::sync::atomic::{Ordering, fence};
 
-// An entry is `None` where the site or the event was compiled out.
-crate::declare!(TRACEGATE_0_1_SITES: Option<&'static Site>);
-crate::declare!(TRACEGATE_0_1_EVENTS: Option<&'static Metadata>);
-crate::declare!(TRACEGATE_0_1_SUBSYSTEMS: &'static Subsystem);
-
-/// Makes an entry for the linker's list of sites or of events.
-pub const fn listed<T>(kept: bool, item: &'static T) -> Option<&'static T> {
-    if kept { Some(item) } else { None }
-}
+crate::declare!(SITES: Site);
+crate::declare!(EVENTS: Metadata);
+crate::declare!(SUBSYSTEMS: Subsystem);
 
 /// The sites that have run. Only their gates can hold an answer that is out of date.
 static REGISTERED: List<Site> = List::new();

@@ -1,5 +1,6 @@
 //! The mutex around the process's state.
 
+use super::library;
 use super::state::State;
 use super::thread::with_local;
 use std::sync::Mutex;
@@ -17,6 +18,7 @@ impl StateGuard {
         if with_local(|local| local.holds_state_lock.get()) {
             return None;
         }
+        library::keep_loaded();
         let guard = deadline.lock(&STATE)?;
         with_local(|local| local.holds_state_lock.set(true));
         Some(Self(guard))

@@ -7,6 +7,7 @@
 // Each module uses only those above it. These hold data.
 mod capture;
 mod config;
+mod library;
 mod sink_output;
 mod span_stack;
 mod state;
@@ -40,6 +41,7 @@ pub use capture_handle::CaptureHandle;
 pub use control::*;
 pub use dispatch::{enter, event, exit};
 pub use general_path::send;
+pub use library::add_sections;
 pub use open_span::OpenSpan;
 pub use resolve::{prefilter, resolve_gate};
 pub use thread::{context, set_context};

@@ -1,6 +1,7 @@
 //! Everything that the program and its environment have asked for.
 
 use super::config::{self, Config};
+use super::library;
 use super::sink_output::Sinks;
 use std::sync::Arc;
 use std::{mem, ptr};
@@ -60,7 +61,7 @@ impl State {
             outputs_are_stale: true,
             config: None,
         };
-        site::TRACEGATE_0_1_SUBSYSTEMS.iter().for_each(|subsystem| state.load_env(subsystem));
+        site::SUBSYSTEMS.iter().for_each(|subsystem| state.load_env(subsystem));
         if let Some(spec) = os::variable("TRACEGATE") {
             state.environment.directives = state.load_variable("TRACEGATE", &spec);
         }
@@ -88,7 +89,7 @@ impl State {
     }
 
     fn load_variable(&mut self, name: &str, spec: &str) -> Vec<Directive> {
-        let index = self.site_index();
+        let index = self.site_index_for_environment();
         let mut loader = Loader::new(&index);
         let directives = loader.load(spec);
         self.notices.extend(loader.findings().map(|finding| finding.clone().inside(&name)));
@@ -98,7 +99,7 @@ impl State {
 
     /// Parses `TRACEGATE_OUT`. Stderr takes the place of a bad entry.
     fn load_outputs(&mut self, list: &str) -> Vec<Request> {
-        let entries = kinds::parse(list, &self.site_index());
+        let entries = kinds::parse(list, &self.site_index_for_environment());
         let errors = entries.iter().filter_map(|entry| entry.clone().err());
         self.notices.extend(errors.map(|error| error.inside(&"TRACEGATE_OUT")));
         let requests =
@@ -108,6 +109,13 @@ impl State {
 
     pub fn site_index(&self) -> SiteIndex {
         SiteIndex::of_program(&self.loaded)
+    }
+
+    /// The index for variables and spec files, which every copy of tracegate in the process reads.
+    pub fn site_index_for_environment(&self) -> SiteIndex {
+        let mut index = self.site_index();
+        index.is_shared = library::may_have_other_copies();
+        index
     }
 
     /// The `@path` directives of all layers.

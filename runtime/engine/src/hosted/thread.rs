@@ -59,7 +59,12 @@ pub(super) struct Routers {
 #[inline(always)]
 #[allow(unsafe_code)]
 pub(super) fn with_local<T>(use_it: impl FnOnce(&Local) -> T) -> T {
-    let local = LOCAL.with(std::ptr::from_ref);
+    let local = {
+        // With MinGW, reaching a thread-local clears the thread's last error.
+        #[cfg(all(windows, target_env = "gnu"))]
+        let _errno = KeptErrno::new();
+        LOCAL.with(std::ptr::from_ref)
+    };
     // SAFETY: the value lives as long as this thread, and the reference cannot outlive the call.
     use_it(unsafe { &*local })
 }

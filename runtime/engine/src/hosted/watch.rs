@@ -50,7 +50,7 @@ fn applied_files(state: &mut State) -> Vec<Vec<Snapshot>> {
 
 /// Loads the `@path` whose files are `seen`, unless one of them has changed yet again.
 fn reload(state: &mut State, seen: &[Snapshot]) {
-    let (index, path) = (state.site_index(), &seen[0].path);
+    let (index, path) = (state.site_index_for_environment(), &seen[0].path);
     let mut loader = Loader::new(&index);
     let new = loader.file(path.clone());
     if new.files.iter().any(|now| seen.iter().any(|then| then.path == now.path && then != now)) {

@@ -5,7 +5,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 /// The wall clock when the monotonic one read zero, in nanoseconds since 1970.
 pub fn boot() -> u64 {
-    let wall = HAS_CLOCK.then(|| SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default());
+    // Miri stops a program that reads the wall clock.
+    let wall = (HAS_CLOCK && !cfg!(miri))
+        .then(|| SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default());
     (wall.unwrap_or_default().as_nanos() as u64).wrapping_sub(uptime())
 }
 

@@ -55,7 +55,7 @@ impl Identity {
 }
 
 fn pid() -> u32 {
-    if cfg!(target_family = "wasm") { 0 } else { std::process::id() }
+    if cfg!(any(target_family = "wasm", miri)) { 0 } else { std::process::id() }
 }
 
 pub struct Thread {

@@ -1,12 +1,15 @@
 //! Writes that raise no signal, and tracegate's own messages.
 
-use super::{Device, Written, without_signals, write_unguarded};
+use super::{Device, Written};
 use std::fmt::Arguments;
 use std::time::Duration;
 
 /// Writes all of `bytes`, waiting up to `timeout` each time that the device would block.
 pub fn write(device: Device<'_>, bytes: &[u8], timeout: Duration) -> Written {
-    without_signals(|| write_unguarded(device, bytes, timeout))
+    #[cfg(all(target_vendor = "apple", not(miri)))]
+    return super::apple::write(device, bytes, timeout);
+    #[cfg(not(all(target_vendor = "apple", not(miri))))]
+    super::without_signals(|| super::write_unguarded(device, bytes, timeout))
 }
 
 /// Prints one of tracegate's own messages on stderr. If that fails, there is nobody to tell.

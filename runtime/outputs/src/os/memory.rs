@@ -23,7 +23,7 @@ impl Memory {
 
     /// Gives a file that was just created `len` bytes on disk, and maps them.
     pub fn map(file: &File, len: usize) -> io::Result<Self> {
-        #[cfg(target_os = "linux")]
+        #[cfg(all(target_os = "linux", not(miri)))]
         reserve(file, len)?;
         // Pages that a write has brought in cost half as much as those that faults bring in.
         let zeros = vec![0; len.min(256 << 10)];
@@ -37,7 +37,7 @@ impl Memory {
 
     /// Whether files beside `file` can be mapped with no risk of SIGBUS. Once their blocks are
     /// reserved, these file systems need no more space to write them.
-    #[cfg(target_os = "linux")]
+    #[cfg(all(target_os = "linux", not(miri)))]
     #[allow(unsafe_code)]
     pub fn can_map_beside(file: &File) -> bool {
         use std::os::fd::AsRawFd;
@@ -51,14 +51,14 @@ impl Memory {
         EXT4_XFS_TMPFS.contains(&(about.f_type as u32))
     }
 
-    #[cfg(not(target_os = "linux"))]
+    #[cfg(any(not(target_os = "linux"), miri))]
     pub fn can_map_beside(_file: &File) -> bool {
         false
     }
 }
 
 /// Allocates a file's blocks, so that a full disk is an error now and no SIGBUS later.
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(miri)))]
 #[allow(unsafe_code)]
 fn reserve(file: &File, len: usize) -> io::Result<()> {
     use std::os::fd::AsRawFd;

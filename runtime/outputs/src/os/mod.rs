@@ -1,22 +1,34 @@
 //! What tracegate asks of the operating system. `unix` and `portable` offer the same functions.
 
+#[cfg(all(target_vendor = "apple", not(miri)))]
+mod apple;
 pub mod clock;
 mod device;
 mod environment;
 mod identity;
 mod io;
+#[cfg_attr(
+    all(any(target_os = "linux", target_vendor = "apple"), not(miri)),
+    path = "loader_unix.rs"
+)]
+#[cfg_attr(all(windows, not(miri)), path = "loader_windows.rs")]
+mod loader;
 mod lock;
 #[cfg(feature = "recorders")]
 pub mod memory;
 mod signal_guard;
-#[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(not(unix), path = "portable.rs")]
+// Miri lacks many of the C library's functions, but runs the standard library.
+#[cfg_attr(all(unix, not(miri)), path = "unix.rs")]
+#[cfg_attr(any(not(unix), miri), path = "portable.rs")]
 mod system;
+#[cfg(all(windows, not(miri)))]
+mod windows;
 
 pub use device::{Device, Written, is_lack_of_space};
 pub use environment::variable;
 pub use identity::{Identity, Thread};
 pub use io::{as_file_name, print_notice, write};
+pub use loader::pin_library;
 pub use lock::{Deadline, lock};
 pub use signal_guard::SignalGuardCache;
 pub use system::*;

@@ -1,4 +1,4 @@
-//! The functions of `unix.rs` from the standard library alone, for Windows and WebAssembly.
+//! The functions of `unix.rs` from the standard library alone, for Windows, WebAssembly and Miri.
 
 use super::{Device, Written};
 use std::fs::{File, OpenOptions};
@@ -6,6 +6,26 @@ use std::io::{self, Write};
 use std::sync::OnceLock;
 use std::time::Duration;
 use std::time::Instant;
+
+#[cfg(all(windows, not(miri)))]
+pub use super::windows::{KeptErrno, on_exit};
+#[cfg(not(all(windows, not(miri))))]
+pub use fallback::{KeptErrno, on_exit};
+
+/// What stands in for `windows.rs` on the other targets.
+#[cfg(not(all(windows, not(miri))))]
+mod fallback {
+    pub struct KeptErrno;
+
+    impl KeptErrno {
+        #[expect(clippy::new_without_default)]
+        pub fn new() -> Self {
+            Self
+        }
+    }
+
+    pub fn on_exit(_handler: extern "C" fn()) {}
+}
 
 pub const PIPE_BUF: usize = 4096;
 
@@ -38,15 +58,6 @@ pub(super) fn is_privileged() -> bool {
     false
 }
 
-pub struct KeptErrno;
-
-impl KeptErrno {
-    #[expect(clippy::new_without_default)]
-    pub fn new() -> Self {
-        Self
-    }
-}
-
 pub fn without_signals<T, E>(writing: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
     writing()
 }
@@ -56,20 +67,14 @@ pub(super) fn can_raise_signal(_device: Device<'_>) -> bool {
 }
 
 pub(super) fn write_unguarded(device: Device<'_>, bytes: &[u8], _timeout: Duration) -> Written {
-    let (mut stdout, mut stderr, mut file);
+    #[cfg(all(windows, not(miri)))]
+    use super::windows::unlocked;
+    #[cfg(not(all(windows, not(miri))))]
+    use std::convert::identity as unlocked;
     let writer: &mut dyn Write = match device {
-        Device::Stdout => {
-            stdout = io::stdout().lock();
-            &mut stdout
-        }
-        Device::Stderr => {
-            stderr = io::stderr().lock();
-            &mut stderr
-        }
-        Device::File(open) => {
-            file = open;
-            &mut file
-        }
+        Device::Stdout => &mut unlocked(io::stdout()),
+        Device::Stderr => &mut unlocked(io::stderr()),
+        Device::File(file) => &mut { file },
     };
     let mut done = 0;
     while done < bytes.len() {
@@ -97,15 +102,6 @@ pub fn try_lock(_file: &File) -> bool {
 
 pub fn spawn(builder: std::thread::Builder, work: fn()) -> io::Result<()> {
     builder.spawn(work).map(drop)
-}
-
-#[allow(unsafe_code)]
-pub fn on_exit(_handler: extern "C" fn()) {
-    #[cfg(windows)]
-    // SAFETY: the handler is a function, which lives as long as the program.
-    unsafe {
-        libc::atexit(_handler);
-    }
 }
 
 pub fn on_fork(_before: extern "C" fn(), _parent: extern "C" fn(), _child: extern "C" fn()) {}

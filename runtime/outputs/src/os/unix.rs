@@ -19,6 +19,10 @@ const WRITE_SIGNALS: &[libc::c_int] = &[libc::SIGPIPE, libc::SIGXFSZ];
 
 /// The monotonic clock, in nanoseconds.
 pub fn uptime() -> u64 {
+    // Apple's `CLOCK_MONOTONIC` steps by a microsecond. This one also counts through sleep.
+    #[cfg(target_vendor = "apple")]
+    return read_clock(libc::CLOCK_MONOTONIC_RAW);
+    #[cfg(not(target_vendor = "apple"))]
     read_clock(libc::CLOCK_MONOTONIC)
 }
 
@@ -87,11 +91,18 @@ impl KeptErrno {
     #[inline]
     #[expect(clippy::new_without_default)]
     pub fn new() -> Self {
+        #[cfg(target_os = "android")]
+        use libc::__errno as errno;
         #[cfg(target_os = "linux")]
         use libc::__errno_location as errno;
         #[cfg(any(target_vendor = "apple", target_os = "freebsd"))]
         use libc::__error as errno;
-        #[cfg(any(target_os = "linux", target_vendor = "apple", target_os = "freebsd"))]
+        #[cfg(any(
+            target_os = "linux",
+            target_os = "android",
+            target_vendor = "apple",
+            target_os = "freebsd"
+        ))]
         // SAFETY: the pointer is valid for as long as this thread lives.
         return unsafe {
             let errno = errno();

@@ -60,13 +60,24 @@ impl SiteIndex {
         if let Some(fault) = self.compiled_out(rule, excerpts) {
             return Some((Consequence::CompiledOut, fault));
         }
-        if !self.has_tracing || !self.is_complete {
+        if !self.can_judge(Some(rule)) {
             return warning;
         }
         if let Some(fault) = self.unknown(rule, excerpts) {
             return Some((Consequence::Unknown, fault));
         }
         self.check_filter(&excerpts.mentions, Some(rule)).or(warning)
+    }
+
+    /// Whether a name in this rule, or in a filter with no rule, is a mistake if the index lacks it.
+    fn can_judge(&self, rule: Option<&Rule>) -> bool {
+        let is_ours = match rule.map(|rule| &rule.selector) {
+            Some(Selector::Subsystem(typed) | Selector::Member { subsystem: typed, .. }) => {
+                self.has_subsystem(typed, same)
+            }
+            _ => false,
+        };
+        self.has_tracing && self.is_complete && (is_ours || !self.is_shared)
     }
 
     /// Whether `name` is only the subsystem of a crate's sites that have no category.
@@ -102,7 +113,7 @@ impl SiteIndex {
         mentions: &[Mention<'t>],
         rule: Option<&Rule>,
     ) -> Option<Finding<'t>> {
-        if mentions.is_empty() || !self.has_tracing || !self.is_complete {
+        if mentions.is_empty() || !self.can_judge(rule) {
             return None;
         }
         let is_selected = |subject: &Subject| rule.is_none_or(|it| selects_subject(it, *subject));

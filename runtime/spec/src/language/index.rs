@@ -40,6 +40,9 @@ pub struct SiteIndex {
     pub(super) subsystem_names: Vec<&'static str>,
     /// Whether every site is here, so that a name which none has is a mistake.
     pub is_complete: bool,
+    /// Whether another copy of tracegate may read the same spec. Only a directive that begins with
+    /// the name of a subsystem here is then known to be meant for this copy.
+    pub is_shared: bool,
     /// False if tracing was compiled out.
     pub(super) has_tracing: bool,
 }
@@ -53,15 +56,23 @@ impl SiteIndex {
         let mut subsystem_names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
         subsystem_names.sort();
         subsystem_names.dedup();
-        Self { subsystems, subjects, subsystem_names, is_complete: true, has_tracing: true }
+        Self {
+            subsystems,
+            subjects,
+            subsystem_names,
+            is_complete: true,
+            is_shared: false,
+            has_tracing: true,
+        }
     }
 
     /// Indexes what the linker listed in this program, the sites that have run, and `more`.
     pub fn of_program(more: &[&'static Subsystem]) -> Self {
-        let sites = site::TRACEGATE_0_1_SITES.iter().flatten().copied().chain(site::registered());
-        let events = site::TRACEGATE_0_1_EVENTS.iter().flatten().copied();
+        let sites = site::SITES.iter().chain(site::registered());
+        let events = site::EVENTS.iter();
         let subjects = sites.map(Subject::of_site).chain(events.map(Subject::of_event)).collect();
-        let index = Self::new([&site::TRACEGATE_0_1_SUBSYSTEMS[..], more].concat(), subjects);
+        let index =
+            Self::new(site::SUBSYSTEMS.iter().chain(more.iter().copied()).collect(), subjects);
         Self { is_complete: registry::EXISTS, has_tracing: TRACING, ..index }
     }
 
