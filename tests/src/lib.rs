@@ -26,8 +26,21 @@ pub struct Run {
 /// A command that inherits none of the variables that tracegate reads.
 pub fn command(program: impl AsRef<Path>) -> Command {
     let mut command = Command::new(program.as_ref());
-    let ours =
-        ["TRACEGATE", "RANK", "WORLD_SIZE", "LOCAL_RANK", "OMPI_", "PMI", "SLURM_", "NO_COLOR"];
+    let ours = [
+        "TRACEGATE",
+        "RANK",
+        "WORLD_SIZE",
+        "LOCAL_RANK",
+        "OMPI_",
+        "PMI",
+        "SLURM_",
+        "PALS_",
+        "FLUX_",
+        "PBS_",
+        "LSB_",
+        "TORCHELASTIC_",
+        "NO_COLOR",
+    ];
     for (name, _) in std::env::vars_os() {
         if ours.iter().any(|start| name.to_string_lossy().starts_with(start)) {
             command.env_remove(name);

@@ -7,7 +7,6 @@ use tracegate_tests::{Runner, command};
 /// `variables` is `NAME=value NAME=value`.
 fn ranked(variables: &str) -> Command {
     let mut program = command(env!("CARGO_BIN_EXE_ranked"));
-    program.env_remove("TORCHELASTIC_RUN_ID");
     program.envs(variables.split_whitespace().map(|pair| pair.split_once('=').unwrap()));
     program
 }
@@ -44,9 +43,13 @@ fn each_launcher_is_known_and_yields_to_those_before_it() {
         ("RANK=1 WORLD_SIZE=8 TORCHELASTIC_RUN_ID=torch", "1 torch"),
         ("OMPI_COMM_WORLD_RANK=2 PMIX_NAMESPACE=pmix", "2 pmix"),
         ("PMIX_RANK=3 PMIX_NAMESPACE=pmix", "3 pmix"),
-        ("PMI_RANK=4", "4 -"),
-        ("PMI_ID=5", "5 -"),
+        ("PMI_RANK=4 PALS_APID=pals", "4 pals"),
+        ("PMI_ID=5 PALS_APID=pals", "5 pals"),
+        ("PALS_RANKID=7 PALS_APID=pals", "7 pals"),
+        ("FLUX_TASK_RANK=8 FLUX_JOB_ID=flux", "8 flux"),
         ("SLURM_PROCID=6 SLURM_JOB_ID=slurm", "6 slurm"),
+        ("PBS_JOBID=pbs", "- pbs"),
+        ("LSB_JOBID=lsf", "- lsf"),
         ("", "- -"),
     ];
     for (at, (alone, expected)) in launchers.into_iter().enumerate() {
@@ -54,6 +57,15 @@ fn each_launcher_is_known_and_yields_to_those_before_it() {
         assert_eq!(rank_and_job(alone), expected);
         assert_eq!(rank_and_job(&with_later.join(" ")), expected);
     }
+}
+
+#[test]
+fn the_rank_and_the_job_are_found_apart() {
+    assert_eq!(rank_and_job("PMI_RANK=4"), "4 -");
+    assert_eq!(rank_and_job("PMI_RANK=4 SLURM_JOB_ID=slurm"), "4 slurm");
+    let torchrun = "RANK=1 WORLD_SIZE=8 TORCHELASTIC_RUN_ID=none";
+    assert_eq!(rank_and_job(torchrun), "1 none");
+    assert_eq!(rank_and_job(&format!("{torchrun} SLURM_JOB_ID=slurm")), "1 slurm");
 }
 
 #[test]
@@ -66,7 +78,7 @@ fn a_plain_rank_counts_only_beside_another_variable_of_torchrun() {
 #[test]
 fn a_rank_that_is_no_number_is_passed_over() {
     for bad in ["", "-1", "two", "99999999999999999999"] {
-        assert_eq!(rank_and_job(&format!("PMIX_RANK={bad} PMIX_NAMESPACE=x PMI_RANK=4")), "4 -");
+        assert_eq!(rank_and_job(&format!("PMIX_RANK={bad} PMI_RANK=4")), "4 -");
     }
 }
 

@@ -3,14 +3,27 @@
 use super::variable;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// The variables that hold the rank and the job, for each launcher in the order to try.
-const LAUNCHERS: [(&str, Option<&str>); 6] = [
-    ("RANK", Some("TORCHELASTIC_RUN_ID")),
-    ("OMPI_COMM_WORLD_RANK", Some("PMIX_NAMESPACE")),
-    ("PMIX_RANK", Some("PMIX_NAMESPACE")),
-    ("PMI_RANK", None),
-    ("PMI_ID", None),
-    ("SLURM_PROCID", Some("SLURM_JOB_ID")),
+/// The variables that hold the rank, in the order to try. A launcher may run inside a later one.
+const RANKS: [&str; 8] = [
+    "RANK",
+    "OMPI_COMM_WORLD_RANK",
+    "PMIX_RANK",
+    "PMI_RANK",
+    "PMI_ID",
+    "PALS_RANKID",
+    "FLUX_TASK_RANK",
+    "SLURM_PROCID",
+];
+
+/// The same for the job. It need not come from the launcher that gives the rank.
+const JOBS: [&str; 7] = [
+    "TORCHELASTIC_RUN_ID",
+    "PMIX_NAMESPACE",
+    "PALS_APID",
+    "FLUX_JOB_ID",
+    "SLURM_JOB_ID",
+    "PBS_JOBID",
+    "LSB_JOBID",
 ];
 
 /// Who a process is.
@@ -29,10 +42,10 @@ impl Identity {
     pub fn from_environment() -> Self {
         // `RANK` alone is too common a name to trust.
         let is_torchrun = variable("WORLD_SIZE").or_else(|| variable("LOCAL_RANK")).is_some();
-        let launcher = LAUNCHERS[usize::from(!is_torchrun)..].iter().find_map(|&(rank, job)| {
-            Some((variable(rank)?.trim().parse().ok()?, job.and_then(variable)))
-        });
-        let (rank, job) = launcher.map_or((None, None), |(rank, job)| (Some(rank), job));
+        let mut ranks = RANKS.into_iter().skip(usize::from(!is_torchrun));
+        let rank = ranks.find_map(|name| variable(name)?.trim().parse().ok());
+        // Unless it is given an id, torchrun calls every job `none`.
+        let job = JOBS.into_iter().filter_map(variable).min_by_key(|job| job == "none");
         let program = std::env::args_os().next().map(std::path::PathBuf::from);
         Self {
             rank,
@@ -80,7 +93,10 @@ impl Thread {
         } else if ending {
             None
         } else {
-            std::thread::current().name().map(String::from)
+            // This panics in the last destructors of POSIX keys, and nothing tells of that before.
+            std::panic::catch_unwind(|| std::thread::current().name().map(String::from))
+                .ok()
+                .flatten()
         };
         Self { name: name.unwrap_or_else(|| id.to_string()), id }
     }
