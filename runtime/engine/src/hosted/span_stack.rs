@@ -11,11 +11,13 @@ pub(super) struct SpanStack {
     /// For each open span, outermost first, the one around it.
     outer: Vec<u64>,
     last_id: u64,
+    /// The last id of the block that this thread is using.
+    block_end: u64,
 }
 
 impl SpanStack {
     pub const fn new() -> Self {
-        Self { current: 0, outer: Vec::new(), last_id: 0 }
+        Self { current: 0, outer: Vec::new(), last_id: 0, block_end: 0 }
     }
 
     #[inline(always)]
@@ -27,8 +29,9 @@ impl SpanStack {
     #[inline(always)]
     pub fn next_id(&mut self) -> u64 {
         static BLOCKS: AtomicUsize = AtomicUsize::new(0);
-        if self.last_id % IDS_IN_A_BLOCK == 0 {
+        if self.last_id == self.block_end {
             self.last_id = BLOCKS.fetch_add(1, Ordering::Relaxed) as u64 * IDS_IN_A_BLOCK;
+            self.block_end = self.last_id + IDS_IN_A_BLOCK;
         }
         self.last_id + 1
     }
