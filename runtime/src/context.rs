@@ -1,9 +1,8 @@
 //! A unit and a cycle for all the sites in a scope.
 
 use core::marker::PhantomData;
-use tracegate_core::site::UnitCycle;
 use tracegate_core::value::Integer;
-use tracegate_engine as engine;
+use tracegate_engine::ContextScope;
 
 /// Gives a unit or a cycle to this thread's sites that have none of their own, until the guard is
 /// dropped. What it does not set stays as the context around it has it.
@@ -22,15 +21,17 @@ use tracegate_engine as engine;
 /// ```
 #[inline]
 pub fn context() -> Context {
-    Context { outer: engine::context(), on_one_thread: PhantomData }
+    Context { scope: ContextScope::open(), on_one_thread: PhantomData }
 }
 
-/// The guard that [`context`] returns. Drop guards in the reverse order of their making, as
-/// variables are, and hold none across an `await`.
+/// The guard that [`context`] returns. Guards can be dropped in any order.
+///
+/// Hold one across an `await` only inside a function with [`#[trace_event]`](crate::trace_event),
+/// which keeps it from other tasks' records.
 #[derive(Debug)]
 #[must_use = "the context ends when this is dropped; keep it with `let _context = …`"]
 pub struct Context {
-    outer: UnitCycle,
+    scope: ContextScope,
     on_one_thread: PhantomData<*const ()>,
 }
 
@@ -38,21 +39,14 @@ impl Context {
     /// Sets which core, port or partition the records are about.
     #[inline]
     pub fn unit(self, unit: impl Integer) -> Self {
-        engine::set_context(engine::context().with_unit(unit));
+        self.scope.edit(|own| own.with_unit(unit));
         self
     }
 
     /// Sets the simulated time.
     #[inline]
     pub fn cycle(self, cycle: impl Integer) -> Self {
-        engine::set_context(engine::context().with_cycle(cycle));
+        self.scope.edit(|own| own.with_cycle(cycle));
         self
-    }
-}
-
-impl Drop for Context {
-    #[inline]
-    fn drop(&mut self) {
-        engine::set_context(self.outer);
     }
 }

@@ -10,6 +10,7 @@ pub trait Sink: Send + Sync {
     /// Takes one record.
     fn record(&self, record: &Record<'_>);
 
-    /// Writes out whatever is buffered: at exit, on a panic, and on `flush()`.
+    /// Writes out whatever is buffered: at exit, on a panic, and on `flush()`. On a panic it is
+    /// called on another thread, and waited for up to a second.
     fn flush(&self) {}
 }

@@ -152,3 +152,14 @@ impl OpenSpan {
     /// Spans do not nest without `std`, so a poll changes nothing.
     pub fn switch(&self, _running: bool, _inner: &mut Vec<u64>) {}
 }
+
+/// There is no `context()` without `std`, so a future has no scopes to keep.
+#[derive(Default)]
+pub struct TaskContext(());
+
+impl TaskContext {
+    #[inline(always)]
+    pub fn around<T>(&mut self, poll: impl FnOnce() -> T) -> T {
+        poll()
+    }
+}

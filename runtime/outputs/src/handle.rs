@@ -28,6 +28,9 @@ impl WriterHandle {
         line: &mut LineBuffer,
         print: impl Fn(&mut LineBuffer, &Record<'_>),
     ) {
+        if self.shared.pipe.is_broken() {
+            return self.shared.pipe.skip(1);
+        }
         print(line, record);
         self.write_text(line.bytes(), &|count| {
             let mut marker = LineBuffer::new();

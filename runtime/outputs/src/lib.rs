@@ -29,7 +29,7 @@ mod set;
 
 mod router;
 
-pub use file::Stream;
+pub use file::{BrokenPipe, Stream};
 pub use opener::Opener;
 pub use output::{Closing, ConsoleRole, Locals, Output, WriteContext};
 pub use router::{Recipients, Route, Router, Routing};

@@ -55,16 +55,28 @@ impl Opener {
         let path = target.path.as_deref().unwrap_or("/dev/stderr");
         match stream_at(path) {
             Some(stream) => Ok(self.stream(stream, buffered)),
-            None => Ok(WriterHandle::new(self.file(path, target.append, frame)?, buffered)),
+            None => {
+                let writer = self.file(target.locate(path)?, target.append, frame)?;
+                Ok(WriterHandle::new(writer, buffered))
+            }
         }
     }
 
-    fn file(&mut self, path: &str, append: bool, frame: Frame) -> io::Result<Arc<SharedWriter>> {
-        let asked = std::path::absolute(path)?;
+    /// Makes each open file check, at its next write, that its path still leads to it.
+    pub(crate) fn check_files_again(&self) {
+        self.files.iter().filter_map(|file| file.writer.upgrade()).for_each(|it| it.check_again());
+    }
+
+    fn file(
+        &mut self,
+        asked: PathBuf,
+        append: bool,
+        frame: Frame,
+    ) -> io::Result<Arc<SharedWriter>> {
         let file = match self.files.iter().find(|file| file.asked == asked) {
             Some(OpenedFile { path, writer, .. }) => match writer.upgrade() {
-                Some(writer) if path.exists() => return Ok(writer),
-                _ => TraceFile::open(path.clone(), OpenMode::Continued, frame)?,
+                Some(writer) => return Ok(writer),
+                None => TraceFile::open(path.clone(), OpenMode::Continued, frame)?,
             },
             None if append => TraceFile::open(asked.clone(), OpenMode::Shared, frame)?,
             None => self.open_unless_taken(&asked, frame)?,
@@ -97,9 +109,10 @@ impl Opener {
         Err(io::ErrorKind::WouldBlock.into())
     }
 
-    /// Fills in a path's placeholders. With `add_rank`, a path that would be the same for every
+    /// Fills in the placeholders of a target's path. With `add_rank`, a path that would be the same for every
     /// rank gets the rank added.
-    pub(crate) fn resolve(&self, path: &str, add_rank: bool) -> String {
+    pub(crate) fn resolve(&self, target: &Target, add_rank: bool) -> Option<String> {
+        let path = target.path.as_deref()?;
         let Identity { rank, pid, host, job, .. } = &self.identity;
         let file_name = |text: &Option<String>| os::as_file_name(text.as_deref().unwrap_or("-"));
         let filled = path
@@ -107,10 +120,15 @@ impl Opener {
             .replace("{pid}", &pid.to_string())
             .replace("{host}", &file_name(host))
             .replace("{job}", &file_name(job));
-        let is_device = || std::fs::metadata(path).is_ok_and(|it| !it.is_file() && !it.is_dir());
+        let is_device = || {
+            target
+                .locate(path)
+                .and_then(std::fs::metadata)
+                .is_ok_and(|it| !it.is_file() && !it.is_dir())
+        };
         match rank.filter(|_| add_rank && !path.contains("{rank}") && stream_at(path).is_none()) {
-            Some(rank) if !is_device() => format!("{filled}.{rank}"),
-            _ => filled,
+            Some(rank) if !is_device() => Some(format!("{filled}.{rank}")),
+            _ => Some(filled),
         }
     }
 }

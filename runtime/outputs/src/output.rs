@@ -1,7 +1,7 @@
 //! The trait that every output implements, and what a thread lends to it.
 
 use crate::encoding::{LineBuffer, Style};
-use crate::file::Stream;
+use crate::file::{BrokenPipe, Stream};
 use crate::os::Deadline;
 use std::any::Any;
 use tracegate_core::record::Record;
@@ -11,6 +11,11 @@ pub trait Output: Send + Sync {
     fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>);
 
     fn flush(&self, _deadline: Deadline) {}
+
+    /// Whether `flush` runs code that is not tracegate's, which may panic or never return.
+    fn flushes_foreign_code(&self) -> bool {
+        false
+    }
 
     /// Ends the output. Other threads may still write to it afterwards.
     fn close(&self, closing: Closing) {
@@ -24,7 +29,7 @@ pub trait Output: Send + Sync {
     fn switch(&self, _span: u64, _running: bool) {}
 
     /// What the output does with a record of `output!`, `error!` or `report!`, which the console
-    /// prints on `stream`.
+    /// prints on `stream`. An output that can tell only by writing the record does so here.
     fn console_role(&self, _record: &Record<'_>, _stream: Stream) -> ConsoleRole {
         ConsoleRole::Beside
     }
@@ -34,12 +39,17 @@ pub trait Output: Send + Sync {
         None
     }
 
+    /// The state of the stream or file that the output writes each record to, if there is one.
+    fn pipe(&self) -> Option<&BrokenPipe> {
+        None
+    }
+
     /// Whether the output wants any records at present.
     fn is_listening(&self) -> bool {
         true
     }
 
-    /// Whether a crash could cost records that a panic hook would save.
+    /// Whether it needs the panic hook, which saves the records that a crash would cost.
     fn holds_records(&self) -> bool {
         false
     }
@@ -62,7 +72,10 @@ pub enum ConsoleRole {
     Beside,
     /// The user sees it through the output, so the console does not print it.
     Instead,
-    /// The output does not get it, because the user would see it twice or on the wrong stream.
+    /// The output has written it already and the user saw it, so nobody else prints it.
+    Shown,
+    /// The output does not get it: it has it already, or the user would see it twice or on the wrong
+    /// stream.
     Skip,
 }
 

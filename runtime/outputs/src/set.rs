@@ -4,7 +4,7 @@ use crate::encoding::{LineOptions, Style};
 use crate::file::Stream;
 use crate::kinds::{self, Text};
 use crate::opener::Opener;
-use crate::os::{self, Deadline};
+use crate::os::Deadline;
 use crate::output::{Closing, ConsoleRole, Locals, Output};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -51,13 +51,14 @@ impl OutputSet {
     }
 
     /// Puts the requested outputs before the set's own, and keeps those of `earlier` that are asked
-    /// for again. One that cannot be opened is reported, and stderr takes its place.
+    /// for again. One that cannot be opened is reported, and a stand-in takes its place.
     pub fn open(
         mut self,
         requests: &[Request],
         earlier: Option<&Self>,
         opener: &mut Opener,
     ) -> Self {
+        opener.check_files_again();
         let mut unclaimed = earlier.map_or(Vec::new(), |set| set.members.clone());
         let opened = requests.iter().map(|it| Member::open(it, &mut unclaimed, opener));
         self.members.splice(..0, opened);
@@ -113,6 +114,20 @@ impl OutputSet {
         }
     }
 
+    /// Whether each member in `choice` writes to a pipe that has no reader.
+    pub fn are_all_broken(&self, choice: u64) -> bool {
+        positions(choice).all(|at| self.members[at].output.pipe().is_some_and(|it| it.is_broken()))
+    }
+
+    /// Counts `records` as lost for each of the broken pipes in `choice` that would have got them.
+    pub fn skip(&self, mut choice: u64, records: u64) {
+        while choice != 0 {
+            let member = &self.members[choice.trailing_zeros() as usize];
+            member.output.pipe().inspect(|pipe| pipe.skip(records));
+            choice &= (choice - 1) & !member.on_same_stream;
+        }
+    }
+
     /// Prints a record on its stream, unless a member shows it instead. Returns the members in
     /// `choice` that get it too.
     fn print_on_console(
@@ -130,6 +145,7 @@ impl OutputSet {
             match self.members[at].output.console_role(record, stream) {
                 ConsoleRole::Beside => {}
                 ConsoleRole::Instead => is_shown = true,
+                ConsoleRole::Shown => (is_shown, choice) = (true, choice & !(1 << at)),
                 ConsoleRole::Skip => choice &= !(1 << at),
             }
         }
@@ -172,18 +188,13 @@ impl Member {
         opener: &mut Opener,
     ) -> Self {
         let kind = kinds::find(target.kind);
-        let path = target.path.as_deref().map(|path| opener.resolve(path, !kind.shares_path));
+        let path = opener.resolve(target, !kind.shares_path);
         let target = Target { path, ..target.clone() };
         let identity = Some((target.clone(), opener.identity.rank.filter(|_| kind.shares_path)));
         let output = match unclaimed.iter().position(|member| member.identity == identity) {
             Some(at) => unclaimed.swap_remove(at).output,
-            None => (kind.open)(&target, opener).unwrap_or_else(|cause| {
-                let path = target.path.as_deref().unwrap_or_default().escape_debug();
-                os::print_notice(format_args!(
-                    "cannot open {path}: {cause}; its records go to stderr"
-                ));
-                Arc::new(Text::new(opener.stream(Stream::Stderr, false), LineOptions::default()))
-            }),
+            None => (kind.open)(&target, opener)
+                .unwrap_or_else(|cause| kinds::stand_in(&target, &cause, opener)),
         };
         Self { output, only: only.clone(), identity, on_same_stream: 0 }
     }

@@ -1,6 +1,6 @@
 //! Exit and panic.
 
-use crate::harness::{Trial, Written, for_each_output};
+use crate::harness::{Trial, Written, figure, for_each_output};
 use tracegate_tests::Runner;
 
 for_each_output!(what_came_before_an_exit_or_a_panic_under_load_is_written, |output| {
@@ -49,4 +49,36 @@ fn the_hook_waits_if_the_first_record_comes_during_a_panic() {
     let order =
         ["the first", "seq=0", "seq=1", "the second"].map(|text| run.stderr.find(text).unwrap());
     assert!(order.is_sorted(), "{}", run.stderr);
+}
+
+#[test]
+fn a_summary_file_has_its_table_after_a_panic_that_aborts() {
+    let mut trial = Trial::new("summary:t.txt", "abort-on-panic", 100);
+    assert_eq!(trial.command.run().status.code(), Some(9));
+    assert_eq!(
+        std::fs::read_to_string(&trial.files()[0]).unwrap(),
+        "event     count\njob:step    100\n"
+    );
+}
+
+#[test]
+fn a_summary_file_has_only_its_newest_table() {
+    for meddle in ["true", "rm t.txt", ": > t.txt"] {
+        let mut trial = Trial::new("summary:t.txt", "meddle", 100);
+        trial.command.env("MEDDLE", meddle).succeeds();
+        let table = std::fs::read_to_string(&trial.files()[0]).unwrap();
+        assert_eq!(table, "event     count\njob:step    200\n", "{meddle}");
+    }
+}
+
+#[test]
+fn a_panic_prints_a_full_ring_in_little_memory() {
+    let run = Trial::new("ring[last=4M]", "full-ring", 100_000).command.succeeds();
+    let (dump, after) = run.stderr.split_once("\nthread 'main'").unwrap();
+    assert!(after.contains("the program's own"));
+    let steps = &Written::of(dump).steps[&0];
+    assert!(
+        steps.len() > 50_000 && steps.iter().copied().eq(100_000 - steps.len() as u64..100_000)
+    );
+    assert!(figure(&run, "peak") < 300_000, "{}", run.stdout);
 }

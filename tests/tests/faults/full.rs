@@ -127,3 +127,50 @@ fn errno_is_as_the_program_left_it() {
         assert_eq!(figure(&Trial::new(output, "errno", 0).command.succeeds(), "emitted"), 3);
     }
 }
+
+#[test]
+fn records_for_a_closed_pipe_are_counted_and_not_formatted() {
+    for output in ["stderr", "stderr[buffered], stderr", "jsonl:/dev/stderr"] {
+        let mut trial = Trial::new(output, "count-formatting", 20_000);
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let run = trial.command.stderr(writer).succeeds();
+        assert_eq!(figure(&run, "lost"), 60_000);
+        assert!(figure(&run, "formatted") < 5000, "{}", run.stdout);
+    }
+}
+
+#[test]
+fn a_closed_pipe_does_not_cost_the_other_outputs() {
+    let mut trial = Trial::new("stderr, t.jsonl", "steps", 1000);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(figure(&trial.command.stderr(writer).succeeds(), "lost"), 1000);
+    assert_eq!(trial.written().unbroken(), [1000]);
+}
+
+#[test]
+fn a_fifos_next_reader_learns_of_the_gap() {
+    let mut trial = Trial::new("text:./fifo", "new-reader", 1000);
+    command("mkfifo").arg(trial.folder().join("fifo")).succeeds();
+    let (_, written) = trial.balanced();
+    assert_eq!((written.unbroken(), written.gaps), (vec![3], vec![1000]));
+}
+
+#[test]
+fn what_stands_in_for_a_bounded_output_keeps_to_the_bound() {
+    let run = Trial::new("ctf:/dev/null/t[last=16K]", "steps", 5000).command.succeeds();
+    let (complaint, records) = run.stderr.split_once('\n').unwrap();
+    assert!(complaint.contains("cannot open /dev/null/t"), "{complaint}");
+    let steps = &Written::of(records).steps[&0];
+    assert!((150..400).contains(&steps.len()) && steps.ends_with(&[4999]), "{}", steps.len());
+}
+
+#[test]
+fn a_recorder_formats_no_more_of_a_large_slice_than_it_keeps() {
+    let run = Trial::new("ring", "large-slice", 4_000_000).command.succeeds();
+    assert!(run.stderr.ends_with("… [cut: from 4000004 bytes of fields]\n"));
+    assert!(run.stderr.contains("data=ab ab ab") && run.stderr.len() > 65_000);
+    // The fields are copied once. Their whole text would have three times their size.
+    assert!(figure(&run, "peak") < 5_000_000, "{}", run.stdout);
+}

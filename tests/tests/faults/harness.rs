@@ -85,39 +85,7 @@ impl Trial {
 
     /// Everything in the folder. A torn or malformed record fails the test.
     pub fn written(&self) -> Written {
-        let mut written = Written::default();
-        for path in self.files() {
-            let name = path.file_name().unwrap().to_str().unwrap();
-            if path.is_dir() {
-                let run = babeltrace::run(&path);
-                assert!(
-                    run.stderr.lines().all(|line| line.contains("discarded")),
-                    "{}",
-                    run.stderr
-                );
-                written.add_lines(
-                    &run.stdout.replace(" = ", "=").replace([',', '"'], "").replace(" }", ""),
-                );
-                continue;
-            }
-            let text = fs::read_to_string(&path).unwrap();
-            let message =
-                |value: &serde_json::Value| value["message"].as_str().map(|it| format!("{it}\n"));
-            written.add_lines(&if name.contains(".jsonl") {
-                json_lines(&text).iter().filter_map(message).collect()
-            } else if name.contains(".json") && !text.is_empty() {
-                let trace: serde_json::Value = serde_json::from_str(&text).unwrap();
-                trace["traceEvents"]
-                    .as_array()
-                    .unwrap()
-                    .iter()
-                    .filter_map(|it| message(&it["args"]))
-                    .collect()
-            } else {
-                text
-            });
-        }
-        written
+        Written::at(&self.files())
     }
 
     /// Runs it to a good end, and checks the books.
@@ -139,6 +107,48 @@ impl Written {
     pub fn of(lines: &str) -> Self {
         let mut written = Self::default();
         written.add_lines(lines);
+        written
+    }
+
+    /// Everything in a folder.
+    pub fn under(folder: &Path) -> Self {
+        Self::at(&Vec::from_iter(fs::read_dir(folder).unwrap().map(|it| it.unwrap().path())))
+    }
+
+    /// Everything in these files and traces.
+    pub fn at(paths: &[PathBuf]) -> Self {
+        let mut written = Self::default();
+        for path in paths {
+            let name = path.file_name().unwrap().to_str().unwrap();
+            if path.is_dir() {
+                let run = babeltrace::run(path);
+                assert!(
+                    run.stderr.lines().all(|line| line.contains("discarded")),
+                    "{}",
+                    run.stderr
+                );
+                written.add_lines(
+                    &run.stdout.replace(" = ", "=").replace([',', '"'], "").replace(" }", ""),
+                );
+                continue;
+            }
+            let text = fs::read_to_string(path).unwrap();
+            let message =
+                |value: &serde_json::Value| value["message"].as_str().map(|it| format!("{it}\n"));
+            written.add_lines(&if name.contains(".jsonl") {
+                json_lines(&text).iter().filter_map(message).collect()
+            } else if name.contains(".json") && !text.is_empty() {
+                let trace: serde_json::Value = serde_json::from_str(&text).unwrap();
+                trace["traceEvents"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .filter_map(|it| message(&it["args"]))
+                    .collect()
+            } else {
+                text
+            });
+        }
         written
     }
 

@@ -2,9 +2,13 @@
 //! own result must be unchanged, and written plus lost must equal emitted.
 
 mod ending;
+mod foreign;
 mod full;
 mod harness;
+mod meddling;
 mod mounts;
 mod reentry;
+mod scopes;
 mod sharing;
 mod threads;
+mod timeline;

@@ -1,6 +1,6 @@
 //! Other file systems, mounted where only the child sees them.
 
-use crate::harness::{CTF, FILES, Trial, figure};
+use crate::harness::{CTF, FILES, Trial, Written, figure};
 use tracegate_tests::Runner;
 
 /// Runs on a fresh mount, and copies what is there back to the trial's folder.
@@ -30,7 +30,9 @@ fn a_disk_that_fills_up_keeps_whole_records_and_raises_no_sigbus() {
 #[ignore = "needs babeltrace2 and mount namespaces"]
 fn where_mapping_is_not_safe_ctf_writes_whole_packets() {
     let ramfs = |output, scenario, count| on("-t ramfs", output, scenario, count);
-    assert_eq!(ramfs(CTF, "steps", 20_000).balanced().1.unbroken(), [20_000]);
+    let (run, written) = ramfs(CTF, "steps", 20_000).balanced();
+    assert_eq!(written.unbroken(), [20_000]);
+    assert_eq!(run.stderr.matches("a kill loses").count(), 1, "{}", run.stderr);
     assert_eq!(ramfs(CTF, "short-threads", 500).balanced().1.unbroken(), [3; 500]);
 
     let (run, written) = ramfs(CTF, "recover", 30_000).balanced();
@@ -40,4 +42,22 @@ fn where_mapping_is_not_safe_ctf_writes_whole_packets() {
     newest.command.succeeds();
     let steps = &newest.written().steps[&0];
     assert!(steps.len() > 150 && steps.iter().copied().eq(5000 - steps.len() as u64..5000));
+}
+
+#[test]
+#[ignore = "needs babeltrace2, mount namespaces, and temporary files on ext4 or XFS"]
+fn on_an_overlay_a_kill_loses_nothing_or_else_ctf_says_so() {
+    for (beneath, is_safe) in [("true", true), ("mount -t ramfs none disk", false)] {
+        let script = format!(
+            "mkdir disk fs && {beneath} && mkdir disk/lower disk/upper disk/work &&
+             mount -t overlay -o lowerdir=disk/lower,upperdir=disk/upper,workdir=disk/work none fs &&
+             (cd fs && \"$0\" \"$@\"; cp -r t.ctf ..) && umount fs && chmod -R u+rwx disk"
+        );
+        let launcher = ["unshare", "--map-root-user", "--mount", "sh", "-c", &script];
+        let mut trial = Trial::under(&launcher, CTF, "killed", 100);
+        let run = trial.command.succeeds();
+        assert_eq!(run.stderr.contains("a kill loses"), !is_safe, "{}", run.stderr);
+        let count = Written::at(&[trial.folder().join("t.ctf")]).count();
+        assert_eq!(count, if is_safe { 100 } else { 0 });
+    }
 }

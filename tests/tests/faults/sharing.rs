@@ -1,9 +1,11 @@
 //! Several processes and one name.
 
-use crate::harness::{Trial, for_each_output};
+use crate::harness::{CTF, Trial, for_each_output};
 use std::fs::{self, File};
+use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
+use std::process::Stdio;
 use tracegate_tests::{Runner, command};
 
 for_each_output!(after_a_fork_each_record_appears_once, |output| {
@@ -44,4 +46,27 @@ fn with_raised_privileges_every_variable_is_ignored() {
     let run = as_nobody.envs([("TRACEGATE", "none"), ("TRACEGATE_OUT", "text:t.txt")]).succeeds();
     assert_eq!(run.stderr.matches("worker=0").count(), 3);
     assert!(!folder.path().join("t.txt").exists());
+}
+
+#[test]
+fn a_child_that_is_forked_during_the_first_call_runs() {
+    for scenario in ["fork-during-a-site", "fork-during-a-flush"] {
+        Trial::new("stderr", scenario, 0).command.env("TRACEGATE", "none,".repeat(8000)).succeeds();
+    }
+}
+
+#[test]
+fn processes_that_start_together_do_not_call_each_other_earlier_runs() {
+    let mut trial = Trial::new(CTF, "linger", 1);
+    let mut children =
+        Vec::from_iter((0..12).map(|_| trial.command.stdin(Stdio::piped()).spawn().unwrap()));
+    for child in &mut children {
+        child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    }
+    for child in children {
+        assert_eq!(String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap(), "");
+    }
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    let later = trial.command.stdin(Stdio::null()).succeeds();
+    assert_eq!(later.stderr.matches("is an earlier run").count(), 1, "{}", later.stderr);
 }

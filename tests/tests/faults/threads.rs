@@ -15,6 +15,15 @@ for_each_output!(short_threads_reuse_what_finished_ones_had, |output| {
 });
 
 #[test]
+fn threads_that_first_trace_in_a_key_destructor_reuse_streams() {
+    let mut trial = Trial::new("ctf:t.ctf, t.txt", "key-destructors", 200);
+    trial.command.succeeds();
+    assert_eq!(Written::at(&trial.files()[1..]).unbroken(), [1; 200]);
+    let process = std::fs::read_dir(&trial.files()[0]).unwrap().next().unwrap().unwrap();
+    assert_eq!(std::fs::read_dir(process.path()).unwrap().count(), 2);
+}
+
+#[test]
 fn short_threads_reuse_rings() {
     let run = Trial::new("ring[last=16K]", "short-threads", 3000).command.succeeds();
     assert!(figure(&run, "grew") < 100_000, "{}", run.stdout);

@@ -207,6 +207,9 @@ impl<'a> Decoder<'a> {
                 let octets = if self.array() == [6] { 16 } else { 4 };
                 octets + if matches!(ty, Type::Socket) { 6 } else { 0 }
             }
+            Type::List(Type::Int(int)) => self.length().saturating_mul(int.bytes.into()),
+            Type::List(Type::F32) => self.length().saturating_mul(4),
+            Type::List(Type::F64) => self.length().saturating_mul(8),
             Type::List(item) => return (0..self.length()).for_each(|_| self.skip(item)),
             Type::Report => return self.skip(&Type::List(&Type::Text)),
             Type::Option(inner) if self.array() == [1] => return self.skip(inner),

@@ -1,6 +1,5 @@
 //! What the program can ask of the engine.
 
-use super::finish::{Occasion, finish};
 use super::process::{activate, change, try_change};
 use super::state::{Layer, State};
 use super::{config, resolve};
@@ -11,7 +10,7 @@ use tracegate_core::sink::Sink;
 use tracegate_core::site::{self, Subsystem};
 use tracegate_core::sync::AtomicU64;
 use tracegate_outputs::kinds;
-use tracegate_outputs::os::{Deadline, Identity};
+use tracegate_outputs::os::Identity;
 use tracegate_spec::outputs::Request;
 use tracegate_spec::{Directive, Loader, SiteIndex, Source, SpecError, history, line};
 
@@ -102,7 +101,8 @@ fn load(
 }
 
 fn requests(state: &State, list: &str) -> Result<Vec<Request>, SpecError> {
-    kinds::parse(list, &state.site_index()).into_iter().collect()
+    let requests = kinds::parse(list, &state.site_index()).into_iter().collect::<Result<_, _>>()?;
+    Ok(state.anchored(requests))
 }
 
 /// Changes the rank, the job or the process's name.
@@ -116,14 +116,6 @@ pub fn edit_identity(edit: impl FnOnce(&mut Identity)) {
 pub fn add_sink(sink: &'static dyn Sink) {
     sinks::add(sink);
     change(State::changed);
-}
-
-pub fn flush() {
-    finish(Occasion::Flush, Deadline::NEVER);
-}
-
-pub fn dump() {
-    finish(Occasion::Dump, Deadline::NEVER);
 }
 
 pub fn lost() -> u64 {

@@ -3,7 +3,8 @@
 //! A record can take it when its site's gate has `FAST`, which says that the first output is a
 //! recorder and that nobody else wants the record. It writes the same bytes as the general path. It
 //! returns `None`, having recorded nothing, whenever more than stores are needed: a new
-//! configuration, a new packet, a new class or a field to format.
+//! configuration, a new packet, a new class or a field to format. It also returns `None` a few times a
+//! second, so that the output can check on its files.
 
 use super::config;
 use super::open_span::{Entered, OpenSpan};
@@ -20,7 +21,7 @@ pub(super) fn event(hit: &Hit, schema: &'static Type, fields: &impl TraceValue) 
         is_fast(hit),
         #[inline(always)]
         |thread| {
-            let time = thread.clock.read();
+            let time = thread.clock.read_unless_due()?;
             let head = Head::new(hit.unit_cycle.within(context()), thread.spans.current());
             append(thread, hit.site, time, &head, schema, fields)
         },
@@ -38,7 +39,7 @@ pub(super) fn enter(
         is_fast(hit),
         #[inline(always)]
         |thread| {
-            let time = thread.clock.read();
+            let time = thread.clock.read_unless_due()?;
             let (id, parent) = (thread.spans.next_id(), thread.spans.current());
             let unit_cycle = hit.unit_cycle.within(context());
             let shape = unit_cycle.shape | shape::IN_SPAN | shape::ENTER;
@@ -72,7 +73,7 @@ pub(super) fn exit(
             if generation != thread.generation || thread.spans.current() != span.id {
                 return None;
             }
-            let (time, unit_cycle) = (thread.clock.read(), span.unit_cycle());
+            let (time, unit_cycle) = (thread.clock.read_unless_due()?, span.unit_cycle());
             let head = Head {
                 shape: unit_cycle.shape | shape::IN_SPAN | shape::EXIT,
                 parent: span.parent,

@@ -1,45 +1,114 @@
 //! Getting out the records that are still in memory.
 
-use super::lock::StateGuard;
+use super::fork::lock_state;
 use super::sink_output::flush_sinks;
-use super::thread::with_thread;
-use tracegate_outputs::Closing;
+use super::thread::{self, with_thread};
+use crate::sinks;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+use tracegate_outputs::encoding::Style;
 use tracegate_outputs::os::Deadline;
+use tracegate_outputs::{Closing, OutputSet};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Occasion {
-    Flush,
-    Dump,
-    Panic,
-    Exit,
+/// For how long a panic waits for the sinks and the logger to flush.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// Flushes the outputs and the sinks. Inside a sink, the outputs are flushed once that has returned.
+pub fn flush() {
+    let flushed = with_thread(|_| {
+        flush_own(Deadline::NEVER);
+        flush_foreign();
+    });
+    if flushed.is_none() {
+        thread::defer(|deferred| deferred.or(Some(|| _ = flush_own(Deadline::NEVER))));
+    }
 }
 
-/// Flushes, dumps or closes the outputs. Inside a sink, whose locks the thread may hold, it does
-/// nothing unless the process is exiting.
-pub(super) fn finish(occasion: Occasion, deadline: Deadline) {
+/// Prints the ring. Inside a sink, that waits until the sink has returned.
+pub fn dump() {
+    let dumped = with_thread(|_| {
+        dump_own(Deadline::NEVER);
+        flush_loggers();
+    });
+    if dumped.is_none() {
+        thread::defer(|_| Some(|| dump_own(Deadline::NEVER)));
+    }
+}
+
+pub(super) fn on_panic() {
+    let deadline = Deadline::soon();
     let finished = with_thread(|_| {
-        finish_outputs(occasion, deadline);
-        if occasion != Occasion::Dump {
-            flush_sinks();
-        }
+        dump_own(deadline);
+        flush_foreign_on_another_thread(deadline);
+    });
+    // The panic of a sink is caught, unless panics abort.
+    if finished.is_none() && cfg!(panic = "abort") {
+        dump_own(deadline);
+    }
+}
+
+pub(super) fn at_exit() {
+    let deadline = Deadline::soon();
+    let close = || current(deadline).inspect(|it| it.0.close(None, Closing::AtExit(deadline)));
+    let finished = with_thread(|_| {
+        close();
+        flush_sinks();
     });
     // A sink that ends the process must not cost the other outputs their records.
-    if finished.is_none() && occasion == Occasion::Exit {
-        finish_outputs(occasion, deadline);
+    if finished.is_none() {
+        thread::run_deferred();
+        close();
     }
 }
 
-fn finish_outputs(occasion: Occasion, deadline: Deadline) -> Option<()> {
-    let (outputs, style) = {
-        let mut guard = StateGuard::lock(deadline)?;
-        (guard.state().outputs.clone()?, guard.state().style())
-    };
-    match occasion {
-        Occasion::Exit => outputs.close(None, Closing::AtExit(deadline)),
-        _ => outputs.flush(deadline),
-    }
-    if matches!(occasion, Occasion::Dump | Occasion::Panic) {
+fn current(deadline: Deadline) -> Option<(Arc<OutputSet>, Style)> {
+    let mut guard = lock_state(deadline)?;
+    Some((guard.state().outputs.clone()?, guard.state().style()))
+}
+
+/// Flushes the outputs that run only tracegate's code.
+fn flush_own(deadline: Deadline) -> Option<(Arc<OutputSet>, Style)> {
+    current(deadline).inspect(|(outputs, _)| {
+        outputs.outputs().filter(|it| !it.flushes_foreign_code()).for_each(|it| it.flush(deadline));
+    })
+}
+
+fn dump_own(deadline: Deadline) {
+    if let Some((outputs, style)) = flush_own(deadline) {
         outputs.outputs().for_each(|output| output.dump(&style, deadline));
     }
-    Some(())
+}
+
+fn flush_loggers() {
+    if let Some((outputs, _)) = current(Deadline::NEVER) {
+        let loggers = outputs.outputs().filter(|output| output.flushes_foreign_code());
+        loggers.for_each(|output| output.flush(Deadline::NEVER));
+    }
+}
+
+fn flush_foreign() {
+    flush_loggers();
+    flush_sinks();
+}
+
+/// A panic hook cannot run foreign code itself. A second panic inside it aborts, and the panicking
+/// thread may hold the very lock that the code needs.
+fn flush_foreign_on_another_thread(deadline: Deadline) {
+    let has_logger =
+        |(outputs, _): (Arc<OutputSet>, _)| outputs.choose(|it| it.flushes_foreign_code()) != 0;
+    if sinks::all().next().is_none() && !current(deadline).is_some_and(has_logger) {
+        return;
+    }
+    if cfg!(target_family = "wasm") {
+        // There are no threads, and every panic aborts anyway.
+        return flush_foreign();
+    }
+    let (finished, has_finished) = mpsc::channel();
+    let flusher = std::thread::Builder::new().name("tracegate-flush".into()).spawn(move || {
+        with_thread(|_| flush_foreign());
+        let _nobody_waits = finished.send(());
+    });
+    if let (Ok(flusher), Ok(())) = (flusher, has_finished.recv_timeout(PATIENCE)) {
+        let _ = flusher.join();
+    }
 }

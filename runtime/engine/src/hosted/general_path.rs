@@ -2,6 +2,7 @@
 //! record, and offers it to each of the thread's routers.
 
 use super::capture::Capture;
+use super::discard::is_discarded;
 use super::open_span::{Entered, OpenSpan};
 use super::process;
 use super::resolve::records_in_a_run;
@@ -104,6 +105,9 @@ fn with_new_record<T>(
     pending: PendingRecord<'_>,
     deliver: impl FnOnce(&mut Record<'_>, &mut Routers, &mut SpanStack) -> T,
 ) -> Option<T> {
+    if is_discarded(hit) {
+        return None;
+    }
     let delivered =
         with_record(hit.site, hit.unit_cycle.within(thread::context()), pending, deliver);
     if delivered.is_none() && hit.gate & gate::ON != 0 {

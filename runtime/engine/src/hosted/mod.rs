@@ -13,8 +13,12 @@ mod span_stack;
 mod state;
 mod thread;
 
+mod context;
+
 // These start, change and end the process's tracing.
 mod lock;
+
+mod fork;
 
 mod finish;
 mod watch;
@@ -27,6 +31,8 @@ mod process;
 mod open_span;
 mod resolve;
 
+mod discard;
+
 #[cfg_attr(not(feature = "recorders"), path = "fast_path_absent.rs")]
 mod fast_path;
 mod general_path;
@@ -38,11 +44,13 @@ mod capture_handle;
 mod control;
 
 pub use capture_handle::CaptureHandle;
+pub use context::{ContextScope, TaskContext};
 pub use control::*;
 pub use dispatch::{enter, event, exit};
+pub use finish::{dump, flush};
 pub use general_path::send;
 pub use library::add_sections;
 pub use open_span::OpenSpan;
 pub use resolve::{prefilter, resolve_gate};
-pub use thread::{context, set_context};
+pub use thread::context;
 pub use tracegate_outputs::os::uptime;

@@ -1,6 +1,6 @@
 //! Access to the process's state, which installs the hooks and starts the watcher that it needs.
 
-use super::lock::StateGuard;
+use super::fork::lock_state;
 use super::state::State;
 use super::thread::ThreadState;
 use super::{config, hooks, watch};
@@ -11,8 +11,8 @@ use tracegate_spec::SpecError;
 /// thread holds the lock already.
 pub(super) fn change<T>(edit: impl FnOnce(&mut State) -> T) -> Option<T> {
     let _errno = KeptErrno::new();
-    let mut guard = StateGuard::lock(Deadline::NEVER)?;
-    hooks::install_process_hooks();
+    let mut guard = lock_state(Deadline::NEVER)?;
+    hooks::install_exit_hook();
     Some(edit(guard.state()))
 }
 

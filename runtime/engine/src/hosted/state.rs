@@ -104,7 +104,25 @@ impl State {
         self.notices.extend(errors.map(|error| error.inside(&"TRACEGATE_OUT")));
         let requests =
             entries.into_iter().map(|it| it.unwrap_or_else(|_| Request::plain("stderr")));
-        requests.take(MOST_OUTPUTS).collect()
+        self.anchored(requests.take(MOST_OUTPUTS).collect())
+    }
+
+    /// Ties relative paths to the current folder, because they may be opened after it has changed.
+    /// A path that is in force already keeps its folder.
+    pub fn anchored(&self, mut requests: Vec<Request>) -> Vec<Request> {
+        for Request { target, .. } in requests.iter_mut().filter(|it| it.target.path.is_some()) {
+            let mut in_force = self.requests().into_iter().flatten().map(|it| &it.target);
+            target.folder = match in_force.find(|it| it.path == target.path) {
+                Some(same) => same.folder.clone(),
+                None => std::env::current_dir().ok(),
+            };
+        }
+        requests
+    }
+
+    /// The outputs that the last layer to name any has asked for.
+    fn requests(&self) -> Option<&[Request]> {
+        [&self.calls, &self.environment, &self.defaults].iter().find_map(|it| it.outputs.as_deref())
     }
 
     pub fn site_index(&self) -> SiteIndex {
@@ -180,13 +198,10 @@ impl State {
         if let Some(outputs) = self.outputs.as_ref().filter(|_| !self.outputs_are_stale) {
             return Arc::clone(outputs);
         }
-        let stderr = [Request::plain("stderr")];
-        let asked =
-            [&self.calls, &self.environment, &self.defaults].map(|it| it.outputs.as_deref());
-        let requests = asked.into_iter().flatten().next().unwrap_or(&stderr);
+        let requests = self.requests().map_or_else(|| vec![Request::plain("stderr")], Vec::from);
         let outputs =
             OutputSet::of([Arc::new(Sinks) as Arc<dyn Output>]).with_console(&self.opener);
-        let outputs = Arc::new(outputs.open(requests, self.outputs.as_deref(), &mut self.opener));
+        let outputs = Arc::new(outputs.open(&requests, self.outputs.as_deref(), &mut self.opener));
         if let Some(replaced) = self.outputs.replace(Arc::clone(&outputs)) {
             replaced.close(Some(&outputs), Closing::Replaced);
         }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use tracegate_core::site::UnitCycle;
 use tracegate_outputs::Router;
 use tracegate_outputs::os::clock::Clock;
-use tracegate_outputs::os::{KeptErrno, Thread};
+use tracegate_outputs::os::{self, KeptErrno, Thread};
 
 /// How deep records may nest through the `Debug` of each other's arguments.
 const DEEPEST: u8 = 16;
@@ -19,6 +19,8 @@ thread_local! {
     static LOCAL: Local = const {
         Local {
             context: Cell::new(UnitCycle::NONE),
+            context_pushes: Cell::new(0),
+            deferred: Cell::new(None),
             depth: Cell::new(0),
             holds_state_lock: Cell::new(false),
             is_ending: Cell::new(false),
@@ -31,6 +33,10 @@ thread_local! {
 pub(super) struct Local {
     /// The unit and cycle that `context()` has set.
     pub context: Cell<UnitCycle>,
+    /// How many scopes of `context()` have been opened or resumed.
+    pub context_pushes: Cell<u64>,
+    /// What was asked for on re-entry, and waits until `state` is given back.
+    deferred: Cell<Option<fn()>>,
     /// How many records are having their arguments formatted.
     depth: Cell<u8>,
     pub holds_state_lock: Cell<bool>,
@@ -75,9 +81,26 @@ pub(super) fn with_local<T>(use_it: impl FnOnce(&Local) -> T) -> T {
 pub(super) fn with_thread<T>(use_it: impl FnOnce(&mut ThreadState) -> T) -> Option<T> {
     with_local(|local| {
         let state = local.state.try_borrow_mut().ok().filter(|_| !local.holds_state_lock.get())?;
-        let mut guard = Guard { state, is_ending: &local.is_ending, _errno: KeptErrno::new() };
+        let mut guard = Guard { state, local, _errno: KeptErrno::new() };
         Some(use_it(&mut guard.state))
     })
+}
+
+/// Whether this thread is handing a record to the outputs, or flushing them.
+pub(super) fn is_delivering() -> bool {
+    with_local(|local| local.state.try_borrow_mut().is_err())
+}
+
+/// Chooses what to do once the call that was re-entered ends, given what was chosen before.
+pub(super) fn defer(choose: impl FnOnce(Option<fn()>) -> Option<fn()>) {
+    with_local(|local| local.deferred.set(choose(local.deferred.get())));
+}
+
+#[cold]
+pub(super) fn run_deferred() {
+    if let Some(work) = with_local(|local| local.deferred.take()) {
+        work();
+    }
 }
 
 /// Runs the user's formatting, which may trace in its turn. Returns `None` without running it if
@@ -107,7 +130,7 @@ pub fn context() -> UnitCycle {
 }
 
 #[inline(always)]
-pub fn set_context(context: UnitCycle) {
+pub(super) fn set_context(context: UnitCycle) {
     with_local(|local| local.context.set(context));
 }
 
@@ -137,7 +160,12 @@ impl ThreadState {
     pub fn set_config(&mut self, config: Arc<Config>) {
         if self.identity.name.is_empty() {
             // Touching the thread-local also registers its destructor.
-            let is_ending = DESTRUCTOR.try_with(|_| {}).is_err();
+            let is_ending =
+                with_local(|it| it.is_ending.get()) || DESTRUCTOR.try_with(|_| {}).is_err();
+            if !is_ending {
+                // That is too late if the thread first traces in the destructor of a POSIX key.
+                os::on_thread_exit(Some(end_thread));
+            }
             self.identity = Thread::current(self.identity.id, is_ending);
         }
         self.routers.process.set_routing(Arc::clone(&config.routing));
@@ -161,14 +189,17 @@ impl ThreadState {
 /// every borrow ends by doing so.
 struct Guard<'a> {
     state: RefMut<'a, ManuallyDrop<ThreadState>>,
-    is_ending: &'a Cell<bool>,
+    local: &'a Local,
     _errno: KeptErrno,
 }
 
 impl Drop for Guard<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.is_ending.get() {
+        if self.local.deferred.get().is_some() {
+            run_deferred();
+        }
+        if self.local.is_ending.get() {
             self.state.release();
         }
     }
@@ -179,7 +210,12 @@ struct Destructor;
 
 impl Drop for Destructor {
     fn drop(&mut self) {
-        with_local(|local| local.is_ending.set(true));
-        with_thread(|_| {});
+        os::on_thread_exit(None);
+        end_thread();
     }
+}
+
+fn end_thread() {
+    with_local(|local| local.is_ending.set(true));
+    with_thread(|_| {});
 }

@@ -1,13 +1,16 @@
 //! A process's CTF folder. A reader refuses the whole trace over one unfinished file, so each is
 //! made under a name with a dot, which readers skip, and then renamed.
+//!
+//! A mapped file is read-only while it is in use, because truncating it would raise SIGBUS.
 
-use super::{lock_classes, metadata};
+use super::{earlier_run, lock_classes, metadata};
 use crate::os::memory::Memory;
 use crate::os::{self, Device, Identity};
 use std::fs::{self, File};
 use std::hash::BuildHasher;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
@@ -20,7 +23,10 @@ pub struct Folder {
     stem: String,
     path: OnceLock<PathBuf>,
     pub(super) uuid: [u8; 16],
-    pub(super) is_mapped: bool,
+    /// This is known once the metadata has been written.
+    is_mapped: OnceLock<bool>,
+    /// Whether this process prints what all of a job's would.
+    prints_notices: bool,
     metadata: Mutex<Metadata>,
 }
 
@@ -41,18 +47,16 @@ impl Folder {
         let host = os::as_file_name(identity.host.as_deref().unwrap_or("host"));
         let text = metadata::preamble(uuid, identity, boot);
         let folder = Self {
-            is_mapped: parent
-                .ancestors()
-                .find_map(|it| File::open(it).ok())
-                .is_some_and(|it| Memory::can_map_beside(&it)),
+            is_mapped: OnceLock::new(),
+            prints_notices: !identity.forked && identity.speaks_for_job(),
             parent,
             stem: format!("{rank}{host}-{}", identity.pid),
             path: OnceLock::new(),
             uuid,
             metadata: Mutex::new(Metadata { text, classes: 0, is_written: false }),
         };
-        if !identity.forked && identity.speaks_for_job() {
-            folder.warn_of_earlier_run(&rank);
+        if folder.prints_notices {
+            earlier_run::warn(&folder.parent, &rank, &host, identity);
         }
         match folder.declare_classes() {
             Err(cause) if !os::is_lack_of_space(&cause) => Err(cause),
@@ -60,22 +64,34 @@ impl Folder {
         }
     }
 
-    /// Warns of another process's folder for the same rank, which cannot be of this job.
-    fn warn_of_earlier_run(&self, rank: &str) {
-        let is_earlier = |entry: &fs::DirEntry| {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            let is_ours = name == self.stem || name.starts_with(&format!("{}+", self.stem));
-            let is_peers = !rank.is_empty() && name.starts_with("rank") && !name.starts_with(rank);
-            !is_ours && !is_peers && entry.path().join("metadata").exists()
-        };
-        let Ok(mut entries) = fs::read_dir(&self.parent) else { return };
-        if let Some(Ok(earlier)) = entries.find(|entry| entry.as_ref().is_ok_and(is_earlier)) {
-            let (earlier, parent) = (earlier.path(), self.parent.display());
+    pub(super) fn is_mapped(&self) -> bool {
+        self.is_mapped.get() == Some(&true)
+    }
+
+    /// Finds out, from a new file in the folder, whether its files can be mapped.
+    fn choose_mapping(&self, file: &File) {
+        static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+        let is_mapped = *self.is_mapped.get_or_init(|| Memory::can_map_beside(file));
+        if !is_mapped && self.prints_notices && !HAS_WARNED.swap(true, Relaxed) {
             os::print_notice(format_args!(
-                "{} is an earlier run; it is kept, so a reader of {parent} will show both",
-                earlier.display()
+                "files in {} cannot be mapped safely, so a kill loses each thread's newest records",
+                self.parent.display()
             ));
         }
+    }
+
+    /// Whether the file `name` is known to have been deleted or moved.
+    pub(super) fn lacks(&self, name: &str) -> bool {
+        self.file("", name).is_ok_and(|path| matches!(path.try_exists(), Ok(false)))
+    }
+
+    /// Makes the folder and its metadata again, if they have gone.
+    pub(super) fn restore(&self) -> io::Result<()> {
+        if self.lacks("metadata") {
+            os::lock(&self.metadata).is_written = false;
+            self.declare_classes()?;
+        }
+        Ok(())
     }
 
     fn make_path(&self) -> io::Result<PathBuf> {
@@ -116,7 +132,11 @@ impl Folder {
             metadata.classes += 1;
         }
         if !metadata.is_written {
-            self.replace("metadata", metadata.text.as_bytes())?;
+            fs::create_dir_all(self.path())?;
+            self.fill_hidden("metadata", |file| {
+                write(file, metadata.text.as_bytes()).map(|()| self.choose_mapping(file))
+            })?;
+            self.reveal("metadata")?;
             metadata.is_written = true;
         }
         Ok(metadata.classes as u32)
@@ -132,6 +152,7 @@ impl Folder {
 
     /// Gives the file `name` this content, in one step.
     pub(super) fn replace(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        self.restore()?;
         self.fill_hidden(name, |file| write(file, bytes))?;
         self.reveal(name)
     }
@@ -143,11 +164,29 @@ impl Folder {
         needed: usize,
         size: usize,
     ) -> io::Result<Memory> {
-        match self.fill_hidden(name, |file| Memory::map(file, size)) {
+        let map = |file: &File| {
+            let (memory, mut permissions) =
+                (Memory::map(file, size)?, file.metadata()?.permissions());
+            permissions.set_readonly(true);
+            // A file system without permissions can still hold the trace.
+            let _ = file.set_permissions(permissions);
+            Ok(memory)
+        };
+        match self.fill_hidden(name, map) {
             Err(cause) if os::is_lack_of_space(&cause) && size / 2 >= needed.max(PAGE) => {
                 self.create_hidden(name, needed, size / 16 * 8)
             }
             mapped => mapped,
+        }
+    }
+
+    /// Makes a mapped file that is no longer written as writable as the metadata is, so that `rm`
+    /// asks no questions.
+    pub(super) fn unprotect(&self, name: &str) {
+        if let (Ok(metadata), Ok(path)) =
+            (self.file("", "metadata").and_then(fs::metadata), self.file("", name))
+        {
+            let _ = fs::set_permissions(path, metadata.permissions());
         }
     }
 
@@ -167,7 +206,8 @@ impl Folder {
     }
 
     pub(super) fn reveal(&self, name: &str) -> io::Result<()> {
-        fs::rename(self.file(".", name)?, self.file("", name)?)
+        let hidden = self.file(".", name)?;
+        fs::rename(&hidden, self.file("", name)?).inspect_err(|_| _ = fs::remove_file(&hidden))
     }
 
     pub(super) fn path(&self) -> &Path {

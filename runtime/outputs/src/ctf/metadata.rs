@@ -38,8 +38,8 @@ pub(super) fn preamble(uuid: [u8; 16], identity: &Identity, boot: u64) -> String
         format_version = FORMAT_VERSION,
         pid = identity.pid,
         env = env,
-        seconds = boot / 1_000_000_000,
-        nanoseconds = boot % 1_000_000_000,
+        seconds = (boot as i64).div_euclid(1_000_000_000),
+        nanoseconds = (boot as i64).rem_euclid(1_000_000_000),
     )
 }
 

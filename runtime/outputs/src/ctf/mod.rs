@@ -4,6 +4,9 @@
 //! to change packet, and so does anyone who reads.
 
 mod class;
+mod cursor;
+mod cut;
+mod earlier_run;
 pub mod entry;
 mod folder;
 mod metadata;

@@ -1,10 +1,13 @@
 //! The streams of one `ring` or `ctf` output.
 
+use super::cursor::Cursor;
 use super::packet::PacketWriter;
 use super::storage::Storage;
 use super::stream::Stream;
-use super::{Folder, entry, lock_classes};
+use super::{Folder, lock_classes};
 use crate::os::{self, Deadline};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::sync::{Arc, Mutex};
 use tracegate_core::record::Record;
 
@@ -51,20 +54,29 @@ impl Recorder {
         self.streams(deadline).iter().for_each(|stream| stream.save(&self.storage, deadline));
     }
 
-    /// Hands over the records that no earlier call has, in time order.
+    /// Saves the open packets, and makes the mapped files writable again.
+    pub fn close(&self, deadline: Deadline) {
+        self.save(deadline);
+        self.streams(deadline).iter().for_each(|stream| stream.unprotect(&self.storage, deadline));
+    }
+
+    /// Hands over the records that no earlier call has, in time order. It copies none, because a
+    /// program that panics may be short of memory.
     pub fn replay(&self, deadline: Deadline, mut each: impl FnMut(Record<'_>)) {
         let streams = self.streams(deadline);
-        let snapshots: Vec<_> = streams.iter().flat_map(|it| it.take_unread(deadline)).collect();
-        let (classes, mut records) = (lock_classes().clone(), Vec::new());
-        for snapshot in &snapshots {
-            records.extend(snapshot.index(&classes).map(|(time, at)| (time, snapshot, at.start)));
-        }
-        records.sort_by_key(|(time, ..)| *time);
-        for (_, snapshot, start) in records {
-            let bytes = &snapshot.entries[start..];
-            if let Some((record, _)) = entry::read(bytes, &classes, snapshot.stamp()) {
-                each(record);
-            }
+        let mut cursors: Vec<_> =
+            streams.iter().filter_map(|it| it.take_unread(deadline)).collect();
+        let classes = lock_classes().clone();
+        let turn =
+            |at, cursor: &Cursor| Some(Reverse((cursor.peek(&classes)?.0.stamp?.uptime, at)));
+        let mut turns: BinaryHeap<_> =
+            cursors.iter().enumerate().filter_map(|(at, it)| turn(at, it)).collect();
+        while let Some(Reverse((_, at))) = turns.pop() {
+            let Some((record, entry)) = cursors[at].peek(&classes) else { continue };
+            let size = entry.len();
+            each(record);
+            cursors[at].advance(size);
+            turns.extend(turn(at, &cursors[at]));
         }
     }
 }

@@ -1,9 +1,9 @@
 //! The packets of one thread, or of several that ran one after another.
 
-use super::entry::{self, SiteClass};
-use super::lock_classes;
+use super::cursor::Cursor;
 use super::packet::{HEADER, Header, Packet, PacketWriter};
 use super::storage::{RING_BLOCKS, Storage};
+use super::{Folder, lock_classes};
 use crate::os::memory::Memory;
 use crate::os::{self, Deadline};
 use std::io;
@@ -41,13 +41,6 @@ struct Block {
     saved: u64,
     /// Those of them that are counted as lost, and so must stay out of the file.
     lost: Vec<Range<u64>>,
-}
-
-/// A copy of a packet's records.
-pub(super) struct PacketSnapshot {
-    pub tid: u64,
-    pub thread: String,
-    pub entries: Vec<u8>,
 }
 
 impl Stream {
@@ -100,15 +93,21 @@ impl Stream {
         header: &Header<'_>,
         needed: usize,
     ) -> io::Result<PacketWriter> {
-        let mapped = storage.folder.as_ref().filter(|folder| folder.is_mapped);
+        let mapped = storage.folder.as_ref().filter(|folder| folder.is_mapped());
         self.save_newest(state, storage);
+        mapped.map_or(Ok(()), Folder::restore)?;
         let (size, kept, number) = match storage.ring_block_size {
             Some(size) => (size, RING_BLOCKS, state.blocks_begun % RING_BLOCKS as u64),
             None => ((SMALLEST << state.blocks_begun.min(8)).min(LARGEST), 1, state.blocks_begun),
         };
         let file = file_name(self.id, number);
         let oldest = (state.blocks.len() == kept).then(|| state.blocks.remove(0));
-        let reused = oldest.filter(|block| block.number == number).and_then(|mut block| {
+        if let Some((folder, finished)) = mapped.zip(oldest.as_ref()).filter(|_| kept == 1) {
+            folder.unprotect(&file_name(self.id, finished.number));
+        }
+        let is_there =
+            |block: &Block| block.number == number && !mapped.is_some_and(|it| it.lacks(&file));
+        let reused = oldest.filter(is_there).and_then(|mut block| {
             block.packets.truncate(1);
             block.packets.pop()?.into_memory().filter(|memory| memory.size() >= needed)
         });
@@ -126,6 +125,26 @@ impl Stream {
         Ok(packet_writer)
     }
 
+    /// Makes the folder again if it has gone. Returns false if the open block's file has, in which
+    /// case the writer must begin another.
+    pub(super) fn check_files(&self, storage: &Storage) -> bool {
+        let Some(folder) = storage.folder.as_ref().filter(|folder| folder.is_mapped()) else {
+            return true;
+        };
+        let state = os::lock(&self.state);
+        // If this fails, so does the next block, and that is reported.
+        let _ = folder.restore();
+        !state.blocks.last().is_some_and(|block| folder.lacks(&file_name(self.id, block.number)))
+    }
+
+    /// Makes the mapped files writable again, when the output ends.
+    pub(super) fn unprotect(&self, storage: &Storage, deadline: Deadline) {
+        let mapped = storage.folder.as_ref().filter(|folder| folder.is_mapped());
+        if let Some((folder, state)) = mapped.zip(deadline.lock(&self.state)) {
+            state.blocks.iter().for_each(|it| folder.unprotect(&file_name(self.id, it.number)));
+        }
+    }
+
     pub(super) fn save(&self, storage: &Storage, deadline: Deadline) {
         if let Some(mut state) = deadline.lock(&self.state) {
             self.save_newest(&mut state, storage);
@@ -134,19 +153,22 @@ impl Stream {
 
     /// In a folder that is not mapped, writes the newest block to its file.
     fn save_newest(&self, state: &mut StreamState, storage: &Storage) {
-        let Some(folder) = storage.folder.as_ref().filter(|folder| !folder.is_mapped) else {
+        let Some(folder) = storage.folder.as_ref().filter(|folder| !folder.is_mapped()) else {
             return;
         };
         let Some(block) = state.blocks.last_mut() else { return };
+        // The classes are copied last, so that they cover all that the cursors will read.
+        let cursors: Vec<_> = block.packets.iter().cloned().map(Cursor::of_packet).collect();
         let (classes, mut bytes, mut records) = (lock_classes().clone(), Vec::new(), 0);
-        for packet in &block.packets {
-            let (snapshot, mut kept, mut end) = (PacketSnapshot::of(packet, 0), Vec::new(), None);
-            for (time, place) in snapshot.index(&classes) {
+        for (packet, mut cursor) in block.packets.iter().zip(cursors) {
+            let (mut kept, mut end) = (Vec::new(), None);
+            while let Some((record, entry)) = cursor.peek(&classes) {
                 if !block.lost.iter().any(|lost| lost.contains(&records)) {
-                    kept.extend_from_slice(&snapshot.entries[place]);
-                    end = Some(time);
+                    kept.extend_from_slice(entry);
+                    end = record.stamp.map(|stamp| stamp.uptime);
                 }
                 records += 1;
+                cursor.advance(entry.len());
             }
             bytes.append(&mut packet.ended_with(&kept, end));
         }
@@ -161,44 +183,21 @@ impl Stream {
         }
     }
 
-    /// Copies the records that no earlier call has.
-    pub(super) fn take_unread(&self, deadline: Deadline) -> Vec<PacketSnapshot> {
-        let Some(mut state) = deadline.lock(&self.state) else { return Vec::new() };
+    /// Returns the records that no earlier call has. Their memory is not reused until they are read.
+    pub(super) fn take_unread(&self, deadline: Deadline) -> Option<Cursor> {
+        let mut state = deadline.lock(&self.state)?;
         let StreamState { blocks, taken, .. } = &mut *state;
         let (sequence, offset) = *taken;
         let take = |packet: &Packet| {
             let from = if packet.sequence() == sequence { offset } else { 0 };
-            let snapshot = PacketSnapshot::of(packet, from);
-            *taken = (packet.sequence(), from + snapshot.entries.len());
-            snapshot
+            *taken = (packet.sequence(), packet.entries().len());
+            (packet.clone(), from..taken.1)
         };
         let packets = blocks.iter().flat_map(|block| &block.packets);
-        packets.filter(|packet| packet.sequence() >= sequence).map(take).collect()
+        Some(Cursor::new(packets.filter(|packet| packet.sequence() >= sequence).map(take)))
     }
 }
 
 fn file_name(stream: u64, block: u64) -> String {
     format!("stream{stream}-{block}")
-}
-
-impl PacketSnapshot {
-    fn of(packet: &Packet, from: usize) -> Self {
-        let (tid, thread) = packet.thread();
-        Self { tid, thread, entries: packet.entries().get(from..).unwrap_or_default().to_vec() }
-    }
-
-    /// A stamp with the packet's thread, and no time or rank.
-    pub(super) fn stamp(&self) -> Stamp<'_> {
-        Stamp { uptime: 0, boot: 0, thread: (&self.thread).into(), tid: self.tid, rank: None }
-    }
-
-    /// The time of each record, and where it stands.
-    pub(super) fn index(&self, classes: &[SiteClass]) -> impl Iterator<Item = (u64, Range<usize>)> {
-        let mut end = 0;
-        std::iter::from_fn(move || {
-            let (record, after) = entry::read(&self.entries[end..], classes, self.stamp())?;
-            let start = std::mem::replace(&mut end, self.entries.len() - after.len());
-            Some((record.stamp?.uptime, start..end))
-        })
-    }
 }

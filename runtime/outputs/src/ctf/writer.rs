@@ -1,6 +1,7 @@
 //! A thread's exclusive use of one stream of a recorder.
 
 use super::class::class_of;
+use super::cut::cut;
 use super::entry::{Head, LONGEST_HEAD, shape};
 use super::packet::PacketWriter;
 use super::recorder::Recorder;
@@ -14,6 +15,8 @@ use tracegate_core::value::{Slot, TraceValue, Type};
 
 /// After a failure, how many nanoseconds pass before the disk is tried again.
 const RETRY_AFTER: u64 = 10_000_000;
+/// How many nanoseconds apart a writer checks that its files are still there.
+const CHECK_PERIOD: u64 = 200_000_000;
 
 pub struct Writer {
     /// The packet that this thread has open.
@@ -27,6 +30,7 @@ pub struct Writer {
     /// How many records were lost since the last that was written.
     gap: u64,
     retry_at: u64,
+    check_at: u64,
     stream: Arc<Stream>,
     recorder: Arc<Recorder>,
 }
@@ -35,7 +39,17 @@ impl Writer {
     pub(crate) fn new(recorder: &Arc<Recorder>) -> Self {
         let ((stream, closed), recorder) = (recorder.take_stream(), Arc::clone(recorder));
         let declared = if recorder.storage.folder.is_some() { 0 } else { u32::MAX };
-        Self { packet: None, declared, time: 0, closed, gap: 0, retry_at: 0, stream, recorder }
+        Self {
+            packet: None,
+            declared,
+            time: 0,
+            closed,
+            gap: 0,
+            retry_at: 0,
+            check_at: 0,
+            stream,
+            recorder,
+        }
     }
 
     /// Encodes a record straight into the open packet, for the engine's fast path. It returns `None`,
@@ -72,6 +86,13 @@ impl Writer {
     /// Writes any record, or counts it as lost.
     pub(crate) fn write(&mut self, record: &Record<'_>) {
         let time = record.stamp.as_ref().map_or(0, |stamp| stamp.uptime);
+        if time >= self.check_at {
+            self.check_at = time + CHECK_PERIOD;
+            if !self.stream.check_files(&self.recorder.storage) {
+                self.close_packet();
+                self.closed = None;
+            }
+        }
         if time >= self.retry_at {
             let Err(cause) = self.mark_gap_and_store(record) else { return };
             // With no open packet, the fast path cannot write past the gap without a marker.
@@ -150,14 +171,4 @@ impl Drop for Writer {
 
 fn size_before_fields(record: &Record<'_>) -> usize {
     LONGEST_HEAD + record.code.map_or(0, |code| code.len() + 1)
-}
-
-/// Returns the record with the start of its text in place of its fields, so that it fits in `room`.
-fn cut<'a>(record: &Record<'a>, room: usize) -> Record<'a> {
-    static TEXT: Type = Type::Text;
-    let whole = record.value().to_string();
-    let start = tracegate_core::text::cut(&whole, room.saturating_sub(64));
-    let text = format!("{start}… [cut: {} bytes more]", whole.len() - start.len());
-    let bytes = [&(text.len() as u32).to_le_bytes(), text.as_bytes()].concat();
-    Record { schema: &TEXT, bytes: bytes.into(), stamp: record.stamp.clone(), ..*record }
 }

@@ -1,5 +1,8 @@
 //! What the `log` and `tracing` outputs share: a record's target and its flat list of values.
 
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::fmt;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::text::number::Number;
 use tracegate_core::value::{Decoded, Value};
@@ -41,11 +44,39 @@ pub(crate) fn pairs<'a>(record: &'a Record<'_>) -> Vec<(String, Option<Plain<'a>
         ("code", record.code.map(Plain::Str)),
     ]);
     for (key, value) in extras {
-        if !pairs.iter().any(|(field, _)| field == key) {
-            pairs.push((key.into(), value));
-        }
+        pairs.push((own_key(key, &pairs), value));
     }
     pairs
+}
+
+/// The key for a value that tracegate adds. It gives way to a field of the same name.
+pub(crate) fn own_key(key: &str, pairs: &[(String, Option<Plain<'_>>)]) -> String {
+    if pairs.iter().any(|(field, _)| field == key) { displaced(key) } else { key.into() }
+}
+
+/// What tracegate's `key` becomes beside a field of that name.
+pub(crate) fn displaced(key: &str) -> String {
+    format!("tracegate.{key}")
+}
+
+/// A record's text, which notes whether anyone has printed it. Nothing else tells for sure, since a
+/// logger or a subscriber can accept a record and then filter it out.
+pub(crate) struct Message<'a> {
+    pub text: Cow<'a, str>,
+    pub is_printed: Cell<bool>,
+}
+
+impl<'a> Message<'a> {
+    pub fn of(record: &'a Record<'_>) -> Self {
+        Self { text: record.message(), is_printed: Cell::new(false) }
+    }
+}
+
+impl fmt::Display for Message<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.is_printed.set(true);
+        f.write_str(&self.text)
+    }
 }
 
 fn flatten<'a>(prefix: &str, group: Value<'a>, pairs: &mut Vec<(String, Option<Plain<'a>>)>) {

@@ -1,8 +1,12 @@
 //! Files and standard streams that take whole records.
 
+mod broken_pipe;
+mod frame;
 mod shared_writer;
 mod trace_file;
 
+pub use broken_pipe::BrokenPipe;
+pub(crate) use frame::Frame;
 pub use shared_writer::Stream;
 pub(crate) use shared_writer::{Destination, SharedWriter};
-pub(crate) use trace_file::{Frame, OpenMode, TraceFile};
+pub(crate) use trace_file::{OpenMode, TraceFile};

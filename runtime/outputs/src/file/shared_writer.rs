@@ -1,6 +1,6 @@
 //! A file or stream that takes whole records, and accounts for those that it could not write.
 
-use super::TraceFile;
+use super::{BrokenPipe, TraceFile};
 use crate::lost::{self, count_lost};
 use crate::os::{self, Deadline, Device, SignalGuardCache};
 use std::io::{self, IsTerminal};
@@ -26,6 +26,7 @@ pub(crate) enum Destination {
 pub(crate) struct SharedWriter {
     pub stream: Option<Stream>,
     pub wants_colour: bool,
+    pub pipe: BrokenPipe,
     /// The most to write at once. On a pipe, more could be mixed with another process's lines.
     batch: usize,
     state: Mutex<State>,
@@ -72,7 +73,8 @@ impl SharedWriter {
             has_reported: false,
         };
         let batch = if is_regular { FILE_BATCH } else { os::PIPE_BUF };
-        Self { stream, wants_colour: is_terminal && !is_plain, batch, state: Mutex::new(state) }
+        let (wants_colour, pipe) = (is_terminal && !is_plain, BrokenPipe::new());
+        Self { stream, wants_colour, pipe, batch, state: Mutex::new(state) }
     }
 
     /// Writes one record, or with `keep` buffers it. `mark_gap` makes the text of a `lost` record.
@@ -86,39 +88,82 @@ impl SharedWriter {
             if let Err((written, cause)) =
                 state.destination.write(record, TIMEOUT, &mut state.guard)
             {
-                state.fail(&[record.len()], written, &cause);
+                state.fail(&[record.len()], written, &cause, &self.pipe);
             }
             return;
         }
         if state.buffer.len() + record.len() > self.batch {
-            state.drain();
+            state.drain(&self.pipe);
         }
         if keep && state.buffer.is_empty() {
             state.buffer.reserve(self.batch);
         }
         if state.gap > 0 && state.buffer.is_empty() {
+            state.gap += self.pipe.take_skipped();
             let mark = mark_gap(state.gap);
             state.push(&mark);
             state.gap_is_marked = true;
         }
         state.push(record);
         if !keep {
-            state.drain();
+            state.drain(&self.pipe);
         }
     }
 
     pub(crate) fn flush(&self, deadline: Deadline) {
         if let Some(mut state) = deadline.lock(&self.state) {
-            state.drain();
-            // A flush ends a burst, for the program may be about to change its limits.
-            state.guard = SignalGuardCache::default();
+            state.drain(&self.pipe);
+            // The program may be about to change its limits, its descriptors or its files.
+            self.forget_checks(&mut state);
         }
+    }
+
+    /// Makes the next write check the destination afresh.
+    pub(crate) fn check_again(&self) {
+        self.forget_checks(&mut os::lock(&self.state));
+    }
+
+    fn forget_checks(&self, state: &mut State) {
+        self.pipe.retry_now();
+        state.guard = SignalGuardCache::default();
+        if let Destination::File(file) = &mut state.destination {
+            file.distrust_path();
+        }
+    }
+
+    /// The header that the file has, which may be from before an `exec`.
+    #[cfg(feature = "recorders")]
+    pub(crate) fn header(&self) -> Option<&'static str> {
+        match &os::lock(&self.state).destination {
+            Destination::File(file) => Some(file.header()),
+            Destination::Stream(_) => None,
+        }
+    }
+
+    /// Whether what is written can be replaced later.
+    #[cfg(feature = "recorders")]
+    pub(crate) fn can_replace(&self) -> bool {
+        self.stream.is_none() && self.batch == FILE_BATCH
+    }
+
+    /// Writes `text` in place of the last `count` bytes that were written. Returns whether it could.
+    #[cfg(feature = "recorders")]
+    pub(crate) fn replace(&self, count: usize, text: &[u8]) -> bool {
+        if let Destination::File(file) = &mut os::lock(&self.state).destination {
+            // The empty batch opens the path again if the file has gone.
+            file.distrust_path();
+            if count > 0 && file.write_batch(b"", Duration::ZERO).is_ok() {
+                file.take_back(count);
+            }
+        }
+        self.write(text, false, &|_| Vec::new());
+        os::lock(&self.state).gap == 0
     }
 
     /// Writes what is buffered, and ends a file whose trailer could not be kept in place.
     pub(crate) fn close(&self, deadline: Deadline, is_exiting: bool) {
         if let Some(mut state) = deadline.lock(&self.state) {
-            state.drain();
+            state.drain(&self.pipe);
             if let Destination::File(file) = &mut state.destination {
                 // A record that comes too late for a sealed file is counted, but needs no notice.
                 state.has_reported |= file.seal(is_exiting);
@@ -134,7 +179,7 @@ impl State {
         self.record_ends.push(self.buffer.len());
     }
 
-    fn drain(&mut self) {
+    fn drain(&mut self, pipe: &BrokenPipe) {
         if self.buffer.is_empty() {
             return;
         }
@@ -143,9 +188,13 @@ impl State {
         if self.is_torn {
             self.is_torn = self.destination.write(b"\n", timeout, &mut self.guard).is_err();
         }
-        match self.destination.write(&self.buffer, timeout, &mut self.guard) {
+        let written = match &mut self.destination {
+            Destination::File(file) => file.write_batch(&self.buffer, timeout),
+            stream => stream.write(&self.buffer, timeout, &mut self.guard),
+        };
+        match written {
             Ok(()) => self.gap = 0,
-            Err((written, cause)) => self.fail(&self.record_ends.clone(), written, &cause),
+            Err((written, cause)) => self.fail(&self.record_ends.clone(), written, &cause, pipe),
         }
         self.gap_is_marked = false;
         self.record_ends.clear();
@@ -154,7 +203,16 @@ impl State {
     }
 
     #[cold]
-    fn fail(&mut self, record_ends: &[usize], written: usize, cause: &io::Error) {
+    fn fail(
+        &mut self,
+        record_ends: &[usize],
+        written: usize,
+        cause: &io::Error,
+        pipe: &BrokenPipe,
+    ) {
+        if cause.kind() == io::ErrorKind::BrokenPipe {
+            pipe.note_failure();
+        }
         let whole = record_ends.partition_point(|end| *end <= written);
         let torn = written - whole.checked_sub(1).map_or(0, |last| record_ends[last]);
         let taken_back =

@@ -1,15 +1,22 @@
-//! A file that an output writes, and that no other process is allowed to spoil.
+//! A file that an output writes, and that neither the program nor another process is allowed to spoil.
+//!
+//! The program may close the descriptor, and anyone may delete, rename or truncate the file. So
+//! the descriptor and the path are checked before writes, and the path is opened again if need be.
 
-use crate::os::{self, Device, SignalGuardCache};
-use std::fs::File;
+use super::Frame;
+use crate::os::{self, Descriptor, Device, SignalGuardCache, lifetime};
+use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+/// For how many nanoseconds the path is trusted to lead to the open file.
+const PATH_CHECK_PERIOD: u64 = 100_000_000;
+
 /// What becomes of a file's earlier content.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum OpenMode {
-    /// It is cut off, once this process holds the file's lock.
+    /// It is cut off once this process holds the file's lock, unless it wrote that before an `exec`.
     Replaced,
     /// It is this process's own, from an output that was replaced since.
     Continued,
@@ -17,28 +24,13 @@ pub(crate) enum OpenMode {
     Shared,
 }
 
-/// What stands before and after the records. The trailer is written again after each batch, so
-/// the file is complete at every moment in between.
-#[derive(Clone, Copy)]
-pub(crate) struct Frame {
-    pub header: &'static str,
-    pub trailer: &'static str,
-}
-
-impl Frame {
-    pub(crate) const NONE: Self = Self { header: "", trailer: "" };
-
-    fn is_empty(self) -> bool {
-        self.header.is_empty() && self.trailer.is_empty()
-    }
-}
-
 pub(crate) struct TraceFile {
     path: PathBuf,
     mode: OpenMode,
     frame: Frame,
     /// This is `None` for as long as there is no space to create the file.
-    file: Option<File>,
+    descriptor: Option<Descriptor>,
+    check_path_at: u64,
     is_regular: bool,
     needs_header: bool,
     is_sealed: bool,
@@ -51,15 +43,16 @@ impl TraceFile {
             path,
             mode,
             frame,
-            file: None,
+            descriptor: None,
+            check_path_at: 0,
             is_regular: true,
             needs_header: true,
             is_sealed: false,
         };
-        match file.create() {
+        match file.open_path() {
             Err(cause) if !os::is_lack_of_space(&cause) => return Err(cause),
             // A failure here comes back with the first record, and is reported then.
-            _ => _ = file.write(b"", Duration::ZERO, &mut SignalGuardCache::default()),
+            _ => _ = file.write_batch(b"", Duration::ZERO),
         }
         Ok(file)
     }
@@ -68,75 +61,154 @@ impl TraceFile {
         &self.path
     }
 
+    #[cfg(feature = "recorders")]
+    pub(crate) fn header(&self) -> &'static str {
+        self.frame.header
+    }
+
     pub(crate) fn is_regular(&self) -> bool {
         self.is_regular
     }
 
-    fn create(&mut self) -> io::Result<()> {
-        let appends = self.frame.trailer.is_empty();
-        let mut file =
-            os::open_options().create(true).write(true).append(appends).open(&self.path)?;
-        self.is_regular = os::is_regular(Device::File(&file));
-        if self.is_regular {
-            match (os::try_lock(&file), self.mode) {
-                (true, OpenMode::Replaced) if cfg!(unix) => file.set_len(0)?,
-                (true, OpenMode::Replaced) => drop(File::create(&self.path)?),
-                (false, OpenMode::Replaced) => return Err(io::ErrorKind::WouldBlock.into()),
-                _ => {}
+    /// Makes the next write check that the path still leads to the open file.
+    pub(crate) fn distrust_path(&mut self) {
+        self.check_path_at = 0;
+    }
+
+    /// Opens the path, in place of any file that is open. Only the first opening can empty a file.
+    fn open_path(&mut self) -> io::Result<()> {
+        // A frame is read back. But a FIFO that is opened for reading would have a reader.
+        let reads =
+            !self.frame.is_empty() && !fs::metadata(&self.path).is_ok_and(|it| !it.is_file());
+        let mut options = os::open_options();
+        options.create(true).read(reads).write(true).append(self.frame.is_empty());
+        let opened = Descriptor::new(options.open(&self.path)?);
+        let (mut file, is_first) = (opened.file(), self.descriptor.is_none());
+        let is_regular = os::is_regular(Device::File(file));
+        if is_regular {
+            // A forked child may still hold the lock of a file that this process had open.
+            let was_ours = match &self.descriptor {
+                Some(earlier) => earlier.is_same_file(&opened),
+                None => self.mode == OpenMode::Continued,
+            };
+            if !os::try_lock(file) && !was_ours && self.mode != OpenMode::Shared {
+                return Err(io::ErrorKind::WouldBlock.into());
             }
-            let records_end =
-                file.metadata()?.len().saturating_sub(self.frame.trailer.len() as u64);
-            self.needs_header = file.seek(SeekFrom::Start(records_end))? == 0;
+            if is_first && self.mode == OpenMode::Replaced && !lifetime::is_signed(file) {
+                if cfg!(unix) { file.set_len(0)? } else { drop(File::create(&self.path)?) }
+            }
+            if is_first && reads {
+                self.frame.adopt_header(file);
+            }
+            if self.mode != OpenMode::Shared {
+                lifetime::sign(file);
+            }
+            file.seek(SeekFrom::End(0))?;
         }
-        self.file = Some(file);
+        (self.descriptor, self.is_regular) = (Some(opened), is_regular);
         Ok(())
     }
 
+    /// Opens the path again. If another process has taken it meanwhile, `.PID` is added.
+    fn reopen(&mut self) -> io::Result<()> {
+        if self.path.starts_with("/dev/fd") || self.path.starts_with("/proc") {
+            // Such a path names a descriptor, which may be another of the program's files by now.
+            return Err(io::Error::other("its descriptor was closed"));
+        }
+        self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        match self.open_path() {
+            Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {
+                self.path.as_mut_os_string().push(format!(".{}", std::process::id()));
+                self.open_path()
+            }
+            opened => opened,
+        }
+    }
+
+    /// Makes sure that the descriptor passes `is_ours`, and now and then that the path leads to it.
+    fn check(&mut self, is_ours: fn(&Descriptor) -> bool) -> io::Result<()> {
+        let Some(descriptor) = &self.descriptor else { return self.open_path() };
+        let now = os::rough_uptime();
+        let is_due = now >= self.check_path_at;
+        if is_due {
+            self.check_path_at = now + PATH_CHECK_PERIOD;
+        }
+        if !if is_due { descriptor.is_ours() } else { is_ours(descriptor) } {
+            self.distrust_path();
+            return self.reopen();
+        }
+        if is_due && self.is_regular && descriptor.has_left(&self.path) {
+            // The old file is better than none, say after a `chroot`.
+            let _ = self.reopen();
+        }
+        Ok(())
+    }
+
+    /// Writes one record. In a burst, only a few in each hundredth of a second are checked first.
     #[inline(always)]
     pub(crate) fn write(
         &mut self,
-        bytes: &[u8],
+        record: &[u8],
         timeout: Duration,
         guard: &mut SignalGuardCache,
     ) -> os::Written {
-        match &self.file {
-            Some(file) if self.frame.is_empty() => guard.write(Device::File(file), bytes, timeout),
-            _ => self.write_framed(bytes, timeout, guard),
+        if let Some(descriptor) = self.descriptor.as_ref().filter(|_| self.frame.is_empty()) {
+            match guard.write_in_burst(Device::File(descriptor.file()), record, timeout) {
+                // The descriptor may have been closed.
+                None | Some(Err((0, _))) => {}
+                Some(written) => return written,
+            }
         }
+        self.write_checked(record, timeout)
     }
 
-    fn write_framed(
-        &mut self,
-        bytes: &[u8],
-        timeout: Duration,
-        guard: &mut SignalGuardCache,
-    ) -> os::Written {
+    fn write_checked(&mut self, record: &[u8], timeout: Duration) -> os::Written {
+        if !self.frame.is_empty() {
+            return self.write_batch(record, timeout);
+        }
+        self.check(Descriptor::has_our_flags).map_err(|cause| (0, cause))?;
+        self.write_before_trailer(record, timeout)
+    }
+
+    /// Writes several records.
+    pub(crate) fn write_batch(&mut self, bytes: &[u8], timeout: Duration) -> os::Written {
         if self.is_sealed {
             return Err((0, io::Error::other("the trace in it has ended")));
         }
-        if self.file.is_none() {
-            self.create().map_err(|cause| (0, cause))?;
+        self.check(Descriptor::is_ours).map_err(|cause| (0, cause))?;
+        if self.is_regular {
+            // Ctrl-C would cut a long write short, or come before the trailer.
+            os::uninterrupted(|| self.write_framed(bytes, timeout))
+        } else {
+            self.write_framed(bytes, timeout)
         }
-        if self.needs_header {
-            let header = self.frame.header.as_bytes();
-            if let Err((written, cause)) = self.write_before_trailer(header, timeout, guard) {
-                self.cut(written, "");
-                return Err((0, cause));
-            }
-            self.needs_header = false;
-        }
-        self.write_before_trailer(bytes, timeout, guard)
     }
 
-    fn write_before_trailer(
-        &self,
-        bytes: &[u8],
-        wait: Duration,
-        guard: &mut SignalGuardCache,
-    ) -> os::Written {
-        let Some(file) = &self.file else { return Ok(()) };
+    fn write_framed(&mut self, bytes: &[u8], timeout: Duration) -> os::Written {
+        if !self.frame.is_empty() {
+            if let Some(file) = self.file().filter(|_| self.is_regular) {
+                self.needs_header = self.frame.seek_to_end(file).map_err(|cause| (0, cause))? == 0;
+            }
+            if self.needs_header {
+                let header = self.frame.header.as_bytes();
+                if let Err((written, cause)) = self.write_before_trailer(header, timeout) {
+                    self.cut(written, "");
+                    return Err((0, cause));
+                }
+                self.needs_header = false;
+            }
+        }
+        self.write_before_trailer(bytes, timeout)
+    }
+
+    fn file(&self) -> Option<&File> {
+        self.descriptor.as_ref().map(Descriptor::file)
+    }
+
+    fn write_before_trailer(&self, bytes: &[u8], timeout: Duration) -> os::Written {
+        let Some(file) = self.file() else { return Ok(()) };
         let trailer = if self.is_regular { self.frame.trailer } else { "" };
-        let result = guard.write(Device::File(file), bytes, wait);
+        let result = os::write(Device::File(file), bytes, timeout);
         let result = result.and_then(|()| lay(file, trailer).map_err(|cause| (bytes.len(), cause)));
         // The last bytes give way, for without its trailer the whole file is unreadable.
         result.map_err(|(written, cause)| {
@@ -145,7 +217,7 @@ impl TraceFile {
         })
     }
 
-    /// Removes the last `count` bytes, which began a record that did not fit. Returns false if they stay.
+    /// Removes the last `count` bytes that were written. Returns false if they stay.
     pub(crate) fn take_back(&self, count: usize) -> bool {
         let trailer = if self.needs_header { "" } else { self.frame.trailer };
         (count > 0 || !trailer.is_empty()) && self.cut(count, trailer)
@@ -153,25 +225,34 @@ impl TraceFile {
 
     /// Puts `ending` in place of the last `count` bytes. It goes over them, to need no new space.
     fn cut(&self, count: usize, ending: &str) -> bool {
-        let cut = |file: &File| {
+        let cut = |mut file: &File| {
+            if file.metadata()?.len() < file.stream_position()? {
+                return Err(io::Error::other("someone else has truncated it"));
+            }
             let end = step_back(file, count)? + ending.len() as u64;
             lay(file, ending)?;
             os::without_signals(|| file.set_len(end))
         };
         let is_ours = self.is_regular && !self.is_sealed && self.mode != OpenMode::Shared;
-        is_ours && self.file.as_ref().is_some_and(|file| cut(file).is_ok())
+        is_ours && self.descriptor.as_ref().is_some_and(|it| it.is_ours() && cut(it.file()).is_ok())
     }
 
     /// Ends a file with a trailer for good, if that cannot be kept in place: on a pipe, or when
     /// the process `is_ending` and may die between a record and the trailer. Returns whether it is sealed.
     pub(crate) fn seal(&mut self, is_ending: bool) -> bool {
-        let trailer = self.frame.trailer.as_bytes();
-        if !self.is_sealed && !trailer.is_empty() && (is_ending || !self.is_regular) {
-            self.is_sealed = true;
-            if let Some(file) = self.file.as_ref().filter(|_| !self.is_regular) {
-                let _ = os::write(Device::File(file), trailer, Duration::from_secs(1));
-            }
+        if self.is_sealed || self.frame.is_empty() {
+            return self.is_sealed;
         }
+        match self.descriptor.as_ref().filter(|descriptor| descriptor.is_ours()) {
+            // This mends a file that was truncated after the last batch.
+            Some(_) if self.is_regular => _ = self.write_framed(b"", Duration::ZERO),
+            Some(pipe) => {
+                let trailer = self.frame.trailer.as_bytes();
+                let _ = os::write(Device::File(pipe.file()), trailer, Duration::from_secs(1));
+            }
+            None => {}
+        }
+        self.is_sealed = is_ending || !self.is_regular;
         self.is_sealed
     }
 }

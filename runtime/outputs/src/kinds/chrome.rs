@@ -17,12 +17,8 @@ use tracegate_spec::outputs::{Grammar, PathRule, Target};
 pub(super) const KIND: OutputKind =
     OutputKind::new(Grammar::new("chrome", PathRule::RequiredFile, &[]), open);
 
-/// The header ends with an event, so that every record can begin with its comma.
-const FRAME: Frame = Frame {
-    header: "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n\
-             {\"ph\":\"M\",\"name\":\"trace_config\",\"pid\":0,\"tid\":0,\"args\":{\"tracegate_format\":1}}",
-    trailer: "\n]}\n",
-};
+/// The key of the wall-clock time at which `ts` is zero.
+const START_KEY: &str = r#""start_unix_ns":""#;
 
 /// The file's readers hold numbers as doubles.
 const LARGEST_NUMBER: u128 = 1 << 53;
@@ -30,9 +26,27 @@ const LARGEST_NUMBER: u128 = 1 << 53;
 fn open(target: &Target, opener: &mut Opener) -> Opened {
     // Times count from when the process opened its first such output, because times since 1970
     // would lose precision.
-    static START: OnceLock<u64> = OnceLock::new();
-    let (writer, start) = (opener.open(target, FRAME, true)?, *START.get_or_init(os::uptime));
-    Ok(Arc::new(Chrome { writer, start, spans: Mutex::default() }))
+    static HEADER: OnceLock<String> = OnceLock::new();
+    let header = HEADER.get_or_init(|| header(opener.boot.wrapping_add(os::uptime())));
+    let writer =
+        opener.open(target, Frame { header, separator: ",\n", trailer: "\n]}\n" }, true)?;
+    // A file that was begun before an `exec` keeps its start.
+    let start = start_in(writer.shared.header().unwrap_or(header)).unwrap_or_default();
+    Ok(Arc::new(Chrome { writer, start: start.wrapping_sub(opener.boot), spans: Mutex::default() }))
+}
+
+/// The header ends with an event, so that every record can begin with its comma.
+fn header(start: u64) -> String {
+    let mut time = LineBuffer::new();
+    time.push_time(start, 9);
+    let args =
+        format!(r#""tracegate_format":1,"start_time":"{}",{START_KEY}{start}""#, time.text());
+    let event = format!(r#"{{"ph":"M","name":"trace_config","pid":0,"tid":0,"args":{{{args}}}}}"#);
+    format!("{{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{event}")
+}
+
+fn start_in(header: &str) -> Option<u64> {
+    header.split_once(START_KEY)?.1.split('"').next()?.parse().ok()
 }
 
 struct Chrome {
@@ -43,10 +57,16 @@ struct Chrome {
 
 #[derive(Default)]
 struct OpenSpans {
-    /// The ids and names of each thread's open slices, innermost last.
-    slices: HashMap<u64, Vec<(u64, &'static str)>>,
+    /// Each thread's open slices, innermost last.
+    slices: HashMap<u64, Vec<Slice>>,
     /// When each open detached span began.
     detached: HashMap<u64, u64>,
+}
+
+struct Slice {
+    span: u64,
+    name: &'static str,
+    subsystem: &'static str,
 }
 
 /// Where an event stands on the timeline.
@@ -133,22 +153,25 @@ impl Chrome {
     ) {
         let slices = &mut os::lock(&self.spans).slices;
         if record.kind == Kind::Enter {
-            slices.entry(now.tid).or_default().push((record.span, name));
+            let slice = Slice { span: record.span, name, subsystem: record.subsystem() };
+            slices.entry(now.tid).or_default().push(slice);
             begin(out, r#""B""#, name, now);
             return end_with(out, record);
         }
         let Some(open) = slices.get_mut(&now.tid) else { return };
-        let Some(depth) = open.iter().rposition(|(span, _)| *span == record.span) else { return };
+        let Some(depth) = open.iter().rposition(|slice| slice.span == record.span) else { return };
         open.remove(depth);
         // Slices must nest, so those whose guards outlive this one are cut in two.
-        let cut = |out: &mut LineBuffer, phase, name| {
-            begin(out, phase, name, now);
+        let cut = |out: &mut LineBuffer, phase, slice: &Slice| {
+            begin(out, phase, slice.name, now);
+            // Perfetto pairs a `B` only with an `E` of the same category.
+            push_category(out, slice.subsystem);
             out.push("}");
         };
-        open[depth..].iter().rev().for_each(|(_, name)| cut(out, r#""E""#, name));
+        open[depth..].iter().rev().for_each(|slice| cut(out, r#""E""#, slice));
         begin(out, r#""E""#, name, now);
         end_with(out, record);
-        open[depth..].iter().for_each(|(_, name)| cut(out, r#""B""#, name));
+        open[depth..].iter().for_each(|slice| cut(out, r#""B""#, slice));
         if open.is_empty() {
             slices.remove(&now.tid);
         }
@@ -183,10 +206,14 @@ fn begin(out: &mut LineBuffer, phase: &str, name: &str, at: Position) {
     out.push_digits(at.nanoseconds, 3);
 }
 
+fn push_category(out: &mut LineBuffer, subsystem: &str) {
+    out.push(r#","cat":"#);
+    out.push_quoted(subsystem);
+}
+
 /// Ends an event with the record's subsystem and values.
 fn end_with(out: &mut LineBuffer, record: &Record<'_>) {
-    out.push(r#","cat":"#);
-    out.push_quoted(record.subsystem());
+    push_category(out, record.subsystem());
     let mut json = Json { out, largest_number: LARGEST_NUMBER };
     if record.kind == Kind::Exit {
         json.out.push(r#","args":{"result":"#);

@@ -4,7 +4,7 @@ use super::kind::{Opened, OutputKind};
 use crate::ctf::{Folder, Recorder, Writer};
 use crate::opener::Opener;
 use crate::os::Deadline;
-use crate::output::{Output, WriteContext};
+use crate::output::{Closing, Output, WriteContext};
 use std::sync::Arc;
 use tracegate_core::record::Record;
 use tracegate_spec::outputs::{Grammar, PathRule, Target};
@@ -15,7 +15,7 @@ pub(super) const KIND: OutputKind = OutputKind {
 };
 
 fn open(target: &Target, opener: &mut Opener) -> Opened {
-    let path = std::path::absolute(target.path.as_deref().unwrap_or_default())?;
+    let path = target.locate(target.path.as_deref().unwrap_or_default())?;
     let folder = Folder::create(path, &opener.identity, opener.boot)?;
     Ok(Arc::new(Ctf(Recorder::new(Some(folder), target.last))))
 }
@@ -29,6 +29,10 @@ impl Output for Ctf {
 
     fn flush(&self, deadline: Deadline) {
         self.0.save(deadline);
+    }
+
+    fn close(&self, closing: Closing) {
+        self.0.close(closing.deadline());
     }
 
     fn holds_records(&self) -> bool {

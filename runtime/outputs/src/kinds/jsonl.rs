@@ -3,7 +3,7 @@
 use super::OutputKind;
 use crate::encoding::LineBuffer;
 use crate::encoding::json::Json;
-use crate::file::{Frame, Stream};
+use crate::file::{BrokenPipe, Frame, Stream};
 use crate::handle::WriterHandle;
 use crate::os::Deadline;
 use crate::output::{Closing, ConsoleRole, Output, WriteContext};
@@ -37,6 +37,10 @@ impl Output for JsonLines {
             Some(own) if own == stream => ConsoleRole::Instead,
             Some(_) => ConsoleRole::Skip,
         }
+    }
+
+    fn pipe(&self) -> Option<&BrokenPipe> {
+        Some(&self.0.shared.pipe)
     }
 
     fn holds_records(&self) -> bool {

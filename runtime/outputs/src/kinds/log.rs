@@ -1,7 +1,7 @@
 //! `log`: records go out to the logger of the `log` crate.
 
 use super::OutputKind;
-use crate::encoding::key_values::{self, Plain};
+use crate::encoding::key_values::{self, Message, Plain};
 use crate::file::Stream;
 use crate::lost::guarded;
 use crate::os::Deadline;
@@ -20,45 +20,56 @@ fn level(record: &Record<'_>) -> Level {
     [Level::Error, Level::Warn, Level::Info, Level::Debug, Level::Trace][record.severity as usize]
 }
 
-fn is_wanted(metadata: &Metadata<'_>) -> bool {
-    metadata.level() <= log::max_level() && log::logger().enabled(metadata)
+/// Hands a record to the logger. Returns whether that printed it.
+fn send(record: &Record<'_>) -> bool {
+    let target = key_values::target(record);
+    let metadata = Metadata::builder().level(level(record)).target(&target).build();
+    let log = || {
+        if metadata.level() > log::max_level() || !log::logger().enabled(&metadata) {
+            return false;
+        }
+        let (mut pairs, message) = (key_values::pairs(record), Message::of(record));
+        if pairs.iter().any(|(key, _)| key == "message") {
+            // A structured logger may put the text and that field under one key.
+            pairs.push((key_values::displaced("message"), Some(Plain::Str(&message.text))));
+        }
+        let present =
+            pairs.iter().filter_map(|(key, plain)| Some((&**key, value(plain.as_ref()?))));
+        log::logger().log(
+            &log::Record::builder()
+                .metadata(metadata)
+                .args(format_args!("{message}"))
+                .module_path_static(Some(record.site.location.module))
+                .file_static(Some(record.file()))
+                .line(Some(record.line()))
+                .key_values(&present.collect::<Vec<_>>().as_slice())
+                .build(),
+        );
+        message.is_printed.get()
+    };
+    guarded(1, log) == Some(true)
 }
 
 impl Output for Log {
     fn write(&self, record: &Record<'_>, _context: &mut WriteContext<'_>) {
-        let target = key_values::target(record);
-        let metadata = Metadata::builder().level(level(record)).target(&target).build();
-        guarded(1, || {
-            if !is_wanted(&metadata) {
-                return;
-            }
-            let pairs = key_values::pairs(record);
-            let present =
-                pairs.iter().filter_map(|(key, plain)| Some((&**key, value(plain.as_ref()?))));
-            log::logger().log(
-                &log::Record::builder()
-                    .metadata(metadata)
-                    .args(format_args!("{}", record.message()))
-                    .module_path_static(Some(record.site.location.module))
-                    .file_static(Some(record.file()))
-                    .line(Some(record.line()))
-                    .key_values(&present.collect::<Vec<_>>().as_slice())
-                    .build(),
-            );
-        });
+        send(record);
     }
 
     fn flush(&self, _deadline: Deadline) {
         guarded(0, || log::logger().flush());
     }
 
+    fn flushes_foreign_code(&self) -> bool {
+        true
+    }
+
     /// A logger can stand in for stderr, but not for the program's own stdout.
     fn console_role(&self, record: &Record<'_>, stream: Stream) -> ConsoleRole {
-        let target = key_values::target(record);
-        let metadata = Metadata::builder().level(level(record)).target(&target).build();
-        let is_shown =
-            stream == Stream::Stderr && guarded(0, || is_wanted(&metadata)) == Some(true);
-        if is_shown { ConsoleRole::Instead } else { ConsoleRole::Beside }
+        match stream {
+            Stream::Stdout => ConsoleRole::Beside,
+            Stream::Stderr if send(record) => ConsoleRole::Shown,
+            Stream::Stderr => ConsoleRole::Skip,
+        }
     }
 
     fn holds_records(&self) -> bool {

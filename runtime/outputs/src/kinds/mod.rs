@@ -1,6 +1,7 @@
 //! The built-in outputs. Each is a module here, and a line in the table in `table.rs`.
 
 mod kind;
+mod stand_in;
 mod table;
 
 mod jsonl;
@@ -22,6 +23,7 @@ mod log;
 mod tracing;
 
 pub(crate) use kind::OutputKind;
+pub(crate) use stand_in::stand_in;
 pub(crate) use table::find;
 pub use table::{lock_shared_state, parse};
 pub(crate) use text::Text;

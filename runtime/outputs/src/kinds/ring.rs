@@ -7,8 +7,8 @@ use crate::encoding::{LineOptions, Style};
 use crate::file::Stream;
 use crate::opener::Opener;
 use crate::os::Deadline;
-use crate::output::{ConsoleRole, Locals, Output, WriteContext};
-use std::sync::{Arc, Mutex};
+use crate::output::{Closing, ConsoleRole, Locals, Output, WriteContext};
+use std::sync::{Arc, Mutex, OnceLock};
 use tracegate_core::record::Record;
 use tracegate_spec::outputs::{Grammar, PathRule, Target};
 
@@ -20,12 +20,12 @@ pub(super) const KIND: OutputKind = OutputKind::new(
 const DEFAULT_SIZE: usize = 4 << 20;
 
 fn open(target: &Target, opener: &mut Opener) -> Opened {
-    let options = LineOptions { replayed: true, ..LineOptions::default() };
-    Ok(Arc::new(Ring {
-        recorder: Recorder::new(None, target.last.or(Some(DEFAULT_SIZE))),
-        printer: Mutex::new(Text::new(opener.stream(Stream::Stderr, true), options)),
-        boot: opener.boot,
-    }))
+    Ok(Arc::new(Ring::new(target.last.unwrap_or(DEFAULT_SIZE), opener)))
+}
+
+/// Makes a ring that prints only when it is closed or the program panics.
+pub(super) fn stand_in(size: usize, opener: &Opener) -> Arc<dyn Output> {
+    Arc::new(StandIn { ring: Ring::new(size, opener), style: OnceLock::new() })
 }
 
 struct Ring {
@@ -33,6 +33,17 @@ struct Ring {
     /// This is locked for a whole dump, so that two dumps are not mixed.
     printer: Mutex<Text>,
     boot: u64,
+}
+
+impl Ring {
+    fn new(size: usize, opener: &Opener) -> Self {
+        let options = LineOptions { replayed: true, ..LineOptions::default() };
+        Self {
+            recorder: Recorder::new(None, Some(size)),
+            printer: Mutex::new(Text::new(opener.stream(Stream::Stderr, true), options)),
+            boot: opener.boot,
+        }
+    }
 }
 
 impl Output for Ring {
@@ -55,6 +66,42 @@ impl Output for Ring {
     /// A dump would print the record a second time.
     fn console_role(&self, _record: &Record<'_>, _stream: Stream) -> ConsoleRole {
         ConsoleRole::Skip
+    }
+
+    fn holds_records(&self) -> bool {
+        true
+    }
+
+    fn is_recorder(&self) -> bool {
+        true
+    }
+}
+
+struct StandIn {
+    ring: Ring,
+    /// The style of the first record.
+    style: OnceLock<Style>,
+}
+
+impl Output for StandIn {
+    fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
+        self.style.get_or_init(|| context.style.clone());
+        self.ring.write(record, context);
+    }
+
+    fn close(&self, closing: Closing) {
+        self.style.get().inspect(|style| self.ring.dump(style, closing.deadline()));
+    }
+
+    /// A program may ask for any number of dumps, so those would not keep to the size.
+    fn dump(&self, style: &Style, deadline: Deadline) {
+        if std::thread::panicking() {
+            self.ring.dump(style, deadline);
+        }
+    }
+
+    fn console_role(&self, record: &Record<'_>, stream: Stream) -> ConsoleRole {
+        self.ring.console_role(record, stream)
     }
 
     fn holds_records(&self) -> bool {

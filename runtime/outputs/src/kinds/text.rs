@@ -2,7 +2,7 @@
 
 use super::kind::{Opened, OutputKind};
 use crate::encoding::{LineOptions, line};
-use crate::file::{Frame, Stream};
+use crate::file::{BrokenPipe, Frame, Stream};
 use crate::handle::WriterHandle;
 use crate::os::Deadline;
 use crate::output::{Closing, ConsoleRole, Output, WriteContext};
@@ -60,6 +60,10 @@ impl Output for Text {
 
     fn text_stream(&self) -> Option<Stream> {
         self.writer.shared.stream
+    }
+
+    fn pipe(&self) -> Option<&BrokenPipe> {
+        Some(&self.writer.shared.pipe)
     }
 
     fn holds_records(&self) -> bool {

@@ -1,18 +1,19 @@
 //! `tracing`: records go out to the current subscriber of the `tracing` crate.
 
 use super::OutputKind;
-use crate::encoding::key_values::{self, Plain};
+use crate::encoding::key_values::{self, Message, Plain};
 use crate::file::Stream;
 use crate::lost::guarded;
 use crate::os;
 use crate::output::{ConsoleRole, Output, WriteContext};
 use std::collections::BTreeMap;
 use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::severity::Severity;
 use tracegate_spec::outputs::{Grammar, PathRule};
-use tracing_core::field::{FieldSet, Value, ValueSet};
+use tracing_core::field::{self, FieldSet, Value, ValueSet};
 use tracing_core::{Callsite, Dispatch, Event, Interest, Level, LevelFilter, Metadata};
 use tracing_core::{callsite, dispatcher, identify_callsite, metadata, span};
 
@@ -28,8 +29,7 @@ struct Tracing {
 }
 
 /// The callsites that `tracing` knows, by the addresses of site and schema, category and severity.
-type Callsites =
-    BTreeMap<(usize, usize, Option<&'static str>, Severity), &'static Metadata<'static>>;
+type Callsites = BTreeMap<(usize, usize, Option<&'static str>, Severity), &'static LateCallsite>;
 
 /// A callsite is leaked, so the table is shared by every such output that the process opens.
 pub(super) fn lock_callsites() -> MutexGuard<'static, Callsites> {
@@ -68,9 +68,16 @@ impl Output for Tracing {
 
     /// A subscriber can stand in for stderr, but not for the program's own stdout.
     fn console_role(&self, record: &Record<'_>, stream: Stream) -> ConsoleRole {
-        let is_wanted = || subscriber_for(metadata_of(record, &pairs(record))).is_some();
-        let is_shown = stream == Stream::Stderr && guarded(0, is_wanted) == Some(true);
-        if is_shown { ConsoleRole::Instead } else { ConsoleRole::Beside }
+        match stream {
+            Stream::Stdout => ConsoleRole::Beside,
+            Stream::Stderr if guarded(1, || send_error(record)) == Some(true) => ConsoleRole::Shown,
+            Stream::Stderr => ConsoleRole::Skip,
+        }
+    }
+
+    /// The hook keeps a subscriber quiet that panics because its thread is ending.
+    fn holds_records(&self) -> bool {
+        true
     }
 
     fn awaits_exits(&self) -> bool {
@@ -81,17 +88,20 @@ impl Output for Tracing {
 impl Tracing {
     fn send(&self, record: &Record<'_>) {
         let pairs = pairs(record);
-        let metadata = metadata_of(record, &pairs);
-        let Some(subscriber) = subscriber_for(metadata) else { return };
-        with_values(metadata, &pairs, |values| {
-            if record.kind != Kind::Enter {
-                return subscriber.event(&Event::new(metadata, values));
-            }
-            let id = subscriber.new_span(&span::Attributes::new(metadata, values));
-            subscriber.enter(&id);
-            let open = BridgedSpan { subscriber, id, metadata, is_entered: true };
-            os::lock(&self.spans).insert(record.span, open);
-        });
+        let Some((subscriber, metadata)) = subscriber_for(record, &pairs) else { return };
+        with_values(
+            metadata,
+            |name| find(&pairs, name),
+            |values| {
+                if record.kind != Kind::Enter {
+                    return subscriber.event(&Event::new(metadata, values));
+                }
+                let id = subscriber.new_span(&span::Attributes::new(metadata, values));
+                subscriber.enter(&id);
+                let open = BridgedSpan { subscriber, id, metadata, is_entered: true };
+                os::lock(&self.spans).insert(record.span, open);
+            },
+        );
     }
 
     /// Ends the subscriber's span, if it has one for this `exit` record.
@@ -99,11 +109,17 @@ impl Tracing {
         let Some(open) = os::lock(&self.spans).remove(&record.span) else { return };
         let mut results = key_values::pairs(record);
         results.retain(|(key, _)| !matches!(&**key, "rank" | "unit" | "cycle"));
+        for (key, _) in &mut results {
+            let displaced = key_values::displaced(key);
+            if open.metadata.fields().field(&displaced).is_some() {
+                *key = displaced;
+            }
+        }
         guarded(1, || {
             let record_results = |values: &ValueSet<'_>| {
                 open.subscriber.record(&open.id, &span::Record::new(values))
             };
-            with_values(open.metadata, &results, record_results);
+            with_values(open.metadata, |name| find(&results, name), record_results);
             if open.is_entered {
                 open.subscriber.exit(&open.id);
             }
@@ -112,29 +128,55 @@ impl Tracing {
     }
 }
 
+/// Sends the event of `error!` or `report!`. Returns whether some layer printed its text.
+fn send_error(record: &Record<'_>) -> bool {
+    let (pairs, message) = (pairs(record), Message::of(record));
+    let Some((subscriber, metadata)) = subscriber_for(record, &pairs) else { return false };
+    let (text_key, text) = (&pairs[0].0, field::display(&message));
+    let value_of =
+        |name: &str| if name == text_key { Some(&text as _) } else { find(&pairs, name) };
+    with_values(metadata, value_of, |values| subscriber.event(&Event::new(metadata, values)));
+    message.is_printed.get()
+}
+
+/// The keys and values of an `enter`, or of an event, whose text comes first.
 fn pairs<'a>(record: &'a Record<'_>) -> Pairs<'a> {
     let mut pairs = key_values::pairs(record);
-    let has = |pairs: &Pairs<'_>, key| pairs.iter().any(|(field, _)| field == key);
     if record.kind == Kind::Enter {
         // A span can later record only the fields that it declares now.
         for key in ["ret", "err"] {
-            pairs.extend((!has(&pairs, key)).then(|| (key.into(), None)));
+            pairs.push((key_values::own_key(key, &pairs), None));
         }
-    } else if !has(&pairs, "message") {
-        pairs.insert(0, ("message".into(), Some(Plain::Printed(record.message().into_owned()))));
+    } else {
+        let text = Plain::Printed(record.message().into_owned());
+        pairs.insert(0, (key_values::own_key("message", &pairs), Some(text)));
     }
     pairs
 }
 
-fn subscriber_for(metadata: &Metadata<'_>) -> Option<Dispatch> {
-    let wants = |subscriber: &Dispatch| {
-        *metadata.level() <= LevelFilter::current() && subscriber.enabled(metadata)
-    };
-    Some(dispatcher::get_default(Dispatch::clone)).filter(wants)
+/// The current subscriber, if it wants the record.
+fn subscriber_for(
+    record: &Record<'_>,
+    pairs: &Pairs<'_>,
+) -> Option<(Dispatch, &'static Metadata<'static>)> {
+    let callsite = callsite_of(record, pairs);
+    let (metadata, subscriber) =
+        (callsite.metadata.get()?, dispatcher::get_default(Dispatch::clone));
+    let is_wanted = !callsite.is_refused.load(Relaxed)
+        && *metadata.level() <= LevelFilter::current()
+        && subscriber.enabled(metadata);
+    is_wanted.then_some((subscriber, metadata))
 }
 
-fn with_values(metadata: &Metadata<'_>, pairs: &Pairs<'_>, send: impl FnOnce(&ValueSet<'_>)) {
-    let find = |name: &str| pairs.iter().find(|(key, _)| key == name)?.1.as_ref().map(value);
+fn find<'a>(pairs: &'a Pairs<'_>, name: &str) -> Option<&'a dyn Value> {
+    pairs.iter().find(|(key, _)| key == name)?.1.as_ref().map(value)
+}
+
+fn with_values<'a>(
+    metadata: &Metadata<'_>,
+    find: impl Fn(&str) -> Option<&'a dyn Value>,
+    send: impl FnOnce(&ValueSet<'_>),
+) {
     let values: Vec<_> = metadata.fields().iter().map(|field| find(field.name())).collect();
     send(&metadata.fields().value_set_all(&values));
 }
@@ -153,25 +195,32 @@ fn value<'a>(plain: &'a Plain<'_>) -> &'a dyn Value {
 }
 
 /// `tracing` wants a static for each place that makes records. These are made on first use.
-struct LateCallsite(OnceLock<Metadata<'static>>);
+#[derive(Default)]
+pub(super) struct LateCallsite {
+    metadata: OnceLock<Metadata<'static>>,
+    /// Whether every subscriber has said that it never wants the callsite.
+    is_refused: AtomicBool,
+}
 
 impl Callsite for LateCallsite {
-    fn set_interest(&self, _interest: Interest) {}
+    fn set_interest(&self, interest: Interest) {
+        self.is_refused.store(interest.is_never(), Relaxed);
+    }
 
     fn metadata(&self) -> &Metadata<'_> {
-        self.0.get().expect("a callsite is registered only once it has its metadata")
+        self.metadata.get().expect("a callsite is registered only once it has its metadata")
     }
 }
 
-fn metadata_of(record: &Record<'_>, pairs: &Pairs<'_>) -> &'static Metadata<'static> {
+fn callsite_of(record: &Record<'_>, pairs: &Pairs<'_>) -> &'static LateCallsite {
     let (site, schema) = (ptr::from_ref(record.site).addr(), ptr::from_ref(record.schema).addr());
     let key = (site, schema, record.category(), record.severity);
-    if let Some(metadata) = lock_callsites().get(&key) {
-        return metadata;
+    if let Some(callsite) = lock_callsites().get(&key) {
+        return callsite;
     }
-    let late: &'static _ = Box::leak(Box::new(LateCallsite(OnceLock::new())));
+    let late: &'static LateCallsite = Box::leak(Box::default());
     let names: Vec<&str> = pairs.iter().map(|(name, _)| &*name.clone().leak()).collect();
-    let metadata = late.0.get_or_init(|| {
+    late.metadata.get_or_init(|| {
         Metadata::new(
             record.name().unwrap_or("message"),
             key_values::target(record).leak(),
@@ -185,5 +234,5 @@ fn metadata_of(record: &Record<'_>, pairs: &Pairs<'_>) -> &'static Metadata<'sta
         )
     });
     callsite::register(late);
-    lock_callsites().entry(key).or_insert(metadata)
+    lock_callsites().entry(key).or_insert(late)
 }

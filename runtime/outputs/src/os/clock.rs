@@ -3,7 +3,8 @@
 use super::{HAS_CLOCK, uptime};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-/// The wall clock when the monotonic one read zero, in nanoseconds since 1970.
+/// The wall clock when the monotonic one read zero, in nanoseconds since 1970. It wraps if that was
+/// before 1970, so it is to be read as an `i64`.
 pub fn boot() -> u64 {
     // Miri stops a program that reads the wall clock.
     let wall = (HAS_CLOCK && !cfg!(miri))
@@ -15,6 +16,8 @@ pub fn boot() -> u64 {
 const LONGEST_WINDOW: u64 = 1 << 19;
 /// A reading that took more ticks than this was interrupted, and says little about either clock.
 const SLOWEST_READING: u64 = 4096;
+/// How many nanoseconds apart `read_unless_due` gives no time.
+const PERIOD: u64 = 250_000_000;
 
 /// One thread's view of the monotonic clock. The cycle counter, which is cheaper to read, only
 /// fills in the time since the last real reading, so it needs no calibration and cannot drift.
@@ -25,6 +28,7 @@ pub struct Clock {
     /// Nanoseconds per tick, times 2^32.
     rate: u64,
     latest: u64,
+    due_at: u64,
     /// An older reading, to measure the rate against.
     anchor: Option<Reading>,
 }
@@ -43,6 +47,7 @@ impl Clock {
             window: 0,
             rate: 0,
             latest: 0,
+            due_at: 0,
             anchor: None,
         }
     }
@@ -50,17 +55,35 @@ impl Clock {
     /// Returns the time, which is never less than the last that this returned.
     #[inline(always)]
     pub fn now(&mut self) -> u64 {
-        self.latest = self.read().max(self.latest);
+        self.latest = self.read_counter().unwrap_or_else(|| self.read_system()).max(self.latest);
         self.latest
     }
 
-    /// Returns the time, which can be a few nanoseconds less than the last.
+    /// Returns the time, which can be a few nanoseconds less than the last. Once in each period it
+    /// returns `None`, for a caller with periodic work. That adds nothing to reading the counter.
     #[inline(always)]
-    pub fn read(&mut self) -> u64 {
-        match counter::read().wrapping_sub(self.base.ticks) {
-            ticks if ticks < self.window => self.base.nanoseconds + ((ticks * self.rate) >> 32),
-            _ => self.read_system(),
+    pub fn read_unless_due(&mut self) -> Option<u64> {
+        match self.read_counter() {
+            None => self.read_system_unless_due(),
+            time => time,
         }
+    }
+
+    #[inline(always)]
+    fn read_counter(&self) -> Option<u64> {
+        let ticks = counter::read().wrapping_sub(self.base.ticks);
+        (ticks < self.window).then(|| self.base.nanoseconds + ((ticks * self.rate) >> 32))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn read_system_unless_due(&mut self) -> Option<u64> {
+        let now = self.read_system();
+        if now < self.due_at {
+            return Some(now);
+        }
+        self.due_at = now + PERIOD;
+        None
     }
 
     #[cold]

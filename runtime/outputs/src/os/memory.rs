@@ -35,26 +35,49 @@ impl Memory {
         MmapRaw::map_raw(file).map(Self)
     }
 
-    /// Whether files beside `file` can be mapped with no risk of SIGBUS. Once their blocks are
+    /// Whether files beside the new `file` can be mapped with no risk of SIGBUS. Once their blocks are
     /// reserved, these file systems need no more space to write them.
     #[cfg(all(target_os = "linux", not(miri)))]
     #[allow(unsafe_code)]
     pub fn can_map_beside(file: &File) -> bool {
         use std::os::fd::AsRawFd;
         const EXT4_XFS_TMPFS: [u32; 3] = [0xef53, 0x5846_5342, 0x0102_1994];
+        const OVERLAY: u32 = 0x794c_7630;
         // SAFETY: all zeros is a valid `statfs`, and the call writes only to it.
         let about = unsafe {
             let mut about: libc::statfs = std::mem::zeroed();
             libc::fstatfs(file.as_raw_fd(), &mut about);
             about
         };
-        EXT4_XFS_TMPFS.contains(&(about.f_type as u32))
+        let kind = about.f_type as u32;
+        EXT4_XFS_TMPFS.contains(&kind) || kind == OVERLAY && lies_on_ext4_or_xfs(file)
     }
 
     #[cfg(any(not(target_os = "linux"), miri))]
     pub fn can_map_beside(_file: &File) -> bool {
         false
     }
+}
+
+/// An overlay maps the file that lies beneath it, but does not say on which file system. It does pass
+/// on the file's attributes, though, and each of these two is set by only one.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn lies_on_ext4_or_xfs(file: &File) -> bool {
+    use std::os::fd::AsRawFd;
+    const EXT4_EXTENTS: libc::c_int = 0x8_0000;
+    const XFS_PREALLOCATED: u32 = 2;
+    /// The kernel's `fsxattr`, which begins with the flags.
+    type Attributes = [u32; 7];
+    let (fd, mut flags, mut attributes) =
+        (file.as_raw_fd(), 0 as libc::c_int, Attributes::default());
+    // SAFETY: the descriptor is open, and each request writes only a value of the type that it is given.
+    unsafe {
+        libc::ioctl(fd, libc::FS_IOC_GETFLAGS, &mut flags);
+        libc::fallocate(fd, libc::FALLOC_FL_KEEP_SIZE, 0, 1);
+        libc::ioctl(fd, libc::_IOR::<Attributes>(b'X'.into(), 31), &mut attributes);
+    }
+    flags & EXT4_EXTENTS != 0 || attributes[0] & XFS_PREALLOCATED != 0
 }
 
 /// Allocates a file's blocks, so that a full disk is an error now and no SIGBUS later.

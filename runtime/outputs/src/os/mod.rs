@@ -3,10 +3,12 @@
 #[cfg(all(target_vendor = "apple", not(miri)))]
 mod apple;
 pub mod clock;
+mod descriptor;
 mod device;
 mod environment;
 mod identity;
 mod io;
+pub mod lifetime;
 #[cfg_attr(
     all(any(target_os = "linux", target_vendor = "apple"), not(miri)),
     path = "loader_unix.rs"
@@ -21,9 +23,11 @@ mod signal_guard;
 #[cfg_attr(all(unix, not(miri)), path = "unix.rs")]
 #[cfg_attr(any(not(unix), miri), path = "portable.rs")]
 mod system;
+mod thread_exit;
 #[cfg(all(windows, not(miri)))]
 mod windows;
 
+pub use descriptor::Descriptor;
 pub use device::{Device, Written, is_lack_of_space};
 pub use environment::variable;
 pub use identity::{Identity, Thread};
@@ -32,3 +36,4 @@ pub use loader::pin_library;
 pub use lock::{Deadline, lock};
 pub use signal_guard::SignalGuardCache;
 pub use system::*;
+pub use thread_exit::on_thread_exit;

@@ -38,7 +38,7 @@ pub fn uptime() -> u64 {
     if HAS_CLOCK { START.get_or_init(Instant::now).elapsed().as_nanos() as u64 } else { 0 }
 }
 
-pub(super) fn rough_uptime() -> u64 {
+pub fn rough_uptime() -> u64 {
     uptime()
 }
 
@@ -60,6 +60,10 @@ pub(super) fn is_privileged() -> bool {
 
 pub fn without_signals<T, E>(writing: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
     writing()
+}
+
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 pub(super) fn can_raise_signal(_device: Device<'_>) -> bool {

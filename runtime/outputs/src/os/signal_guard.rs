@@ -20,10 +20,22 @@ impl SignalGuardCache {
     /// Writes as [`super::write`] does.
     #[inline(always)]
     pub fn write(&mut self, device: Device<'_>, bytes: &[u8], timeout: Duration) -> Written {
+        self.write_in_burst(device, bytes, timeout)
+            .unwrap_or_else(|| super::write(device, bytes, timeout))
+    }
+
+    /// Writes with no guard if that is known to be safe, and otherwise returns `None`.
+    #[inline(always)]
+    pub fn write_in_burst(
+        &mut self,
+        device: Device<'_>,
+        bytes: &[u8],
+        timeout: Duration,
+    ) -> Option<Written> {
         if self.is_harmless(device) {
-            super::write_unguarded(device, bytes, timeout)
+            Some(super::write_unguarded(device, bytes, timeout))
         } else {
-            super::write(device, bytes, timeout)
+            None
         }
     }
 

@@ -27,7 +27,7 @@ pub fn uptime() -> u64 {
 }
 
 /// The monotonic clock to within a few milliseconds, which is cheaper on Linux.
-pub(super) fn rough_uptime() -> u64 {
+pub fn rough_uptime() -> u64 {
     #[cfg(target_os = "linux")]
     return read_clock(libc::CLOCK_MONOTONIC_COARSE);
     #[cfg(not(target_os = "linux"))]
@@ -252,13 +252,18 @@ pub fn try_lock(file: &File) -> bool {
     result == 0 || io::Error::last_os_error().kind() != io::ErrorKind::WouldBlock
 }
 
-/// Starts a thread that none of the program's signals is delivered to.
-pub fn spawn(builder: std::thread::Builder, work: fn()) -> io::Result<()> {
+/// Runs `work` with all signals blocked on this thread. They are delivered afterwards.
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     let mut all = set_of(&[]);
     // SAFETY: the set is valid.
     unsafe { libc::sigfillset(&mut all) };
     let _blocked = Blocked::new(&all);
-    builder.spawn(work).map(drop)
+    work()
+}
+
+/// Starts a thread that none of the program's signals is delivered to.
+pub fn spawn(builder: std::thread::Builder, work: fn()) -> io::Result<()> {
+    uninterrupted(|| builder.spawn(work).map(drop))
 }
 
 pub fn on_exit(handler: extern "C" fn()) {

@@ -55,6 +55,8 @@ pub struct Target {
     /// The name in its grammar.
     pub kind: &'static str,
     pub path: Option<String>,
+    /// The folder that a relative path starts from, if not the current one.
+    pub folder: Option<std::path::PathBuf>,
     pub buffered: bool,
     pub append: bool,
     pub last: Option<usize>,
@@ -90,6 +92,11 @@ pub fn parse(list: &str, kinds: &[Grammar], index: &SiteIndex) -> Vec<Result<Req
 }
 
 impl Target {
+    /// Where `path` leads from this target's folder.
+    pub fn locate(&self, path: &str) -> std::io::Result<std::path::PathBuf> {
+        std::path::absolute(self.folder.as_deref().unwrap_or("".as_ref()).join(path))
+    }
+
     fn collides_with(&self, other: &Self, grammar: &Grammar) -> bool {
         match self.path.as_deref() {
             Some(path) if path != "-" && !path.starts_with("/dev/") => self.path == other.path,

@@ -1,8 +1,11 @@
 //! `faults SCENARIO [COUNT]` runs into one fault, and prints what it emitted and what was lost.
 
+mod files;
+mod foreign;
 mod load;
 mod process;
 mod reentry;
+mod scopes;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use tracegate::{Categories, emit, trace_event};
@@ -60,6 +63,35 @@ fn main() {
         "destructors" => reentry::from_destructors(),
         "sink" => reentry::from_a_sink(count),
         "allocator" => reentry::from_the_allocator(count),
+        "dump-from-a-sink" => reentry::dump_from_a_sink(count),
+        "set-output-from-an-argument" => reentry::set_output_from_an_argument(),
+        "fork-during-a-site" => process::fork_during(|| step(0, 0)),
+        "fork-during-a-flush" => process::fork_during(tracegate::flush),
+        "key-destructors" => process::first_record_in_a_key_destructor(count),
+        "full-ring" => process::panic_with_a_full_ring(count),
+        "large-slice" => process::large_slice(count),
+        "close-low" => files::close_descriptors(count, 255, false),
+        "close-all" => files::close_descriptors(count, 1023, false),
+        "take-all" => files::close_descriptors(count, 1023, true),
+        "meddle" => files::meddle(count, || {}),
+        "meddle-and-wait" => files::meddle_and_wait(count),
+        "meddle-and-set-output" => files::meddle(count, files::set_the_same_output),
+        "exec" => files::exec(count),
+        "change-folder" => files::change_folder(count),
+        "interrupted" => files::interrupted_in_a_write(count),
+        "count-formatting" => files::count_formatting(count),
+        "new-reader" => files::new_reader(count),
+        "linger" => files::linger(count),
+        "killed" => files::killed(count),
+        "panic-inside-fern" => foreign::panic_inside_fern(),
+        "panic-inside-flush" => foreign::panic_inside_a_sinks_flush(),
+        "refused-errors" => foreign::errors_that_layers_refuse(count == 1),
+        "errors-that-fern-filters" => foreign::errors_that_fern_filters(),
+        "subscriber-in-a-destructor" => foreign::subscriber_in_a_destructor(),
+        "clashing-fields" => foreign::clashing_fields(),
+        "contexts" => scopes::contexts_in_any_order(),
+        "contexts-in-tasks" => scopes::contexts_in_tasks(),
+        "spans-out-of-order" => scopes::spans_out_of_order(),
         _ => panic!("no such scenario"),
     }
     tracegate::flush();

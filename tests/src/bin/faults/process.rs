@@ -49,6 +49,77 @@ pub fn keep_errno() {
     }
 }
 
+/// Ends the process with SIGALRM if it hangs.
+pub fn forbid_hanging() {
+    // SAFETY: the call takes no pointer.
+    unsafe { libc::alarm(30) };
+}
+
+/// Runs `work` in a forked child, which must lose no record.
+pub fn in_a_child(work: impl FnOnce()) {
+    // SAFETY: the child only traces and exits.
+    let pid = unsafe { libc::fork() };
+    if pid == 0 {
+        forbid_hanging();
+        work();
+        std::process::exit(tracegate::lost() as i32);
+    }
+    let mut status = 0;
+    // SAFETY: the status is valid, and the child is ours.
+    assert_eq!((unsafe { libc::waitpid(pid, &mut status, 0) }, status), (pid, 0));
+}
+
+/// Forks while another thread is inside `first_call`, reading the environment under tracegate's lock.
+pub fn fork_during(first_call: fn()) {
+    let before = crate::reentry::ALLOCATED.load(Relaxed);
+    let first = thread::spawn(first_call);
+    while crate::reentry::ALLOCATED.load(Relaxed) < before + 30_000 && !first.is_finished() {
+        std::hint::spin_loop();
+    }
+    in_a_child(|| step(1, 0));
+    first.join().unwrap();
+}
+
+/// Each thread first traces in the destructor of a POSIX key, after those of Rust's thread-locals.
+pub fn first_record_in_a_key_destructor(count: u64) {
+    extern "C" fn destructor(worker: *mut libc::c_void) {
+        step(worker.addr() as u64, 0);
+    }
+    let mut key = 0;
+    // SAFETY: the key is valid.
+    unsafe { libc::pthread_key_create(&mut key, Some(destructor)) };
+    for worker in 1..=count as usize {
+        // SAFETY: the key exists, and its value is never used as a pointer.
+        let set =
+            move || unsafe { libc::pthread_setspecific(key, std::ptr::without_provenance(worker)) };
+        thread::spawn(set).join().unwrap();
+    }
+}
+
+/// Prints how much more memory was in use at the peak of `work`.
+fn print_peak(work: impl FnOnce()) {
+    use crate::reentry::{ALLOCATED, PEAK};
+    let before = ALLOCATED.load(Relaxed);
+    PEAK.store(before, Relaxed);
+    work();
+    println!("peak {}", PEAK.load(Relaxed) - before);
+}
+
+pub fn panic_with_a_full_ring(count: u64) {
+    steps(0, count);
+    print_peak(|| _ = std::panic::catch_unwind(|| panic!("the program's own")));
+}
+
+pub fn large_slice(size: u64) {
+    #[tracegate::trace_event(crate::Job::Work)]
+    struct Block<'a> {
+        data: &'a [u8],
+    }
+    let data = vec![0xab; size as usize];
+    print_peak(|| tracegate::emit!(Block { data: &data }));
+    tracegate::dump();
+}
+
 /// Worker 0 is the parent, 1 its other thread, and 2 to 11 the children.
 pub fn fork_under_load(count: u64) {
     let done = AtomicBool::new(false);
@@ -63,15 +134,7 @@ pub fn fork_under_load(count: u64) {
         });
         for child in 0..10 {
             (child * count..(child + 1) * count).for_each(|seq| step(0, seq));
-            // SAFETY: the child only traces and exits.
-            let pid = unsafe { libc::fork() };
-            if pid == 0 {
-                steps(2 + child, count);
-                std::process::exit(tracegate::lost() as i32);
-            }
-            let mut status = 0;
-            // SAFETY: the status is valid, and the child is ours.
-            assert_eq!((unsafe { libc::waitpid(pid, &mut status, 0) }, status), (pid, 0));
+            in_a_child(|| steps(2 + child, count));
         }
         done.store(true, Relaxed);
     });

@@ -81,8 +81,43 @@ pub fn from_a_sink(count: u64) {
     crate::steps(0, count);
 }
 
+pub fn dump_from_a_sink(count: u64) {
+    struct Dumps;
+    impl Sink for Dumps {
+        fn record(&self, record: &Record<'_>) {
+            if record.message() == "\"trigger\"" {
+                tracegate::dump();
+                tracegate::flush();
+                eprintln!("the sink returns");
+            }
+        }
+    }
+    tracegate::add_sink(&Dumps);
+    crate::steps(0, count);
+    message(&"trigger");
+    eprintln!("the site returns");
+}
+
+/// An argument replaces the outputs with a ring that does not want the record, and traces.
+pub fn set_output_from_an_argument() {
+    #[tracegate::trace_event(Job::Work)]
+    struct Outer {
+        seq: u64,
+    }
+    let argument = |seq| {
+        if seq == 2 {
+            tracegate::set_output("ring[only=step], stdout").unwrap();
+            step(0, 0);
+        }
+        seq
+    };
+    (0..3).for_each(|seq| tracegate::emit!(Outer { seq: argument(seq) }));
+    tracegate::dump();
+}
+
 static TRACES_ALLOCATIONS: AtomicBool = AtomicBool::new(false);
 pub static ALLOCATED: AtomicUsize = AtomicUsize::new(0);
+pub static PEAK: AtomicUsize = AtomicUsize::new(0);
 
 struct Allocator;
 
@@ -93,9 +128,10 @@ static ALLOCATOR: Allocator = Allocator;
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         if TRACES_ALLOCATIONS.load(Relaxed) {
+            let _context = tracegate::context().unit(1);
             message(&layout.size());
         }
-        ALLOCATED.fetch_add(layout.size(), Relaxed);
+        PEAK.fetch_max(ALLOCATED.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
         // SAFETY: the caller's promise is passed on.
         unsafe { System.alloc(layout) }
     }

@@ -1,0 +1,170 @@
+//! The scopes that `context()` opens on a thread.
+//!
+//! Guards can be dropped in any order, and a future takes its scopes along between polls. So each
+//! scope keeps what it sets, and the context that sites read is worked out again after each change.
+
+use super::thread::{context, set_context, with_local};
+use std::cell::RefCell;
+use std::task::Poll;
+use tracegate_core::site::UnitCycle;
+use tracegate_core::site::unit_cycle::shape;
+
+/// More scopes than this are not kept on the stack, so that forgotten guards take little memory.
+const DEEPEST: usize = 4096;
+
+thread_local! {
+    static STACK: RefCell<Stack> = const { RefCell::new(Stack(Vec::new())) };
+}
+
+/// The open scopes, outermost first.
+struct Stack(Vec<Scope>);
+
+struct Scope {
+    id: u64,
+    /// The value of `pushes()` when it was last put on the stack.
+    pushed_at: u64,
+    own: UnitCycle,
+    /// What it sets, and what those around it set.
+    merged: UnitCycle,
+}
+
+/// Changes the stack. That is out of reach in a late destructor, and for an allocator that it calls.
+#[inline]
+fn with_stack<T>(change: impl FnOnce(&mut Stack) -> T) -> Option<T> {
+    STACK.try_with(|stack| Some(change(&mut *stack.try_borrow_mut().ok()?))).ok()?
+}
+
+/// How many scopes this thread has opened or resumed.
+#[inline(always)]
+fn pushes() -> u64 {
+    with_local(|local| local.context_pushes.get())
+}
+
+/// Fills in what `own` lacks from `outer`.
+#[inline]
+fn merge(own: UnitCycle, outer: UnitCycle) -> UnitCycle {
+    const OF_UNIT: u64 = shape::UNIT | shape::NEGATIVE_UNIT;
+    let [with_unit, with_cycle] =
+        [shape::UNIT, shape::CYCLE].map(|bit| if own.shape & bit == 0 { outer } else { own });
+    let shape = with_unit.shape & OF_UNIT | with_cycle.shape & !OF_UNIT;
+    UnitCycle { unit: with_unit.unit, cycle: with_cycle.cycle, shape }
+}
+
+impl Stack {
+    #[inline]
+    fn push(&mut self, id: u64, own: UnitCycle) {
+        let pushed_at = with_local(|local| local.context_pushes.replace(pushes() + 1));
+        self.0.push(Scope { id, pushed_at, own, merged: own });
+        self.merge_from(self.0.len() - 1);
+    }
+
+    #[inline]
+    fn position(&self, id: u64) -> Option<usize> {
+        self.0.iter().rposition(|scope| scope.id == id)
+    }
+
+    /// Works out the context after a change at `position`.
+    #[inline]
+    fn merge_from(&mut self, position: usize) {
+        let (outer, inner) = self.0.split_at_mut(position);
+        let mut merged = outer.last().map_or(UnitCycle::NONE, |scope| scope.merged);
+        for scope in inner {
+            merged = merge(scope.own, merged);
+            scope.merged = merged;
+        }
+        set_context(merged);
+    }
+}
+
+/// An open scope, which ends when this is dropped. It must stay on its thread.
+#[derive(Debug)]
+pub struct ContextScope {
+    /// Without an id the scope is not on the stack, and simply restores `outer`.
+    id: Option<u64>,
+    outer: UnitCycle,
+}
+
+impl ContextScope {
+    #[inline]
+    pub fn open() -> Self {
+        let outer = context();
+        let id = pushes();
+        let pushed =
+            with_stack(|stack| (stack.0.len() < DEEPEST).then(|| stack.push(id, UnitCycle::NONE)));
+        Self { id: pushed.flatten().map(|()| id), outer }
+    }
+
+    /// Changes what the scope sets.
+    #[inline]
+    pub fn edit(&self, edit: impl Fn(UnitCycle) -> UnitCycle) {
+        let edited = self.id.and_then(|id| {
+            with_stack(|stack| {
+                if let Some(position) = stack.position(id) {
+                    stack.0[position].own = edit(stack.0[position].own);
+                    stack.merge_from(position);
+                }
+            })
+        });
+        if edited.is_none() {
+            set_context(edit(context()));
+        }
+    }
+}
+
+impl Drop for ContextScope {
+    #[inline]
+    fn drop(&mut self) {
+        let removed = self.id.and_then(|id| {
+            with_stack(|stack| {
+                // The scope of a future that is cancelled between polls is not here.
+                if let Some(position) = stack.position(id) {
+                    stack.0.remove(position);
+                    stack.merge_from(position);
+                }
+            })
+        });
+        if removed.is_none() {
+            set_context(self.outer);
+        }
+    }
+}
+
+/// The scopes that a future had open when its last poll ended.
+#[derive(Default)]
+#[expect(clippy::box_collection, reason = "every traced future holds this, and few have scopes")]
+pub struct TaskContext(Option<Box<Vec<Scope>>>);
+
+impl TaskContext {
+    /// Runs a poll with the future's scopes on the stack, and takes them off if it is pending.
+    #[inline(always)]
+    pub fn around<T>(&mut self, poll: impl FnOnce() -> Poll<T>) -> Poll<T> {
+        let before = pushes();
+        if self.0.is_some() {
+            self.resume();
+        }
+        let poll = poll();
+        if pushes() != before && poll.is_pending() {
+            self.suspend(before);
+        }
+        poll
+    }
+
+    #[cold]
+    fn resume(&mut self) {
+        if let Some(scopes) = &mut self.0 {
+            with_stack(|stack| scopes.drain(..).for_each(|scope| stack.push(scope.id, scope.own)));
+        }
+    }
+
+    /// Takes off the scopes that were pushed since `pushes()` was `before`.
+    #[cold]
+    fn suspend(&mut self, before: u64) {
+        with_stack(|stack| {
+            let first = stack.0.partition_point(|scope| scope.pushed_at < before);
+            if first < stack.0.len() {
+                self.0.get_or_insert_default().extend(stack.0.drain(first..));
+                stack.merge_from(first);
+            }
+        });
+    }
+}

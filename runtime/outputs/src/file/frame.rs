@@ -1,0 +1,71 @@
+//! The text around the records of a file that is one document.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+
+/// What stands before and after the records. The trailer is written again after each batch, so
+/// the file is complete at every moment in between.
+#[derive(Clone, Copy)]
+pub(crate) struct Frame {
+    pub header: &'static str,
+    /// What each record begins with, and none has inside.
+    pub separator: &'static str,
+    pub trailer: &'static str,
+}
+
+impl Frame {
+    pub(crate) const NONE: Self = Self { header: "", separator: "", trailer: "" };
+
+    #[inline(always)]
+    pub(super) fn is_empty(self) -> bool {
+        self.trailer.is_empty()
+    }
+
+    /// Takes over the header that the file has, if that differs only in its numbers.
+    pub(super) fn adopt_header(&mut self, file: &File) {
+        let Ok(found) = read(file, 0, self.header.len()) else { return };
+        let is_alike = |(a, b): (&u8, u8)| *a == b || a.is_ascii_digit() && b.is_ascii_digit();
+        if found != self.header.as_bytes()
+            && found.len() == self.header.len()
+            && found.iter().zip(self.header.bytes()).all(is_alike)
+        {
+            self.header = String::from_utf8_lossy(&found).into_owned().leak();
+        }
+    }
+
+    /// Moves to the end of the last whole record, and returns that position. Someone else may have
+    /// cut the file short, so whatever is torn is removed, and all of a file without the header.
+    pub(super) fn seek_to_end(self, mut file: &File) -> io::Result<u64> {
+        let length = file.metadata()?.len();
+        let mut end = length.saturating_sub(self.trailer.len() as u64);
+        let has_header = read(file, 0, self.header.len())? == self.header.as_bytes();
+        if !has_header || read(file, end, self.trailer.len())? != self.trailer.as_bytes() {
+            end = if has_header { self.last_separator(file, length)? } else { 0 };
+            file.set_len(end)?;
+        }
+        file.seek(SeekFrom::Start(end))
+    }
+
+    /// Where the last record begins, or else where the header ends.
+    fn last_separator(self, file: &File, length: u64) -> io::Result<u64> {
+        const STEP: usize = 64 << 10;
+        let (first, separator) = (self.header.len() as u64, self.separator.as_bytes());
+        let mut start = length;
+        while start > first {
+            start = start.saturating_sub(STEP as u64).max(first);
+            let bytes = read(file, start, STEP + separator.len())?;
+            if let Some(at) = bytes.windows(separator.len()).rposition(|it| it == separator) {
+                return Ok(start + at as u64);
+            }
+        }
+        Ok(first)
+    }
+}
+
+/// Reads up to `count` bytes from `start`.
+fn read(mut file: &File, start: u64, count: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(count);
+    file.seek(SeekFrom::Start(start))?;
+    file.take(count as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
