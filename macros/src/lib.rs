@@ -33,8 +33,20 @@ pub fn trace_event(arguments: TokenStream, item: TokenStream) -> TokenStream {
     if value::event::is_struct(&item) {
         value::event::attribute(&arguments, &item).into()
     } else {
-        function::attribute(arguments, item).into()
+        function::choose(&arguments, &item).into()
     }
+}
+
+/// `#[trace_event]` puts this on a function that is to have a span.
+#[proc_macro_attribute]
+pub fn traced(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    function::with_span(arguments.into(), item.into()).into()
+}
+
+/// `#[trace_event]` puts this on a function that is to stay as it was written.
+#[proc_macro_attribute]
+pub fn untraced(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    function::without_span(arguments.into(), item.into()).into()
 }
 
 /// `#[trace_event]` puts this on a struct, because a derive sees the fields after `#[cfg]`.

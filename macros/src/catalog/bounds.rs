@@ -3,7 +3,7 @@
 use super::field::Field;
 use super::model::Catalog;
 use super::template::Template;
-use crate::syntax::tokens;
+use crate::syntax::tokens::{self, any_token};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use std::collections::HashSet;
@@ -73,14 +73,5 @@ pub fn borrows(ty: &Type, lifetime: &syn::Lifetime) -> bool {
     any_token(ty.to_token_stream(), &|before, token| {
         before.last().is_some_and(|quote| tokens::is_punct(quote, '\''))
             && matches!(token, TokenTree::Ident(ident) if *ident == lifetime.ident)
-    })
-}
-
-/// Whether `test` holds for a token at any depth, given those before it in its group.
-fn any_token(stream: TokenStream, test: &dyn Fn(&[TokenTree], &TokenTree) -> bool) -> bool {
-    let tokens = tokens::trees(stream);
-    tokens.iter().enumerate().any(|(index, token)| match token {
-        TokenTree::Group(group) => any_token(group.stream(), test),
-        _ => test(&tokens[..index], token),
     })
 }

@@ -5,11 +5,12 @@ use super::model::{Catalog, Kind, Message, Number, Variant};
 use crate::syntax::Errors;
 use quote::ToTokens;
 use std::collections::HashMap;
+use syn::Type;
 
 pub fn catalog(catalog: &Catalog, errors: &mut Errors) {
     let derives_display = catalog.derives_display();
     for variant in &catalog.variants {
-        if derives_display {
+        if derives_display || variant.message.is_some() {
             message(catalog.kind, variant, errors);
         }
         if catalog.kind == Kind::Error {
@@ -54,7 +55,9 @@ fn source(catalog: &Catalog, variant: &Variant, errors: &mut Errors) {
         let name = other.name();
         errors.at(from, format!("`#[from]` cannot fill in the field `{name}`; write `#[source]`"));
     }
-    if catalog.generics.lifetimes().any(|param| bounds::borrows(source.ty, &param.lifetime)) {
+    let is_text = |ty: &&Type| matches!(ty, Type::Path(it) if it.path.is_ident("str"));
+    let ty = source.borrowed().filter(|ty| !is_text(ty)).unwrap_or(source.ty);
+    if catalog.generics.lifetimes().any(|param| bounds::borrows(ty, &param.lifetime)) {
         let advice = "a source cannot borrow, as `Error::source` returns `dyn Error + 'static`; \
                       store an owned error, or name a field that is just data `r#source`";
         errors.at(source.ty, advice);

@@ -6,19 +6,18 @@ use super::model::{Catalog, Kind, Message, Variant};
 use super::table;
 use crate::syntax::ours_at;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 pub fn items(catalog: &Catalog) -> TokenStream {
     let private = catalog.runtime.private();
     let (statics, catalog_impl) = (table::statics(catalog), catalog_impl(catalog));
-    let mut items =
-        quote!(use #private::{AsErrorSource as _, DisplayField as _}; #statics #catalog_impl);
+    let mut items = quote!(use #private::{RefuseSource as _, SourceField as _, DisplayField as _, ForwardHelp as _, UnsizedError as _}; #statics #catalog_impl);
     if catalog.derives_display() {
         items.extend(display_impl(catalog));
     }
     if catalog.kind == Kind::Error {
-        items.extend(error_impl(catalog));
+        items.extend([error_impl(catalog), transparent_impl(catalog).unwrap_or_default()]);
         items.extend(catalog.variants.iter().filter_map(|variant| from_impl(catalog, variant)));
     }
     items
@@ -65,13 +64,18 @@ fn error_impl(catalog: &Catalog) -> TokenStream {
     let body = match_self(catalog, |variant| {
         if let Some(field) = variant.transparent() {
             bounds.require(field.ty, &error);
-            let inner = as_error(field, None);
-            return Some(quote!(#error::source(#inner)));
+            return Some(quote!(#error::source(self.__tracegate_transparent()?)));
         }
         let field = variant.source()?;
-        bounds.require(field.inner_type(), &error);
-        bounds.require(field.inner_type(), &quote!('static));
-        let source = as_error(field, field.optional().map(|_| quote!(.as_ref()?)));
+        let ty = field.borrowed().unwrap_or(field.inner_type());
+        bounds.require(ty, &error);
+        bounds.require(ty, &quote!('static));
+        let (binding, span) = (field.binding_at(field.ty.span()), ours_at(field.ty.span()));
+        let source = match (field.optional(), field.borrowed()) {
+            (Some(_), _) => as_error(catalog, field, quote_spanned!(span=> #binding.as_ref()?)),
+            (_, Some(_)) => as_error(catalog, field, quote_spanned!(span=> *#binding)),
+            _ => as_error(catalog, field, binding),
+        };
         Some(quote!(#option::Some(#source)))
     });
     let header = catalog.impl_header(error.clone(), &bounds);
@@ -82,11 +86,10 @@ fn error_impl(catalog: &Catalog) -> TokenStream {
     }
 }
 
-/// Converts the bound field, after `unwrap`, to a `&dyn Error`.
-fn as_error(field: &Field, unwrap: Option<TokenStream>) -> TokenStream {
-    let span = field.ty.span();
-    let binding = field.binding_at(span);
-    quote_spanned!(ours_at(span)=> #binding #unwrap.as_error_source())
+/// Converts `value`, which refers to the field or to what it holds, to a `&dyn Error`.
+fn as_error(catalog: &Catalog, field: &Field, value: impl ToTokens) -> TokenStream {
+    let private = catalog.runtime.private_at(field.ty.span());
+    quote_spanned!(ours_at(field.ty.span())=> (&&&&#private::Field(#value)).source_field())
 }
 
 fn from_impl(catalog: &Catalog, variant: &Variant) -> Option<TokenStream> {
@@ -120,25 +123,30 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
 
     let mut indices = 0_usize..;
     let entry_body = match_self(catalog, |variant| match variant.forwarded() {
-        Some(field) => Some(forward(catalog, field, "entry")),
+        Some(field) => {
+            let (ty, field) = (field.ty, field.binding());
+            Some(quote!(<#ty as #name>::entry(#field)))
+        }
         None => indices.next().map(|index| quote!(&#entries[#index])),
     });
     let help_body = match_self(catalog, |variant| {
         if let Some(field) = variant.forwarded() {
             bounds.require(field.ty, &name);
-            return Some(forward(catalog, field, "help"));
+            let field = field.binding();
+            return Some(quote!((&#private::Field(#field)).forwarded_help()));
         }
         let help = variant.options.help.as_ref()?;
         bounds.require_formats(help, &variant.fields);
         let arguments = help.format_args(&variant.fields, &private);
         Some(quote!(#option::Some(#private::text_of(#arguments))))
     });
-    let transparent_body = match_self(catalog, |variant| {
-        let field = variant.transparent().filter(|_| catalog.kind == Kind::Error)?;
-        bounds.require(field.ty, &error);
-        let inner = as_error(field, None);
-        Some(quote!(#option::Some(#inner)))
-    });
+    let mut transparent = quote!(#option::None);
+    if catalog.has_transparent_error() {
+        transparent = quote!(self.__tracegate_transparent());
+        for field in catalog.variants.iter().filter_map(Variant::transparent) {
+            bounds.require(field.ty, &error);
+        }
+    }
 
     let header = catalog.impl_header(name, &bounds);
     quote! {
@@ -155,16 +163,33 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
                 #table.lookup(__key)
             }
 
-            fn __transparent(&self) -> #option<&dyn #error> { #transparent_body }
+            fn __transparent(&self) -> #option<&dyn #error> { #transparent }
         }
     }
 }
 
-/// Calls the same method of `Catalog` on the bound field.
-fn forward(catalog: &Catalog, field: &Field, method: &str) -> TokenStream {
-    let (runtime, ty) = (&catalog.runtime, field.ty);
-    let (method, field) = (Ident::new(method, Span::call_site()), field.binding());
-    quote!(<#ty as #runtime::Catalog>::#method(#field))
+/// Writes the method that returns the error inside a `transparent` variant. `Error` and `Catalog`
+/// both call it, so a field that is no error is reported once.
+fn transparent_impl(catalog: &Catalog) -> Option<TokenStream> {
+    let Catalog { ident, generics, runtime, .. } = catalog;
+    let private = runtime.private();
+    let (error, option) =
+        (quote!(#private::core::error::Error), quote!(#private::core::option::Option));
+    let mut bounds = Bounds::new(catalog, &quote!());
+    let body = match_self(catalog, |variant| {
+        let field = variant.transparent()?;
+        bounds.require(field.ty, &error);
+        let inner = as_error(catalog, field, field.binding_at(field.ty.span()));
+        Some(quote!(#option::Some(#inner)))
+    });
+    let (parameters, arguments, clause) = generics.split_for_impl();
+    catalog.has_transparent_error().then(|| {
+        quote! {
+            impl #parameters #ident #arguments #clause {
+                fn __tracegate_transparent(&self) -> #option<&dyn #error> where #bounds { #body }
+            }
+        }
+    })
 }
 
 /// Writes a `match` in which each variant binds its fields and gives `arm`, or else `None`.

@@ -56,6 +56,12 @@ impl<'a> Field<'a> {
         self.optional().unwrap_or(self.ty)
     }
 
+    /// Returns `T` if the field is a `&'a T`. Such a reference can be no source, but a `T` can.
+    pub fn borrowed(&self) -> Option<&'a Type> {
+        let Type::Reference(reference) = self.ty else { return None };
+        reference.lifetime.as_ref().filter(|it| it.ident != "static").map(|_| &*reference.elem)
+    }
+
     pub fn is_backtrace(&self) -> bool {
         last_segment(self.inner_type()).is_some_and(|segment| segment.ident == "Backtrace")
     }

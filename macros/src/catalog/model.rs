@@ -82,11 +82,17 @@ pub enum Message<'a> {
 }
 
 impl Catalog<'_> {
-    /// Whether to write `Display`. An error with no message at all leaves that to its author.
+    /// Whether to write `Display`. An error leaves that to its author if no variant has a text or
+    /// a function, and some variant is not `transparent` either.
     pub fn derives_display(&self) -> bool {
+        let mut messages = self.variants.iter().map(|variant| &variant.message);
         self.kind == Kind::Message
-            || self.variants.is_empty()
-            || self.variants.iter().any(|variant| variant.message.is_some())
+            || messages.clone().all(Option::is_some)
+            || messages.any(|message| !matches!(message, None | Some(Message::Transparent(_))))
+    }
+
+    pub fn has_transparent_error(&self) -> bool {
+        self.kind == Kind::Error && self.variants.iter().any(|it| it.transparent().is_some())
     }
 
     /// Writes the start of an impl of `name`, with `bounds` added to the type's own.

@@ -34,7 +34,11 @@ pub fn statics(catalog: &Catalog) -> TokenStream {
     let prefix = options.prefix.as_ref().map(LitStr::value).unwrap_or_default();
     let retired = options.retired.iter().map(|code| code.value);
     let can_downcast = *kind == Kind::Error && catalog.generics.params.is_empty();
-    let downcast = if can_downcast { downcast(catalog) } else { runtime.optional(None) };
+    let downcast = if can_downcast {
+        quote!(#private::Erased::<#ident>::DOWNCAST)
+    } else {
+        runtime.optional(None)
+    };
     quote! {
         static #entries_ident: [#runtime::catalog::Entry; #count] = [#(#entries),*];
         static #table_ident: #private::CatalogTable = #private::CatalogTable {
@@ -47,27 +51,6 @@ pub fn statics(catalog: &Catalog) -> TokenStream {
         };
         #private::register!(CATALOGS, true, &#table_ident);
     }
-}
-
-/// Writes the function that finds this type behind a `dyn Error`, or `None` if the type is unsized.
-/// Only the compiler knows which it is. It prefers an inherent constant where the bounds hold.
-fn downcast(catalog: &Catalog) -> TokenStream {
-    let Catalog { ident, runtime, .. } = catalog;
-    let (private, name) = (runtime.private(), quote!(#runtime::Catalog));
-    let (option, error) =
-        (quote!(#private::core::option::Option), quote!(#private::core::error::Error));
-    let ty = quote!(#option<for<'a> fn(&'a (dyn #error + 'static)) -> #option<&'a dyn #name>>);
-    quote!({
-        struct __Probe<T: ?#private::core::marker::Sized>(T);
-        #[allow(dead_code)]
-        trait __Unsized { const DOWNCAST: #ty = #option::None; }
-        impl __Unsized for __Probe<#ident> {}
-        #[allow(dead_code)]
-        impl<T: #name + #error + 'static> __Probe<T> {
-            const DOWNCAST: #ty = #option::Some(#private::downcast::<T>);
-        }
-        __Probe::<#ident>::DOWNCAST
-    })
 }
 
 fn entry(catalog: &Catalog, variant: &Variant, number: Option<u32>) -> TokenStream {

@@ -63,7 +63,7 @@ impl Template {
             let (name, field) = (usage.argument(), fields[usage.field].binding_at(span));
             let value = match usage.format_trait {
                 Some("Display") => {
-                    quote_spanned!(ours_at(span)=> (&&&&#private::Field(#field)).display_field())
+                    quote_spanned!(ours_at(span)=> (&&&&&#private::Field(#field)).display_field())
                 }
                 // The binding is a reference, and `{:p}` would print that.
                 Some("Pointer") | None => quote_spanned!(ours_at(span)=> *#field),
@@ -104,12 +104,17 @@ impl Scope<'_> {
         }
         let position = name.parse::<usize>().ok();
         if position.is_some() && self.is_tuple() && self.names.contains(&None) {
+            // A width or a precision is an argument, as it is in thiserror.
+            if format_trait.is_none() && position < Some(self.names.len()) {
+                return Ok(());
+            }
             return Err(format!(
                 "`{{{name}}}` could be a field or an argument; name the arguments, as in \
                  `max = u8::MAX`"
             ));
         }
-        let is_meant = |field: &Field| field.name() == *name || field.binding() == name;
+        let written = position.map_or(name.clone(), |position| position.to_string());
+        let is_meant = |field: &Field| field.name() == written || field.binding() == name;
         if let Some(field) = self.fields.iter().position(is_meant) {
             let usage = Use { field, format_trait };
             if !self.uses.contains(&usage) {
@@ -194,7 +199,11 @@ fn field_access(member: &TokenTree, fields: &[Field]) -> Result<TokenStream> {
     let text = text.trim_start_matches("r#");
     let (name, inner) =
         text.split_once('.').map_or((text, None), |(name, inner)| (name, Some(inner)));
-    let field = fields.iter().find(|field| field.name() == name);
+    let field = fields.iter().find(|field| field.name() == name || field.binding() == name);
+    if field.is_none() && name.starts_with(char::is_uppercase) {
+        // thiserror drops the dot before a constant too.
+        return Ok(member.to_token_stream());
+    }
     let field = field.ok_or_else(|| Error::new(span, no_field(name, fields)))?.binding_at(span);
     let index = inner.and_then(|inner| inner.parse().ok()).map(Literal::usize_unsuffixed);
     let dot = inner.map(|_| quote_spanned!(span=> .));

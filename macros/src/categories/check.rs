@@ -3,7 +3,8 @@
 use super::parse::Subsystem;
 use crate::syntax::{Errors, names};
 use std::collections::HashSet;
-use syn::{Fields, LitStr};
+use syn::{BinOp, Expr, ExprBinary, ExprLit, ExprUnary, Fields, Lit, LitStr, UnOp};
+use tracegate_core::layout::{self, Mistake, MistakeKind};
 
 pub fn subsystem(subsystem: &Subsystem<'_>, errors: &mut Errors) {
     let categories = &subsystem.categories;
@@ -26,11 +27,20 @@ pub fn subsystem(subsystem: &Subsystem<'_>, errors: &mut Errors) {
         }
     }
     not_reserved(&subsystem.name, errors);
+    errors.keep(subsystem.line.as_ref().map_or(Ok(()), layout));
     let mut taken = HashSet::new();
     for category in categories {
         if !matches!(category.variant.fields, Fields::Unit) {
             errors
                 .at(&category.variant.fields, "a category has no fields; put the data in an event");
+        }
+        errors.keep(category.line.as_ref().map_or(Ok(()), layout));
+        if let Some(number) = category.discriminant.and_then(evaluate) {
+            let is_valid =
+                if subsystem.is_ladder { number > 0 } else { (number as u64).is_power_of_two() };
+            if !is_valid {
+                errors.at(category.discriminant, discriminant_rule(subsystem));
+            }
         }
         for name in std::iter::once(&category.name).chain(&category.aliases) {
             not_reserved(name, errors);
@@ -40,6 +50,53 @@ pub fn subsystem(subsystem: &Subsystem<'_>, errors: &mut Errors) {
             }
         }
     }
+}
+
+/// Says what a discriminant must be.
+pub fn discriminant_rule(subsystem: &Subsystem<'_>) -> &'static str {
+    match subsystem.is_ladder {
+        true => "a verbosity threshold is 1 or more",
+        false => {
+            "a category is a single bit, such as 0x40; for levels, write `#[trace(verbosity)]` on the enum"
+        }
+    }
+}
+
+/// Computes a discriminant that is made of literals. Any other is left for the compiler to check.
+fn evaluate(expr: &Expr) -> Option<i128> {
+    match expr {
+        Expr::Lit(ExprLit { lit: Lit::Int(number), .. }) => number.base10_parse().ok(),
+        Expr::Group(inner) => evaluate(&inner.expr),
+        Expr::Paren(inner) => evaluate(&inner.expr),
+        Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => evaluate(expr)?.checked_neg(),
+        Expr::Binary(ExprBinary { left, op, right, .. }) => {
+            let (left, right) = (evaluate(left)?, evaluate(right)?);
+            match op {
+                BinOp::BitOr(_) => Some(left | right),
+                BinOp::Add(_) => left.checked_add(right),
+                // A shift of more than one bit may lose some, depending on the enum's `repr`.
+                BinOp::Shl(_) if left == 1 && (0..64).contains(&right) => Some(1 << right),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+fn layout(line: &LitStr) -> syn::Result<()> {
+    // The parser's pieces borrow the text for ever.
+    let text: &'static str = line.value().leak();
+    let parsed = layout::Parser::new(text).and_then(|mut parser| {
+        while parser.next_piece()?.is_some() {}
+        Ok(())
+    });
+    parsed.map_err(|Mistake { kind, start, end }| {
+        let (mut message, names) = (kind.advice().to_owned(), layout::NAMES.join("} {"));
+        if kind == MistakeKind::UnknownSlot {
+            message += &format!(": `{}`; write one of {{{names}}}", &text[start..end]);
+        }
+        syn::Error::new_spanned(line, message)
+    })
 }
 
 fn not_reserved(name: &LitStr, errors: &mut Errors) {

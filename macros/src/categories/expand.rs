@@ -1,5 +1,6 @@
 //! Writes the impls and statics of an enum of categories.
 
+use super::check::discriminant_rule;
 use super::parse::{Category, Subsystem};
 use crate::syntax::{Runtime, ours_at};
 use proc_macro2::TokenStream;
@@ -17,17 +18,15 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
     let categories =
         if is_castable { &subsystem.categories[..subsystem.categories.len().min(64)] } else { &[] };
 
-    let (mut rows, mut checks, mut variants, mut indices) = (vec![], vec![], vec![], vec![]);
-    for (index, category) in categories.iter().enumerate() {
-        rows.push(row(subsystem, category, index));
-        checks.push(check_discriminant(subsystem, category).filter(|_| is_sound));
-        variants.push(&category.variant.ident);
-        indices.push(index);
-    }
+    let rows = categories.iter().enumerate().map(|(index, it)| row(subsystem, it, index, is_sound));
+    let checks = categories.iter().filter(|_| is_sound).map(|it| check_discriminant(subsystem, it));
+    let (indices, variants): (Vec<_>, Vec<_>) =
+        categories.iter().map(|it| &it.variant.ident).enumerate().unzip();
     let count = categories.len();
     let others = (!is_sound).then(|| quote!(#[allow(unreachable_patterns)] _ => 0,));
     let env = subsystem.runtime.optional(subsystem.env.as_ref().map(|env| quote!(#env)));
-    let (keep, line) = (subsystem.keep.iter(), layout(subsystem, subsystem.line.as_ref()));
+    let (keep, line) =
+        (subsystem.keep.iter(), layout(subsystem, subsystem.line.as_ref().filter(|_| is_sound)));
 
     quote! {
         #[allow(deprecated)]
@@ -96,20 +95,25 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
     }
 }
 
-fn row(subsystem: &Subsystem<'_>, category: &Category<'_>, index: usize) -> TokenStream {
+fn row(
+    subsystem: &Subsystem<'_>,
+    category: &Category<'_>,
+    index: usize,
+    is_sound: bool,
+) -> TokenStream {
     let Category { name, aliases, help, is_default, .. } = category;
     let (rt, variant) = (subsystem.runtime.private(), &category.variant.ident);
     let discriminant = quote!(Self::#variant as #rt::core::primitive::u64);
-    let (by_position, rung) = (1_u64 << index, index as u64 + 1);
+    let (by_position, level) = (1_u64 << index, index as u64 + 1);
     let (bit, number) = match (subsystem.is_ladder, category.discriminant) {
         (false, Some(_)) => (discriminant.clone(), discriminant.clone()),
         (false, None) => (quote!(#by_position), quote!(#by_position)),
         (true, Some(_)) => (quote!(#by_position), discriminant.clone()),
-        (true, None) => (quote!(#by_position), quote!(#rung)),
+        (true, None) => (quote!(#by_position), quote!(#level)),
     };
     let (label, keep) = (category.label.as_ref().unwrap_or(name), category.keep.iter());
     let severity = category.severity.as_ref().map_or(quote!(Debug), |severity| quote!(#severity));
-    let line = layout(subsystem, category.line.as_ref());
+    let line = layout(subsystem, category.line.as_ref().filter(|_| is_sound));
     quote! {
         #rt::Category {
             name: #name,
@@ -127,23 +131,16 @@ fn row(subsystem: &Subsystem<'_>, category: &Category<'_>, index: usize) -> Toke
     }
 }
 
-/// A discriminant can be any constant expression, so only the compiler can check it.
+/// Has the compiler check a discriminant, which can be any constant expression.
 fn check_discriminant(subsystem: &Subsystem<'_>, category: &Category<'_>) -> Option<TokenStream> {
     let span = category.discriminant?.span();
     let (rt, ident, variant) =
         (subsystem.runtime.private_at(span), subsystem.ident, &category.variant.ident);
-    let (test, message) = if subsystem.is_ladder {
-        (
-            quote!(#ident::#variant as #rt::core::primitive::i128 > 0),
-            "a verbosity threshold is 1 or more",
-        )
-    } else {
-        let test = quote!((#ident::#variant as #rt::core::primitive::u64).is_power_of_two());
-        (
-            test,
-            "a category is a single bit, such as 0x40; for levels, write `#[trace(verbosity)]` on the enum",
-        )
+    let test = match subsystem.is_ladder {
+        true => quote!(#ident::#variant as #rt::core::primitive::i128 > 0),
+        false => quote!((#ident::#variant as #rt::core::primitive::u64).is_power_of_two()),
     };
+    let message = discriminant_rule(subsystem);
     Some(quote_spanned!(ours_at(span)=> const _: () = #rt::require(#test, #message);))
 }
 

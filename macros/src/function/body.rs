@@ -1,37 +1,53 @@
-//! Changes a function's body as little as it can.
+//! Places a function's body in generated code, and asks what little must be known of it.
 
 use super::parse::braces;
 use crate::syntax::fragments::parenthesize;
-use crate::syntax::tokens::{flatten, inside, is_word, take_until, trees, with_contents};
+use crate::syntax::tokens::{
+    any_token, flatten, inside, is_punct, is_word, macro_name, trees, with_contents,
+};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Item, ItemMacro};
+use syn::{Attribute, Lifetime};
 
-/// Returns the block's inner attributes, and the rest of it with `statement` first. The statement
-/// goes after any items at the top, or clippy would find them out of place.
-pub fn with_first(block: &Group, statement: &TokenStream) -> (Vec<Attribute>, TokenStream) {
-    let split = |input: ParseStream| {
-        let (attributes, mut items, ahead) = (Attribute::parse_inner(input)?, vec![], input.fork());
-        while ahead
-            .parse()
-            .is_ok_and(|it| !matches!(it, Item::Macro(ItemMacro { ident: None, .. })))
-        {
-            items.extend(take_until(input, &ahead));
+/// The macros of the standard library and of tracegate, which neither return nor await.
+const PLAIN_MACROS: &str = "assert assert_eq assert_ne cfg concat dbg debug_assert debug_assert_eq \
+    debug_assert_ne emit enabled env eprint eprintln file format format_args line matches output \
+    panic print println span stringify todo trace unimplemented unreachable vec write writeln";
+
+/// Returns the block's inner attributes, and the rest of it as an expression.
+///
+/// The body keeps a block of its own, so its items are out of the options' sight. The label keeps
+/// the lint about needless braces away.
+pub fn nested(block: &Group) -> (TokenStream, TokenStream) {
+    // The label becomes part of the block's span, which must keep the user's edition.
+    let label = Lifetime::new("'_body", block.span_open());
+    let split = |input: ParseStream| Ok((Attribute::parse_inner(input)?, trees(input.parse()?)));
+    match split.parse2(block.stream()) {
+        Ok((attributes, rest)) if !attributes.is_empty() => {
+            let block = with_contents(block, parenthesize(&rest));
+            (quote!(#(#attributes)*), quote!(#label: #block))
         }
-        Ok((attributes, items, trees(input.parse()?)))
-    };
-    let Ok((attributes, items, rest)) = split.parse2(block.stream()) else {
-        return (Vec::new(), quote!(#statement #block));
-    };
-    // Only tokens that were never taken apart keep all that a `macro_rules!` fragment means.
-    let has_fragments = items.iter().chain(&rest).any(|it| inside(it, Delimiter::None).is_some());
-    let (before, after) = match (has_fragments && attributes.is_empty(), items.is_empty()) {
-        (true, true) => (TokenStream::new(), block.stream()),
-        (true, false) => (TokenStream::new(), quote!(#block)),
-        (false, _) => (parenthesize(&items), parenthesize(&rest)),
-    };
-    (attributes, quote!(#before #statement #after))
+        // Only tokens that were never taken apart keep all that a `macro_rules!` fragment means.
+        _ => (TokenStream::new(), quote!(#label: #block)),
+    }
+}
+
+/// Returns a block that runs `statements` and then `block`.
+pub fn preceded(statements: &TokenStream, block: &Group) -> Group {
+    let (attributes, body) = nested(block);
+    with_contents(block, quote!(#attributes #statements #body))
+}
+
+/// Whether `code` may return from the function around it, or suspend it.
+pub fn may_leave(code: TokenStream) -> bool {
+    any_token(code, &|before, token| {
+        let is_plain = |name: &syn::Ident| PLAIN_MACROS.split(' ').any(|plain| name == plain);
+        is_punct(token, '?')
+            || is_word(token, "return")
+            || is_word(token, "await")
+            || macro_name(before, token).is_some_and(|name| !is_plain(name))
+    })
 }
 
 /// A body that ends in `Box::pin(async move { … })`, as those from async-trait do.
@@ -39,6 +55,8 @@ pub struct Boxed {
     body: Group,
     before: Vec<TokenTree>,
     parentheses: Group,
+    /// The words `async move`.
+    pub keywords: TokenStream,
     pub block: Group,
 }
 
@@ -56,7 +74,13 @@ impl Boxed {
             && is_word(first, "async")
             && is_word(second, "move");
         let (block, parentheses) = (braces(block).filter(|_| is_boxed)?, parentheses.clone());
-        Some(Self { body: body.clone(), before: before.to_vec(), parentheses, block })
+        Some(Self {
+            body: body.clone(),
+            before: before.to_vec(),
+            parentheses,
+            keywords: quote!(#first #second),
+            block,
+        })
     }
 
     /// Returns the body with another argument for `Box::pin`.

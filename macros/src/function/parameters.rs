@@ -1,8 +1,7 @@
 //! Moves a function's parameters into a closure or an async block, so that they drop when and in
 //! the order that they would have.
 
-use crate::syntax::ours_at;
-use crate::syntax::tokens::{is_punct, is_word, trees, with_contents};
+use crate::syntax::tokens::{is_punct, is_word, mentions, trees, with_contents};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, FnArg, Ident, Pat, PatIdent, PatType, parse_quote};
@@ -13,6 +12,8 @@ pub struct Parameter<'a> {
     pattern: TokenStream,
     /// The variables that the pattern binds.
     names: Vec<Ident>,
+    /// Those of them that the options use.
+    recorded: Vec<Ident>,
     /// The name that the signature gives the parameter once the body has moved.
     outer: Ident,
     shape: Shape,
@@ -22,64 +23,37 @@ pub struct Parameter<'a> {
 enum Shape {
     Receiver,
     Name,
-    /// The name begins with `_`, which clippy likes to see neither used nor idly bound.
-    Unused,
     Pattern,
 }
 
 impl<'a> Parameter<'a> {
-    pub fn new((index, written): (usize, &'a FnArg)) -> Self {
-        let PatType { attrs: attributes, pat, .. } = match written {
-            FnArg::Typed(typed) => typed,
-            FnArg::Receiver(receiver) => {
-                let outer = Ident::from(receiver.self_token);
-                let (attributes, names) = (&receiver.attrs, vec![outer.clone()]);
-                return Self {
-                    written,
-                    attributes,
-                    pattern: quote!(),
-                    names,
-                    outer,
-                    shape: Shape::Receiver,
-                };
+    /// `options` is the code that the span evaluates when it begins.
+    pub fn new(written: &'a FnArg, index: usize, options: &TokenStream) -> Self {
+        let (attributes, pattern, names, name) = match written {
+            FnArg::Receiver(it) => (&it.attrs, quote!(), Vec::new(), Some(it.self_token.into())),
+            FnArg::Typed(it) => {
+                (&it.attrs, it.pat.to_token_stream(), bindings(&it.pat), variable(it, options))
             }
         };
-        let names = bindings(pat);
-        let (outer, shape) = match (&**pat, &names[..]) {
-            (Pat::Ident(PatIdent { by_ref: None, subpat: None, .. }), [name]) => {
-                match name.to_string() {
-                    text if text.starts_with('_') => {
-                        (Ident::new(&text, ours_at(name.span())), Shape::Unused)
-                    }
-                    _ => (name.clone(), Shape::Name),
-                }
-            }
-            _ => (format_ident!("__tracegate_argument{index}"), Shape::Pattern),
+        let shape = match (written, &name) {
+            (FnArg::Receiver(_), _) => Shape::Receiver,
+            (_, Some(_)) => Shape::Name,
+            (_, None) => Shape::Pattern,
         };
-        Self { written, attributes, pattern: pat.to_token_stream(), names, outer, shape }
+        let outer = name.unwrap_or_else(|| format_ident!("__tracegate_argument{index}"));
+        let recorded = names.iter().filter(|name| names_variable(options, name)).cloned().collect();
+        Self { written, attributes, pattern, names, recorded, outer, shape }
     }
 
-    /// Writes a statement that makes a closure or an async block capture what the parameter binds.
-    pub fn mention(&self) -> TokenStream {
-        let (cfgs, names) = (self.cfgs(), &self.names);
-        quote!(#(#cfgs)* let _ = (#(&#names,)*);)
-    }
-
+    /// Returns the parameter's `#[cfg]` attributes.
     fn cfgs(&self) -> Vec<Attribute> {
         self.attributes.iter().filter(|it| it.path().is_ident("cfg")).cloned().collect()
     }
 
     /// Returns the conditions that a field inherits if `value` names this parameter.
     pub fn cfgs_for(&self, value: &TokenStream) -> Vec<Attribute> {
-        if self.shape != Shape::Receiver && self.is_named_in(value) {
-            self.cfgs()
-        } else {
-            Vec::new()
-        }
-    }
-
-    fn is_named_in(&self, code: &TokenStream) -> bool {
-        self.names.iter().any(|name| names_variable(code, name))
+        let is_named = self.names.iter().any(|name| names_variable(value, name));
+        if is_named { self.cfgs() } else { Vec::new() }
     }
 
     /// Returns the parameter as it stands in the signature once the body has moved.
@@ -98,53 +72,108 @@ impl<'a> Parameter<'a> {
         self.attributes.iter().filter(|it| !it.path().is_ident("expect"))
     }
 
-    /// Lets the span's options, whose tokens are `used`, see the names in a pattern.
-    pub fn borrow_for_options(&self, used: &TokenStream) -> Option<TokenStream> {
-        if matches!(self.shape, Shape::Receiver | Shape::Name) || !self.is_named_in(used) {
+    /// Writes a statement that makes a closure or an async block capture the whole parameter.
+    pub fn capture(&self) -> TokenStream {
+        let (cfgs, outer) = (self.cfgs(), &self.outer);
+        quote!(#(#cfgs)* let _ = &#outer;)
+    }
+
+    /// Writes a statement that captures what the parameter binds, while it is still in the signature.
+    pub fn capture_bindings(&self) -> TokenStream {
+        let (cfgs, names) = (self.cfgs(), &self.names);
+        match self.shape {
+            Shape::Pattern => quote!(#(#cfgs)* let _ = (#(&#names,)*);),
+            _ => self.capture(),
+        }
+    }
+
+    /// Whether the type is like `impl Iterator<Item = &u8>`, which only an `async fn` may take.
+    pub fn needs_async(&self) -> bool {
+        matches!(self.written, FnArg::Typed(it) if elides_inside_impl(it.ty.to_token_stream(), false))
+    }
+
+    /// Writes the statements that let the span's options see the names in a pattern.
+    pub fn borrow_for_options(&self) -> Option<TokenStream> {
+        if self.shape != Shape::Pattern || self.recorded.is_empty() {
             return None;
         }
-        let (attributes, outer, pattern) =
-            (self.lasting_attributes(), &self.outer, self.pattern.clone());
-        let (borrow, pattern) = if is_punct(&trees(pattern.clone())[0], '&') {
-            (None, pattern)
+        let (attributes, outer) = (self.lasting_attributes(), &self.outer);
+        let (borrow, pattern) = if is_punct(&trees(self.pattern.clone())[0], '&') {
+            (None, self.pattern.clone())
         } else {
-            (Some(quote!(&)), by_reference(pattern))
+            (Some(quote!(&)), by_reference(self.pattern.clone()))
         };
-        let mention = self.mention();
-        Some(quote!(#(#attributes)* let #pattern = #borrow #outer; #mention))
+        let uses = self.mark_used(&self.names);
+        Some(quote!(#(#attributes)* let #pattern = #borrow #outer; #uses))
+    }
+
+    /// Writes statements that give the options those same references while the pattern is still
+    /// in the signature.
+    pub fn reborrow(&self) -> TokenStream {
+        let is_copied = self.pattern.to_string().starts_with('&');
+        let names = self.recorded.iter().filter(|_| self.shape == Shape::Pattern && !is_copied);
+        let cfgs = self.cfgs();
+        names.map(|name| quote!(#(#cfgs)* let #name = &#name;)).collect()
     }
 
     /// Writes the statements that take the parameter over inside the closure or the future.
-    pub fn rebinding(&self, used: &TokenStream, rt: &TokenStream) -> TokenStream {
-        let Self { attributes, outer, pattern, names, .. } = self;
-        let lasting: Vec<_> = self.lasting_attributes().collect();
+    pub fn rebinding(&self) -> TokenStream {
+        let Self { attributes, outer, pattern, .. } = self;
         // A parameter that only the span records is not unused.
-        let recorded = names
-            .iter()
-            .filter(|name| !name.to_string().starts_with('_') && names_variable(used, name));
-        let uses = recorded.map(|name| quote!(#(#lasting)* let _ = &#name;));
+        let (lasting, uses) = (self.lasting_attributes(), self.mark_used(&self.recorded));
         match self.shape {
-            Shape::Receiver => quote!(let _ = &#outer;),
-            Shape::Name => quote!(#(#attributes)* let #pattern = #outer; #(#uses)*),
-            Shape::Unused => {
-                quote!(#(#attributes)* let #pattern = #rt::core::convert::identity(#outer);)
-            }
+            Shape::Receiver => self.capture(),
+            Shape::Name => quote!(#(#attributes)* let #pattern = #outer; #uses),
             Shape::Pattern => quote! {
                 #(#lasting)* let mut #outer = #outer;
                 #(#attributes)* let #pattern = #outer;
-                #(#uses)*
+                #uses
             },
         }
     }
+
+    /// Mentions `names` without borrowing them, since a future stores whatever is borrowed.
+    fn mark_used(&self, names: &[Ident]) -> Option<TokenStream> {
+        let cfgs = self.cfgs();
+        (!names.is_empty()).then(|| quote!(#(#cfgs)* let () = if false { #(let _ = #names;)* };))
+    }
 }
 
-/// Returns the variables that a pattern binds. A capitalised name is taken for a unit struct.
+/// Returns the parameter's name, if its pattern is just that. A capitalised one may be a unit
+/// struct, so it counts only if the options use it and the type is called otherwise.
+fn variable(parameter: &PatType, options: &TokenStream) -> Option<Ident> {
+    let Pat::Ident(PatIdent { by_ref: None, subpat: None, ident, .. }) = &*parameter.pat else {
+        return None;
+    };
+    let is_variable = !ident.to_string().starts_with(char::is_uppercase)
+        || names_variable(options, ident) && !mentions(parameter.ty.to_token_stream(), ident);
+    is_variable.then(|| ident.clone())
+}
+
+fn elides_inside_impl(ty: TokenStream, mut is_inside: bool) -> bool {
+    let tokens = trees(ty);
+    tokens.iter().enumerate().any(|(at, token)| {
+        let (before, after) = (tokens[..at].last(), tokens.get(at + 1));
+        is_inside |= is_word(token, "impl");
+        let is_callable = |it: &TokenTree| it.to_string().contains("Fn") || is_word(it, "fn");
+        match token {
+            // The parameters of `Fn(&str)` have lifetimes of their own.
+            TokenTree::Group(it) => {
+                !before.is_some_and(is_callable) && elides_inside_impl(it.stream(), is_inside)
+            }
+            _ if is_punct(token, '&') => is_inside && !after.is_some_and(|it| is_punct(it, '\'')),
+            _ => is_inside && is_word(token, "_"),
+        }
+    })
+}
+
+/// Returns the names that a pattern binds. A unit struct looks the same, and is among them.
 fn bindings(pattern: &Pat) -> Vec<Ident> {
     match pattern {
-        Pat::Ident(PatIdent { ident, subpat, .. }) => {
-            let own = (!ident.to_string().starts_with(char::is_uppercase)).then(|| ident.clone());
-            own.into_iter().chain(subpat.iter().flat_map(|(_, inner)| bindings(inner))).collect()
-        }
+        Pat::Ident(PatIdent { ident, subpat, .. }) => [ident.clone()]
+            .into_iter()
+            .chain(subpat.iter().flat_map(|(_, inner)| bindings(inner)))
+            .collect(),
         Pat::Or(or) => or.cases.iter().take(1).flat_map(bindings).collect(),
         Pat::Paren(inner) => bindings(&inner.pat),
         Pat::Reference(inner) => bindings(&inner.pat),

@@ -1,16 +1,14 @@
 //! Parses a function or an `impl` block. Bodies stay tokens, so a half-typed one passes through
 //! and the editor keeps working.
 
-use crate::site::options::Options;
-use crate::syntax::tokens::{is_word, mentions, split_commas, take_until, ungroup};
+use crate::syntax::tokens::{take_until, ungroup};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
-use syn::{
-    Attribute, Ident, ImplItem, Meta, Result, ReturnType, Signature, Token, Type, Visibility,
-};
+use syn::{Attribute, ImplItem, Result, Signature, Token, Visibility};
 
 /// The attributes and the signature of a function.
+#[derive(Clone)]
 pub struct Header {
     pub attrs: Vec<Attribute>,
     /// The visibility, and `default` if it is there.
@@ -65,42 +63,16 @@ pub fn impl_items(input: ParseStream) -> Result<(Vec<Attribute>, Vec<Vec<TokenTr
     Ok((attrs, items))
 }
 
-impl Function {
-    /// Whether the function has the attribute `name`, directly or inside a `cfg_attr`.
-    pub fn has_attribute(&self, name: &str) -> bool {
-        self.header.attrs.iter().any(|attr| match &attr.meta {
-            Meta::List(list) if list.path.is_ident("cfg_attr") => {
-                let conditional = split_commas(list.tokens.clone()).into_iter().skip(1);
-                conditional.flatten().any(|token| is_word(&token, name))
-            }
-            meta => meta.path().segments.last().is_some_and(|last| last.ident == name),
-        })
+impl ToTokens for Header {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Self { attrs, qualifiers, signature } = self;
+        tokens.extend(quote!(#(#attrs)* #qualifiers #signature));
     }
+}
 
-    fn return_type(&self) -> Option<&Type> {
-        let ReturnType::Type(_, ty) = &self.header.signature.output else { return None };
-        let mut ty = &**ty;
-        while let Type::Group(group) = ty {
-            ty = &group.elem;
-        }
-        Some(ty)
-    }
-
-    pub fn never_returns(&self) -> bool {
-        matches!(self.return_type(), Some(Type::Never(_)))
-    }
-
-    /// Returns the option, `ret` or `err`, that makes the span record the result. On a whole block,
-    /// `err` passes over a function that plainly cannot fail.
-    pub fn result_option<'a>(&self, options: &'a Options, in_block: bool) -> Option<&'a Ident> {
-        let cannot_fail = matches!(self.return_type(), None | Some(Type::ImplTrait(_)));
-        let err = options.err.as_ref().filter(|_| !(in_block && cannot_fail));
-        options.ret.as_ref().or(err).filter(|_| !self.never_returns())
-    }
-
-    /// Whether async-trait wrote the function, which the lifetime that it adds gives away.
-    pub fn is_from_async_trait(&self) -> bool {
-        let Signature { ident, output, .. } = &self.header.signature;
-        mentions(output.to_token_stream(), &Ident::new("async_trait", ident.span()))
+impl ToTokens for Function {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.header.to_tokens(tokens);
+        self.body.to_tokens(tokens);
     }
 }

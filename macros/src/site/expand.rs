@@ -23,11 +23,7 @@ pub(super) fn call(call: &Call, runtime: &Runtime) -> TokenStream {
         }
         Macro::Output | Macro::Error | Macro::Report => {
             let kind = if *which == Macro::Output { quote!(Output) } else { quote!(Error) };
-            let category_set = options
-                .category_set
-                .0
-                .first()
-                .map_or(quote!(#rt::ALWAYS), |it| quote!(#rt::always_in::<#it>()));
+            let category_set = options.category_set.expand_subsystem(runtime);
             let send = match which {
                 Macro::Report => {
                     quote!(#rt::report(&__tracegate_hit, #rt::error_view!(&(#subject))))
@@ -127,13 +123,18 @@ pub fn span(
             quote!(if #may_be_on { #rt::enter_without_options(&__TRACEGATE_SITE) } else { #off }),
         );
     }
-    let elapsed = runtime.optional(options.elapsed.clone());
+    (quote!(#site;), span_guard(&site_hit(runtime), options, runtime))
+}
+
+/// Writes the expression that evaluates a span's options if there is a `hit`, and begins the span.
+pub fn span_guard(hit: &TokenStream, options: &Options, runtime: &Runtime) -> TokenStream {
+    let (rt, elapsed) = (runtime.private(), runtime.optional(options.elapsed.clone()));
     let enter = fields::expand(
-        &all_fields,
+        &options.all_fields(),
         runtime,
         |fields| quote!(#rt::enter(&__tracegate_hit, &#fields, #elapsed)),
     );
-    (quote!(#site;), gated(&site_hit(runtime), options, &enter, &off, runtime))
+    gated(hit, options, &enter, &quote!(#rt::no_span()), runtime)
 }
 
 fn site_hit(runtime: &Runtime) -> TokenStream {
@@ -150,10 +151,12 @@ fn gated(
     runtime: &Runtime,
 ) -> TokenStream {
     let (rt, passes) = (runtime.private(), passes(options, runtime));
+    // A `match` would hide endless recursion from the compiler's lint.
     quote! {
-        match #hit {
-            #rt::core::option::Option::Some(mut __tracegate_hit) => if #passes { #on } else { #off },
-            #rt::core::option::Option::None => { #off }
+        if let #rt::core::option::Option::Some(mut __tracegate_hit) = #hit {
+            if #passes { #on } else { #off }
+        } else {
+            #off
         }
     }
 }

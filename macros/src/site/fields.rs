@@ -116,6 +116,7 @@ pub fn expand(
     quote! {
         use #rt as __tracegate_runtime;
         struct __TracegateFields<#(#types),*>(#(#types),*);
+        #[automatically_derived]
         impl<#(#types: #rt::TraceValue),*> #rt::TraceValue for __TracegateFields<#(#types),*> { #body }
         match (#(#borrows,)*) {
             (#(#variables,)*) => { #(#wrappings)* #then }

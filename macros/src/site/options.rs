@@ -59,6 +59,16 @@ impl Options {
         self.fields.iter_mut().chain(&mut self.sums)
     }
 
+    /// Whether any option holds a path or an expression of the user's.
+    pub fn has_code(&self) -> bool {
+        let Self { category_set, unit, cycle, fields, sums, .. } = self;
+        !category_set.0.is_empty()
+            || unit.is_some()
+            || cycle.is_some()
+            || fields.is_some()
+            || sums.is_some()
+    }
+
     /// Returns the user's code that a span evaluates when it begins.
     pub fn expressions(&self) -> TokenStream {
         let (Self { unit, cycle, .. }, fields) = (self, self.all_fields());

@@ -38,6 +38,22 @@ impl CategorySet {
         let (rt, paths) = (runtime.private_at(first.span()), &self.0);
         quote_spanned!(ours_at(first.span())=> #rt::category_set(&[#(#paths),*], &[#(#paths as _),*]))
     }
+
+    /// Writes the set of a site that always prints. Its one path, if it has one, is a subsystem.
+    pub fn expand_subsystem(&self, runtime: &Runtime) -> TokenStream {
+        let rt = runtime.private();
+        let Some(path) = self.0.first() else { return quote!(#rt::ALWAYS) };
+        let parent = path.segments.iter().rev().nth(1);
+        if parent.is_none_or(|parent| is_lower_case(&parent.ident)) {
+            return quote!(#rt::always_in::<#path>());
+        }
+        // This is most likely a variant. The runtime's `subsystem_path.rs` explains the test.
+        let rt = runtime.private_at(path.span());
+        quote_spanned!(ours_at(path.span())=> {
+            use {#path as char, #rt::TypeOf as _};
+            #rt::always_of(char::__TRACEGATE_TYPE)
+        })
+    }
 }
 
 fn is_lower_case(word: &syn::Ident) -> bool {

@@ -4,6 +4,7 @@
 //! still reaches the compiler, which has the better message for it.
 
 use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Expr, Ident, LitStr, Result, Token};
 
@@ -53,13 +54,27 @@ pub fn split_name(tokens: &[TokenTree]) -> (Option<Ident>, &[TokenTree]) {
     }
 }
 
+/// Whether `test` holds for a token at any depth, given those before it in its group.
+pub fn any_token(stream: TokenStream, test: &dyn Fn(&[TokenTree], &TokenTree) -> bool) -> bool {
+    let tokens = trees(stream);
+    tokens.iter().enumerate().any(|(index, token)| {
+        test(&tokens[..index], token)
+            || matches!(token, TokenTree::Group(it) if any_token(it.stream(), test))
+    })
+}
+
+/// Returns the name of the macro whose arguments `token` is, given the tokens `before` it.
+pub fn macro_name<'a>(before: &'a [TokenTree], token: &TokenTree) -> Option<&'a Ident> {
+    let ([.., TokenTree::Ident(name), bang], TokenTree::Group(_)) = (before, token) else {
+        return None;
+    };
+    // In `if !(…)`, the word is a keyword, which syn refuses as a name.
+    (is_punct(bang, '!') && syn::parse2::<Ident>(name.to_token_stream()).is_ok()).then_some(name)
+}
+
 /// Whether `word` occurs in `tokens`, at any depth.
 pub fn mentions(tokens: TokenStream, word: &Ident) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Group(group) => mentions(group.stream(), word),
-        TokenTree::Ident(ident) => ident == *word,
-        _ => false,
-    })
+    any_token(tokens, &|_, token| matches!(token, TokenTree::Ident(ident) if ident == word))
 }
 
 /// Returns the contents of `token`, if it is a group with this delimiter.

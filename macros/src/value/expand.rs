@@ -33,9 +33,13 @@ pub fn structure(model: &Structure<'_>, is_event: bool, runtime: &Runtime) -> To
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let checks = checks(model, runtime);
     quote! {
-        #[automatically_derived]
         #[allow(deprecated)]
-        impl #parameters #rt::TraceValue for #ident #arguments #bounds { #items }
+        const _: () = {
+            use #rt::fields::{IsInteger as _, IsRecordable as _, IsUnfit as _};
+
+            #[automatically_derived]
+            impl #parameters #rt::TraceValue for #ident #arguments #bounds { #items }
+        };
         #checks
     }
 }
@@ -50,24 +54,30 @@ fn member(field: &Field<'_>, model: &Structure<'_>, runtime: &Runtime) -> Member
     } else {
         quote_spanned!(span=> self.#member)
     };
+    // The type is never repeated, or an unknown name in it would be reported again.
+    // The closure reaches from its first token to its last, so that an error underlines it all.
+    let end = ty.to_token_stream().into_iter().last().map_or(span, |last| ours_at(last.span()));
+    let address = quote_spanned!(end=> { &raw const __it.#member });
+    let pointer = quote_spanned!(span=> |__it: &Self| #address);
+    let pointer = quote_spanned!(end=> (#pointer));
+    let probe = quote_spanned!(span=> (&#rt::fields::FieldProbe(&#place)));
     let named = |kind: TokenStream, names: &syn::Type| {
-        let schema = quote_spanned!(span=> &#rt::Type::#kind(<#ty as #rt::Integer>::INT, <#names as #rt::Symbols>::NAMES));
-        (schema, quote_spanned!(span=> <#ty as #rt::Integer>::put(self.#member, #out)))
+        let schema = quote_spanned!(span=> &#rt::Type::#kind(#rt::fields::int_of #pointer, <#names as #rt::Symbols>::NAMES));
+        (schema, quote_spanned!(span=> #probe.__tracegate_put(#out)))
     };
     let formatted = |adapter: TokenStream| {
         let encode = quote_spanned!(span=> #rt::TraceValue::encode(&#rt::#adapter(&#place), #out));
         (quote!(&#rt::Type::Text), encode)
     };
     let (schema, encode) = match &field.encoding {
-        Encoding::Stored | Encoding::Hex => {
-            let how = if is_generic(field, model) {
-                quote_spanned!(span=> TraceValue)
-            } else {
-                quote_spanned!(span=> Recordable<_>)
-            };
-            let ty = quote_spanned!(span=> <#ty as #rt::#how>);
-            (quote_spanned!(span=> #ty::TYPE), quote_spanned!(span=> #ty::encode(&#place, #out)))
-        }
+        Encoding::Stored | Encoding::Hex if is_generic(field, model) => (
+            quote_spanned!(span=> <#ty as #rt::TraceValue>::TYPE),
+            quote_spanned!(span=> #rt::TraceValue::encode(&#place, #out)),
+        ),
+        Encoding::Stored | Encoding::Hex => (
+            quote_spanned!(span=> #rt::fields::schema_of #pointer),
+            quote_spanned!(span=> #probe.__tracegate_encode(#out)),
+        ),
         Encoding::Symbolic(names) => named(quote!(Symbol), names),
         Encoding::Flags(names) => named(quote!(Flags), names),
         Encoding::Debug => formatted(quote!(Debugged)),

@@ -1,8 +1,10 @@
 //! How derived code prints a field, or treats it as a source, without knowing its type.
 
+use crate::catalog::Catalog;
 use alloc::string::String;
 use core::error::Error;
 use core::fmt::{Display, Write};
+use core::ops::Deref;
 use core::panic::UnwindSafe;
 #[cfg(feature = "std")]
 use std::path::{self, Path};
@@ -15,7 +17,7 @@ pub fn text_of(value: impl Display) -> String {
     text
 }
 
-/// Called as a method, so that auto-deref reaches into `Box<dyn Error>` and `anyhow::Error`.
+/// An error, sized or not.
 #[doc(hidden)]
 pub trait AsErrorSource<'a> {
     fn as_error_source(&self) -> &(dyn Error + 'a);
@@ -45,11 +47,63 @@ already_erased!(
     dyn Error + Send + Sync + UnwindSafe + 'object
 );
 
-/// A field in a `{}` placeholder.
+/// A field of a catalog. Method lookup chooses what to do with it by its type.
 #[doc(hidden)]
 pub struct Field<'a, T: ?Sized>(pub &'a T);
 
-/// Called on `&&&&Field`: of the impls whose bounds hold, the one with the most `&` is chosen.
+/// Gives a field as a source, when called on `&&&&Field`. The impl with the most `&` whose bounds
+/// hold is chosen, so this reaches through as few pointers as it can, and at most three.
+#[doc(hidden)]
+pub trait SourceField<'a, 'error> {
+    fn source_field(self) -> &'a (dyn Error + 'error);
+}
+
+macro_rules! source_behind {
+    ($($receiver:ty, [$($bound:tt)*], [$($stars:tt)*];)*) => {$(
+        impl<'a, 'error, T: $($bound)* + ?Sized> SourceField<'a, 'error> for $receiver {
+            fn source_field(self) -> &'a (dyn Error + 'error) {
+                ($($stars)* self.0).as_error_source()
+            }
+        }
+    )*};
+}
+
+source_behind! {
+    &&&&Field<'a, T>, [AsErrorSource<'error>], [*];
+    &&&Field<'a, T>, [Deref<Target: AsErrorSource<'error>>], [**];
+    &&Field<'a, T>, [Deref<Target: Deref<Target: AsErrorSource<'error>>>], [***];
+    &Field<'a, T>, [Deref<Target: Deref<Target: Deref<Target: AsErrorSource<'error>>>>], [****];
+}
+
+/// The last resort of that lookup, which is there for its error message.
+#[doc(hidden)]
+pub trait RefuseSource<T: ?Sized>: Sized {
+    fn source_field(self) -> &'static dyn Error
+    where
+        T: Source,
+    {
+        unreachable!("nothing is a `Source`")
+    }
+}
+
+impl<T: ?Sized> RefuseSource<T> for Field<'_, T> {}
+
+// Method lookup takes the field from behind the references.
+impl<T: ?Sized> Copy for Field<'_, T> {}
+
+impl<T: ?Sized> Clone for Field<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this field is used as an error, but `{Self}` does not implement `Error`",
+    label = "implement `Error` for it; a field called `source` that is just data is `r#source`"
+)]
+pub trait Source {}
+
+/// Called on `&&&&&Field`: of the impls whose bounds hold, the one with the most `&` is chosen.
 #[doc(hidden)]
 pub trait DisplayField {
     type Shown;
@@ -57,7 +111,7 @@ pub trait DisplayField {
     fn display_field(self) -> Self::Shown;
 }
 
-impl<'a, T: Display + ?Sized> DisplayField for &&&&Field<'a, T> {
+impl<'a, T: Display + ?Sized> DisplayField for &&&&&Field<'a, T> {
     type Shown = &'a T;
 
     fn display_field(self) -> Self::Shown {
@@ -66,7 +120,7 @@ impl<'a, T: Display + ?Sized> DisplayField for &&&&Field<'a, T> {
 }
 
 #[cfg(feature = "std")]
-impl<'a, T: AsRef<Path> + ?Sized> DisplayField for &&&Field<'a, T> {
+impl<'a, T: AsRef<Path> + ?Sized> DisplayField for &&&&Field<'a, T> {
     type Shown = path::Display<'a>;
 
     fn display_field(self) -> Self::Shown {
@@ -76,11 +130,21 @@ impl<'a, T: AsRef<Path> + ?Sized> DisplayField for &&&Field<'a, T> {
 
 /// `Arc<PathBuf>` and its like.
 #[cfg(feature = "std")]
-impl<'a, T: core::ops::Deref<Target: AsRef<Path>>> DisplayField for &&Field<'a, T> {
+impl<'a, T: Deref<Target: AsRef<Path>>> DisplayField for &&&Field<'a, T> {
     type Shown = path::Display<'a>;
 
     fn display_field(self) -> Self::Shown {
         T::deref(self.0).as_ref().display()
+    }
+}
+
+/// `&Arc<PathBuf>` and its like.
+#[cfg(feature = "std")]
+impl<'a, T: Deref<Target: Deref<Target: AsRef<Path>>>> DisplayField for &&Field<'a, T> {
+    type Shown = path::Display<'a>;
+
+    fn display_field(self) -> Self::Shown {
+        (***self.0).as_ref().display()
     }
 }
 
@@ -90,5 +154,24 @@ impl<'a, T: ?Sized> DisplayField for &Field<'a, T> {
 
     fn display_field(self) -> Self::Shown {
         self.0
+    }
+}
+
+/// Gives the help of a `forward` variant, when called on `&Field`.
+#[doc(hidden)]
+pub trait ForwardHelp {
+    fn forwarded_help(&self) -> Option<String>;
+}
+
+impl<T: Catalog + ?Sized> ForwardHelp for Field<'_, T> {
+    fn forwarded_help(&self) -> Option<String> {
+        self.0.help()
+    }
+}
+
+/// A field that is no catalog has had its error where its entry is asked for.
+impl<T: ?Sized> ForwardHelp for &Field<'_, T> {
+    fn forwarded_help(&self) -> Option<String> {
+        None
     }
 }

@@ -35,10 +35,9 @@ pub use snapshot::json;
 /// What generated code reaches.
 pub mod private {
     pub use crate::__error_view as error_view;
-    pub use crate::chain::downcast;
     pub use crate::entry::EntryFields;
-    pub use crate::field::{AsErrorSource, DisplayField, Field, text_of};
-    pub use crate::probe::{Probe, RefuseView, StripNothing, ViewError};
+    pub use crate::field::{DisplayField, Field, ForwardHelp, RefuseSource, SourceField, text_of};
+    pub use crate::probe::{Erased, RefuseView, StripNothing, ToProbe, UnsizedError, ViewError};
     pub use crate::table::{CATALOGS, CatalogTable};
     pub use crate::view::ErrorView;
     #[cfg(feature = "std")]

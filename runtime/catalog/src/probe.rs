@@ -6,8 +6,10 @@
 use super::Catalog;
 use super::field::AsErrorSource;
 use super::view::{ErrorView, Seen};
+use crate::chain::downcast;
 use core::error::Error;
 use core::fmt::{Debug, Display};
+use core::marker::PhantomData;
 use core::ops::Deref;
 
 /// Turns a reference to any error-like value into an `ErrorView`.
@@ -16,9 +18,12 @@ use core::ops::Deref;
 macro_rules! __error_view {
     ($reference:expr) => {
         // A block would drop the argument's temporaries too soon.
-        match $crate::private::Probe::new($reference) {
-            __tracegate_probe => {
-                use $crate::private::{RefuseView as _, StripNothing as _, ViewError as _};
+        match $reference {
+            __tracegate_reference => {
+                use $crate::private::{
+                    RefuseView as _, StripNothing as _, ToProbe as _, ViewError as _,
+                };
+                let __tracegate_probe = __tracegate_reference.__probe();
                 (&&&&&__tracegate_probe.__strip().__strip().__strip()).__view()
             }
         }
@@ -32,11 +37,15 @@ pub struct Probe<'a, Given: ?Sized, Bare: ?Sized> {
     bare: &'a Bare,
 }
 
-impl<'a, T: ?Sized> Probe<'a, T, T> {
-    pub fn new(given: &'a T) -> Self {
-        Self { given, bare: given }
+/// This is a method, because the compiler says nothing more of a call on a value that has an error.
+#[doc(hidden)]
+pub trait ToProbe {
+    fn __probe(&self) -> Probe<'_, Self, Self> {
+        Probe { given: self, bare: self }
     }
 }
+
+impl<T: ?Sized> ToProbe for T {}
 
 impl<'a, G: ?Sized, T: ?Sized> Probe<'a, G, &T> {
     pub fn __strip(self) -> Probe<'a, G, T> {
@@ -114,3 +123,21 @@ impl<'a, G: ?Sized, T: ?Sized> RefuseView<'a, G> for Probe<'a, G, T> {}
     label = "derive `Debug` for it, or implement `Display` or `Error`"
 )]
 pub trait Reportable {}
+
+/// The function that finds a catalog's type behind a `dyn Error`, if that can hold it.
+type Downcast = Option<for<'a> fn(&'a (dyn Error + 'static)) -> Option<&'a dyn Catalog>>;
+
+/// Gives `DOWNCAST` for a type. The inherent constant is chosen unless the type is unsized.
+#[doc(hidden)]
+pub struct Erased<T: ?Sized>(PhantomData<T>);
+
+impl<T: Catalog + Error + 'static> Erased<T> {
+    pub const DOWNCAST: Downcast = Some(downcast::<T>);
+}
+
+#[doc(hidden)]
+pub trait UnsizedError {
+    const DOWNCAST: Downcast = None;
+}
+
+impl<T: ?Sized> UnsizedError for Erased<T> {}

@@ -61,3 +61,8 @@ pub(super) fn passing_hit(site: &'static Site) -> Option<Hit> {
 pub fn per_second(count: impl tracegate_core::value::Integer) -> tracegate_core::site::Limit {
     tracegate_core::site::Limit::per_second(count, engine::uptime())
 }
+
+/// Gives a span's options the types to be checked with, where there is no site.
+pub fn no_hit() -> Option<Hit> {
+    None
+}

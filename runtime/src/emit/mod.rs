@@ -2,9 +2,11 @@
 //! it stays small and hands over to the engine.
 
 pub(crate) mod event;
+pub(crate) mod fields;
 pub(crate) mod gate;
 pub(crate) mod message;
 pub(crate) mod report;
+pub(crate) mod return_type;
 pub(crate) mod returned;
 pub(crate) mod span;
 pub(crate) mod task;

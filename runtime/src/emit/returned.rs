@@ -4,53 +4,13 @@
 //! same method, it takes the first that the value fits, starting with the most references.
 
 use super::span::Span;
+use core::convert::Infallible;
 use core::fmt::Debug;
-use core::marker::PhantomData;
 use tracegate_catalog::private::ErrorView;
 use tracegate_core::record::Outcome;
 use tracegate_core::value::adapters::{Debugged, Displayed};
 use tracegate_core::value::{Encoded, Encoder, Field, Role, TraceValue, Type};
 use tracegate_engine::{self as engine, OpenSpan};
-
-/// Stands for a function's return type, which the closure or async block that holds its body needs
-/// for `?` and coercions, and which cannot be written there if it has `impl Trait` in it.
-pub struct Returns<R>(PhantomData<fn(R) -> R>);
-
-impl<R> Returns<R> {
-    #[inline(always)]
-    pub fn inferred() -> Self {
-        Self(PhantomData)
-    }
-
-    /// This is never called. To `return` it ties `R` to the return type there. It takes no `self`, because
-    /// only a plain argument learns its type from what the result is expected to be.
-    pub fn never(_: Self) -> R {
-        unreachable!()
-    }
-
-    /// The bound makes the closure `FnOnce`, so that it can return a borrow of what it captured.
-    #[inline(always)]
-    pub fn call(self, body: impl FnOnce() -> R) -> R {
-        body()
-    }
-
-    #[inline(always)]
-    pub fn output(self) -> Returns<R::Output>
-    where
-        R: Future,
-    {
-        Returns::inferred()
-    }
-}
-
-// These are not derived, because a derive would ask the same traits of `R`.
-impl<R> Copy for Returns<R> {}
-
-impl<R> Clone for Returns<R> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
 
 /// Returns the way to record a function's result, if its span is on.
 #[inline(always)]
@@ -106,9 +66,43 @@ impl<T: TraceValue, const IS_ERROR: bool> TraceValue for Only<T, IS_ERROR> {
 
 pub struct Probe<'a, T>(pub &'a T);
 
-/// An error that cannot be.
-#[derive(Debug)]
-pub enum Never {}
+/// The type `!`, which stable Rust lets one write only as a return type.
+pub type Never = <fn() -> ! as Function>::Output;
+
+pub trait Function {
+    type Output;
+}
+
+impl<R> Function for fn() -> R {
+    type Output = R;
+}
+
+/// The types that the compiler gives an `impl Trait` whose body never returns.
+///
+/// It decides on one only after method lookup, and until then every impl seems to fit. So lookup
+/// must first meet an impl that leaves the type open.
+pub trait Fallback: Debug {}
+
+impl Fallback for () {}
+impl Fallback for Never {}
+
+pub trait IsUndecided<'a, T> {
+    fn __tracegate_split(&self) -> Result<&'a T, &'a Infallible>;
+
+    fn __tracegate_value(&self) -> Debugged<'a>;
+}
+
+impl<'a, T: Fallback> IsUndecided<'a, T> for &&Probe<'a, T> {
+    #[inline(always)]
+    fn __tracegate_split(&self) -> Result<&'a T, &'a Infallible> {
+        Ok(self.0)
+    }
+
+    #[inline(always)]
+    fn __tracegate_value(&self) -> Debugged<'a> {
+        Debugged(self.0)
+    }
+}
 
 pub trait IsResult<'a> {
     type Split;
@@ -126,12 +120,12 @@ impl<'a, T, E> IsResult<'a> for &Probe<'a, Result<T, E>> {
 }
 
 pub trait IsOther<'a, T> {
-    fn __tracegate_split(&self) -> Result<&'a T, &'a Never>;
+    fn __tracegate_split(&self) -> Result<&'a T, &'a Infallible>;
 }
 
 impl<'a, T> IsOther<'a, T> for Probe<'a, T> {
     #[inline(always)]
-    fn __tracegate_split(&self) -> Result<&'a T, &'a Never> {
+    fn __tracegate_split(&self) -> Result<&'a T, &'a Infallible> {
         Ok(self.0)
     }
 }
@@ -190,3 +184,7 @@ impl<T, E> Fallible for Result<T, E> {}
 
 #[inline(always)]
 pub fn fallible(_: &impl Fallible) {}
+
+/// Records nothing of a future's output, for a function without `ret` and `err`.
+#[inline(always)]
+pub fn ignore<T>(_: &T, _: Ending<'_>) {}

@@ -1,84 +1,188 @@
-//! The span of an async function, which is on a thread's stack only while it is polled.
+//! The span of a future, which is on a thread's stack only while the future is polled.
 
+use super::return_type::Returns;
 use super::returned::Ending;
 use super::span::{Span, exit_without_result};
+use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::future::Future;
+use core::panic::{RefUnwindSafe, UnwindSafe};
 use core::pin::Pin;
 use core::task::{Context, Poll};
+use pin_project_lite::pin_project;
 use tracegate_core::record::Outcome;
 use tracegate_engine::OpenSpan;
 
-/// With `KEPT` false, none of the code here reaches the binary.
-pub struct Task<const KEPT: bool> {
+/// A span that is to cover a future. With `KEPT` false, none of the code here reaches the binary.
+///
+/// Until the future exists, it ends as the span of a plain function does.
+pub struct Task<const KEPT: bool>(Span);
+
+impl<const KEPT: bool> Task<KEPT> {
+    #[inline(always)]
+    pub fn new(span: Span) -> Self {
+        Self(span)
+    }
+
+    /// Takes the span off this thread's stack, to wait for a poll.
+    #[inline(always)]
+    fn suspend(mut self) -> Suspended<KEPT> {
+        Suspended(self.0.open.take().filter(|_| KEPT).map(OpenTask::suspended))
+    }
+}
+
+/// The span between two polls. It is boxed, so a future whose span is off holds just a pointer.
+pub struct Suspended<const KEPT: bool>(Option<Box<OpenTask>>);
+
+// A panic leaves nothing here half done, and the future must keep the auto traits that it had.
+impl<const KEPT: bool> UnwindSafe for Suspended<KEPT> {}
+impl<const KEPT: bool> RefUnwindSafe for Suspended<KEPT> {}
+
+impl<const KEPT: bool> Drop for Suspended<KEPT> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        match self.0.take() {
+            Some(task) if KEPT => task.end(),
+            _ => {}
+        }
+    }
+}
+
+struct OpenTask {
+    /// This is `None` once the exit has been recorded.
     open: Option<OpenSpan>,
+    /// The spans that were open inside this one when the last poll ended.
     inner_spans: Vec<u64>,
     /// The outcome to record if the future is dropped at this point.
     outcome: Outcome,
 }
 
-impl<const KEPT: bool> Task<KEPT> {
-    #[inline(always)]
-    pub fn new(mut span: Span) -> Self {
+impl OpenTask {
+    fn suspended(open: OpenSpan) -> Box<Self> {
         let mut task =
-            Self { open: span.open.take(), inner_spans: Vec::new(), outcome: Outcome::Cancelled };
+            Self { open: Some(open), inner_spans: Vec::new(), outcome: Outcome::Cancelled };
         task.switch(false);
-        task
+        Box::new(task)
     }
 
-    #[inline(always)]
-    pub fn run<'a, F: Future>(&'a mut self, body: Pin<&'a mut F>) -> Running<'a, F, KEPT> {
-        Running(self, body)
-    }
-
-    #[inline(always)]
-    pub fn ending(&mut self) -> Option<Ending<'_>> {
-        Ending::of(&mut self.open).filter(|_| KEPT)
-    }
-
-    #[inline(always)]
+    /// Puts the span on this thread's stack, or takes it off.
     fn switch(&mut self, running: bool) {
-        if let (true, Some(open)) = (KEPT, &self.open) {
+        self.outcome = if running { Outcome::Panicked } else { Outcome::Cancelled };
+        if let Some(open) = &self.open {
             open.switch(running, &mut self.inner_spans);
         }
     }
-}
 
-impl<const KEPT: bool> Drop for Task<KEPT> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if let (true, Some(open)) = (KEPT, &self.open) {
+    fn end(&self) {
+        if let Some(open) = &self.open {
             exit_without_result(open, self.outcome);
         }
     }
 }
 
-/// The span of a function that has yet to make its future, and may return without.
-pub struct Unstarted<const KEPT: bool>(pub Span);
-
-impl<const KEPT: bool> Unstarted<KEPT> {
-    #[inline(always)]
-    pub fn into_task(self) -> Task<KEPT> {
-        Task::new(self.0)
+pin_project! {
+    /// A future inside a span. It calls `Record` with the output, if the span is on.
+    /// `Span` is always a `Suspended`, whose constant this macro cannot take.
+    pub struct Instrumented<Output, Start, Body, Record, Span> {
+        // The body comes first, so that a cancelled one is dropped before the span ends.
+        #[pin]
+        stage: Stage<Start, Body>,
+        span: Span,
+        record: Record,
+        output: Returns<Output>,
     }
 }
 
-pub struct Running<'a, F, const KEPT: bool>(&'a mut Task<KEPT>, Pin<&'a mut F>);
+pin_project! {
+    /// The function's parameters are in `start` or in `body`, so they take their space only once.
+    #[project = StageRef]
+    #[project_replace = OldStage]
+    enum Stage<Start, Body> {
+        Unstarted { start: Start },
+        Running { #[pin] body: Body },
+        Starting,
+    }
+}
 
-impl<F: Future, const KEPT: bool> Future for Running<'_, F, KEPT> {
-    type Output = F::Output;
+impl<Output, Start, Body, Record, const KEPT: bool>
+    Instrumented<Output, Start, Body, Record, Suspended<KEPT>>
+{
+    /// This is never called. To `return` it makes `Output` that of the future that the function declares.
+    pub fn never(_: Returns<Output>) -> Self {
+        unreachable!()
+    }
+
+    /// Makes a future whose first poll calls `start`, which begins the span and gives the body.
+    #[inline(always)]
+    pub fn lazy(output: Returns<Output>, start: Start, record: Record) -> Self
+    where
+        Start: FnOnce() -> (Task<KEPT>, Body),
+        Body: Future<Output = Output>,
+        Record: Fn(&Output, Ending<'_>),
+    {
+        Self { stage: Stage::Unstarted { start }, span: Suspended(None), record, output }
+    }
+}
+
+/// The `Start` of a future whose span has begun already.
+type Begun<Body, const KEPT: bool> = fn() -> (Task<KEPT>, Body);
+
+impl<Output, Body, Record, const KEPT: bool>
+    Instrumented<Output, Begun<Body, KEPT>, Body, Record, Suspended<KEPT>>
+{
+    /// Makes a future that runs `body` in a span that has begun.
+    #[inline(always)]
+    pub fn begun(output: Returns<Output>, task: Task<KEPT>, body: Body, record: Record) -> Self
+    where
+        Body: Future<Output = Output>,
+        Record: Fn(&Output, Ending<'_>),
+    {
+        Self { stage: Stage::Running { body }, span: task.suspend(), record, output }
+    }
+}
+
+impl<Output, Start, Body, Record, const KEPT: bool> Future
+    for Instrumented<Output, Start, Body, Record, Suspended<KEPT>>
+where
+    Start: FnOnce() -> (Task<KEPT>, Body),
+    Body: Future<Output = Output>,
+    Record: Fn(&Output, Ending<'_>),
+{
+    type Output = Output;
 
     #[inline]
-    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<F::Output> {
-        let Self(task, body) = self.get_mut();
-        task.switch(true);
-        task.outcome = Outcome::Panicked;
-        let poll = body.as_mut().poll(context);
-        if poll.is_ready() {
-            task.outcome = Outcome::Returned;
-        } else {
-            task.outcome = Outcome::Cancelled;
-            task.switch(false);
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Output> {
+        let mut this = self.project();
+        if matches!(*this.stage, Stage::Unstarted { .. }) {
+            if let OldStage::Unstarted { start } =
+                this.stage.as_mut().project_replace(Stage::Starting)
+            {
+                let (task, body) = start();
+                this.stage.set(Stage::Running { body });
+                *this.span = task.suspend();
+            }
+        }
+        let StageRef::Running { body } = this.stage.project() else {
+            panic!("a future was polled after it had panicked");
+        };
+        // As a local, the span ends when the body returns or panics, not when the future is dropped.
+        let mut span = Suspended::<KEPT>(this.span.0.take());
+        let mut task = span.0.as_deref_mut().filter(|_| KEPT);
+        if let Some(task) = &mut task {
+            task.switch(true);
+        }
+        let poll = body.poll(context);
+        match (task, &poll) {
+            (None, _) => {}
+            (Some(task), Poll::Pending) => {
+                task.switch(false);
+                *this.span = span;
+            }
+            (Some(task), Poll::Ready(output)) => {
+                task.outcome = Outcome::Returned;
+                if let Some(ending) = Ending::of(&mut task.open) {
+                    (this.record)(output, ending);
+                }
+            }
         }
         poll
     }

@@ -153,10 +153,13 @@ pub use tracegate_macros::TraceValue;
 /// `#[trace_event([category,] [option, …])]`
 ///
 /// A call gives an `enter` record and exactly one `exit` record, with the time taken and the
-/// [`Outcome`](crate::Outcome). The function means what it meant without the attribute. An async
-/// function's span begins at the first poll, and no other task's spans nest under it. On an `impl`
-/// block, the attribute covers each function that is not `const` and has no attribute of its own;
-/// one with no `self` goes without the options that name it.
+/// [`Outcome`](crate::Outcome). The function means what it meant without the attribute, and with
+/// tracing removed it keeps the body that it was written with. An async function's span begins at
+/// the first poll, and no other task's spans nest under it.
+///
+/// On an `impl` block, the attribute covers each function that is not `const` and has neither
+/// `#[trace(skip)]` nor an attribute of its own. One with no `self` goes without the options that
+/// name it, and `err` passes over one that returns no `Result`.
 ///
 /// With async-trait, the span is that of the future. A function that ends in
 /// `Box::pin(async move { … })` has a span from the call until that future ends. Any other function
@@ -172,9 +175,12 @@ pub use tracegate_macros::TraceValue;
 /// | `err` | `exit` records only an `Err`, with its catalog code |
 /// | `crate = path` | Where `tracegate` is |
 ///
-/// A `const fn` cannot be traced, and `ret` and `err` cannot go with `#[track_caller]`. With `ret`,
-/// `err` or `async`, the options see the names in a parameter's pattern as references. The closure
-/// that an `async fn` returns as `impl Fn(…)` needs types on its parameters.
+/// The options see the parameters and the scope of the attribute, never the items of the body.
+/// With `ret`, `err` or `async`, they see the names in a parameter's pattern as references.
+///
+/// A `const fn` cannot be traced, and `ret` and `err` cannot go with `#[track_caller]`. The closure
+/// that an `async fn` returns as `impl Fn(…)` needs types on its parameters. The manual's page of
+/// guarantees lists the few warnings that differ.
 ///
 /// ```
 /// use std::num::ParseIntError;
@@ -192,11 +198,17 @@ pub use tracegate_macros::TraceValue;
 ///     fn decimal(&self, text: &str) -> Result<u8, ParseIntError> {
 ///         text.parse()
 ///     }
+///
+///     #[trace(skip)]
+///     fn port(&self) -> u8 {
+///         self.port
+///     }
 /// }
 ///
 /// let capture = Capture::start("all")?;
 /// let parser = Parser { port: 1 };
 /// assert!(parser.parse("ff", 16).is_ok() && parser.decimal("ff").is_err());
+/// assert_eq!(parser.port(), 1);
 /// assert_eq!(capture.messages(), [
 ///     "enter number text=\"ff\" radix=16 bytes=2",
 ///     "exit number returned ret=255",

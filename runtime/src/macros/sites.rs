@@ -212,7 +212,7 @@ macro_rules! exit_code {
             "exit_code!",
             match $result {
                 __tracegate_result => {
-                    use $crate::__private::returned::{IsOther as _, IsResult as _};
+                    use $crate::__private::returned::methods::*;
                     $crate::__private::site!(Error, $crate::__private::ALWAYS);
                     match (&&$crate::__private::returned::Probe(&__tracegate_result))
                         .__tracegate_split()

@@ -170,6 +170,72 @@ alike! {
 }
 
 alike! {
+    many_kinds_of_expression {
+        const LIMIT: u8 = 9;
+        #[derive(Debug)]
+        struct Pair<A, B> { left: A, right: B }
+        impl<A, B> Pair<A, B> { const ARITY: u8 = 2; }
+        #[derive(Debug, Derive)]
+        enum Kinds {
+            #[error("{}", <Pair<u8, u8>>::ARITY + .0)] Qualified(u8),
+            #[error("{}", [1].iter().fold(*.0, |a: u8, b: &u8| -> u8 { a + b }))] Called(u8),
+            #[error("{} {}", Pair::<_, _> { left: .0, right: .1 }.left, Pair { left: 1, right: .1 }.right)] Built(u8, u8),
+            #[error("{:?} {:?}", [.0, .1], (.1, -i16::from(*.0)))] Listed(u8, u8),
+            #[error("{:?}", *.0..=*.1)] Range(u8, u8),
+            #[error("{}", { let mut sum = 0; for n in .0 { sum += n; } sum })] Block(Vec<u8>),
+            #[error("{}", 'found: { if *.0 > 1 { break 'found *.0 << 1; } 0 })] Labelled(u8),
+            #[error("{}", if let Some(n) = .0 { *n } else { LIMIT })] IfLet(Option<u8>),
+            #[error("{}", u8::try_from(*.0).map_err(|_| std::fmt::Error)?)] Tried(u16),
+            #[error("{}", .0.parse::<u8>().unwrap_or(const { 1 + 1 }))] Parsed(String),
+            #[error("{}", !.0 || .1 < &3 && .1 != &1)] Logic(bool, u8),
+            #[error("{}", matches!(.0, 1 | 2))] Matched(u8),
+            #[error("{}", .0 as *const Pair<u8, u8> as usize == 0)] Cast(Pair<u8, u8>),
+            #[error("{} {}", .LIMIT, ._0)] Dotted(u8),
+            #[error("{01} {0 } {0 :?}")] Spaced(u8, u8),
+            #[error("{:1$}|", .0, 3)] Width(u8),
+        }
+    }
+    Kinds::Qualified(1) => "3", 0;
+    Kinds::Called(1) => "2", 0;
+    Kinds::Built(1, 2) => "1 2", 0;
+    Kinds::Listed(1, 2) => "[1, 2] (2, -1)", 0;
+    Kinds::Range(1, 2) => "1..=2", 0;
+    Kinds::Block(vec![1, 2]) => "3", 0;
+    Kinds::Labelled(2) => "4", 0;
+    Kinds::IfLet(None) => "9", 0;
+    Kinds::Tried(7) => "7", 0;
+    Kinds::Parsed("x".into()) => "2", 0;
+    Kinds::Logic(true, 2) => "true", 0;
+    Kinds::Matched(2) => "true", 0;
+    Kinds::Cast(Pair { left: 1, right: 2 }) => "false", 0;
+    Kinds::Dotted(1) => "9 1", 0;
+    Kinds::Spaced(1, 2) => "2 1 1", 0;
+    Kinds::Width(1) => "  1|", 0;
+}
+
+alike! {
+    fields_behind_pointers_and_a_display_by_hand {
+        use std::sync::Arc;
+        #[derive(Debug, Derive)]
+        #[error("borrowed")]
+        struct Borrowed<'a> { source: &'a std::io::Error }
+        #[derive(Debug, Derive)]
+        #[error("{0}")]
+        struct Deep<'a>(&'a Arc<std::path::PathBuf>, #[source] Arc<Box<dyn Error>>);
+        #[derive(Debug, Derive)]
+        enum Partly { #[error(transparent)] Io(std::io::Error), Other }
+        impl std::fmt::Display for Partly {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result { f.write_str("by hand") }
+        }
+        fn shared(error: std::io::Error) -> Arc<Box<dyn Error>> { Box::<dyn Error>::from(error).into() }
+    }
+    Borrowed { source: &io() } => "borrowed", 1;
+    Deep(&Arc::new("p".into()), shared(io())) => "p", 1;
+    Partly::Io(io()) => "by hand", 0;
+    Partly::Other => "by hand", 0;
+}
+
+alike! {
     widths_and_pointers {
         #[derive(Debug, Derive)]
         enum Layout {

@@ -2,6 +2,7 @@
 
 mod callers;
 mod categories;
+mod corpus;
 mod errors;
 mod evaluation;
 mod events;

@@ -22,7 +22,7 @@ enum Load<'a> {
     #[error(transparent)]
     Marked(#[source] fmt::Error), //~ remove `#[source]`
     #[error("borrowed")]
-    Borrowed { source: &'a io::Error }, //~ cannot borrow
+    Borrowed { source: &'a str }, //~ cannot borrow
     #[error("traced")]
     Traced(#[backtrace] std::backtrace::Backtrace), //~ unstable
     #[error("valued")]

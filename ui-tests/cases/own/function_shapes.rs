@@ -11,17 +11,24 @@ fn tracked() {}
 
 struct Port;
 
-#[trace_event(err)] //~ in `checked`
+#[trace_event(err)]
 impl Port {
     #[cfg_attr(all(), inline, track_caller)]
-    fn checked() -> Result<(), ()> {
+    fn checked() -> Result<(), ()> { //~ in `checked`
         Ok(())
     }
 
     /// `err` passes over this one, so it needs no closure.
     #[track_caller]
     fn cannot_fail() {}
+
+    #[trace(skip, ret)] //~ a method takes `skip`
+    fn left_out() {}
 }
+
+#[trace_event]
+#[trace(skip)] //~ leaves a method out of a traced `impl` block
+fn alone() {}
 
 trait Device {
     #[trace_event]

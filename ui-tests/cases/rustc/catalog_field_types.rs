@@ -8,7 +8,9 @@ enum Load {
     #[error("cannot load {0}")] //~ doesn't implement `std::fmt::Display`
     Unprintable(Opaque),
     #[error("caused")]
-    Caused { source: Opaque }, //~ trait bounds were not satisfied
+    Caused { source: Opaque }, //~ does not implement `Error`
+    #[error(transparent)]
+    Text(String), //~ does not implement `Error`
     #[error("forwarded")]
     #[catalog(forward)]
     Foreign(#[from] std::io::Error), //~ is not a catalog

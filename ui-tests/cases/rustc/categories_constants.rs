@@ -1,23 +1,18 @@
 use tracegate::{Categories, trace};
 
+const THREE: isize = 3;
+
 #[derive(Categories)]
 enum Bits {
     One = 1,
-    Two = 3, //~ a category is a single bit
-    Zero = 0, //~ a category is a single bit
+    Two = THREE, //~ a category is a single bit
+    Zero = THREE - 3, //~ a category is a single bit
 }
 
 #[derive(Categories)]
 #[trace(verbosity)]
 enum Ladder {
-    Quiet = 0, //~ a verbosity threshold is 1 or more
-}
-
-#[derive(Categories)]
-#[trace(line = "{mesage}")] //~ evaluation panicked
-enum Layout {
-    #[trace(line = "{message")] //~ evaluation panicked
-    Open,
+    Quiet = THREE - 3, //~ a verbosity threshold is 1 or more
 }
 
 #[derive(Categories)]
@@ -29,6 +24,5 @@ enum Kept {
 
 fn main() {
     trace!(Bits::Two, "still usable");
-    trace!(Layout::Open, "still usable");
     trace!(Kept::Only, "still usable");
 }

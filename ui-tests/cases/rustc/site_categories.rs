@@ -31,10 +31,13 @@ fn main() {
     trace!(Plain::Variant, "not derived"); //~ is not an enum of categories
     trace!(ALIAS, "a number"); //~ is not an enum of categories
     trace!(Nic::Pkt | Disk::Seek, "two enums"); //~ expected `Nic`, found `Disk`
-    output!(Nic::Pkt, "a category"); //~ expected type, found variant
+    output!(Nic::Pkt, "a category"); //~ takes a subsystem such as `Nic`
+    tracegate::error!(crate::Nic::Pkt, "a category"); //~ takes a subsystem such as `Nic`
+    tracegate::report!(Nic::Pkt, "a category"); //~ takes a subsystem such as `Nic`
     output!(Plain, "not derived"); //~ is not an enum of categories
     let _ = enabled!(Plain::Variant); //~ neither an enum of categories nor an event
     let _ = enabled!(NotAnEvent); //~ neither an enum of categories nor an event
+    let _ = enabled!(Nic); //~ found enum `Nic`
     let _ = enabled!(Nic::Pkts); //~ no variant
     let _ = span!(Plain::Variant); //~ is not an enum of categories
 }

@@ -94,10 +94,11 @@ fn markers(case: &Path) -> Vec<(Place, String)> {
 fn errors(name: &str, cases: &[PathBuf], features: &[&str]) -> BTreeMap<Place, Vec<Value>> {
     let (scratch, root) = (Path::new(env!("CARGO_TARGET_TMPDIR")), here().parent().unwrap());
     let package = scratch.join("markers").join(name);
+    // Only an incremental build, which is what editors run, repeats an error for each item.
     let mut manifest = format!(
         "package = {{ name = {name:?}, edition = \"2024\" }}\n\
          dependencies.tracegate = {{ path = {:?}, default-features = false, features = {features:?} }}\n\
-         profile.dev = {{ debug = false, incremental = false }}\n\
+         profile.dev = {{ debug = false, incremental = true }}\n\
          [workspace]\n",
         root.join("runtime"),
     );
@@ -146,7 +147,7 @@ fn says(error: &Value) -> String {
 
 fn shows_private_names(error: &Value) -> bool {
     says(error).to_lowercase().contains("__tracegate")
-        || error["message"].to_string().contains("__")
+        || ["__", "_field`", "Probe"].iter().any(|it| error["message"].to_string().contains(it))
 }
 
 fn rendered(errors: &[Value]) -> String {

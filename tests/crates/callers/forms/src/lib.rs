@@ -22,6 +22,14 @@ pub fn err(options: TokenStream, item: TokenStream) -> TokenStream {
     traced(options, "err", item)
 }
 
+/// Stands for the attributes that accept only an `async fn`, such as `tokio::main`.
+#[proc_macro_attribute]
+pub fn needs_async(_options: TokenStream, item: TokenStream) -> TokenStream {
+    let text = item.to_string();
+    assert!(text.split_whitespace().collect::<Vec<_>>().join(" ").contains("async fn"), "{text}");
+    item
+}
+
 fn traced(options: TokenStream, extra: &str, item: TokenStream) -> TokenStream {
     let code = |text: &str| text.parse::<TokenStream>().expect("well-formed tokens");
     let group = |delimiter, parts: Vec<TokenStream>| {

@@ -6,6 +6,7 @@
 
 mod compare;
 mod journal;
+mod scopes;
 
 /// `traced` goes on any function, `fallible` on one that returns a `Result`, `unprintable` on one
 /// whose `Ok` lacks `Debug`, and `unwatched` on one that can take neither `ret` nor `err`.
@@ -64,6 +65,7 @@ cases! {
         never: "panicked panicked cancelled cancelled panicked",
         coercions: "returned returned returned failed returned returned",
         inference_from_the_return_type: "returned returned",
+        impl_trait_that_never_returns: "panicked panicked panicked",
     }
     signatures {
         cfg: "returned returned",
@@ -78,11 +80,19 @@ cases! {
         track_caller: "returned returned",
         names_of_the_user: "returned returned",
         options_with_temporaries: "returned returned",
+        capitalised_parameters: "returned returned returned",
+        skipped_and_tracked_methods: "returned",
+        valid_rust_that_looks_like_something_else: "returned",
     }
     futures {
         auto_traits: "returned returned",
         async_trait_methods: "returned failed cancelled returned returned",
         async_trait_below_the_attribute: "returned cancelled",
         boxed_by_hand: "returned returned cancelled cancelled returned",
+        boxed_as_something_else: "cancelled",
+        liberties_of_async_functions: "returned returned returned returned",
+        unwind_safety: "returned",
+        other_attributes: "returned returned",
+        options_that_wait_or_return: "returned returned",
     }
 }

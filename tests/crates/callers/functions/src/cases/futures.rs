@@ -66,15 +66,15 @@ pub fn async_trait_methods() {
 
     #[async_trait(?Send)]
     trait Local {
-        async fn run(self: Rc<Self>);
+        async fn run(self: Rc<Self>, _: &str, pair: &(u8, u8));
     }
 
     #[async_trait(?Send)]
     #[traced(unit = self.0)]
     impl Local for Disk {
-        async fn run(self: Rc<Self>) {
+        async fn run(self: Rc<Self>, _: &str, &(left, _): &(u8, u8)) {
             pause().await;
-            note(self.0);
+            note(self.0 + left);
         }
     }
 
@@ -83,7 +83,7 @@ pub fn async_trait_methods() {
         note(poll(polls, store.put(text, Loud("first"), Loud("ignored"), Loud("last"))));
     }
     note(finish(store.name()));
-    finish(Rc::new(Disk(2)).run());
+    finish(Rc::new(Disk(2)).run("", &(1, 2)));
 }
 
 pub fn async_trait_below_the_attribute() {
@@ -142,4 +142,103 @@ pub fn boxed_by_hand() {
         note(poll(polls, future));
     }
     note(finish(unboxed()));
+}
+
+pub fn boxed_as_something_else() {
+    #[traced]
+    fn erased(kept: Loud) -> Pin<Box<dyn std::any::Any>> {
+        Box::pin(async move { kept.size() })
+    }
+
+    note(erased(Loud("kept")).is::<u8>());
+}
+
+pub fn unwind_safety() {
+    #[traced(fields(number))]
+    async fn doubled(number: u8) -> u8 {
+        std::future::ready(number * 2).await
+    }
+
+    let future = doubled(2);
+    note(std::panic::catch_unwind(|| finish(future)).ok());
+}
+
+/// An attribute below this one may need the function to be `async` still.
+pub fn other_attributes() {
+    struct Port;
+
+    #[traced]
+    #[forms::needs_async]
+    async fn alone(_first: Loud, _: Loud) -> u8 {
+        pause().await;
+        1
+    }
+
+    #[traced]
+    #[forms::needs_async]
+    impl Port {
+        async fn in_a_block(self, _other: Loud) {
+            pause().await;
+        }
+    }
+
+    note((finish(alone(Loud("first"), Loud("second"))), finish(Port.in_a_block(Loud("other")))));
+}
+
+pub fn options_that_wait_or_return() {
+    #[traced(fields(ready = std::future::ready(1).await))]
+    async fn waits(_kept: Loud) {
+        pause().await;
+    }
+
+    #[fallible(unit = "1".parse::<u8>()?)]
+    async fn returns(text: &str) -> Result<u8, ParseIntError> {
+        pause().await;
+        text.parse()
+    }
+
+    note((finish(waits(Loud("kept"))), finish(returns("2"))));
+}
+
+/// What an `async fn` may do, and a `fn` that returns a future might not.
+pub fn liberties_of_async_functions() {
+    struct Tree(Vec<Tree>);
+
+    impl Tree {
+        #[traced]
+        async fn count(&self, label: &str) -> usize {
+            let mut count = label.len();
+            for child in &self.0 {
+                count += Box::pin(child.count(label)).await;
+            }
+            count
+        }
+
+        #[traced]
+        async fn pinned(self: Pin<&mut Self>, visit: impl AsyncFn(&str) -> usize) -> &[Tree] {
+            visit("text").await;
+            &[]
+        }
+    }
+
+    impl std::fmt::Debug for Tree {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            self.0.fmt(f)
+        }
+    }
+
+    #[traced]
+    async fn elides(words: impl Iterator<Item = &str>, pairs: impl AsRef<[(&u8, u8)]>) -> usize {
+        pause().await;
+        words.count() + pairs.as_ref().len()
+    }
+
+    fn sendable<T: Send>(future: T) -> T {
+        future
+    }
+
+    let mut tree = Tree(vec![Tree(vec![])]);
+    note(finish(sendable(tree.count("a"))));
+    note(finish(Pin::new(&mut tree).pinned(async |text| text.len())));
+    note(finish(elides("a b".split(' '), [(&1, 2)])));
 }

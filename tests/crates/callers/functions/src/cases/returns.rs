@@ -202,3 +202,26 @@ pub fn inference_from_the_return_type() {
 
     note((blocking("1,2"), finish(waiting("3"))));
 }
+
+pub fn impl_trait_that_never_returns() {
+    #[traced]
+    fn whole() -> impl Debug {
+        unwind()
+    }
+
+    #[fallible]
+    fn nested() -> Result<impl Debug, ParseIntError> {
+        #![allow(unreachable_code, clippy::unnecessary_wraps)]
+        Ok(unwind())
+    }
+
+    #[traced]
+    async fn waiting() -> impl Debug {
+        pause().await;
+        unwind()
+    }
+
+    note_panic(whole);
+    note_panic(nested);
+    note_panic(|| finish(waiting()));
+}

@@ -362,3 +362,67 @@ pub fn options_with_temporaries() {
     finish(waiting(&cell));
     note(cell);
 }
+
+pub fn capitalised_parameters() {
+    #![allow(non_snake_case)]
+    #[derive(Debug)]
+    struct Token;
+
+    impl Drop for Token {
+        fn drop(&mut self) {
+            note("token");
+        }
+    }
+
+    #[traced(fields(M, wide = M as u64, N))]
+    fn blocking(M: usize, (N, _): (u8, u8)) -> usize {
+        M + usize::from(N)
+    }
+
+    #[traced(fields(M))]
+    async fn waiting(M: usize, K: Loud) -> usize {
+        pause().await;
+        M + K.size()
+    }
+
+    #[traced]
+    fn unit_struct(Token: Token) -> u8 {
+        1
+    }
+
+    note((blocking(1, (2, 3)), finish(waiting(1, Loud("k"))), unit_struct(Token)));
+}
+
+pub fn skipped_and_tracked_methods() {
+    struct Port;
+    struct Opaque;
+
+    #[tracegate::trace_event(err)]
+    impl Port {
+        #[track_caller]
+        fn line() -> u32 {
+            Location::caller().line()
+        }
+
+        #[trace(skip)]
+        fn unprintable(fails: bool) -> Result<(), Opaque> {
+            if fails { Err(Opaque) } else { Ok(()) }
+        }
+    }
+
+    assert_eq!(Port::line(), line!());
+    note(Port::unprintable(true).is_err());
+}
+
+pub fn valid_rust_that_looks_like_something_else() {
+    #[traced(unit = usize::from(union) as *const HashMap<u8, u8> as usize)]
+    fn count(union: u8, extra: Option<usize>) -> usize {
+        union as usize
+            + match extra {
+                Some(extra) => extra * 2,
+                None => 1,
+            }
+    }
+
+    note(count(1, Some(2)));
+}
