@@ -3,7 +3,7 @@
 //! Guards can be dropped in any order, and a future takes its scopes along between polls. So each
 //! scope keeps what it sets, and the context that sites read is worked out again after each change.
 
-use super::thread::{context, set_context, with_local};
+use super::thread::{context, keeping_last_error, set_context, with_local};
 use std::cell::RefCell;
 use std::task::Poll;
 use tracegate_core::site::UnitCycle;
@@ -31,7 +31,8 @@ struct Scope {
 /// Changes the stack. That is out of reach in a late destructor, and for an allocator that it calls.
 #[inline]
 fn with_stack<T>(change: impl FnOnce(&mut Stack) -> T) -> Option<T> {
-    STACK.try_with(|stack| Some(change(&mut *stack.try_borrow_mut().ok()?))).ok()?
+    keeping_last_error(|| STACK.try_with(|stack| Some(change(&mut *stack.try_borrow_mut().ok()?))))
+        .ok()?
 }
 
 /// How many scopes this thread has opened or resumed.

@@ -61,16 +61,19 @@ pub(super) struct Routers {
     pub captures: Vec<(Arc<Capture>, Router)>,
 }
 
+/// Wraps an access to a thread-local. With MinGW, that clears the thread's last error.
+#[inline(always)]
+pub(super) fn keeping_last_error<T>(access: impl FnOnce() -> T) -> T {
+    #[cfg(all(windows, target_env = "gnu"))]
+    let _errno = KeptErrno::new();
+    access()
+}
+
 /// Calls `use_it` outside `LocalKey::with`, which the compiler will not inline around much code.
 #[inline(always)]
 #[allow(unsafe_code)]
 pub(super) fn with_local<T>(use_it: impl FnOnce(&Local) -> T) -> T {
-    let local = {
-        // With MinGW, reaching a thread-local clears the thread's last error.
-        #[cfg(all(windows, target_env = "gnu"))]
-        let _errno = KeptErrno::new();
-        LOCAL.with(std::ptr::from_ref)
-    };
+    let local = keeping_last_error(|| LOCAL.with(std::ptr::from_ref));
     // SAFETY: the value lives as long as this thread, and the reference cannot outlive the call.
     use_it(unsafe { &*local })
 }

@@ -61,7 +61,7 @@ impl Memory {
 
 /// An overlay maps the file that lies beneath it, but does not say on which file system. It does pass
 /// on the file's attributes, though, and each of these two is set by only one.
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(miri)))]
 #[allow(unsafe_code)]
 fn lies_on_ext4_or_xfs(file: &File) -> bool {
     use std::os::fd::AsRawFd;

@@ -17,6 +17,7 @@ pub mod lifetime;
 mod loader;
 mod lock;
 #[cfg(feature = "recorders")]
+#[cfg_attr(not(any(unix, windows)), path = "memory_heap.rs")]
 pub mod memory;
 mod signal_guard;
 // Miri lacks many of the C library's functions, but runs the standard library.
