@@ -28,12 +28,17 @@ impl SpanStack {
     /// The id for the next span that this thread begins.
     #[inline(always)]
     pub fn next_id(&mut self) -> u64 {
-        static BLOCKS: AtomicUsize = AtomicUsize::new(0);
         if self.last_id == self.block_end {
-            self.last_id = BLOCKS.fetch_add(1, Ordering::Relaxed) as u64 * IDS_IN_A_BLOCK;
-            self.block_end = self.last_id + IDS_IN_A_BLOCK;
+            self.take_block();
         }
         self.last_id + 1
+    }
+
+    #[cold]
+    fn take_block(&mut self) {
+        static BLOCKS: AtomicUsize = AtomicUsize::new(0);
+        self.last_id = BLOCKS.fetch_add(1, Ordering::Relaxed) as u64 * IDS_IN_A_BLOCK;
+        self.block_end = self.last_id + IDS_IN_A_BLOCK;
     }
 
     /// Uses up the id that `next_id` gave, and puts its span on the stack.

@@ -97,18 +97,21 @@ impl Head {
     pub(super) fn write(&self, time: u64, out: &mut [u8; LONGEST_HEAD]) -> usize {
         out[4..12].copy_from_slice(&time.to_le_bytes());
         let mut end = 12;
-        let mut put = |bits: u64, number: u64| {
-            if self.shape & bits != 0 {
-                out[end..end + 8].copy_from_slice(&number.to_le_bytes());
-                end += 8;
-            }
-        };
-        put(UNIT, self.unit_cycle.unit);
-        put(CYCLE, self.unit_cycle.cycle);
-        put(shape::SUPPRESSED, self.suppressed);
-        put(shape::IN_SPAN, self.span);
-        put(shape::ENTER | shape::EXIT, self.parent);
-        put(shape::EXIT, self.elapsed);
+        // The compiler does not always inline a closure here.
+        macro_rules! put {
+            ($bits:expr, $number:expr) => {
+                if self.shape & $bits != 0 {
+                    out[end..end + 8].copy_from_slice(&$number.to_le_bytes());
+                    end += 8;
+                }
+            };
+        }
+        put!(UNIT, self.unit_cycle.unit);
+        put!(CYCLE, self.unit_cycle.cycle);
+        put!(shape::SUPPRESSED, self.suppressed);
+        put!(shape::IN_SPAN, self.span);
+        put!(shape::ENTER | shape::EXIT, self.parent);
+        put!(shape::EXIT, self.elapsed);
         if self.shape & shape::EXIT != 0 {
             out[end] = self.outcome as u8;
             end += 1;

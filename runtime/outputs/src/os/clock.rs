@@ -55,7 +55,11 @@ impl Clock {
     /// Returns the time, which is never less than the last that this returned.
     #[inline(always)]
     pub fn now(&mut self) -> u64 {
-        self.latest = self.read_counter().unwrap_or_else(|| self.read_system()).max(self.latest);
+        let now = match counter::read().wrapping_sub(self.base.ticks) {
+            ticks if ticks < self.window => self.after(ticks),
+            _ => self.read_system(),
+        };
+        self.latest = now.max(self.latest);
         self.latest
     }
 
@@ -63,16 +67,15 @@ impl Clock {
     /// returns `None`, for a caller with periodic work. That adds nothing to reading the counter.
     #[inline(always)]
     pub fn read_unless_due(&mut self) -> Option<u64> {
-        match self.read_counter() {
-            None => self.read_system_unless_due(),
-            time => time,
+        match counter::read().wrapping_sub(self.base.ticks) {
+            ticks if ticks < self.window => Some(self.after(ticks)),
+            _ => self.read_system_unless_due(),
         }
     }
 
     #[inline(always)]
-    fn read_counter(&self) -> Option<u64> {
-        let ticks = counter::read().wrapping_sub(self.base.ticks);
-        (ticks < self.window).then(|| self.base.nanoseconds + ((ticks * self.rate) >> 32))
+    fn after(&self, ticks: u64) -> u64 {
+        self.base.nanoseconds + ((ticks * self.rate) >> 32)
     }
 
     #[cold]
