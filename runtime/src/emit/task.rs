@@ -10,7 +10,7 @@ use core::pin::Pin;
 use core::task::{Context, Poll};
 use pin_project_lite::pin_project;
 use tracegate_core::record::Outcome;
-use tracegate_engine::OpenSpan;
+use tracegate_engine::{OpenSpan, TaskContext};
 
 /// A span that is to cover a future. With `KEPT` false, none of the code here reaches the binary.
 ///
@@ -87,6 +87,7 @@ pin_project! {
         #[pin]
         stage: Stage<Start, Body>,
         span: Span,
+        scopes: TaskContext,
         record: Record,
         output: Returns<Output>,
     }
@@ -119,7 +120,13 @@ impl<Output, Start, Body, Record, const KEPT: bool>
         Body: Future<Output = Output>,
         Record: Fn(&Output, Ending<'_>),
     {
-        Self { stage: Stage::Unstarted { start }, span: Suspended(None), record, output }
+        Self {
+            stage: Stage::Unstarted { start },
+            span: Suspended(None),
+            scopes: TaskContext::default(),
+            record,
+            output,
+        }
     }
 }
 
@@ -136,7 +143,13 @@ impl<Output, Body, Record, const KEPT: bool>
         Body: Future<Output = Output>,
         Record: Fn(&Output, Ending<'_>),
     {
-        Self { stage: Stage::Running { body }, span: task.suspend(), record, output }
+        Self {
+            stage: Stage::Running { body },
+            span: task.suspend(),
+            scopes: TaskContext::default(),
+            record,
+            output,
+        }
     }
 }
 
@@ -170,7 +183,8 @@ where
         if let Some(task) = &mut task {
             task.switch(true);
         }
-        let poll = body.poll(context);
+        let poll =
+            if KEPT { this.scopes.around(|| body.poll(context)) } else { body.poll(context) };
         match (task, &poll) {
             (None, _) => {}
             (Some(task), Poll::Pending) => {

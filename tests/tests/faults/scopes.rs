@@ -18,3 +18,10 @@ fn messages(scenario: &str, spec: &str) -> usize {
 fn context_guards_can_be_dropped_in_any_order() {
     assert_eq!(messages("contexts", "job"), 8);
 }
+
+#[test]
+fn a_context_stays_with_its_task_whether_or_not_the_span_is_on() {
+    for spec in ["job", "job -job:task -job:inner"] {
+        assert_eq!(messages("contexts-in-tasks", spec), 14);
+    }
+}

@@ -42,7 +42,6 @@ fn pushes() -> u64 {
 }
 
 /// Fills in what `own` lacks from `outer`.
-#[inline]
 fn merge(own: UnitCycle, outer: UnitCycle) -> UnitCycle {
     const OF_UNIT: u64 = shape::UNIT | shape::NEGATIVE_UNIT;
     let [with_unit, with_cycle] =
@@ -52,20 +51,44 @@ fn merge(own: UnitCycle, outer: UnitCycle) -> UnitCycle {
 }
 
 impl Stack {
+    /// Adds a scope, and leaves the context to the caller.
     #[inline]
-    fn push(&mut self, id: u64, own: UnitCycle) {
+    fn push(&mut self, id: u64, own: UnitCycle, merged: UnitCycle) {
         let pushed_at = with_local(|local| local.context_pushes.replace(pushes() + 1));
-        self.0.push(Scope { id, pushed_at, own, merged: own });
-        self.merge_from(self.0.len() - 1);
+        self.0.push(Scope { id, pushed_at, own, merged });
     }
 
     #[inline]
-    fn position(&self, id: u64) -> Option<usize> {
-        self.0.iter().rposition(|scope| scope.id == id)
+    fn edit(&mut self, id: u64, edit: impl Fn(UnitCycle) -> UnitCycle) {
+        match self.0.last_mut() {
+            Some(last) if last.id == id => {
+                (last.own, last.merged) = (edit(last.own), edit(last.merged));
+                set_context(last.merged);
+            }
+            _ => self.change(id, &|scopes, at| scopes[at].own = edit(scopes[at].own)),
+        }
+    }
+
+    #[inline]
+    fn remove(&mut self, id: u64) {
+        if self.0.last().is_some_and(|last| last.id == id) {
+            self.0.pop();
+            set_context(self.0.last().map_or(UnitCycle::NONE, |scope| scope.merged));
+        } else {
+            self.change(id, &|scopes, at| _ = scopes.remove(at));
+        }
+    }
+
+    /// Changes a scope that has others inside it. That of a future between polls is not here.
+    #[cold]
+    fn change(&mut self, id: u64, change: &dyn Fn(&mut Vec<Scope>, usize)) {
+        if let Some(position) = self.0.iter().rposition(|scope| scope.id == id) {
+            change(&mut self.0, position);
+            self.merge_from(position);
+        }
     }
 
     /// Works out the context after a change at `position`.
-    #[inline]
     fn merge_from(&mut self, position: usize) {
         let (outer, inner) = self.0.split_at_mut(position);
         let mut merged = outer.last().map_or(UnitCycle::NONE, |scope| scope.merged);
@@ -90,23 +113,16 @@ impl ContextScope {
     pub fn open() -> Self {
         let outer = context();
         let id = pushes();
-        let pushed =
-            with_stack(|stack| (stack.0.len() < DEEPEST).then(|| stack.push(id, UnitCycle::NONE)));
+        let pushed = with_stack(|stack| {
+            (stack.0.len() < DEEPEST).then(|| stack.push(id, UnitCycle::NONE, outer))
+        });
         Self { id: pushed.flatten().map(|()| id), outer }
     }
 
     /// Changes what the scope sets.
     #[inline]
     pub fn edit(&self, edit: impl Fn(UnitCycle) -> UnitCycle) {
-        let edited = self.id.and_then(|id| {
-            with_stack(|stack| {
-                if let Some(position) = stack.position(id) {
-                    stack.0[position].own = edit(stack.0[position].own);
-                    stack.merge_from(position);
-                }
-            })
-        });
-        if edited.is_none() {
+        if self.id.and_then(|id| with_stack(|stack| stack.edit(id, &edit))).is_none() {
             set_context(edit(context()));
         }
     }
@@ -115,16 +131,7 @@ impl ContextScope {
 impl Drop for ContextScope {
     #[inline]
     fn drop(&mut self) {
-        let removed = self.id.and_then(|id| {
-            with_stack(|stack| {
-                // The scope of a future that is cancelled between polls is not here.
-                if let Some(position) = stack.position(id) {
-                    stack.0.remove(position);
-                    stack.merge_from(position);
-                }
-            })
-        });
-        if removed.is_none() {
+        if self.id.and_then(|id| with_stack(|stack| stack.remove(id))).is_none() {
             set_context(self.outer);
         }
     }
@@ -153,7 +160,12 @@ impl TaskContext {
     #[cold]
     fn resume(&mut self) {
         if let Some(scopes) = &mut self.0 {
-            with_stack(|stack| scopes.drain(..).for_each(|scope| stack.push(scope.id, scope.own)));
+            with_stack(|stack| {
+                for Scope { id, own, .. } in scopes.drain(..) {
+                    set_context(merge(own, context()));
+                    stack.push(id, own, context());
+                }
+            });
         }
     }
 
