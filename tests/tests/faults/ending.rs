@@ -1,7 +1,8 @@
 //! Exit and panic.
 
 use crate::harness::{Trial, Written, figure, for_each_output};
-use tracegate_tests::Runner;
+use std::os::unix::process::ExitStatusExt;
+use tracegate_tests::{Runner, command, json_lines};
 
 for_each_output!(what_came_before_an_exit_or_a_panic_under_load_is_written, |output| {
     for (scenario, status) in [("exit", 7), ("panic", 101)] {
@@ -81,4 +82,25 @@ fn a_panic_prints_a_full_ring_in_little_memory() {
         steps.len() > 50_000 && steps.iter().copied().eq(100_000 - steps.len() as u64..100_000)
     );
     assert!(figure(&run, "peak") < 300_000, "{}", run.stdout);
+}
+
+#[test]
+fn where_panics_abort_the_summary_is_printed() {
+    let mut cargo = tracegate_tests::cargo("callers", env!("CARGO_TARGET_TMPDIR"));
+    cargo.args(
+        "build -p aborting --message-format json --config profile.dev.panic='abort'".split(' '),
+    );
+    let built = json_lines(&cargo.succeeds().stdout);
+    let program = built.iter().find_map(|line| line["executable"].as_str()).unwrap();
+    for culprit in ["program", "sink"] {
+        let mut program = command(program);
+        let run =
+            program.arg(culprit).env("TRACEGATE", "all").env("TRACEGATE_OUT", "summary").run();
+        assert_eq!(run.status.signal(), Some(libc::SIGABRT));
+        let (table, panic) = run.stderr.split_once("\nthread 'main'").unwrap();
+        assert!(
+            table.ends_with("aborting:(messages)      3\n") && panic.contains(culprit),
+            "{run:?}"
+        );
+    }
 }
