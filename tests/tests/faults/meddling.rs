@@ -107,8 +107,12 @@ fn a_chrome_file_that_is_truncated_stays_valid() {
 
 #[test]
 fn a_signal_during_a_write_leaves_whole_records_and_the_trailer() {
-    for output in ["chrome:t.json", "jsonl:t.jsonl[buffered]"] {
-        let mut trial = Trial::new(output, "interrupted", 10_000);
+    for (output, scenario) in [
+        ("chrome:t.json", "interrupted"),
+        ("chrome:t.json", "interrupted-on-another-thread"),
+        ("jsonl:t.jsonl[buffered]", "interrupted"),
+    ] {
+        let mut trial = Trial::new(output, scenario, 10_000);
         assert_eq!(trial.command.run().status.signal(), Some(libc::SIGINT));
         assert!(trial.written().unbroken()[0] > 100);
     }

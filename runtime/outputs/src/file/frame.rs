@@ -3,6 +3,9 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
+/// The death of a process stops a write only between two pages of the file.
+pub(super) const PAGE: usize = 4096;
+
 /// What stands before and after the records. The trailer is written again after each batch, so
 /// the file is complete at every moment in between.
 #[derive(Clone, Copy)]
@@ -46,6 +49,28 @@ impl Frame {
         file.seek(SeekFrom::Start(end))
     }
 
+    /// Copies records that are to stand at `start`, with spaces between them so that none lies in two
+    /// pages unless it is longer than one.
+    pub(super) fn align(self, mut records: &[u8], start: u64, aligned: &mut Vec<u8>) {
+        let (separator, offset) = (self.separator.as_bytes(), (start % PAGE as u64) as usize);
+        aligned.clear();
+        loop {
+            let room = PAGE - (offset + aligned.len()) % PAGE;
+            if records.len() <= room {
+                return aligned.extend_from_slice(records);
+            }
+            let begins_record = |at: &usize| records[*at..].starts_with(separator);
+            let taken = match (1..=room).rfind(begins_record) {
+                Some(taken) => taken,
+                None if room < PAGE => 0,
+                None => (room..records.len()).find(begins_record).unwrap_or(records.len()),
+            };
+            aligned.extend_from_slice(&records[..taken]);
+            aligned.resize(aligned.len() + room.saturating_sub(taken), b' ');
+            records = &records[taken..];
+        }
+    }
+
     /// Where the last record begins, or else where the header ends.
     fn last_separator(self, file: &File, length: u64) -> io::Result<u64> {
         const STEP: usize = 64 << 10;
@@ -68,4 +93,26 @@ fn read(mut file: &File, start: u64, count: usize) -> io::Result<Vec<u8>> {
     file.seek(SeekFrom::Start(start))?;
     file.take(count as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn aligned_records_are_whole_at_each_page_boundary() {
+        let frame = Frame { header: "[", separator: ",", trailer: "]" };
+        let records: String =
+            (0..400).map(|at| format!(",{}", "x".repeat(at * 37 % 900))).collect();
+        let long = format!(",{}", "y".repeat(3 * PAGE));
+        let all = [&*records, &long, &records, &long].concat();
+        for start in [0, 1, 4000, PAGE - 1, PAGE] {
+            let mut aligned = Vec::new();
+            frame.align(all.as_bytes(), start as u64, &mut aligned);
+            let aligned = String::from_utf8(aligned).unwrap();
+            assert_eq!(aligned.replace(' ', ""), all);
+            let mut boundaries = (PAGE - start % PAGE..aligned.len()).step_by(PAGE);
+            assert!(boundaries.all(|at| aligned[at..].starts_with([',', 'y'])));
+        }
+    }
 }

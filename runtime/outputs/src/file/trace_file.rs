@@ -3,7 +3,7 @@
 //! The program may close the descriptor, and anyone may delete, rename or truncate the file. So
 //! the descriptor and the path are checked before writes, and the path is opened again if need be.
 
-use super::Frame;
+use super::frame::{Frame, PAGE};
 use crate::os::{self, Descriptor, Device, SignalGuardCache, lifetime};
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom};
@@ -31,6 +31,8 @@ pub(crate) struct TraceFile {
     /// This is `None` for as long as there is no space to create the file.
     descriptor: Option<Descriptor>,
     check_path_at: u64,
+    /// Memory for `write_over_spaces`, which would be slow to allocate for each batch.
+    scratch: Vec<u8>,
     is_regular: bool,
     needs_header: bool,
     is_sealed: bool,
@@ -45,6 +47,7 @@ impl TraceFile {
             frame,
             descriptor: None,
             check_path_at: 0,
+            scratch: Vec::new(),
             is_regular: true,
             needs_header: true,
             is_sealed: false,
@@ -197,8 +200,44 @@ impl TraceFile {
                 }
                 self.needs_header = false;
             }
+            let is_long = self.is_regular && bytes.len() > PAGE;
+            if is_long && self.write_over_spaces(bytes).map_err(|cause| (0, cause))? {
+                return Ok(());
+            }
         }
         self.write_before_trailer(bytes, timeout)
+    }
+
+    /// Writes a long batch so that the document is valid if the process dies halfway, which blocking
+    /// signals cannot rule out while another thread runs. The file grows by spaces, gets its new
+    /// trailer, and only then the records. Returns false, having changed nothing, if there is no room.
+    fn write_over_spaces(&mut self, records: &[u8]) -> io::Result<bool> {
+        let Some(mut file) = self.descriptor.as_ref().map(Descriptor::file) else {
+            return Ok(false);
+        };
+        let (start, trailer) = (file.stream_position()?, self.frame.trailer);
+        self.frame.align(records, start, &mut self.scratch);
+        let length = self.scratch.len();
+        self.scratch.resize(2 * length, b' ');
+        let ((aligned, spaces), end) = (self.scratch.split_at(length), start + length as u64);
+        let write_at = |position, bytes: &[u8]| {
+            let mut file = file;
+            file.seek(SeekFrom::Start(position))?;
+            os::write(Device::File(file), bytes, Duration::ZERO).map_err(|(_, cause)| cause)
+        };
+        let old_length = start + trailer.len() as u64;
+        let written = write_at(old_length, spaces)
+            // Between these two, for a microsecond or so, the file has two trailers.
+            .and_then(|()| write_at(end, trailer.as_bytes()))
+            .and_then(|()| write_at(start, aligned));
+        self.scratch.clear();
+        self.scratch.shrink_to(1 << 20);
+        if written.is_err() {
+            file.seek(SeekFrom::Start(start))?;
+            os::without_signals(|| file.set_len(old_length))?;
+            lay(file, trailer)?;
+        }
+        Ok(written.is_ok())
     }
 
     fn file(&self) -> Option<&File> {

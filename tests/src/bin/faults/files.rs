@@ -86,11 +86,16 @@ pub fn change_folder(count: u64) {
 }
 
 /// Gets SIGINT in the middle of a write. The kernel sends it, when the file in the current folder changes.
-pub fn interrupted_in_a_write(count: u64) {
+/// With `has_bystander`, there is another thread to take it.
+pub fn interrupted_in_a_write(count: u64, has_bystander: bool) {
     /// These are from the kernel's `fcntl.h`.
     const F_SETSIG: i32 = 10;
     const DN_MODIFY: i32 = 2;
     step(0, 0);
+    (1..count / 2).for_each(|seq| step(0, seq));
+    if has_bystander {
+        thread::spawn(|| thread::sleep(Duration::from_secs(30)));
+    }
     let folder = File::open(".").unwrap();
     // SAFETY: the calls take no pointer.
     unsafe {
@@ -98,7 +103,7 @@ pub fn interrupted_in_a_write(count: u64) {
         assert_eq!(libc::fcntl(folder.as_raw_fd(), F_SETSIG, libc::SIGINT), 0);
         assert_eq!(libc::fcntl(folder.as_raw_fd(), libc::F_NOTIFY, DN_MODIFY), 0);
     }
-    (1..count).for_each(|seq| step(0, seq));
+    (count / 2..count).for_each(|seq| step(0, seq));
 }
 
 /// Prints how many of the messages were formatted.
