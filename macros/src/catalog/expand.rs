@@ -4,7 +4,7 @@ use super::bounds::Bounds;
 use super::field::Field;
 use super::model::{Catalog, Kind, Message, Variant};
 use super::table;
-use crate::syntax::ours_at;
+use crate::syntax::generated_at;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -43,7 +43,7 @@ fn display_impl(catalog: &Catalog) -> TokenStream {
         }
         Message::Function(path) => {
             let fields = variant.fields.iter().map(Field::binding);
-            Some(quote_spanned!(ours_at(path.span())=> (#path)(#(#fields,)* #formatter)))
+            Some(quote_spanned!(generated_at(path.span())=> (#path)(#(#fields,)* #formatter)))
         }
         Message::Invalid => None,
     });
@@ -70,7 +70,7 @@ fn error_impl(catalog: &Catalog) -> TokenStream {
         let ty = field.borrowed().unwrap_or(field.inner_type());
         bounds.require(ty, &error);
         bounds.require(ty, &quote!('static));
-        let (binding, span) = (field.binding_at(field.ty.span()), ours_at(field.ty.span()));
+        let (binding, span) = (field.binding_at(field.ty.span()), generated_at(field.ty.span()));
         let source = match (field.optional(), field.borrowed()) {
             (Some(_), _) => as_error(catalog, field, quote_spanned!(span=> #binding.as_ref()?)),
             (_, Some(_)) => as_error(catalog, field, quote_spanned!(span=> *#binding)),
@@ -89,7 +89,7 @@ fn error_impl(catalog: &Catalog) -> TokenStream {
 /// Converts `value`, which refers to the field or to what it holds, to a `&dyn Error`.
 fn as_error(catalog: &Catalog, field: &Field, value: impl ToTokens) -> TokenStream {
     let private = catalog.runtime.private_at(field.ty.span());
-    quote_spanned!(ours_at(field.ty.span())=> (&&&&#private::Field(#value)).source_field())
+    quote_spanned!(generated_at(field.ty.span())=> (&&&&#private::Field(#value)).source_field())
 }
 
 fn from_impl(catalog: &Catalog, variant: &Variant) -> Option<TokenStream> {

@@ -2,7 +2,7 @@
 
 use super::field::Field;
 use crate::syntax::fragments;
-use crate::syntax::{options, ours_at, tokens};
+use crate::syntax::{generated_at, options, tokens};
 use proc_macro2::{Literal, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -63,10 +63,10 @@ impl Template {
             let (name, field) = (usage.argument(), fields[usage.field].binding_at(span));
             let value = match usage.format_trait {
                 Some("Display") => {
-                    quote_spanned!(ours_at(span)=> (&&&&&#private::Field(#field)).display_field())
+                    quote_spanned!(generated_at(span)=> (&&&&&#private::Field(#field)).display_field())
                 }
                 // The binding is a reference, and `{:p}` would print that.
-                Some("Pointer") | None => quote_spanned!(ours_at(span)=> *#field),
+                Some("Pointer") | None => quote_spanned!(generated_at(span)=> *#field),
                 Some(_) => field.into_token_stream(),
             };
             quote!(#name = #value)

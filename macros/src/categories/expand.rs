@@ -2,7 +2,7 @@
 
 use super::check::discriminant_rule;
 use super::parse::{Category, Subsystem};
-use crate::syntax::{Runtime, ours_at};
+use crate::syntax::{Runtime, generated_at};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -141,13 +141,13 @@ fn check_discriminant(subsystem: &Subsystem<'_>, category: &Category<'_>) -> Opt
         false => quote!((#ident::#variant as #rt::core::primitive::u64).is_power_of_two()),
     };
     let message = discriminant_rule(subsystem);
-    Some(quote_spanned!(ours_at(span)=> const _: () = #rt::require(#test, #message);))
+    Some(quote_spanned!(generated_at(span)=> const _: () = #rt::require(#test, #message);))
 }
 
 fn layout(subsystem: &Subsystem<'_>, line: Option<&LitStr>) -> TokenStream {
     let pieces = line.map(|line| {
         let rt = subsystem.runtime.private_at(line.span());
-        quote_spanned!(ours_at(line.span())=> const { &#rt::pieces::<{ #rt::count_pieces(#line) }>(#line) })
+        quote_spanned!(generated_at(line.span())=> const { &#rt::pieces::<{ #rt::count_pieces(#line) }>(#line) })
     });
     subsystem.runtime.optional(pieces)
 }

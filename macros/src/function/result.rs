@@ -2,7 +2,7 @@
 
 use super::model::Target;
 use crate::site::options::Options;
-use crate::syntax::ours_at;
+use crate::syntax::generated_at;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Ident;
@@ -13,7 +13,7 @@ pub fn record(target: &Target) -> Option<TokenStream> {
     let (rt, asked) = (runtime.private(), target.result_option()?);
     let at = |option| {
         let span = culprit(target, option);
-        (runtime.private_at(span), ours_at(span))
+        (runtime.private_at(span), generated_at(span))
     };
     let must_be_fallible = err.as_ref().filter(|_| block.is_none()).map(|err| {
         let (rt, span) = at(err);
@@ -45,7 +45,7 @@ pub fn refuse_unseen_failure(target: &Target) -> Option<TokenStream> {
     target.return_type().filter(|ty| matches!(ty, syn::Type::Path(_)))?;
     let (returns, span) = (return_type(target)?, culprit(target, err));
     let rt = target.runtime.private_at(span);
-    Some(quote_spanned! {ours_at(span)=>
+    Some(quote_spanned! {generated_at(span)=>
         if false {
             use #rt::returned::methods::*;
             (&&#returns).__tracegate_unwatched();

@@ -8,7 +8,7 @@ use super::body::{self, Boxed};
 use super::model::Target;
 use super::parameters::Parameter;
 use super::result;
-use crate::syntax::ours_at;
+use crate::syntax::generated_at;
 use crate::syntax::tokens::{mentions, with_contents};
 use proc_macro2::{Delimiter, Group, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -198,7 +198,7 @@ impl Writer<'_> {
     /// Writes a closure in which coverage counts nothing. Coverage counts only the code that lies
     /// within a closure's own span, and this one spans just the keyword `fn`.
     fn closure(&self, parameters: &TokenStream, contents: &TokenStream) -> TokenStream {
-        quote_spanned!(ours_at(self.target.signature().fn_token.span)=> move |#parameters| { #contents })
+        quote_spanned!(generated_at(self.target.signature().fn_token.span)=> move |#parameters| { #contents })
     }
 
     /// Writes the expression that begins the span, and hands the span's guard to `wrap`.

@@ -4,7 +4,7 @@ use super::fields;
 use super::options::{Limit, Options};
 use super::parse::{Call, Macro};
 use crate::group;
-use crate::syntax::{Runtime, ours_at};
+use crate::syntax::{Runtime, generated_at};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -60,7 +60,7 @@ fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStr
 
 fn emit(options: &Options, event: &TokenStream, runtime: &Runtime) -> TokenStream {
     let (rt, at_event) = (runtime.private(), runtime.private_at(event.span()));
-    let witness = quote_spanned!(ours_at(event.span())=> #at_event::witness());
+    let witness = quote_spanned!(generated_at(event.span())=> #at_event::witness());
     let send = quote!(__tracegate_witness.emit(&__tracegate_hit, &(#event)););
     let run = gated(
         &quote!(__tracegate_witness.hit(&__TRACEGATE_SITE)),
@@ -82,7 +82,7 @@ fn enabled(options: &Options, runtime: &Runtime) -> TokenStream {
         // A variant and a struct look alike, and this pattern takes both.
         [path] => {
             let at_path = runtime.private_at(path.span());
-            let hit = quote_spanned! {ours_at(path.span())=>
+            let hit = quote_spanned! {generated_at(path.span())=>
                 #at_path::ask(&__TRACEGATE_SITE, |__it| #rt::core::matches!(*__it, #path { .. }))
             };
             (quote!(#rt::unbound_site!(Query);), hit)

@@ -4,7 +4,7 @@ use crate::group::{self, Member};
 use crate::syntax::fragments::parenthesize;
 use crate::syntax::options::Setting;
 use crate::syntax::tokens::{flatten, is_punct, split_commas, split_name, stream, trees};
-use crate::syntax::{Errors, Runtime, ours_at};
+use crate::syntax::{Errors, Runtime, generated_at};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -127,7 +127,7 @@ pub fn expand(
 /// Writes the expression that borrows the field's value, and the statement that makes that a `TraceValue`.
 fn bind(field: &Field, variable: &Ident) -> (TokenStream, TokenStream) {
     let Field { cfgs, value, .. } = field;
-    let span = ours_at(value.span());
+    let span = generated_at(value.span());
     // Through a path that begins with `$crate`, an unfit type would be blamed on the whole call too.
     let rt = quote_spanned!(span=> __tracegate_runtime);
     let borrowed = Ident::new(&variable.to_string(), span);

@@ -1,6 +1,6 @@
 //! Parses and expands the category of a site: `Nic::Pkt`, or `Nic::Pkt | Nic::Dbg`.
 
-use super::runtime::{Runtime, ours_at};
+use super::runtime::{Runtime, generated_at};
 use super::tokens::{flatten, is_joint, is_punct, is_word, stream};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
@@ -36,7 +36,7 @@ impl CategorySet {
             return quote!(#rt::CategorySet::NONE);
         };
         let (rt, paths) = (runtime.private_at(first.span()), &self.0);
-        quote_spanned!(ours_at(first.span())=> #rt::category_set(&[#(#paths),*], &[#(#paths as _),*]))
+        quote_spanned!(generated_at(first.span())=> #rt::category_set(&[#(#paths),*], &[#(#paths as _),*]))
     }
 
     /// Writes the set of a site that always prints. Its one path, if it has one, is a subsystem.
@@ -49,7 +49,7 @@ impl CategorySet {
         }
         // This is most likely a variant. The runtime's `subsystem_path.rs` explains the test.
         let rt = runtime.private_at(path.span());
-        quote_spanned!(ours_at(path.span())=> {
+        quote_spanned!(generated_at(path.span())=> {
             use {#path as char, #rt::TypeOf as _};
             #rt::always_of(char::__TRACEGATE_TYPE)
         })

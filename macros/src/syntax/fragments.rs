@@ -3,7 +3,7 @@
 //! The compiler ignores an invisible group once a procedural macro has handled it, so `$sum * 2`
 //! would come back as `1 + 1 * 2`. Groups inside other groups are not handled, and are safe.
 
-use super::runtime::ours_at;
+use super::runtime::generated_at;
 use super::tokens::{flatten, inside, is_word, stream, trees, ungroup};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::parse::Parser;
@@ -17,7 +17,7 @@ pub fn parenthesize(tokens: &[TokenTree]) -> TokenStream {
         match inside(token, Delimiter::None) {
             Some(fragment) if is_operand && can_be_split(&trees(fragment.clone())) => {
                 let mut group = Group::new(Delimiter::Parenthesis, fragment);
-                group.set_span(ours_at(token.span()));
+                group.set_span(generated_at(token.span()));
                 group.into()
             }
             _ => token.clone(),

@@ -11,4 +11,4 @@ pub mod tokens;
 
 pub use docs::{doc_text, doc_value};
 pub use errors::Errors;
-pub use runtime::{Runtime, ours_at};
+pub use runtime::{Runtime, generated_at};

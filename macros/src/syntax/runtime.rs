@@ -30,7 +30,7 @@ impl Runtime {
             token.set_span(token.span().located_at(span));
             token
         });
-        quote_spanned!(ours_at(span)=> #(#root)*::__private)
+        quote_spanned!(generated_at(span)=> #(#root)*::__private)
     }
 
     /// Writes an `Option` that holds `value`, if there is one.
@@ -63,6 +63,6 @@ impl ToTokens for Runtime {
 }
 
 /// Returns a span that shows at `span` but counts as generated, so the user's lints pass it by.
-pub fn ours_at(span: Span) -> Span {
+pub fn generated_at(span: Span) -> Span {
     Span::call_site().located_at(span)
 }

@@ -3,7 +3,7 @@
 use super::parse::{Encoding, Field, Structure};
 use crate::group::{self, Member};
 use crate::syntax::tokens::mentions;
-use crate::syntax::{Runtime, ours_at};
+use crate::syntax::{Runtime, generated_at};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -46,7 +46,7 @@ pub fn structure(model: &Structure<'_>, is_event: bool, runtime: &Runtime) -> To
 
 fn member(field: &Field<'_>, model: &Structure<'_>, runtime: &Runtime) -> Member {
     let Field { member, ty, .. } = field;
-    let (rt, span) = (runtime.private_at(ty.span()), ours_at(ty.span()));
+    let (rt, span) = (runtime.private_at(ty.span()), generated_at(ty.span()));
     let out = quote!(__out);
     // A packed field cannot be borrowed, so the braces copy it.
     let place = if model.is_packed {
@@ -56,7 +56,8 @@ fn member(field: &Field<'_>, model: &Structure<'_>, runtime: &Runtime) -> Member
     };
     // The type is never repeated, or an unknown name in it would be reported again.
     // The closure reaches from its first token to its last, so that an error underlines it all.
-    let end = ty.to_token_stream().into_iter().last().map_or(span, |last| ours_at(last.span()));
+    let end =
+        ty.to_token_stream().into_iter().last().map_or(span, |last| generated_at(last.span()));
     let address = quote_spanned!(end=> { &raw const __it.#member });
     let pointer = quote_spanned!(span=> |__it: &Self| #address);
     let pointer = quote_spanned!(end=> (#pointer));
@@ -137,7 +138,7 @@ fn checks(model: &Structure<'_>, runtime: &Runtime) -> Option<TokenStream> {
     {
         let (rt, schema) = (runtime.private_at(field.ty.span()), schema_of(at));
         let message = "`hex` is for integers; remove it";
-        checks.extend(quote_spanned!(ours_at(field.ty.span())=> #rt::require(#schema.prints(&[], 'x'), #message);));
+        checks.extend(quote_spanned!(generated_at(field.ty.span())=> #rt::require(#schema.prints(&[], 'x'), #message);));
     }
     (!checks.is_empty()).then(|| quote!(#[allow(deprecated)] const _: () = { #checks };))
 }

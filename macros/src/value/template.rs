@@ -2,7 +2,7 @@
 //! long after the site has run.
 
 use crate::syntax::options::listed;
-use crate::syntax::{Errors, Runtime, ours_at};
+use crate::syntax::{Errors, Runtime, generated_at};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::LitStr;
@@ -88,7 +88,8 @@ impl Template {
         schema_of: impl Fn(usize) -> TokenStream,
         runtime: &Runtime,
     ) -> TokenStream {
-        let (rt, span) = (runtime.private_at(self.literal.span()), ours_at(self.literal.span()));
+        let (rt, span) =
+            (runtime.private_at(self.literal.span()), generated_at(self.literal.span()));
         let mut checks = TokenStream::new();
         for Use { written, field, path, style } in &self.uses {
             let schema = schema_of(*field);

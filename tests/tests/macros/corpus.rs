@@ -220,3 +220,22 @@ fn rustdoc_shows_an_async_function_as_it_was_written() {
     let page = fs::read_to_string(index.with_file_name("trait.Device.html")).unwrap();
     assert!(page.contains("async fn <a href=\"#method.reset\""), "{page}");
 }
+
+#[test]
+fn a_function_that_is_not_kept_leaves_no_name_in_the_binary() {
+    for package in packages("unkept", "bin") {
+        let target = &package.traced[0];
+        let names = [&format!("{target}.rs"), "unkept_plain", "unkept_watched", "unkept_field"];
+        let found = |cfg: &str| {
+            let program =
+                package.build(target, &["-Copt-level=3", "-Cstrip=symbols", "--cfg", cfg]);
+            let binary = String::from_utf8_lossy(&fs::read(program).unwrap()).into_owned();
+            names.map(|name| binary.contains(name))
+        };
+        assert_eq!(
+            (found("keep"), found("remove")),
+            ([package.is_kept; 4], [false; 4]),
+            "{target}"
+        );
+    }
+}

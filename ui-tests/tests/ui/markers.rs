@@ -12,17 +12,19 @@ type Place = (PathBuf, u64);
 
 #[test]
 fn with_tracing_on() {
-    check("on", &["own", "rustc"], &["std", "trace"]);
+    check("on", "2024", &["own", "rustc"], &["std", "trace"]);
+    check("on_2021", "2021", &["own", "rustc"], &["std", "trace"]);
 }
 
 #[test]
 fn with_tracing_removed() {
-    check("removed", &["own", "rustc"], &["std"]);
+    check("removed", "2024", &["own", "rustc"], &["std"]);
+    check("removed_2021", "2021", &["own", "rustc"], &["std"]);
 }
 
 #[test]
 fn without_std() {
-    check("without_std", &["without_std"], &["trace"]);
+    check("without_std", "2024", &["without_std"], &["trace"]);
 }
 
 /// Each case in `cases/rustc` has a file that lists the source text that its errors underline.
@@ -31,7 +33,7 @@ fn without_std() {
 #[test]
 fn rustc_underlines_the_culprit() {
     let cases = cases(&["rustc"]);
-    let errors = errors("underlined", &cases, &["std", "trace"]);
+    let errors = errors("underlined", "2024", &cases, &["std", "trace"]);
     for case in &cases {
         let source = fs::read(case).unwrap();
         let underlined = |error| {
@@ -58,9 +60,9 @@ fn cases(folders: &[&str]) -> Vec<PathBuf> {
         .collect()
 }
 
-fn check(name: &str, folders: &[&str], features: &[&str]) {
+fn check(name: &str, edition: &str, folders: &[&str], features: &[&str]) {
     let cases = cases(folders);
-    let mut errors = errors(name, &cases, features);
+    let mut errors = errors(name, edition, &cases, features);
     let mut faults = Vec::new();
     for (place, phrase) in cases.iter().flat_map(|case| markers(case)) {
         match errors.remove(&place).unwrap_or_default().as_slice() {
@@ -91,12 +93,17 @@ fn markers(case: &Path) -> Vec<(Place, String)> {
 }
 
 /// Checks the cases as the programs of one package.
-fn errors(name: &str, cases: &[PathBuf], features: &[&str]) -> BTreeMap<Place, Vec<Value>> {
+fn errors(
+    name: &str,
+    edition: &str,
+    cases: &[PathBuf],
+    features: &[&str],
+) -> BTreeMap<Place, Vec<Value>> {
     let (scratch, root) = (Path::new(env!("CARGO_TARGET_TMPDIR")), here().parent().unwrap());
     let package = scratch.join("markers").join(name);
     // Only an incremental build, which is what editors run, repeats an error for each item.
     let mut manifest = format!(
-        "package = {{ name = {name:?}, edition = \"2024\" }}\n\
+        "package = {{ name = {name:?}, edition = {edition:?} }}\n\
          dependencies.tracegate = {{ path = {:?}, default-features = false, features = {features:?} }}\n\
          profile.dev = {{ debug = false, incremental = true }}\n\
          [workspace]\n",

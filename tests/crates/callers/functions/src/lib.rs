@@ -7,6 +7,7 @@
 mod compare;
 mod journal;
 mod scopes;
+mod syntax;
 
 /// `traced` goes on any function, `fallible` on one that returns a `Result`, `unprintable` on one
 /// whose `Ok` lacks `Debug`, and `unwatched` on one that can take neither `ret` nor `err`.

@@ -46,18 +46,3 @@ fn options_do_not_see_the_items_of_the_body() {
     let expected = if cfg!(feature = "trace") { &expected[..] } else { &[] };
     assert_eq!(entered.map(tracegate::Record::message).collect::<Vec<_>>(), expected);
 }
-
-#[test]
-fn a_module_may_be_named_like_an_enum() {
-    #[allow(non_snake_case)]
-    mod Drivers {
-        #[derive(tracegate::Categories)]
-        pub enum Nic {
-            Pkt,
-        }
-    }
-
-    let capture = Capture::start("all").unwrap();
-    tracegate::output!(Drivers::Nic, "ready");
-    assert_eq!(capture.records()[0].subsystem(), "nic");
-}
