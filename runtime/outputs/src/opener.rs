@@ -2,7 +2,7 @@
 
 use crate::file::{Destination, Frame, OpenMode, SharedWriter, Stream, TraceFile};
 use crate::handle::WriterHandle;
-use crate::os::{self, Identity};
+use crate::os::{self, Identity, lifetime};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
@@ -92,8 +92,12 @@ impl Opener {
     /// Each copy of tracegate in a process needs a file of its own.
     fn open_unless_taken(&self, path: &Path, frame: Frame) -> io::Result<TraceFile> {
         // The parent may have ended and let go of its lock, but the file is still its trace.
-        let is_parents = self.identity.forked && path.is_file();
-        let pid = self.identity.pid;
+        // After an `exec`, only a signed `path.PID` shows that this process was forked.
+        let (pid, mut own) = (self.identity.pid, path.as_os_str().to_os_string());
+        own.push(format!(".{pid}"));
+        let has_own =
+            os::open_options().read(true).open(own).is_ok_and(|it| lifetime::is_signed(&it));
+        let is_parents = self.identity.forked && path.is_file() || has_own;
         for attempt in u32::from(is_parents)..MOST_COPIES {
             let mut name = path.as_os_str().to_os_string();
             match attempt {

@@ -153,6 +153,15 @@ for_each_output!(records_from_before_an_exec_are_kept, |output| {
     }
 });
 
+#[test]
+fn an_exec_in_a_forked_child_leaves_the_parents_file_alone() {
+    for output in FILES {
+        let mut trial = Trial::new(output, "exec-in-an-orphan", 10);
+        trial.command.succeeds();
+        assert_eq!((trial.files().len(), trial.written().unbroken()), (2, vec![10; 3]));
+    }
+}
+
 for_each_output!(a_relative_path_stays_in_the_folder_where_it_was_given, |output| {
     let (mut trial, elsewhere) =
         (Trial::new(output, "change-folder", 10), tempfile::tempdir().unwrap());

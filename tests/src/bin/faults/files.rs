@@ -75,6 +75,23 @@ pub fn exec(count: u64) {
     panic!("{}", again.args(env::args().skip(1)).env("AFTER_EXEC", "1").exec());
 }
 
+/// As `exec`, but in a forked child whose parent, worker 2, has ended.
+pub fn exec_in_an_orphan(count: u64) {
+    if env::var_os("AFTER_EXEC").is_none() {
+        steps(2, count);
+        let parent = std::process::id();
+        // SAFETY: no other thread runs.
+        if unsafe { libc::fork() } != 0 {
+            return;
+        }
+        crate::process::forbid_hanging();
+        while std::os::unix::process::parent_id() == parent {
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+    exec(count);
+}
+
 /// Outputs open again in a forked child and for a new rank, after the folder has changed.
 pub fn change_folder(count: u64) {
     steps(0, count);

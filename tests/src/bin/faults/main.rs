@@ -77,6 +77,7 @@ fn main() {
         "meddle-and-wait" => files::meddle_and_wait(count),
         "meddle-and-set-output" => files::meddle(count, files::set_the_same_output),
         "exec" => files::exec(count),
+        "exec-in-an-orphan" => files::exec_in_an_orphan(count),
         "change-folder" => files::change_folder(count),
         "interrupted" => files::interrupted_in_a_write(count, false),
         "interrupted-on-another-thread" => files::interrupted_in_a_write(count, true),
