@@ -3,7 +3,7 @@
 use crate::os::{self, Identity, lifetime};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 /// Processes that are started together begin within this time of each other.
 const LAUNCH: Duration = Duration::from_secs(10);
@@ -19,7 +19,9 @@ struct Other {
 /// Warns of an earlier run under `parent`. The name of this process's own folder is `rank`, `host`
 /// and its id.
 pub(super) fn warn(parent: &Path, rank: &str, host: &str, identity: &Identity) {
-    let own_age = lifetime::age().unwrap_or_default();
+    // The clock is read second, so that a delay cannot make the start seem earlier than it was.
+    let age = lifetime::age();
+    let Some(began) = os::HAS_CLOCK.then(|| SystemTime::now() - age) else { return };
     let other = |entry: fs::DirEntry| {
         let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
         let (place, pid) = name.rsplit_once('-').unwrap_or_default();
@@ -30,10 +32,13 @@ pub(super) fn warn(parent: &Path, rank: &str, host: &str, identity: &Identity) {
         if is_ours || is_peers {
             return None;
         }
-        let age = fs::metadata(path.join("metadata")).and_then(|it| it.modified()).ok()?.elapsed();
-        let is_running = is_on_this_host && pid.is_some_and(lifetime::is_running);
-        let lead = age.unwrap_or_default().saturating_sub(own_age);
-        Some(Other { path, lead: if is_running { Duration::ZERO } else { lead }, is_on_this_host })
+        let lead = if is_on_this_host && pid.is_some_and(lifetime::is_running) {
+            Duration::ZERO
+        } else {
+            let changed = fs::metadata(path.join("metadata")).and_then(|it| it.modified()).ok()?;
+            began.duration_since(changed).unwrap_or_default()
+        };
+        Some(Other { path, lead, is_on_this_host })
     };
     let others: Vec<_> =
         fs::read_dir(parent).into_iter().flatten().flatten().filter_map(other).collect();

@@ -45,8 +45,20 @@ mod system {
             .is_ok_and(|length| signature().is_some_and(|own| own.as_bytes() == &text[..length]))
     }
 
-    /// For how long this process has run, or up to a clock tick less.
-    pub fn age() -> Option<Duration> {
+    /// For how long this process has existed, or a little less.
+    pub fn age() -> Duration {
+        // The first is up to a clock tick short, and the second lacks the time spent asleep.
+        age_in_whole_ticks().max(time_runnable()).unwrap_or_default()
+    }
+
+    /// For how long the main thread has run or waited for a processor.
+    fn time_runnable() -> Option<Duration> {
+        let figures = fs::read_to_string("/proc/self/schedstat").ok()?;
+        let nanoseconds = figures.split(' ').take(2).map(|figure| figure.parse::<u64>().ok());
+        nanoseconds.sum::<Option<u64>>().map(Duration::from_nanos)
+    }
+
+    fn age_in_whole_ticks() -> Option<Duration> {
         // SAFETY: all zeros is a valid `timespec`, and the calls write only to it.
         let (now, ticks_a_second) = unsafe {
             let mut now: libc::timespec = std::mem::zeroed();
@@ -74,8 +86,8 @@ mod system {
         false
     }
 
-    pub fn age() -> Option<Duration> {
-        None
+    pub fn age() -> Duration {
+        Duration::ZERO
     }
 
     pub fn is_running(_pid: u32) -> bool {
