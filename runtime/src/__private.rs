@@ -3,16 +3,16 @@
 pub use crate::categories::subsystem_path::{TypeOf, always_of};
 pub use crate::categories::{ALWAYS, Categories, Mask, always_in, category_metadata, category_set};
 pub use crate::emit::event::{Event, Switch, ask, witness};
-pub use crate::emit::gate::{hit, no_hit, passes, unconditional_hit};
-pub use crate::emit::message::{check_gate, message, message_without_options};
+pub use crate::emit::gate::{hit, no_hit, passes, passing_hit, unconditional_hit};
+pub use crate::emit::message::{deferred_message, message};
 pub use crate::emit::report::report;
 pub use crate::emit::return_type::Returns;
 pub use crate::emit::returned::{Never, ending};
 pub use crate::emit::span::{enter, enter_without_options, no_span};
 pub use crate::emit::task::{Instrumented, Task};
 pub use crate::{
-    __announce as announce, __here as here, __register as register, __site as site,
-    __unbound_site as unbound_site, __with_std as with_std,
+    __announce as announce, __here as here, __if_std as if_std, __register as register,
+    __site as site, __unbound_site as unbound_site, __with_std as with_std,
 };
 pub use tracegate_catalog::private::*;
 pub use tracegate_core::entry;
@@ -27,7 +27,7 @@ pub use tracegate_core::site::{
 pub use tracegate_core::value::adapters::{Absent, Debugged, Displayed, Symbols, recorded, summed};
 pub use tracegate_core::value::{
     Encoded, Encoder, Field, FieldRef, Int, Integer, Names, Role, Template, TemplatePiece,
-    TraceValue, Type,
+    TraceValue, Type, argument,
 };
 pub use tracegate_engine::MaskCache;
 pub use tracegate_macros::{

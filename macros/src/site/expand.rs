@@ -1,5 +1,6 @@
 //! Writes the code of a site: the test of its gate, its options, and a call into the runtime.
 
+use super::deferred::Deferred;
 use super::fields;
 use super::options::{Limit, Options};
 use super::parse::{Call, Macro};
@@ -42,20 +43,25 @@ pub(super) fn call(call: &Call, runtime: &Runtime) -> TokenStream {
 
 fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStream {
     let (rt, category_set) = (runtime.private(), options.category_set.expand(runtime));
-    if options.unit.is_none() && options.cycle.is_none() && options.limit.is_none() {
-        return quote!({
-            #rt::site!(Message, #category_set);
-            if __TRACEGATE_CATEGORIES.kept && __TRACEGATE_SITE.may_be_on() {
-                let __tracegate_gate = #rt::check_gate(&__TRACEGATE_SITE);
-                if __tracegate_gate.gate != 0 {
-                    #rt::message_without_options(#rt::core::format_args!(#format), __tracegate_gate);
-                }
+    let formatted = quote!({ #rt::message(&__tracegate_hit, #rt::core::format_args!(#format)) });
+    let (send, named_format) = match Deferred::parse(format) {
+        // Without `std` nothing stores arguments, and a message must not need the heap.
+        Some(deferred) => {
+            let (send, format) = (deferred.expand(&rt), &deferred.format);
+            (quote!(#rt::if_std!({ #send } else #formatted);), quote!(, help: #format))
+        }
+        None => (quote!(#formatted;), TokenStream::new()),
+    };
+    let run = if options.unit.is_none() && options.cycle.is_none() && options.limit.is_none() {
+        quote! {
+            if __TRACEGATE_CATEGORIES.kept {
+                if let #rt::core::option::Option::Some(__tracegate_hit) = #rt::passing_hit(&__TRACEGATE_SITE) { #send }
             }
-        });
-    }
-    let send = quote!(#rt::message(&__tracegate_hit, #rt::core::format_args!(#format)););
-    let run = gated(&site_hit(runtime), options, &send, &TokenStream::new(), runtime);
-    quote!({ #rt::site!(Message, #category_set); #run })
+        }
+    } else {
+        gated(&site_hit(runtime), options, &send, &TokenStream::new(), runtime)
+    };
+    quote!({ #rt::site!(Message, #category_set #named_format); #run })
 }
 
 fn emit(options: &Options, event: &TokenStream, runtime: &Runtime) -> TokenStream {

@@ -1,6 +1,7 @@
 //! The macros that make a site: `trace!`, `emit!`, `enabled!`, `span!`, `output!`, `error!` and
 //! `report!`. The function attribute makes its span here too.
 
+mod deferred;
 pub mod expand;
 pub mod fields;
 pub mod options;

@@ -11,6 +11,7 @@ extern crate alloc;
 extern crate std;
 
 // Each module uses only those above it.
+pub mod hint;
 pub mod registry;
 pub mod severity;
 pub mod sync;

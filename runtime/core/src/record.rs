@@ -1,12 +1,12 @@
 //! What a sink receives.
 
-use crate::format::Spec;
+use crate::format::{Spec, TextSink};
 use crate::severity::Severity;
 use crate::site::{Category, Site, SiteKind, UnitCycle};
-use crate::value::{Type, Value, print};
+use crate::value::{Type, Value, print, print_group};
 use alloc::borrow::Cow;
 use alloc::string::{String, ToString};
-use core::fmt::{self, Display, Write};
+use core::fmt::{self, Display};
 use core::time::Duration;
 
 /// What made a record.
@@ -117,6 +117,8 @@ pub struct Record<'a> {
 /// When and by whom a record was made. Without `std` a record has none.
 #[derive(Clone)]
 pub struct Stamp<'a> {
+    /// This is false if no clock was read, because the record's outputs measure in cycles.
+    pub has_time: bool,
     /// The system's monotonic clock, in nanoseconds.
     pub uptime: u64,
     /// The wall clock when the monotonic one read zero, in nanoseconds since 1970.
@@ -129,8 +131,8 @@ pub struct Stamp<'a> {
 impl Stamp<'_> {
     /// The wall clock, in nanoseconds since 1970.
     #[inline(always)]
-    pub fn wall_time(&self) -> u64 {
-        self.boot.wrapping_add(self.uptime)
+    pub fn wall_time(&self) -> Option<u64> {
+        self.has_time.then(|| self.boot.wrapping_add(self.uptime))
     }
 }
 
@@ -167,10 +169,11 @@ impl<'a> Record<'a> {
         self.severity = category.map_or(self.severity, |category| category.severity);
     }
 
-    /// The wall-clock time, since 1970. `None` without `std`.
+    /// The wall-clock time, since 1970. `None` without `std`, and for a record that was stored with
+    /// `[clock=cycle]`.
     #[inline]
     pub fn time(&self) -> Option<Duration> {
-        self.stamp.as_ref().map(|stamp| Duration::from_nanos(stamp.wall_time()))
+        self.wall_time().map(Duration::from_nanos)
     }
 
     /// What made the record.
@@ -205,7 +208,7 @@ impl<'a> Record<'a> {
 
     /// The text, with nothing escaped. A report's has a line for each cause and for the help.
     pub fn message(&self) -> Cow<'_, str> {
-        match self.value().as_str().filter(|_| !self.is_of_a_span()) {
+        match self.payload().as_str().filter(|_| !self.is_of_a_span()) {
             Some(text) => Cow::Borrowed(text),
             None => {
                 let mut text = String::new();
@@ -305,10 +308,24 @@ impl<'a> Record<'a> {
         matches!(self.kind, Kind::Enter | Kind::Exit)
     }
 
-    /// The fields as one value, or the text of a message.
+    /// The wall clock, in nanoseconds since 1970.
+    #[doc(hidden)]
+    #[inline]
+    pub fn wall_time(&self) -> Option<u64> {
+        self.stamp.as_ref()?.wall_time()
+    }
+
+    /// The fields as one value. A message has none, even if its arguments are stored.
     #[doc(hidden)]
     #[inline]
     pub fn value(&self) -> Value<'_> {
+        if self.kind == Kind::Message { Value::ABSENT } else { self.payload() }
+    }
+
+    /// What the site encoded: the fields, a text, or a message's arguments.
+    #[doc(hidden)]
+    #[inline]
+    pub fn payload(&self) -> Value<'_> {
         Value::new(self.schema, &self.bytes)
     }
 
@@ -329,8 +346,8 @@ impl<'a> Record<'a> {
 
     /// Writes the message, without making a `String` of it.
     #[doc(hidden)]
-    pub fn write_message(&self, out: &mut dyn Write) -> fmt::Result {
-        let value = self.value();
+    pub fn write_message(&self, out: &mut impl TextSink) -> fmt::Result {
+        let value = self.payload();
         if self.is_of_a_span() {
             let name = self.name().unwrap_or_else(|| self.function());
             [self.kind.name(), " ", name].into_iter().try_for_each(|part| out.write_str(part))?;
@@ -345,7 +362,10 @@ impl<'a> Record<'a> {
             }
             out.write_str(" ")?;
         }
-        print(value, &Spec::DEFAULT, out)
+        match value.ty {
+            Type::Group(..) => print_group(value, out),
+            _ => print(value, &Spec::DEFAULT, out),
+        }
     }
 
     /// Copies what the record borrows.

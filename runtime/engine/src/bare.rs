@@ -9,7 +9,7 @@ use tracegate_core::record::{Kind, Outcome, Record};
 use tracegate_core::sink::Sink;
 use tracegate_core::site::{self, Category, Hit, Site, SiteKind, Subsystem, UnitCycle, gate};
 use tracegate_core::sync::{AtomicU64, Linked, List, StaticRef};
-use tracegate_core::value::{Buffer, TraceValue};
+use tracegate_core::value::{Buffer, Fields, Schema};
 
 /// The static in which an enum of categories keeps its mask.
 pub struct MaskCache {
@@ -94,31 +94,32 @@ pub fn send(hit: &Hit, pending: PendingRecord<'_>) {
     OpenSpan::of(hit).send(pending, |record| record.suppressed = hit.suppressed);
 }
 
-pub fn event<F: TraceValue>(hit: &Hit, fields: &F) {
-    send(hit, PendingRecord::new(Kind::Event, F::TYPE, fields));
+pub fn record<F: Fields>(hit: &Hit, fields: &F) {
+    send(hit, PendingRecord::of(Kind::Event, fields));
 }
 
-pub fn enter<F: TraceValue>(hit: &Hit, fields: &F, given: Option<u64>) -> Option<OpenSpan> {
+pub fn enter<F: Fields>(hit: &Hit, fields: &F, given: Option<u64>) -> Option<OpenSpan> {
     let span = OpenSpan { given, ..OpenSpan::of(hit) };
-    span.send(PendingRecord::new(Kind::Enter, F::TYPE, fields), |_| {});
+    span.send(PendingRecord::of(Kind::Enter, fields), |_| {});
     Some(span)
 }
 
-pub fn exit<F: TraceValue>(
-    span: &OpenSpan,
-    outcome: Outcome,
-    code: Option<&'static str>,
-    result: &F,
-) {
-    let pending = PendingRecord::new(Kind::Exit, F::TYPE, result);
+pub fn exit<F: Fields>(span: &OpenSpan, outcome: Outcome, code: Option<&'static str>, result: &F) {
+    let pending = PendingRecord::of(Kind::Exit, result);
     let pending = PendingRecord { outcome: Some(outcome), code, ..pending };
-    span.send(pending, |record| record.elapsed = span.given);
+    span.send(pending, |record| {
+        record.elapsed = span.given;
+        if !span.has_own_cycle {
+            record.unit_cycle = span.unit_cycle.with_cycle_of(UnitCycle::NONE.or_process_cycle());
+        }
+    });
 }
 
 /// A span that has begun.
 pub struct OpenSpan {
     site: &'static Site,
     unit_cycle: UnitCycle,
+    has_own_cycle: bool,
     category: Option<&'static Category>,
     /// The nanoseconds that the span took somewhere else.
     given: Option<u64>,
@@ -127,14 +128,22 @@ pub struct OpenSpan {
 impl OpenSpan {
     fn of(hit: &Hit) -> Self {
         let (site, unit_cycle) = (hit.site, hit.unit_cycle.within(UnitCycle::NONE));
-        Self { site, unit_cycle, category: first_on(site), given: None }
+        Self {
+            site,
+            unit_cycle,
+            has_own_cycle: hit.unit_cycle.cycle().is_some(),
+            category: first_on(site),
+            given: None,
+        }
     }
 
     fn send(&self, pending: PendingRecord<'_>, complete: impl FnOnce(&mut Record<'_>)) {
+        // Without `std`, `trace!` formats its text at the site.
+        let Schema::Constant(ty) = pending.schema else { return };
         let mut buffer = Buffer::new();
         pending.payload.write_to(&mut buffer);
         let mut record =
-            Record { unit_cycle: self.unit_cycle, ..pending.record(self.site, &buffer) };
+            Record { unit_cycle: self.unit_cycle, ..pending.record(self.site, ty, buffer.bytes()) };
         record.set_category(self.category);
         complete(&mut record);
         sinks::all().for_each(|sink| sink.record(&record));

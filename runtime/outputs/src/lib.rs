@@ -12,6 +12,7 @@ pub mod os;
 
 pub mod encoding;
 pub mod lost;
+mod recorder_options;
 
 #[cfg(feature = "recorders")]
 pub mod ctf;
@@ -32,5 +33,6 @@ mod router;
 pub use file::{BrokenPipe, Stream};
 pub use opener::Opener;
 pub use output::{Closing, ConsoleRole, Locals, Output, WriteContext};
+pub use recorder_options::RecorderOptions;
 pub use router::{Recipients, Route, Router, Routing};
 pub use set::OutputSet;

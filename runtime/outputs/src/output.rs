@@ -3,6 +3,7 @@
 use crate::encoding::{LineBuffer, Style};
 use crate::file::{BrokenPipe, Stream};
 use crate::os::Deadline;
+use crate::recorder_options::RecorderOptions;
 use std::any::Any;
 use tracegate_core::record::Record;
 
@@ -59,9 +60,9 @@ pub trait Output: Send + Sync {
         false
     }
 
-    /// Whether it stores records in CTF packets, through [`WriteContext::recorder_writer`].
-    fn is_recorder(&self) -> bool {
-        false
+    /// The options of an output that stores CTF packets, through [`WriteContext::recorder_writer`].
+    fn recorder(&self) -> Option<RecorderOptions> {
+        None
     }
 }
 
@@ -103,7 +104,7 @@ pub struct Locals {
     /// The writer of the set's first output, if that is a recorder. It is not boxed like the other
     /// outputs' state, so that the engine's fast path reaches it with no pointer to follow.
     #[cfg(feature = "recorders")]
-    pub first_writer: Option<crate::ctf::Writer>,
+    first_writer: Option<crate::ctf::Writer>,
     others: Vec<OutputLocal>,
     line: LineBuffer,
 }
@@ -116,6 +117,16 @@ impl Locals {
             first_writer: None,
             others: Vec::new(),
             line: LineBuffer::new(),
+        }
+    }
+
+    /// This thread's writer for the recorder at `position`, once it has one.
+    #[cfg(feature = "recorders")]
+    #[inline(always)]
+    pub fn writer(&mut self, position: usize) -> Option<&mut crate::ctf::Writer> {
+        match position {
+            0 => self.first_writer.as_mut(),
+            _ => self.others.get_mut(position)?.as_mut()?.downcast_mut::<Option<_>>()?.as_mut(),
         }
     }
 

@@ -4,6 +4,7 @@
 
 use crate::encoding::Style;
 use crate::output::Locals;
+use crate::recorder_options::RecorderOptions;
 use crate::set::{OutputSet, positions};
 use std::sync::Arc;
 use tracegate_core::record::Record;
@@ -27,7 +28,12 @@ pub struct Route {
     /// The outputs whose `only=` lets the site through, whether or not it is on.
     pub outputs: u64,
     /// The filters that those outputs have of their own, with their positions.
-    pub output_filters: Vec<(usize, Filter)>,
+    pub output_filters: Vec<(usize, SiteFilter)>,
+    /// Whether all those outputs are recorders that take the site's encoded fields as they are, with
+    /// no test left but those of [`SiteFilter::admits_bytes`].
+    pub is_only_recorded: bool,
+    /// Whether any of those outputs wants the time.
+    pub needs_time: bool,
 }
 
 /// Who gets a record. A span's `exit` goes to those who got its `enter`.
@@ -42,6 +48,12 @@ pub struct Recipients {
 impl Recipients {
     /// The recipients of an `exit` whose `enter` was not routed here. They are looked up for its site.
     pub const UNKNOWN: Self = Self { serial: 0, outputs: 0, category: None };
+
+    /// Leaves out the outputs that have the record already.
+    #[inline(always)]
+    pub fn without(self, outputs: u64) -> Self {
+        Self { outputs: self.outputs & !outputs, ..self }
+    }
 }
 
 impl Route {
@@ -55,9 +67,9 @@ impl Route {
         };
         let (mut outputs, mut output_filters) = (0, Vec::new());
         for at in positions(set.choose(|output| output.is_listening())) {
-            if let Some((_, SiteFilter { early, late })) = evaluate(set.only(at)) {
+            if let Some((_, filter)) = evaluate(set.only(at)) {
                 outputs |= 1 << at;
-                output_filters.extend(early.into_iter().chain(late).map(|filter| (at, filter)));
+                output_filters.extend((!filter.is_empty()).then_some((at, filter)));
             }
         }
         let enabled = match site.kind {
@@ -67,7 +79,24 @@ impl Route {
         };
         let is_on = enabled.is_some();
         let (category, filter) = enabled.unwrap_or_default();
-        Box::new(Self { is_on, category, filter, outputs, output_filters })
+        let takes_encoded = |it: RecorderOptions| it.deferred || site.kind != SiteKind::Message;
+        let is_only_recorded = is_on
+            && !site.is_always_on()
+            && outputs & !set.choose(|output| output.recorder().is_some_and(takes_encoded)) == 0
+            && filter.late.is_none()
+            && output_filters.is_empty()
+            && site.metadata().begins_with(category);
+        let by_cycle = set.choose(|output| output.recorder().is_some_and(|it| it.by_cycle));
+        let needs_time = outputs & !by_cycle != 0;
+        Box::new(Self {
+            is_on,
+            category,
+            filter,
+            outputs,
+            output_filters,
+            is_only_recorded,
+            needs_time,
+        })
     }
 }
 
@@ -111,19 +140,19 @@ impl Router {
     }
 
     /// Applies the spec and each output's `only=` to a record other than an `exit`. With
-    /// `is_prefiltered`, the record is known to have passed its route's early filter.
+    /// `is_prefiltered`, the record is known to have passed all but its route's late filter.
     #[inline(always)]
     pub fn select(&mut self, record: &Record<'_>, is_prefiltered: bool) -> Option<Recipients> {
         let serial = self.routing()?.outputs.serial;
         let route = self.route(record.site).filter(|route| route.is_on)?;
-        let admits = |filter: &Filter| filter.admits(&FilterInput::of(record));
-        let SiteFilter { early, late } = &route.filter;
-        if !(is_prefiltered || early.as_ref().is_none_or(admits))
-            || !late.as_ref().is_none_or(admits)
-        {
+        let passes = match &route.filter.late {
+            _ if !is_prefiltered => route.filter.admits(record),
+            late => late.as_ref().is_none_or(|late| late.admits(&FilterInput::of(record))),
+        };
+        if !passes {
             return None;
         }
-        let rejecting = route.output_filters.iter().filter(|(_, filter)| !admits(filter));
+        let rejecting = route.output_filters.iter().filter(|(_, filter)| !filter.admits(record));
         let outputs = rejecting.fold(route.outputs, |outputs, (at, _)| outputs & !(1 << at));
         Some(Recipients { serial, outputs, category: route.category })
     }

@@ -62,7 +62,7 @@ impl OutputSet {
         let mut unclaimed = earlier.map_or(Vec::new(), |set| set.members.clone());
         let opened = requests.iter().map(|it| Member::open(it, &mut unclaimed, opener));
         self.members.splice(..0, opened);
-        self.members.sort_by_key(|member| !member.output.is_recorder());
+        self.members.sort_by_key(|member| member.output.recorder().is_none());
         for stream in [Stream::Stdout, Stream::Stderr] {
             let on_stream = self.choose(|output| output.text_stream() == Some(stream));
             positions(on_stream).for_each(|at| self.members[at].on_same_stream = on_stream);

@@ -35,7 +35,7 @@ pub struct EventWitness<E> {
 /// This is the only function that asks for `Event`, so that a wrong type gives one error.
 #[inline(always)]
 pub fn witness<E: Event>() -> EventWitness<E> {
-    EventWitness { kept: E::KEPT, metadata: E::metadata, emit: emit::<E> }
+    EventWitness { kept: E::KEPT, metadata: E::metadata, emit: engine::record::<E> }
 }
 
 impl<E> EventWitness<E> {
@@ -47,28 +47,6 @@ impl<E> EventWitness<E> {
     #[inline(always)]
     pub fn emit(self, hit: &Hit, event: &E) {
         (self.emit)(hit, event);
-    }
-}
-
-/// The engine's code is compiled once for each event type, not for each site.
-#[inline(always)]
-fn emit<E: Event>(hit: &Hit, event: &E) {
-    /// A site with no options needs no hit in memory.
-    #[inline(never)]
-    fn without_options<E: Event>(site: &'static Site, event: &E, gate: u8) {
-        engine::event(&Hit::new(site, gate), event);
-    }
-
-    #[inline(never)]
-    fn with_options<E: Event>(hit: &Hit, event: &E) {
-        engine::event(hit, event);
-    }
-
-    if hit.unit_cycle.shape == 0 && hit.is_unlimited() {
-        without_options(hit.site, event, hit.gate);
-    } else {
-        // The copy lets the original stay in registers on the way to a rejection.
-        with_options(&{ *hit }, event);
     }
 }
 

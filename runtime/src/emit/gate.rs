@@ -1,12 +1,8 @@
 //! What every kind of site does before it evaluates its arguments.
 
+use tracegate_core::hint::unlikely;
 use tracegate_core::site::{Hit, Metadata, Site, gate};
 use tracegate_engine as engine;
-
-/// Moves the branch that calls it out of the hot code, without making what that calls cold too.
-#[cold]
-#[inline(always)]
-pub(super) fn unlikely() {}
 
 /// Returns a hit if the site is on. `metadata` is called only if the site has none yet.
 #[inline(always)]
@@ -50,11 +46,36 @@ pub fn passes(hit: &mut Hit) -> bool {
     hit.gate != 0
 }
 
-/// Returns a hit if a site with no options is on and passes its filter.
+/// Does what `hit` and `passes` do, in less code, for a site that has no options.
 #[inline(always)]
-pub(super) fn passing_hit(site: &'static Site) -> Option<Hit> {
-    let mut hit = hit(site)?;
-    passes(&mut hit).then_some(hit)
+pub fn passing_hit(site: &'static Site) -> Option<Hit> {
+    #[inline(never)]
+    fn prefilter(site: &'static Site, gate: u8) -> u8 {
+        if gate & (gate::UNRESOLVED | gate::CAPTURED) != 0 {
+            return resolve_and_prefilter(site);
+        }
+        let mut hit = Hit::new(site, gate);
+        engine::prefilter(&mut hit);
+        hit.gate
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn resolve_and_prefilter(site: &'static Site) -> u8 {
+        let mut hit = Hit::new(site, engine::resolve_gate(site));
+        engine::prefilter(&mut hit);
+        hit.gate
+    }
+
+    let mut gate = site.gate.get();
+    if gate == 0 {
+        return None;
+    }
+    unlikely();
+    if gate & (gate::UNRESOLVED | gate::CAPTURED | gate::PREFILTER) != 0 {
+        gate = prefilter(site, gate);
+    }
+    (gate != 0).then_some(Hit::new(site, gate))
 }
 
 #[cfg(feature = "std")]

@@ -29,7 +29,7 @@ pub fn report(hit: &Hit, error: ErrorView<'_>) {
         engine::dump();
     }
     let lines = Lines(&lines);
-    let pending = PendingRecord::new(Kind::Error, Lines::TYPE, &lines);
+    let pending = PendingRecord::of(Kind::Error, &lines);
     engine::send(hit, PendingRecord { code, severity, ..pending });
 }
 

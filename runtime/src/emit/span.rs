@@ -1,8 +1,9 @@
 //! Spans that begin and end on one thread.
 
-use super::gate::{passing_hit, unlikely};
+use super::gate::passing_hit;
 use core::marker::PhantomData;
 use core::time::Duration;
+use tracegate_core::hint::unlikely;
 use tracegate_core::record::Outcome;
 use tracegate_core::site::{Hit, Site};
 use tracegate_core::value::TraceValue;

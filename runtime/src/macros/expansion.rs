@@ -92,6 +92,25 @@ macro_rules! __unbound_site {
     };
 }
 
+/// Expands to its first block with `std`, and otherwise to its second.
+#[cfg(feature = "std")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_std {
+    ($with:tt else $without:tt) => {
+        $with
+    };
+}
+
+#[cfg(not(feature = "std"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_std {
+    ($with:tt else $without:tt) => {
+        $without
+    };
+}
+
 /// Passes its tokens on with `std`, and otherwise says that `$what` needs it.
 #[cfg(feature = "std")]
 #[doc(hidden)]

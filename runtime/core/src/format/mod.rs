@@ -3,7 +3,9 @@
 
 mod parse;
 pub mod primitives;
+mod sink;
 mod spec;
 
 pub use parse::{Argument, Piece, Placeholder, find_field, parse, unparse};
+pub use sink::TextSink;
 pub use spec::{Align, Spec, Style};

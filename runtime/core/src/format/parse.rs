@@ -161,6 +161,16 @@ fn take<'a>(text: &mut &'a str, wanted: fn(char) -> bool) -> &'a str {
 }
 
 impl Placeholder {
+    /// The names of the value, the width and the precision, where those are named.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [&self.argument].into_iter().chain(&self.width).chain(&self.precision).filter_map(|it| {
+            match it {
+                Argument::Named(name) => Some(name.as_str()),
+                Argument::Next => None,
+            }
+        })
+    }
+
     /// The arguments that give the width and the precision.
     pub fn counts_mut(&mut self) -> impl Iterator<Item = &mut Argument> {
         self.width.iter_mut().chain(&mut self.precision)

@@ -3,7 +3,7 @@
 //! Stable Rust cannot build a `Formatter` from options that are known only at run time, so the
 //! padding is done here. The digits of floats and the escapes of strings are still `core`'s.
 
-use super::{Align, Spec, Style};
+use super::{Align, Spec, Style, TextSink};
 use crate::text::number::Number;
 use alloc::string::String;
 use core::fmt::{self, Debug, Display, LowerExp, UpperExp, Write};
@@ -41,6 +41,35 @@ pub fn composite(
     let mut whole = String::new();
     write(&mut whole)?;
     text(&whole, spec, out)
+}
+
+/// Prints an unsigned integer as [`integer`] does, with no call for the commonest specs.
+#[inline(always)]
+pub fn unsigned(number: u64, spec: &Spec, out: &mut impl TextSink) -> fmt::Result {
+    match (spec.style, spec.sign, spec.width) {
+        (Style::Display, None, None) => out.write_str(itoa::Buffer::new().format(number)),
+        (Style::LowerHex, None, width @ (None | Some(..=16))) if spec.zero || width.is_none() => {
+            let prefix = if spec.alternate { 2 } else { 0 };
+            let needed = ((number | 1).ilog2() as usize / 4 + 1)
+                .max(width.unwrap_or(0).saturating_sub(prefix));
+            if spec.alternate {
+                out.write_str("0x")?;
+            }
+            out.write_utf8(&hex_digits(number)[16 - needed..])
+        }
+        _ => integer(Number::Natural(number.into()), u128::MAX, spec, out),
+    }
+}
+
+/// All sixteen hexadecimal digits of a number. The compiler works on them at once, in a vector.
+#[inline(always)]
+fn hex_digits(number: u64) -> [u8; 16] {
+    let bytes = number.to_be_bytes();
+    let nibbles: [u8; 16] =
+        core::array::from_fn(
+            |at| if at % 2 == 0 { bytes[at / 2] >> 4 } else { bytes[at / 2] & 0xf },
+        );
+    nibbles.map(|nibble| nibble + if nibble < 10 { b'0' } else { b'a' - 10 })
 }
 
 /// Prints an integer. `ones` covers its type's bits, on which a negative number's digits depend in

@@ -29,7 +29,7 @@ pub struct Site {
     function: Function,
     link: StaticRef<Self>,
     #[cfg(feature = "std")]
-    pub cache: cache::SiteCache,
+    pub cache: super::cache::SiteCache,
 }
 
 /// The function that a site stands in.
@@ -51,7 +51,7 @@ impl Site {
         function: Function::Named(""),
         link: StaticRef::new(None),
         #[cfg(feature = "std")]
-        cache: cache::SiteCache::new(),
+        cache: super::cache::SiteCache::new(),
     };
 
     /// Makes a site that stands where its metadata says. `marker` is `type_name` of a type that is
@@ -127,40 +127,5 @@ impl Site {
 impl Linked for Site {
     fn link(&self) -> &StaticRef<Self> {
         &self.link
-    }
-}
-
-#[cfg(feature = "std")]
-mod cache {
-    use crate::site::{bounds::Bounds, class::Class};
-    use crate::sync::List;
-    use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
-    /// What the engine and the recorders keep for each site.
-    pub struct SiteCache {
-        index: AtomicU32,
-        /// Counts the records dropped on re-entry while the gate was stale. They are lost if the
-        /// site turns out to be on.
-        pub missed: AtomicU32,
-        pub bounds: Bounds,
-        pub classes: List<Class>,
-    }
-
-    impl SiteCache {
-        pub(super) const fn new() -> Self {
-            let (index, missed) = (AtomicU32::new(0), AtomicU32::new(0));
-            Self { index, missed, bounds: Bounds::new(), classes: List::new() }
-        }
-
-        /// A small number that no other site has, for use as an index into tables.
-        #[inline]
-        pub fn index(&self) -> usize {
-            static NEXT: AtomicU32 = AtomicU32::new(1);
-            if self.index.load(Relaxed) == 0 {
-                let next = NEXT.fetch_add(1, Relaxed);
-                let _first_wins = self.index.compare_exchange(0, next, Relaxed, Relaxed);
-            }
-            self.index.load(Relaxed) as usize
-        }
     }
 }

@@ -37,6 +37,7 @@ pub struct Metadata {
     pub fields: &'static Type,
     /// For an event, where its struct stands.
     pub location: Location,
+    /// For an event, its doc comment. For a `trace!`, its format, which names each argument once.
     pub help: &'static str,
 }
 

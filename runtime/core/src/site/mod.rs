@@ -2,7 +2,10 @@
 
 #[cfg(feature = "std")]
 mod bounds;
+#[cfg(feature = "std")]
+mod cache;
 mod callsite;
+#[cfg(feature = "std")]
 mod class;
 pub mod gate;
 mod hit;
@@ -13,6 +16,7 @@ mod subsystem;
 pub mod unit_cycle;
 
 pub use callsite::{Site, SiteKind};
+#[cfg(feature = "std")]
 pub use class::Class;
 pub use hit::Hit;
 pub use limiter::{Limit, Limiter};

@@ -21,6 +21,9 @@ pub struct UnitCycle {
     pub shape: u64,
 }
 
+const OF_UNIT: u64 = shape::UNIT | shape::NEGATIVE_UNIT;
+const OF_CYCLE: u64 = shape::CYCLE | shape::NEGATIVE_CYCLE;
+
 static CYCLE: AtomicU64 = AtomicU64::new(0);
 static CYCLE_SHAPE: AtomicUsize = AtomicUsize::new(0);
 
@@ -52,15 +55,35 @@ impl UnitCycle {
     /// Fills in what is missing from the thread's context, and then from [`set_cycle`].
     #[inline(always)]
     pub fn within(self, context: Self) -> Self {
-        const OF_UNIT: u64 = shape::UNIT | shape::NEGATIVE_UNIT;
-        let with_unit = if self.shape & shape::UNIT == 0 { context } else { self };
-        let mut with_cycle = if self.shape & shape::CYCLE == 0 { context } else { self };
-        if with_cycle.shape & shape::CYCLE == 0 {
-            with_cycle.shape = CYCLE_SHAPE.load(Ordering::Acquire) as u64;
-            with_cycle.cycle = CYCLE.get();
+        self.with_unit_of(if self.shape & shape::UNIT == 0 { context } else { self }).with_cycle_of(
+            if self.shape & shape::CYCLE == 0 { context.or_process_cycle() } else { self },
+        )
+    }
+
+    /// Whether `within` would give neither a unit nor a cycle.
+    #[inline(always)]
+    pub fn is_none_within(self, context: Self) -> bool {
+        self.shape | context.shape | CYCLE_SHAPE.load(Ordering::Relaxed) as u64 == 0
+    }
+
+    /// Takes the cycle from [`set_cycle`] if it has none.
+    #[inline(always)]
+    pub fn or_process_cycle(self) -> Self {
+        if self.shape & shape::CYCLE != 0 {
+            return self;
         }
-        let shape = with_unit.shape & OF_UNIT | with_cycle.shape & !OF_UNIT;
-        Self { unit: with_unit.unit, cycle: with_cycle.cycle, shape }
+        let shape = CYCLE_SHAPE.load(Ordering::Acquire) as u64;
+        self.with_cycle_of(Self { unit: 0, cycle: CYCLE.get(), shape })
+    }
+
+    #[inline(always)]
+    fn with_unit_of(self, other: Self) -> Self {
+        Self { unit: other.unit, shape: other.shape & OF_UNIT | self.shape & OF_CYCLE, ..self }
+    }
+
+    #[inline(always)]
+    pub fn with_cycle_of(self, other: Self) -> Self {
+        Self { cycle: other.cycle, shape: self.shape & OF_UNIT | other.shape & OF_CYCLE, ..self }
     }
 
     #[inline]

@@ -1,20 +1,9 @@
 //! The encoder that takes any value, of any size.
 
-use super::{Encoded, Encoder, Refused, TraceValue};
+use super::{Encoded, Encoder, Refused};
 use crate::text::copy_short;
 use alloc::vec::Vec;
 use core::fmt;
-
-/// A value whose type has been erased, so that the code that takes it is compiled once.
-pub trait Payload {
-    fn write_to(&self, buffer: &mut Buffer);
-}
-
-impl<T: TraceValue> Payload for T {
-    fn write_to(&self, buffer: &mut Buffer) {
-        let _never_refused = self.encode(buffer);
-    }
-}
 
 const INLINE: usize = 256;
 

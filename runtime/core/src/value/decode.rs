@@ -194,27 +194,30 @@ impl<'a> Decoder<'a> {
         value
     }
 
+    /// Moves past a value of this type.
+    #[inline]
     pub fn skip(&mut self, ty: &Type) {
+        match ty {
+            Type::Int(int) | Type::Symbol(int, _) => _ = self.take(int.bytes.into()),
+            Type::Str | Type::Text => _ = self.run(),
+            _ => self.skip_other(ty),
+        }
+    }
+
+    fn skip_other(&mut self, ty: &Type) {
         let size = match ty {
-            Type::Absent | Type::Generic => 0,
-            Type::Bool => 1,
-            Type::Char | Type::F32 => 4,
-            Type::F64 | Type::Pointer => 8,
-            Type::Duration => 12,
-            Type::Int(int) | Type::Symbol(int, _) | Type::Flags(int, _) => int.bytes.into(),
-            Type::Str | Type::Text => self.length(),
             Type::Ip | Type::Socket => {
                 let octets = if self.array() == [6] { 16 } else { 4 };
                 octets + if matches!(ty, Type::Socket) { 6 } else { 0 }
             }
-            Type::List(Type::Int(int)) => self.length().saturating_mul(int.bytes.into()),
-            Type::List(Type::F32) => self.length().saturating_mul(4),
-            Type::List(Type::F64) => self.length().saturating_mul(8),
-            Type::List(item) => return (0..self.length()).for_each(|_| self.skip(item)),
-            Type::Report => return self.skip(&Type::List(&Type::Text)),
+            Type::List(item) => match (self.length(), item.fixed_size()) {
+                (count, Some(size)) => count.saturating_mul(size),
+                (count, None) => return (0..count).for_each(|_| self.skip(item)),
+            },
+            Type::Report => return self.skip_other(&Type::List(&Type::Text)),
             Type::Option(inner) if self.array() == [1] => return self.skip(inner),
-            Type::Option(_) => 0,
             Type::Group(fields, _) => return fields.iter().for_each(|field| self.skip(field.ty)),
+            other => other.fixed_size().unwrap_or(0),
         };
         self.take(size);
     }
@@ -228,7 +231,9 @@ impl<'a> Decoder<'a> {
 
     #[inline]
     pub fn array<const N: usize>(&mut self) -> [u8; N] {
-        self.take(N).try_into().unwrap_or([0; N])
+        let array;
+        (array, self.0) = self.0.split_first_chunk().unwrap_or((&[0; N], &[]));
+        *array
     }
 
     #[inline]
@@ -253,13 +258,21 @@ impl<'a> Decoder<'a> {
         self.take(length)
     }
 
+    /// Reads an unsigned integer of up to eight bytes.
+    #[inline(always)]
+    pub fn unsigned(&mut self, bytes: u8) -> u64 {
+        match bytes {
+            8 => self.u64(),
+            4 => self.u32().into(),
+            2 => u16::from_le_bytes(self.array()).into(),
+            _ => self.array::<1>()[0].into(),
+        }
+    }
+
     #[inline]
     pub fn number(&mut self, int: Int) -> Number {
         let bits = match int.bytes {
-            1 => self.array::<1>()[0].into(),
-            2 => u16::from_le_bytes(self.array()).into(),
-            4 => self.u32().into(),
-            8 => self.u64().into(),
+            ..=8 => self.unsigned(int.bytes).into(),
             _ => u128::from_le_bytes(self.array()),
         };
         if int.signed && bits > int.ones() >> 1 {

@@ -1,8 +1,10 @@
 //! Prints encoded values by their schemas. Every output prints through this, from a live record or a
 //! stored one, so their text cannot differ.
 
-use super::{Decoded, Decoder, FieldRef, Int, Names, Role, Template, TemplatePiece, Type, Value};
-use crate::format::{Spec, Style, primitives};
+use super::{
+    Decoded, Decoder, Field, FieldRef, Int, Names, Role, Template, TemplatePiece, Type, Value,
+};
+use crate::format::{Spec, Style, TextSink, primitives};
 use crate::text::number::Number;
 use alloc::string::String;
 use core::fmt::{self, Formatter, Write};
@@ -62,7 +64,7 @@ pub fn print(value: Value<'_>, spec: &Spec, out: &mut dyn Write) -> fmt::Result 
         Decoded::Option(Some(inner)) => print(inner, spec, out),
         Decoded::Option(None) if is_debug => out.write_str("None"),
         Decoded::Option(None) => primitives::text("None", spec, out),
-        Decoded::Group => whole(spec, out, &|out| group(value, out)),
+        Decoded::Group => whole(spec, out, &|mut out| print_group(value, &mut out)),
         Decoded::Absent => primitives::text("-", spec, out),
     }
 }
@@ -123,56 +125,94 @@ fn flags(number: Number, int: Int, names: Names, out: &mut dyn Write) -> fmt::Re
 }
 
 /// Prints a group by its format, or else as `name=value` pairs.
-fn group(group: Value<'_>, out: &mut dyn Write) -> fmt::Result {
-    if let Type::Group(_, Some(template)) = group.ty {
-        return fill_in(template, group, out);
-    }
-    for (index, (name, value)) in group.fields().enumerate() {
-        if index > 0 {
-            out.write_str(" ")?;
-        }
-        out.write_str(name)?;
-        let is_group = value.present().is_some_and(|it| matches!(it.ty, Type::Group(..)));
-        out.write_str(if is_group { "={" } else { "=" })?;
-        print(value, &Spec::DEFAULT, out)?;
-        if is_group {
-            out.write_str("}")?;
+///
+/// This is generic so that an output's buffer gets the commonest fields with no call.
+pub fn print_group(group: Value<'_>, out: &mut impl TextSink) -> fmt::Result {
+    let mut fields = FieldCursor { group, next: 0, decoder: Decoder(group.bytes()) };
+    let Type::Group(all, Some(template)) = group.ty else { return pairs(group, out) };
+    for piece in template.pieces {
+        match piece {
+            TemplatePiece::Text(text) => out.write_str(text)?,
+            TemplatePiece::Value {
+                field: FieldRef(position, []),
+                spec,
+                width: None,
+                precision: None,
+            } if *position == fields.next
+                && *position < all.len()
+                && template.newtype_of.is_none() =>
+            {
+                fields.next += 1;
+                print_next(&all[*position], &mut fields.decoder, spec, out)?;
+            }
+            TemplatePiece::Value { field, spec, width, precision } => {
+                // `format!` takes no count above this one.
+                let mut count =
+                    |it| fields.get(it, template).as_u64().unwrap_or(0).min(0xffff) as usize;
+                let width = width.as_ref().map(&mut count).or(spec.width);
+                let precision = precision.as_ref().map(count).or(spec.precision);
+                print(fields.get(field, template), &Spec { width, precision, ..*spec }, out)?;
+            }
         }
     }
     Ok(())
 }
 
-fn fill_in(template: &Template, group: Value<'_>, out: &mut dyn Write) -> fmt::Result {
-    let mut fields = FieldCursor { template, group, next: 0, decoder: Decoder(group.bytes()) };
-    template.pieces.iter().try_for_each(|piece| match piece {
-        TemplatePiece::Text(text) => out.write_str(text),
-        TemplatePiece::Value { field, spec, width: None, precision: None } => {
-            print(fields.get(field), spec, out)
+#[inline(always)]
+fn pairs(group: Value<'_>, out: &mut impl TextSink) -> fmt::Result {
+    let (mut decoder, mut is_first) = (Decoder(group.bytes()), true);
+    for field in group.ty.fields().iter().filter(|field| !matches!(field.ty, Type::Absent)) {
+        if !core::mem::take(&mut is_first) {
+            out.write_str(" ")?;
         }
-        TemplatePiece::Value { field, spec, width, precision } => {
-            // `format!` takes no count above this one.
-            let mut count = |field| fields.get(field).as_u64().unwrap_or(0).min(0xffff) as usize;
-            let width = width.as_ref().map(&mut count).or(spec.width);
-            let precision = precision.as_ref().map(count).or(spec.precision);
-            print(fields.get(field), &Spec { width, precision, ..*spec }, out)
+        out.write_str(field.name)?;
+        out.write_str("=")?;
+        match Value::new(field.ty, decoder.0).present().map(|value| value.ty) {
+            Some(Type::Group(..)) => write!(out, "{{{}}}", decoder.field(field))?,
+            _ => print_next(field, &mut decoder, &Spec::DEFAULT, out)?,
         }
-    })
+    }
+    Ok(())
+}
+
+/// Prints the field that `decoder` stands at, as [`print`] does, and moves past it.
+#[inline(always)]
+fn print_next(
+    field: &Field,
+    decoder: &mut Decoder<'_>,
+    spec: &Spec,
+    out: &mut impl TextSink,
+) -> fmt::Result {
+    let is_bare =
+        || spec.style == Style::Display && spec.width.is_none() && spec.precision.is_none();
+    match *field.ty {
+        Type::Int(Int { bytes: bytes @ ..=8, signed: false }) if field.role != Role::Hex => {
+            primitives::unsigned(decoder.unsigned(bytes), spec, out)
+        }
+        Type::Str | Type::Text if is_bare() => out.write_utf8(decoder.run()),
+        Type::Symbol(int, names) if is_bare() => match names.of(Decoder(decoder.0).number(int)) {
+            Some(name) => {
+                decoder.take(int.bytes.into());
+                out.write_str(name)
+            }
+            None => print(decoder.field(field), spec, out),
+        },
+        _ => print(decoder.field(field), spec, out),
+    }
 }
 
 /// Finds the fields that a template names. Most name them in order, which takes one pass.
-struct FieldCursor<'t, 'a> {
-    template: &'t Template,
+struct FieldCursor<'a> {
     group: Value<'a>,
     /// The position of the field that `decoder` stands at.
     next: usize,
     decoder: Decoder<'a>,
 }
 
-impl<'a> FieldCursor<'_, 'a> {
-    #[inline]
-    fn get(&mut self, &FieldRef(position, path): &FieldRef) -> Value<'a> {
+impl<'a> FieldCursor<'a> {
+    fn get(&mut self, &FieldRef(position, path): &FieldRef, template: &Template) -> Value<'a> {
         let mut value = Value::ABSENT;
-        if let Some(inner) = self.template.newtype_of {
+        if let Some(inner) = template.newtype_of {
             value = Value::new(inner, self.group.bytes());
         } else {
             if position < self.next {

@@ -155,6 +155,30 @@ impl Type {
         }
     }
 
+    /// Whether some part of a value of this type is formatted at the site.
+    pub const fn has_text(&self) -> bool {
+        let (mut has_text, mut fields) = (false, self.fields());
+        while let [field, others @ ..] = fields {
+            (has_text, fields) = (has_text || field.ty.has_text(), others);
+        }
+        has_text || matches!(self, Self::Text | Self::Report)
+    }
+
+    /// How many bytes every value of this type has, if they all have the same number.
+    #[inline]
+    pub fn fixed_size(&self) -> Option<usize> {
+        match self {
+            Self::Absent | Self::Generic => Some(0),
+            Self::Bool => Some(1),
+            Self::Char | Self::F32 => Some(4),
+            Self::F64 | Self::Pointer => Some(8),
+            Self::Duration => Some(12),
+            Self::Int(int) | Self::Symbol(int, _) | Self::Flags(int, _) => Some(int.bytes.into()),
+            Self::Group(fields, _) => fields.iter().map(|field| field.ty.fixed_size()).sum(),
+            _ => None,
+        }
+    }
+
     /// The fields, if this is a group.
     #[inline]
     pub const fn fields(&self) -> &'static [Field] {

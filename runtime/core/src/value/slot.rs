@@ -1,61 +1,171 @@
-//! The encoder that writes straight into the free part of a recorder's packet.
+//! The encoder that writes into memory of a fixed size: a recorder's packet, or the stack.
+//!
+//! It checks once that `RESERVE` bytes are free, and counts what it writes against that. The count
+//! is a constant at every step of a typical record, so the compiler drops all further checks.
+#![allow(unsafe_code)]
 
-use super::{Decoder, Encoded, Encoder, Refused, Type, Value};
-use crate::text::copy_short;
+use super::{Blanks, Encoded, Encoder, Refused};
+use crate::hint::unlikely;
 use core::fmt;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
-/// A slot checks for this many free bytes at once. Fields of a fixed size then lie at constant
-/// offsets in that window, so the compiler drops their own checks.
-const WINDOW: usize = 128;
+/// How many free bytes a slot checks for at once.
+const RESERVE: usize = 224;
+/// The longest run that is counted against the reserve.
+const SHORT_RUN: usize = 32;
 /// A longer string or slice is refused, which leaves the limit on a record's size to the caller.
 const LONGEST_RUN: usize = 1024;
 
+/// The bytes from `start` to `cursor` are written, and `cursor + reserved <= end`.
 pub struct Slot<'a> {
-    /// The free bytes, from the start of the current window.
-    rest: &'a mut [u8],
-    /// How many bytes of that window are written.
-    used: usize,
+    start: *mut u8,
+    cursor: *mut u8,
+    end: *mut u8,
+    reserved: usize,
     pub blanks: Blanks,
+    room: PhantomData<&'a mut [u8]>,
+}
+
+/// Room on the stack for the fields of a typical record.
+pub struct Scratch([MaybeUninit<u8>; 2 * RESERVE]);
+
+impl Scratch {
+    pub const EMPTY: Self = Self([MaybeUninit::uninit(); 2 * RESERVE]);
+
+    #[inline(always)]
+    pub fn slot(&mut self) -> Slot<'_> {
+        let room = self.0.as_mut_ptr_range();
+        Slot::between(room.start.cast(), room.end.cast())
+    }
 }
 
 impl<'a> Slot<'a> {
+    /// Makes a slot, unless `room` is smaller than the reserve.
     #[inline(always)]
-    pub fn new(room: &'a mut [u8]) -> Self {
-        Self { rest: room, used: 0, blanks: Blanks::NONE }
+    pub fn new(room: &'a mut [u8]) -> Option<Self> {
+        let (is_roomy, room) = (room.len() >= RESERVE, room.as_mut_ptr_range());
+        is_roomy.then(|| Self::between(room.start, room.end))
     }
 
-    /// How many bytes are left.
     #[inline(always)]
-    pub fn room(&self) -> usize {
-        self.rest.len() - self.used
+    fn between(start: *mut u8, end: *mut u8) -> Self {
+        Self {
+            start,
+            cursor: start,
+            end,
+            reserved: RESERVE,
+            blanks: Blanks::NONE,
+            room: PhantomData,
+        }
     }
 
-    /// Takes the next `count` bytes, and begins a new window after them.
     #[inline(always)]
-    fn claim(&mut self, count: usize) -> Result<&'a mut [u8], Refused> {
-        let (used, rest) = (core::mem::take(&mut self.used), core::mem::take(&mut self.rest));
-        let claimed;
-        (claimed, self.rest) = rest.split_at_mut_checked(used + count).ok_or(Refused)?;
-        claimed.get_mut(used..).ok_or(Refused)
+    pub fn into_written(self) -> &'a mut [u8] {
+        // SAFETY: these bytes are in the room that the slot borrowed, and all were written.
+        unsafe {
+            core::slice::from_raw_parts_mut(self.start, self.cursor.addr() - self.start.addr())
+        }
+    }
+
+    /// Puts `bytes` if `is_present`. Either way the reserve shrinks, so that it stays a constant.
+    #[inline(always)]
+    pub fn put_if(&mut self, is_present: bool, bytes: &[u8]) -> Encoded {
+        self.reserve(bytes.len())?;
+        if is_present {
+            // SAFETY: the bytes were just reserved.
+            unsafe { self.write(bytes) };
+        }
+        Ok(())
+    }
+
+    /// Takes `count` bytes from the reserve, which is checked afresh if it has too few.
+    #[inline(always)]
+    fn reserve(&mut self, count: usize) -> Encoded {
+        if count > self.reserved {
+            self.check_room(0)?;
+            self.reserved = RESERVE;
+        }
+        self.reserved = self.reserved.checked_sub(count).ok_or(Refused)?;
+        Ok(())
+    }
+
+    /// Checks that a whole reserve is free after the next `count` bytes.
+    #[inline(always)]
+    fn check_room(&self, count: usize) -> Encoded {
+        if self.end.addr() - self.cursor.addr() >= count + RESERVE { Ok(()) } else { Err(Refused) }
+    }
+
+    /// # Safety
+    ///
+    /// `bytes.len()` bytes must be free.
+    #[inline(always)]
+    unsafe fn write(&mut self, bytes: &[u8]) {
+        // SAFETY: the caller has seen to the room, which `bytes` cannot overlap.
+        unsafe {
+            self.cursor.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            self.cursor = self.cursor.add(bytes.len());
+        }
+    }
+
+    /// Writes a run by moves that overlap. A call of `memcpy` would make the function around it save
+    /// its registers on every path.
+    ///
+    /// # Safety
+    ///
+    /// `bytes.len()` bytes must be free.
+    #[inline(always)]
+    unsafe fn write_run(&mut self, bytes: &[u8]) {
+        let (from, to, len) = (bytes.as_ptr(), self.cursor, bytes.len());
+        // Copies one `$word` at `$offset`, through an integer so that the moves are not merged.
+        macro_rules! copy {
+            ($word:ty: $($offset:expr),*) => {{$(
+                to.add($offset).cast::<$word>().write_unaligned(from.add($offset).cast::<$word>().read_unaligned());
+            )*}};
+        }
+        // SAFETY: each arm moves only words that lie within the first `len` bytes, and covers them all.
+        unsafe {
+            if (4..=8).contains(&len) {
+                copy!(u32: 0, len - 4);
+            } else if len > SHORT_RUN {
+                let mut offset = 0;
+                while offset < len - 32 {
+                    copy!(u128: offset, offset + 16);
+                    offset += 32;
+                }
+                copy!(u128: len - 32, len - 16);
+            } else if len > 16 {
+                copy!(u128: 0, len - 16);
+            } else if len > 8 {
+                copy!(u64: 0, len - 8);
+            } else if len > 0 {
+                copy!(u8: 0, len / 2, len - 1);
+            }
+            self.cursor = to.add(len);
+        }
     }
 }
 
 impl Encoder for Slot<'_> {
     #[inline(always)]
     fn put(&mut self, bytes: &[u8]) -> Encoded {
-        if self.used + bytes.len() > WINDOW {
-            self.claim(0)?;
-        }
-        let window = self.rest.first_chunk_mut::<WINDOW>().ok_or(Refused)?;
-        window.get_mut(self.used..self.used + bytes.len()).ok_or(Refused)?.copy_from_slice(bytes);
-        self.used += bytes.len();
-        Ok(())
+        self.put_if(true, bytes)
     }
 
     #[inline(always)]
     fn put_run(&mut self, bytes: &[u8]) -> Encoded {
-        let room = self.claim(bytes.len())?;
-        if copy_short(room, bytes) || bytes.is_empty() { Ok(()) } else { copy_long(room, bytes) }
+        self.reserve(SHORT_RUN)?;
+        if bytes.len() > SHORT_RUN {
+            unlikely();
+            self.check_room(if bytes.len() <= LONGEST_RUN {
+                bytes.len()
+            } else {
+                return Err(Refused);
+            })?;
+        }
+        // SAFETY: a short run was reserved, and a long one leaves a whole reserve after it.
+        unsafe { self.write_run(bytes) };
+        Ok(())
     }
 
     /// The user's code must not run while the packet is borrowed.
@@ -75,60 +185,28 @@ impl Encoder for Slot<'_> {
     }
 }
 
-/// Copies more than 32 bytes without a call of `memcpy`, for which the caller would have to save
-/// its registers on every path.
-#[inline(always)]
-fn copy_long(to: &mut [u8], from: &[u8]) -> Encoded {
-    let last = from.len().checked_sub(32).filter(|_| from.len() <= LONGEST_RUN).ok_or(Refused)?;
-    let mut at = 0;
-    loop {
-        let start = at.min(last);
-        let chunk = from.get(start..).and_then(<[u8]>::first_chunk::<32>).ok_or(Refused)?;
-        *to.get_mut(start..).and_then(<[u8]>::first_chunk_mut).ok_or(Refused)? = *chunk;
-        if start == last {
-            return Ok(());
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use alloc::{vec, vec::Vec};
+
+    #[test]
+    fn a_slot_writes_exactly_its_bytes_and_never_past_its_room() {
+        for (room, length) in
+            (RESERVE..700).step_by(7).flat_map(|it| (0..300).map(move |n| (it, n)))
+        {
+            let (mut memory, mut expected) = (vec![0xff; room + 64], Vec::new());
+            let run: Vec<u8> = (0..length).map(|at| at as u8 & 0x7f).collect();
+            let mut slot = Slot::new(&mut memory[..room]).unwrap();
+            while slot.put(&[1, 2, 3]).is_ok() {
+                expected.extend([1, 2, 3]);
+                if slot.put_run(&run).is_err() {
+                    break;
+                }
+                expected.extend(&run);
+            }
+            assert_eq!(slot.into_written(), expected);
+            assert!(memory[expected.len()..].iter().all(|byte| *byte == 0xff));
         }
-        at += 32;
-    }
-}
-
-/// Which strings of a value are blank, with a bit for each string of its type.
-///
-/// For a blank string, babeltrace 2.0 prints what that field held in an earlier record of the same
-/// class. So a recorder gives each pattern of blanks a class of its own.
-#[derive(Clone, Copy)]
-pub struct Blanks {
-    pub bits: u32,
-    seen: u32,
-}
-
-impl Blanks {
-    const NONE: Self = Self { bits: 0, seen: 0 };
-
-    /// Finds the blanks of a value that is already encoded.
-    pub fn of(value: Value<'_>) -> Self {
-        let mut blanks = Self::NONE;
-        blanks.walk(value.ty, &mut Decoder(value.bytes()));
-        blanks
-    }
-
-    fn walk(&mut self, ty: &Type, decoder: &mut Decoder<'_>) {
-        match ty {
-            Type::Str | Type::Text => self.note(decoder.run()),
-            Type::Char => self.note(decoder.take(4)),
-            Type::Option(inner) if decoder.array() == [1] => self.walk(inner, decoder),
-            Type::Option(inner) => self.seen += inner.strings(),
-            Type::Group(fields, _) => fields.iter().for_each(|field| self.walk(field.ty, decoder)),
-            other => decoder.skip(other),
-        }
-    }
-
-    /// A CTF reader stops at the first NUL, so a string that begins with one is blank too.
-    #[inline(always)]
-    fn note(&mut self, text: &[u8]) {
-        if matches!(text, [] | [0, ..]) {
-            self.bits |= 1_u32.rotate_left(self.seen);
-        }
-        self.seen += 1;
     }
 }

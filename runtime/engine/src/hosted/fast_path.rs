@@ -3,7 +3,7 @@
 //! A record can take it when its site's gate has `FAST`, which says that the first output is a
 //! recorder and that nobody else wants the record. It writes the same bytes as the general path. It
 //! returns `None`, having recorded nothing, whenever more than stores are needed: a new
-//! configuration, a new packet, a new class or a field to format. It also returns `None` a few times a
+//! configuration, a new packet or a new class. It also returns `None` a few times a
 //! second, so that the output can check on its files.
 
 use super::config;
@@ -11,19 +11,37 @@ use super::open_span::{Entered, OpenSpan};
 use super::thread::{ThreadState, context, with_local};
 use std::sync::atomic::{Ordering, fence};
 use tracegate_core::record::Outcome;
-use tracegate_core::site::{Hit, Site, gate};
-use tracegate_core::value::{TraceValue, Type};
+use tracegate_core::site::{Hit, Site, UnitCycle, gate};
+use tracegate_core::value::{Blanks, Encoder, Fields, Schema, Slot};
 use tracegate_outputs::ctf::entry::{Head, shape};
 
+/// Whether a record of the site can try the fast path. The gate is read afresh, because the site's
+/// arguments may have changed the configuration.
 #[inline(always)]
-pub(super) fn event(hit: &Hit, schema: &'static Type, fields: &impl TraceValue) -> Option<()> {
+pub(super) fn is_open<F: Fields>(site: &Site) -> bool {
+    let is_open = !F::needs_formatting() && site.gate.get() & gate::FAST != 0;
+    // A gate that was worked out for a newer configuration then shows in the generation.
+    fence(Ordering::Acquire);
+    is_open
+}
+
+/// Records an event or a message.
+#[inline(always)]
+pub(super) fn record(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<()> {
     with_current_thread(
-        is_fast(hit),
         #[inline(always)]
         |thread| {
-            let time = thread.clock.read_unless_due()?;
-            let head = Head::new(hit.unit_cycle.within(context()), thread.spans.current());
-            append(thread, hit.site, time, &head, schema, fields)
+            let writer = thread.routers.process.locals.writer(0)?;
+            let time = if writer.is_by_cycle() { 0 } else { thread.clock.read_unless_due()? };
+            let head = head_of(hit, thread.spans.current());
+            writer.try_append(
+                hit.site,
+                time,
+                head,
+                schema,
+                #[inline(always)]
+                |slot| fields.encode_all(slot),
+            )
         },
     )
 }
@@ -31,105 +49,132 @@ pub(super) fn event(hit: &Hit, schema: &'static Type, fields: &impl TraceValue) 
 #[inline(always)]
 pub(super) fn enter(
     hit: &Hit,
-    schema: &'static Type,
-    fields: &impl TraceValue,
+    schema: Schema,
+    fields: &impl Fields,
     given: Option<u64>,
 ) -> Option<OpenSpan> {
     with_current_thread(
-        is_fast(hit),
         #[inline(always)]
         |thread| {
-            let time = thread.clock.read_unless_due()?;
+            let writer = thread.routers.process.locals.writer(0)?;
+            let time =
+                if writer.is_by_cycle() { None } else { Some(thread.clock.read_unless_due()?) };
             let (id, parent) = (thread.spans.next_id(), thread.spans.current());
-            let unit_cycle = hit.unit_cycle.within(context());
-            let shape = unit_cycle.shape | shape::IN_SPAN | shape::ENTER;
-            append(
-                thread,
+            let Head { shape, unit_cycle, .. } = head_of(hit, 0);
+            let head = Head {
+                shape: shape | shape::IN_SPAN | shape::ENTER,
+                parent,
+                ..Head::new(unit_cycle, id)
+            };
+            writer.try_append(
                 hit.site,
-                time,
-                &Head { shape, parent, ..Head::new(unit_cycle, id) },
+                time.unwrap_or(0),
+                head,
                 schema,
-                fields,
+                #[inline(always)]
+                |slot| fields.encode_all(slot),
             )?;
             thread.spans.begin(id);
             let entered = Entered::Fast { generation: thread.generation };
-            Some(OpenSpan::new(hit.site, unit_cycle, [id, parent], time, given, entered))
+            Some(OpenSpan::new(hit, unit_cycle, [id, parent], time, given, entered))
         },
     )
 }
 
 #[inline(always)]
-pub(super) fn exit(
+pub(super) fn exit<F: Fields>(
     span: &OpenSpan,
     outcome: Outcome,
-    schema: &'static Type,
-    result: &impl TraceValue,
+    schema: Schema,
+    result: &F,
 ) -> Option<()> {
     let Entered::Fast { generation } = span.entered else { return None };
     with_current_thread(
-        true,
         #[inline(always)]
         |thread| {
-            if generation != thread.generation || thread.spans.current() != span.id {
+            if F::needs_formatting()
+                || generation != thread.generation
+                || thread.spans.current() != span.id
+            {
                 return None;
             }
-            let (time, unit_cycle) = (thread.clock.read_unless_due()?, span.unit_cycle());
+            let writer = thread.routers.process.locals.writer(0)?;
+            let time = if writer.is_by_cycle() { 0 } else { thread.clock.read_unless_due()? };
+            let unit_cycle = span.unit_cycle_now();
             let head = Head {
                 shape: unit_cycle.shape | shape::IN_SPAN | shape::EXIT,
                 parent: span.parent,
-                elapsed: span.elapsed_at(time),
+                elapsed: span.elapsed_at(time).unwrap_or(0),
                 outcome,
                 ..Head::new(unit_cycle, span.id)
             };
-            append(thread, span.site, time, &head, schema, result)?;
+            writer.try_append(
+                span.site,
+                time,
+                head,
+                schema,
+                #[inline(always)]
+                |slot| result.encode_all(slot),
+            )?;
             thread.spans.pop();
             Some(())
         },
     )
 }
 
-/// The gate is read afresh, because the site's arguments may have changed the configuration.
+/// Copies fields that the general path has encoded into each of the recorders in `outputs`. Returns
+/// those that took the record.
 #[inline(always)]
-fn is_fast(hit: &Hit) -> bool {
-    let is_fast = hit.is_unlimited() && hit.site.gate.get() & gate::FAST != 0;
-    // A gate that was worked out for a newer configuration then shows in the generation.
-    fence(Ordering::Acquire);
-    is_fast
+pub(super) fn copy(
+    thread: &mut ThreadState,
+    hit: &Hit,
+    time: u64,
+    schema: Schema,
+    (bytes, blanks): (&[u8], Blanks),
+    mut outputs: u64,
+) -> u64 {
+    let (head, mut done) = (head_of(hit, thread.spans.current()), 0);
+    while outputs != 0 {
+        let position = outputs.trailing_zeros();
+        let encode = |slot: &mut Slot<'_>| {
+            slot.blanks = blanks;
+            slot.put_run(bytes)
+        };
+        let writer = thread
+            .routers
+            .process
+            .locals
+            .writer(position as usize)
+            .filter(|it| !it.is_check_due(time));
+        if writer
+            .and_then(|writer| writer.try_append(hit.site, time, head, schema, encode))
+            .is_some()
+        {
+            done |= 1 << position;
+        }
+        outputs &= outputs - 1;
+    }
+    done
 }
 
-/// If the record `is_fast`, and the thread is up to date and not inside tracegate already, lends
-/// `record` the thread's state.
+/// The head of a record in `span`. Most have no optional part, and that case is a constant.
 #[inline(always)]
-fn with_current_thread<T>(
-    is_fast: bool,
-    record: impl FnOnce(&mut ThreadState) -> Option<T>,
-) -> Option<T> {
+fn head_of(hit: &Hit, span: u64) -> Head {
+    if span == 0 && hit.unit_cycle.is_none_within(context()) {
+        Head::new(UnitCycle::NONE, 0)
+    } else {
+        Head::new(hit.unit_cycle.within(context()), span)
+    }
+}
+
+/// Lends out the thread's state, if that is up to date and the thread is not inside tracegate already.
+#[inline(always)]
+fn with_current_thread<T>(record: impl FnOnce(&mut ThreadState) -> Option<T>) -> Option<T> {
     with_local(
         #[inline(always)]
         |local| {
-            let mut thread = local.state.try_borrow_mut().ok().filter(|_| is_fast)?;
-            if thread.generation != config::generation() {
-                return None;
-            }
-            record(&mut thread)
+            let mut thread = local.state.try_borrow_mut().ok()?;
+            if thread.generation == config::generation() { record(&mut thread) } else { None }
         },
     )
-}
-
-#[inline(always)]
-fn append(
-    thread: &mut ThreadState,
-    site: &Site,
-    time: u64,
-    head: &Head,
-    schema: &'static Type,
-    fields: &impl TraceValue,
-) -> Option<()> {
-    thread
-        .routers
-        .process
-        .locals
-        .first_writer
-        .as_mut()?
-        .try_append(site, time, head, schema, fields)
 }

@@ -1,18 +1,35 @@
 //! Stands in for `fast_path.rs` in a build with no recorders, where no record can take it.
 
 use super::open_span::OpenSpan;
+use super::thread::ThreadState;
 use tracegate_core::record::Outcome;
-use tracegate_core::site::Hit;
-use tracegate_core::value::Type;
+use tracegate_core::site::{Hit, Site};
+use tracegate_core::value::{Blanks, Fields, Schema};
 
-pub(super) fn event<F>(_: &Hit, _: &Type, _: &F) -> Option<()> {
+#[expect(clippy::extra_unused_type_parameters)]
+pub(super) fn is_open<F: Fields>(_: &Site) -> bool {
+    false
+}
+
+pub(super) fn record<F>(_: &Hit, _: Schema, _: &F) -> Option<()> {
     None
 }
 
-pub(super) fn enter<F>(_: &Hit, _: &Type, _: &F, _: Option<u64>) -> Option<OpenSpan> {
+pub(super) fn enter<F>(_: &Hit, _: Schema, _: &F, _: Option<u64>) -> Option<OpenSpan> {
     None
 }
 
-pub(super) fn exit<F>(_: &OpenSpan, _: Outcome, _: &Type, _: &F) -> Option<()> {
+pub(super) fn exit<F>(_: &OpenSpan, _: Outcome, _: Schema, _: &F) -> Option<()> {
     None
+}
+
+pub(super) fn copy(
+    _: &mut ThreadState,
+    _: &Hit,
+    _: u64,
+    _: Schema,
+    _: (&[u8], Blanks),
+    _: u64,
+) -> u64 {
+    0
 }

@@ -1,38 +1,88 @@
-//! The general path, which can take any record. It encodes the fields into a buffer, completes the
+//! The general path, which can take any record. It encodes the fields on the stack, completes the
 //! record, and offers it to each of the thread's routers.
 
 use super::capture::Capture;
 use super::discard::is_discarded;
 use super::open_span::{Entered, OpenSpan};
-use super::process;
 use super::resolve::records_in_a_run;
-use super::span_stack::SpanStack;
-use super::thread::{self, Routers, with_thread};
+use super::thread::{self, Routers, ThreadState, with_thread};
+use super::{fast_path, process};
 use crate::pending::PendingRecord;
 use tracegate_core::record::{Record, Stamp};
 use tracegate_core::site::{Hit, Site, UnitCycle, gate};
-use tracegate_core::value::Buffer;
+use tracegate_core::value::{Blanks, Buffer, Scratch};
 use tracegate_outputs::lost::count_lost;
-use tracegate_outputs::{Recipients, Router};
+use tracegate_outputs::{Recipients, Route, Router};
+
+/// A record's encoded fields, and their blanks if those are known.
+type Encoded<'a> = (&'a [u8], Option<Blanks>);
 
 /// Sends a record that is no end of a span.
 #[inline(never)]
 pub fn send(hit: &Hit, pending: PendingRecord<'_>) {
-    with_new_record(hit, pending, |record, routers, spans| {
-        record.span = spans.current();
-        offer_to_all(routers, hit, record);
-    });
+    if is_discarded(hit) {
+        return;
+    }
+    let sent = with_encoded(
+        &pending,
+        #[inline(always)]
+        |thread, (bytes, blanks)| {
+            let is_captured = !thread.routers.captures.is_empty();
+            let route = wanting_route(&mut thread.routers.process, hit, bytes);
+            if route.is_none() && !is_captured {
+                return;
+            }
+            let (outputs, needs_time) = route.map_or((0, false), |it| (it.outputs, it.needs_time));
+            let can_copy =
+                route.is_some_and(|it| it.is_only_recorded) && hit.is_unlimited() && !is_captured;
+            let is_wanted = route.is_some();
+            let time = (needs_time || is_captured).then(|| thread.clock.now());
+            let mut done = 0;
+            if let Some(blanks) = blanks.filter(|_| can_copy) {
+                done = fast_path::copy(
+                    thread,
+                    hit,
+                    time.unwrap_or(0),
+                    pending.schema,
+                    (bytes, blanks),
+                    outputs,
+                );
+                if done == outputs {
+                    return;
+                }
+            }
+            let (span, unit_cycle) =
+                (thread.spans.current(), hit.unit_cycle.within(thread::context()));
+            let (mut record, routers) =
+                complete(thread, hit.site, &pending, bytes, unit_cycle, time);
+            record.span = span;
+            offer_to_all(routers, hit, &mut record, is_wanted.then_some(done));
+        },
+    );
+    count_if_lost(sent, hit);
 }
 
 #[inline(never)]
 pub(super) fn enter(hit: &Hit, pending: PendingRecord<'_>, given: Option<u64>) -> Option<OpenSpan> {
-    with_new_record(hit, pending, |record, routers, spans| {
-        (record.span, record.parent) = (spans.next_id(), spans.current());
-        let entered = offer_to_all(routers, hit, record)?;
-        spans.begin(record.span);
-        let (ids, began) = ([record.span, record.parent], record.stamp.as_ref()?.uptime);
-        Some(OpenSpan::new(hit.site, record.unit_cycle, ids, began, given, entered))
-    })?
+    if is_discarded(hit) {
+        return None;
+    }
+    let span = with_encoded(&pending, |thread, (bytes, _)| {
+        let is_captured = !thread.routers.captures.is_empty();
+        let needs_time =
+            wanting_route(&mut thread.routers.process, hit, bytes).map(|it| it.needs_time);
+        let time = (needs_time == Some(true) || is_captured).then(|| thread.clock.now());
+        let (ids, unit_cycle) = (
+            [thread.spans.next_id(), thread.spans.current()],
+            hit.unit_cycle.within(thread::context()),
+        );
+        let (mut record, routers) = complete(thread, hit.site, &pending, bytes, unit_cycle, time);
+        [record.span, record.parent] = ids;
+        let entered = offer_to_all(routers, hit, &mut record, needs_time.map(|_| 0))?;
+        thread.spans.begin(ids[0]);
+        Some(OpenSpan::new(hit, unit_cycle, ids, time, given, entered))
+    });
+    count_if_lost(span, hit)?
 }
 
 #[inline(never)]
@@ -42,35 +92,111 @@ pub(super) fn exit(span: &OpenSpan, pending: PendingRecord<'_>) {
         Entered::Routed(recipients) => Some(recipients),
         Entered::OnlyCaptures => None,
     };
-    let delivered = with_record(span.site, span.unit_cycle(), pending, |record, routers, spans| {
-        spans.remove(span.id);
+    let sent = with_encoded(&pending, |thread, (bytes, _)| {
+        thread.spans.remove(span.id);
+        let needs_time = thread
+            .routers
+            .process
+            .route(span.site)
+            .is_none_or(|it| it.needs_time || it.outputs == 0);
+        let time = (needs_time || !thread.routers.captures.is_empty()).then(|| thread.clock.now());
+        let (mut record, routers) =
+            complete(thread, span.site, &pending, bytes, span.unit_cycle_now(), time);
         (record.span, record.parent) = (span.id, span.parent);
-        record.elapsed = record.stamp.as_ref().map(|stamp| span.elapsed_at(stamp.uptime));
+        record.elapsed = time.and_then(|time| span.elapsed_at(time));
         for (_, router) in &mut routers.captures {
-            router.deliver(record, Recipients::UNKNOWN);
+            router.deliver(&mut record, Recipients::UNKNOWN);
         }
         if let Some(recipients) = recipients {
-            routers.process.deliver(record, recipients);
+            routers.process.deliver(&mut record, recipients);
         }
     });
-    if delivered.is_none() && recipients.is_some() {
+    if sent.is_none() && recipients.is_some() {
         count_lost(1);
     }
 }
 
-/// Offers a record to the thread's captures and then to the process. Returns who took it, if anyone.
+/// Encodes a record's fields, and calls `send` with them and the thread's state, which is up to
+/// date. Returns `None` on re-entry.
 #[inline(always)]
-fn offer_to_all(routers: &mut Routers, hit: &Hit, record: &mut Record<'_>) -> Option<Entered> {
+fn with_encoded<T>(
+    pending: &PendingRecord<'_>,
+    send: impl FnOnce(&mut ThreadState, Encoded<'_>) -> T,
+) -> Option<T> {
+    let (mut scratch, mut buffer) = (Scratch::EMPTY, None);
+    let encoded = match pending.payload.fill(&mut scratch) {
+        Some((bytes, blanks)) => (bytes, Some(blanks)),
+        None => {
+            // The user's formatting runs first, while nothing is borrowed or locked.
+            let buffer = buffer.insert(Buffer::new());
+            thread::run_formatting(|| pending.payload.write_to(buffer))?;
+            (buffer.bytes(), None)
+        }
+    };
+    with_thread(
+        #[inline(always)]
+        |thread| {
+            process::refresh(thread);
+            send(thread, encoded)
+        },
+    )
+}
+
+#[inline(always)]
+fn count_if_lost<T>(sent: Option<T>, hit: &Hit) -> Option<T> {
+    if sent.is_none() && hit.gate & gate::ON != 0 {
+        count_lost(records_in_a_run(hit.site).into());
+    }
+    sent
+}
+
+/// The process's route for a hit, if that is on and the fields pass its quickest tests.
+#[inline(always)]
+fn wanting_route<'r>(router: &'r mut Router, hit: &Hit, fields: &[u8]) -> Option<&'r Route> {
+    let route = router.route(hit.site)?;
+    (hit.gate & gate::ON != 0 && route.is_on && route.filter.admits_bytes(fields)).then_some(route)
+}
+
+/// Makes the record, with its time and thread, and lends out the routers beside it.
+#[inline(always)]
+fn complete<'t>(
+    thread: &'t mut ThreadState,
+    site: &'static Site,
+    pending: &PendingRecord<'_>,
+    bytes: &'t [u8],
+    unit_cycle: UnitCycle,
+    time: Option<u64>,
+) -> (Record<'t>, &'t mut Routers) {
+    let stamp = thread.config.as_deref().map(|config| Stamp {
+        has_time: time.is_some(),
+        uptime: time.unwrap_or(0),
+        boot: config.boot,
+        thread: (&thread.identity.name).into(),
+        tid: thread.identity.id,
+        rank: config.routing.style.identity.rank,
+    });
+    let ty = site.cache.type_of(pending.schema, || site.metadata().help);
+    (Record { unit_cycle, stamp, ..pending.record(site, ty, bytes) }, &mut thread.routers)
+}
+
+/// Offers a record to the thread's captures and, unless `done` is `None`, to the process's outputs
+/// that are not in `done`. Returns who took it, if anyone did.
+#[inline(always)]
+fn offer_to_all(
+    routers: &mut Routers,
+    hit: &Hit,
+    record: &mut Record<'_>,
+    done: Option<u64>,
+) -> Option<Entered> {
     let mut entered = None;
     for (capture, router) in &mut routers.captures {
         entered = offer_to_capture(router, capture, hit, record).or(entered);
     }
-    let is_on = hit.gate & gate::ON != 0;
-    is_on
-        .then(|| offer(&mut routers.process, None, hit, record))
-        .flatten()
-        .map(Entered::Routed)
-        .or(entered)
+    let recipients = done.and_then(
+        #[inline(always)]
+        |done| offer(&mut routers.process, None, hit, record, done),
+    );
+    recipients.map(Entered::Routed).or(entered)
 }
 
 #[cold]
@@ -80,64 +206,21 @@ fn offer_to_capture(
     hit: &Hit,
     record: &Record<'_>,
 ) -> Option<Entered> {
-    offer(router, Some(capture), hit, &mut record.clone()).map(|_| Entered::OnlyCaptures)
+    offer(router, Some(capture), hit, &mut record.clone(), 0).map(|_| Entered::OnlyCaptures)
 }
 
-/// Applies one router's filters and then the site's limit, and delivers the record if it passes.
+/// Applies what is left of one router's filters and then the site's limit, and delivers the record
+/// if it passes.
 #[inline(always)]
 fn offer(
     router: &mut Router,
     capture: Option<&Capture>,
     hit: &Hit,
     record: &mut Record<'_>,
+    done: u64,
 ) -> Option<Recipients> {
-    // The hit tells only whether the process's own early filter has passed.
     let recipients = router.select(record, capture.is_none())?;
     record.suppressed = hit.apply_limit(capture.map(|it| it.limiter(hit.site)).as_deref())?;
-    router.deliver(record, recipients);
+    router.deliver(record, recipients.without(done));
     Some(recipients)
-}
-
-/// Calls `deliver` with the record of a hit, or counts that as lost on re-entry.
-#[inline(always)]
-fn with_new_record<T>(
-    hit: &Hit,
-    pending: PendingRecord<'_>,
-    deliver: impl FnOnce(&mut Record<'_>, &mut Routers, &mut SpanStack) -> T,
-) -> Option<T> {
-    if is_discarded(hit) {
-        return None;
-    }
-    let delivered =
-        with_record(hit.site, hit.unit_cycle.within(thread::context()), pending, deliver);
-    if delivered.is_none() && hit.gate & gate::ON != 0 {
-        count_lost(records_in_a_run(hit.site).into());
-    }
-    delivered
-}
-
-/// Encodes and stamps a record, and calls `deliver` with it. Returns `None` on re-entry.
-#[inline(always)]
-fn with_record<T>(
-    site: &'static Site,
-    unit_cycle: UnitCycle,
-    pending: PendingRecord<'_>,
-    deliver: impl FnOnce(&mut Record<'_>, &mut Routers, &mut SpanStack) -> T,
-) -> Option<T> {
-    // The user's formatting runs first, while nothing is borrowed or locked.
-    let mut buffer = Buffer::new();
-    thread::run_formatting(|| pending.payload.write_to(&mut buffer))?;
-    with_thread(|thread| {
-        process::refresh(thread);
-        let config = thread.config.as_deref()?;
-        let stamp = Some(Stamp {
-            uptime: thread.clock.now(),
-            boot: config.boot,
-            thread: (&thread.identity.name).into(),
-            tid: thread.identity.id,
-            rank: config.routing.style.identity.rank,
-        });
-        let mut record = Record { unit_cycle, stamp, ..pending.record(site, &buffer) };
-        Some(deliver(&mut record, &mut thread.routers, &mut thread.spans))
-    })?
 }

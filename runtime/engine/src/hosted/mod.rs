@@ -46,7 +46,7 @@ mod control;
 pub use capture_handle::CaptureHandle;
 pub use context::{ContextScope, TaskContext};
 pub use control::*;
-pub use dispatch::{enter, event, exit};
+pub use dispatch::{enter, exit, record};
 pub use finish::{dump, flush};
 pub use general_path::send;
 pub use library::add_sections;

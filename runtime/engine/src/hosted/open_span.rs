@@ -1,24 +1,33 @@
 //! A span between its `enter` and its `exit`.
 
 use super::process;
-use super::thread::with_thread;
-use tracegate_core::site::{Site, UnitCycle};
+use super::thread::{context, with_thread};
+use tracegate_core::site::{Hit, Site, UnitCycle};
 use tracegate_outputs::{Recipients, os};
 
 pub struct OpenSpan {
     pub(super) site: &'static Site,
     pub(super) id: u64,
     pub(super) parent: u64,
-    /// When the span began or, if `is_timed_elsewhere`, how long it took.
+    /// When the span began or, if it was timed elsewhere, how long it took.
     time: u64,
+    timing: Timing,
     unit: u64,
     cycle: u64,
     /// The shape of the unit and cycle. It is one byte here, because futures hold this struct.
     shape: u8,
-    is_timed_elsewhere: bool,
+    has_own_cycle: bool,
     /// Whether it began in a destructor, during a panic that is not its own.
     began_unwinding: bool,
     pub(super) entered: Entered,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Timing {
+    Here,
+    Elsewhere,
+    /// No clock was read, because the span's outputs measure in cycles.
+    None,
 }
 
 /// Who got a span's `enter`.
@@ -37,42 +46,63 @@ impl OpenSpan {
     /// `given` is the time that the span took somewhere else.
     #[inline(always)]
     pub(super) fn new(
-        site: &'static Site,
+        hit: &Hit,
         UnitCycle { unit, cycle, shape }: UnitCycle,
         [id, parent]: [u64; 2],
-        began: u64,
+        began: Option<u64>,
         given: Option<u64>,
         entered: Entered,
     ) -> Self {
-        let (time, is_timed_elsewhere) = (given.unwrap_or(began), given.is_some());
+        let (time, timing) = match (given, began) {
+            (Some(given), _) => (given, Timing::Elsewhere),
+            (_, Some(began)) => (began, Timing::Here),
+            _ => (0, Timing::None),
+        };
+        let (site, has_own_cycle) = (hit.site, hit.unit_cycle.cycle().is_some());
         let (shape, began_unwinding) = (shape as u8, std::thread::panicking());
         Self {
             site,
             id,
             parent,
             time,
+            timing,
             unit,
             cycle,
             shape,
-            is_timed_elsewhere,
+            has_own_cycle,
             began_unwinding,
             entered,
         }
     }
 
+    /// The unit and cycle of the `exit`. Unless the site gave one, the cycle is that of this moment.
     #[inline(always)]
-    pub(super) fn unit_cycle(&self) -> UnitCycle {
-        UnitCycle { unit: self.unit, cycle: self.cycle, shape: u64::from(self.shape & 0xf) }
+    pub(super) fn unit_cycle_now(&self) -> UnitCycle {
+        if self.shape == 0 && UnitCycle::NONE.is_none_within(context()) {
+            return UnitCycle::NONE;
+        }
+        let at_enter =
+            UnitCycle { unit: self.unit, cycle: self.cycle, shape: u64::from(self.shape & 0xf) };
+        let now = context().or_process_cycle();
+        if self.has_own_cycle || now.cycle().is_none() {
+            at_enter
+        } else {
+            at_enter.with_cycle_of(now)
+        }
     }
 
     /// The nanoseconds that the span has taken so far.
     pub fn elapsed(&self) -> Option<u64> {
-        Some(self.elapsed_at(os::uptime()))
+        self.elapsed_at(os::uptime())
     }
 
     #[inline(always)]
-    pub(super) fn elapsed_at(&self, now: u64) -> u64 {
-        if self.is_timed_elsewhere { self.time } else { now.saturating_sub(self.time) }
+    pub(super) fn elapsed_at(&self, now: u64) -> Option<u64> {
+        match self.timing {
+            Timing::Here => Some(now.saturating_sub(self.time)),
+            Timing::Elsewhere => Some(self.time),
+            Timing::None => None,
+        }
     }
 
     /// Whether a panic is unwinding through the span.

@@ -71,19 +71,15 @@ fn new_gate(site: &'static Site, thread: &mut ThreadState, may_cache: bool) -> O
     let (config, route) = (thread.config.as_ref()?, thread.routers.process.route(site)?);
     let bounded = route.filter.early.as_ref().filter(|_| may_cache);
     bounded.inspect(|filter| site.cache.bounds.set(filter.bounds(site.metadata().fields)));
-    // The fast path writes to the first output alone, under the site's first category.
-    let is_fast = route.outputs == 1
-        && config.routing.outputs.choose(|output| output.is_recorder()) & 1 != 0
-        && route.filter.late.is_none()
-        && route.output_filters.is_empty()
-        && site.metadata().begins_with(route.category);
+    // A site can encode into the packet of the first output, if nothing else needs its fields.
+    let is_fast = route.is_only_recorded && route.outputs == 1 && !route.filter.tests_fields();
     let bits = [
         (gate::ON, route.is_on),
         (gate::PREFILTER, route.filter.early.is_some()),
         (gate::BOUNDED, bounded.is_some()),
-        (gate::FIELD_FILTER, route.filter.late.is_some()),
+        (gate::FIELD_FILTER, route.filter.tests_fields()),
         (gate::CAPTURED, config.has_captures),
-        (gate::FAST, route.is_on && is_fast && !config.has_captures),
+        (gate::FAST, is_fast && !config.has_captures),
     ];
     Some(bits.into_iter().filter(|(_, is_set)| *is_set).fold(0, |gate, (bit, _)| gate | bit))
 }

@@ -15,9 +15,9 @@ pub(crate) fn lock_classes() -> MutexGuard<'static, Vec<SiteClass>> {
 }
 
 /// Finds the record's class, or makes it.
-pub(super) fn class_of(record: &Record<'_>) -> &'static Class {
+pub(super) fn class_of(record: &Record<'_>, recorder_shape: u64) -> &'static Class {
     let (&Record { site, schema, category, severity, code, .. }, shape) =
-        (record, entry::shape_of(record));
+        (record, entry::shape_of(record) | recorder_shape);
     let find = || {
         site.cache.classes.iter().find(|class| {
             class.shape == shape
@@ -30,8 +30,16 @@ pub(super) fn class_of(record: &Record<'_>) -> &'static Class {
         let mut classes = lock_classes();
         find().unwrap_or_else(|| {
             let (id, link) = (classes.len() as u32, StaticRef::new(None));
-            let class =
-                Box::leak(Box::new(Class { id, shape, schema, category, severity, code, link }));
+            let class = Box::leak(Box::new(Class {
+                id,
+                shape,
+                schema,
+                key: site.cache.schema_of(schema).key(),
+                category,
+                severity,
+                code,
+                link,
+            }));
             classes.push(SiteClass { site, class });
             site.cache.classes.push(class);
             class

@@ -30,7 +30,14 @@ impl Cursor {
     /// The next record, whose stamp has no wall clock or rank, and its bytes.
     pub fn peek(&self, classes: &[SiteClass]) -> Option<(Record<'_>, &[u8])> {
         let ((packet, range), (tid, thread)) = (self.unread.front()?, &self.thread);
-        let stamp = Stamp { uptime: 0, boot: 0, thread: thread.into(), tid: *tid, rank: None };
+        let stamp = Stamp {
+            has_time: false,
+            uptime: 0,
+            boot: 0,
+            thread: thread.into(),
+            tid: *tid,
+            rank: None,
+        };
         let bytes = packet.entries().get(range.clone())?;
         let (record, after) = entry::read(bytes, classes, stamp)?;
         Some((record, &bytes[..bytes.len() - after.len()]))

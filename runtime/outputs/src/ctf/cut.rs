@@ -1,4 +1,4 @@
-//! Shortening a record that is too large for a packet.
+//! A record as text, for a recorder that does not store its arguments or has no room for its fields.
 
 use std::fmt::{self, Write};
 use tracegate_core::record::Record;
@@ -8,16 +8,24 @@ use tracegate_core::value::Type;
 /// How many pieces of text are still counted once the room is full. A long slice has millions.
 const MOST_PIECES_COUNTED: u32 = 4096;
 
-/// Returns the record with the start of its text in place of its fields, so that it fits in `room`.
-pub(super) fn cut<'a>(record: &Record<'a>, room: usize) -> Record<'a> {
+/// The room that is left for the note on what was cut.
+const NOTE: usize = 64;
+
+/// Returns the record with its text in place of its fields, cut to fit in `room` bytes.
+pub(super) fn as_text<'a>(record: &Record<'a>, room: usize) -> Record<'a> {
     static TEXT: Type = Type::Text;
-    let mut start =
-        Start { text: String::new(), room: room.saturating_sub(64), rest: 0, pieces: 0 };
-    let note = match write!(start, "{}", record.value()) {
-        Ok(()) => format!("{} bytes more", start.rest),
-        Err(fmt::Error) => format!("from {} bytes of fields", record.bytes.len()),
-    };
-    let text = format!("{}… [cut: {note}]", start.text);
+    let mut start = Start { text: String::new(), room: room.saturating_sub(4), rest: 0, pieces: 0 };
+    let is_counted = write!(start, "{}", record.payload()).is_ok();
+    let Start { mut text, rest, .. } = start;
+    if rest > 0 {
+        let kept = text::cut(&text, room.saturating_sub(NOTE)).len();
+        let note = if is_counted {
+            format!("{} bytes more", text.len() - kept + rest)
+        } else {
+            format!("from {} bytes of fields", record.bytes.len())
+        };
+        text.replace_range(kept.., &format!("… [cut: {note}]"));
+    }
     let bytes = [&(text.len() as u32).to_le_bytes(), text.as_bytes()].concat();
     Record { schema: &TEXT, bytes: bytes.into(), stamp: record.stamp.clone(), ..*record }
 }

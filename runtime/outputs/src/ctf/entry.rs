@@ -4,7 +4,7 @@
 use tracegate_core::record::{Kind, Outcome, Record, Stamp};
 use tracegate_core::site::unit_cycle::shape::{CYCLE, UNIT};
 use tracegate_core::site::{Class, Site, SiteKind, UnitCycle};
-use tracegate_core::value::{Blanks, Decoder};
+use tracegate_core::value::{Blanks, Decoder, Encoded, Encoder, Slot, Type};
 
 /// The bits of a class's shape. The low four are those of its records' `UnitCycle`.
 pub mod shape {
@@ -18,6 +18,11 @@ pub mod shape {
     /// and schema, from taking the class.
     pub const OTHER_CATEGORY: u64 = 1 << 9;
     pub const LOST: u64 = 1 << 10;
+    /// The record's timestamp is the running maximum of its stream's cycles, and an exit has no
+    /// elapsed time.
+    pub const BY_CYCLE: u64 = 1 << 11;
+    /// The fields are a message's arguments.
+    pub const ARGUMENTS: u64 = 1 << 12;
 
     /// The bits that say which strings are blank.
     #[inline(always)]
@@ -51,6 +56,11 @@ impl SiteClass {
     }
 }
 
+/// Whether the record is a message that holds its arguments, not its text.
+pub(super) fn has_arguments(record: &Record<'_>) -> bool {
+    record.kind == Kind::Message && matches!(record.schema, Type::Group(..))
+}
+
 pub(super) fn shape_of(record: &Record<'_>) -> u64 {
     let bit = |bit, is_set| if is_set { bit } else { 0 };
     record.unit_cycle.shape
@@ -61,7 +71,8 @@ pub(super) fn shape_of(record: &Record<'_>) -> u64 {
         | bit(shape::CODE, record.code.is_some())
         | bit(shape::OTHER_CATEGORY, !record.site.metadata().begins_with(record.category))
         | bit(shape::LOST, record.kind == Kind::Lost)
-        | shape::of_blanks(Blanks::of(record.value()))
+        | bit(shape::ARGUMENTS, has_arguments(record))
+        | shape::of_blanks(Blanks::of(record.payload()))
 }
 
 /// What stands between a record's time and its fields. The shape says which of these are stored.
@@ -91,32 +102,19 @@ impl Head {
         Self { shape, unit_cycle, suppressed, span, parent, elapsed, outcome }
     }
 
-    /// Writes the time and the optional parts after the four bytes for the class's id. Returns where
-    /// they end.
+    /// Writes the class's id, the time and the optional parts.
     #[inline(always)]
-    pub(super) fn write(&self, time: u64, out: &mut [u8; LONGEST_HEAD]) -> usize {
-        out[4..12].copy_from_slice(&time.to_le_bytes());
-        let mut end = 12;
-        // The compiler does not always inline a closure here.
-        macro_rules! put {
-            ($bits:expr, $number:expr) => {
-                if self.shape & $bits != 0 {
-                    out[end..end + 8].copy_from_slice(&$number.to_le_bytes());
-                    end += 8;
-                }
-            };
-        }
-        put!(UNIT, self.unit_cycle.unit);
-        put!(CYCLE, self.unit_cycle.cycle);
-        put!(shape::SUPPRESSED, self.suppressed);
-        put!(shape::IN_SPAN, self.span);
-        put!(shape::ENTER | shape::EXIT, self.parent);
-        put!(shape::EXIT, self.elapsed);
-        if self.shape & shape::EXIT != 0 {
-            out[end] = self.outcome as u8;
-            end += 1;
-        }
-        end
+    pub(super) fn write(&self, class: u32, time: u64, out: &mut Slot<'_>) -> Encoded {
+        let has = |bits| self.shape & bits != 0;
+        out.put(&class.to_le_bytes())?;
+        out.put(&time.to_le_bytes())?;
+        out.put_if(has(UNIT), &self.unit_cycle.unit.to_le_bytes())?;
+        out.put_if(has(CYCLE), &self.unit_cycle.cycle.to_le_bytes())?;
+        out.put_if(has(shape::SUPPRESSED), &self.suppressed.to_le_bytes())?;
+        out.put_if(has(shape::IN_SPAN), &self.span.to_le_bytes())?;
+        out.put_if(has(shape::ENTER | shape::EXIT), &self.parent.to_le_bytes())?;
+        out.put_if(has(shape::EXIT) && !has(shape::BY_CYCLE), &self.elapsed.to_le_bytes())?;
+        out.put_if(has(shape::EXIT), &[self.outcome as u8])
     }
 }
 
@@ -136,8 +134,9 @@ pub(super) fn read<'a>(
     let suppressed = take(shape::SUPPRESSED).unwrap_or(0);
     let span = take(shape::IN_SPAN).unwrap_or(0);
     let parent = take(shape::ENTER | shape::EXIT).unwrap_or(0);
-    let elapsed = take(shape::EXIT);
-    let outcome = elapsed.and_then(|_| Outcome::ALL.get(usize::from(decoder.array::<1>()[0])));
+    let (is_exit, has_time) = (class.shape & shape::EXIT != 0, class.shape & shape::BY_CYCLE == 0);
+    let elapsed = (is_exit && has_time).then(|| decoder.u64());
+    let outcome = is_exit.then(|| Outcome::ALL.get(usize::from(decoder.array::<1>()[0]))).flatten();
     decoder.take(class.code.map_or(0, |code| code.len() + 1));
     let record = Record {
         category: class.category,
@@ -149,7 +148,7 @@ pub(super) fn read<'a>(
         elapsed,
         outcome: outcome.map(|(outcome, _)| *outcome),
         code: class.code,
-        stamp: Some(Stamp { uptime, ..stamp }),
+        stamp: Some(Stamp { has_time, uptime, ..stamp }),
         ..Record::new(site, found.kind(), decoder.value(class.schema))
     };
     Some((record, decoder.0))

@@ -89,7 +89,8 @@ fn context(bits: u64) -> String {
     let unit = signed(unit_cycle::shape::NEGATIVE_UNIT, "s64 unit; ", "u64 unit; ");
     let cycle = signed(unit_cycle::shape::NEGATIVE_CYCLE, "s64 cycle; ", "u64 cycle; ");
     let outcomes = Outcome::ALL.map(|(_, name)| name).join(", ");
-    let ending = &*format!("u64 elapsed_ns; enum : u8 {{ {outcomes} }} outcome; ");
+    let elapsed = if bits & shape::BY_CYCLE == 0 { "u64 elapsed_ns; " } else { "" };
+    let ending = &*format!("{elapsed}enum : u8 {{ {outcomes} }} outcome; ");
     let parts = [
         part(unit_cycle::shape::UNIT, unit),
         part(unit_cycle::shape::CYCLE, cycle),

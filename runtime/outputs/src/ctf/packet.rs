@@ -29,7 +29,7 @@ const THREAD_NAME: usize = 8 * (word::COUNT - word::THREAD);
 const MAGIC: u32 = 0xc1fc_1fc1;
 /// The end time of a packet that is still open. Readers refuse zero, and anything that overflows
 /// an `i64` once the wall clock's offset is added.
-const FAR_FUTURE: u64 = 4_000_000_000_000_000_000;
+pub(super) const FAR_FUTURE: u64 = 4_000_000_000_000_000_000;
 
 pub(super) struct Header<'a> {
     pub uuid: [u8; 16],
@@ -137,11 +137,12 @@ pub(super) struct PacketWriter {
     packet: Packet,
     /// The packet's first byte.
     base: NonNull<u8>,
-    used: usize,
-    size: usize,
+    /// The first free byte, and the end of the packet.
+    cursor: NonNull<u8>,
+    end: NonNull<u8>,
 }
 
-// SAFETY: the pointer is into memory that `packet` keeps alive, and that any thread may use.
+// SAFETY: the pointers are into memory that `packet` keeps alive, and that any thread may use.
 unsafe impl Send for PacketWriter {}
 
 impl PacketWriter {
@@ -154,19 +155,19 @@ impl PacketWriter {
     fn begin_at(memory: Arc<Memory>, start: usize, header: &Header<'_>) -> Option<Self> {
         let size = memory.size().checked_sub(start).filter(|size| *size >= HEADER)?;
         // SAFETY: a header fits at `start`, and the bytes there are this writer's alone.
-        let base = unsafe {
+        unsafe {
             let base = memory.start().add(start);
             base.as_ptr().copy_from_nonoverlapping(header.bytes(size).as_ptr(), HEADER);
-            base
-        };
-        Some(Self { packet: Packet { memory, start }, base, used: HEADER, size })
+            let (cursor, end) = (base.add(HEADER), base.add(size));
+            Some(Self { packet: Packet { memory, start }, base, cursor, end })
+        }
     }
 
     /// Ends this packet where its content does, and begins another in the rest of the memory, if
     /// `needed` bytes fit there. The file is valid before, during and after.
     pub(super) fn split(self, header: &Header<'_>, needed: usize) -> Option<Self> {
-        let size = self.used.next_multiple_of(8);
-        self.size.checked_sub(size + HEADER + needed)?;
+        let size = distance(self.base, self.cursor).next_multiple_of(8);
+        distance(self.base, self.end).checked_sub(size + HEADER + needed)?;
         let next =
             Self::begin_at(Arc::clone(&self.packet.memory), self.packet.start + size, header)?;
         self.packet.set(word::PACKET_BITS, 8 * size as u64);
@@ -184,9 +185,9 @@ impl PacketWriter {
     /// Lends `fill` the free bytes, and adds as many of them to the packet as it returns.
     #[inline(always)]
     pub(super) fn append(&mut self, fill: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<()> {
-        let Self { base, used, size, .. } = *self;
-        // SAFETY: `used <= size`, and the bytes between them are this writer's alone.
-        let room = unsafe { slice::from_raw_parts_mut(base.add(used).as_ptr(), size - used) };
+        let free = distance(self.cursor, self.end);
+        // SAFETY: the bytes from the cursor to the end are this writer's alone.
+        let room = unsafe { slice::from_raw_parts_mut(self.cursor.as_ptr(), free) };
         // The hardware prefetcher stops at page boundaries, so prefetch by hand.
         #[cfg(target_arch = "x86_64")]
         // SAFETY: a prefetch is a hint, and any address will do.
@@ -194,10 +195,20 @@ impl PacketWriter {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
             _mm_prefetch::<_MM_HINT_T0>(room.as_ptr().wrapping_add(1024).cast());
         }
-        self.used = used + fill(room).filter(|added| *added <= size - used)?;
-        // SAFETY: the word is in bounds, aligned and initialised, and only ever used atomically.
-        let content = unsafe { base.cast::<AtomicU64>().add(word::CONTENT_BITS).as_ref() };
-        content.store((8 * self.used as u64).to_le(), Ordering::Release);
+        let start = self.cursor;
+        let added = fill(room).filter(|added| *added <= free)?;
+        // SAFETY: the cursor stays within the packet. The word is in bounds, aligned and
+        // initialised, and only ever used atomically.
+        let content = unsafe {
+            self.cursor = start.add(added);
+            self.base.cast::<AtomicU64>().add(word::CONTENT_BITS).as_ref()
+        };
+        content.store((8 * distance(self.base, self.cursor) as u64).to_le(), Ordering::Release);
         Some(())
     }
+}
+
+#[inline(always)]
+fn distance(from: NonNull<u8>, to: NonNull<u8>) -> usize {
+    to.as_ptr().addr() - from.as_ptr().addr()
 }

@@ -6,12 +6,14 @@ use super::storage::Storage;
 use super::stream::Stream;
 use super::{Folder, lock_classes};
 use crate::os::{self, Deadline};
+use crate::recorder_options::RecorderOptions;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::{Arc, Mutex};
 use tracegate_core::record::Record;
 
 pub(crate) struct Recorder {
+    pub options: RecorderOptions,
     pub(super) storage: Storage,
     streams: Mutex<Streams>,
 }
@@ -27,8 +29,8 @@ struct Streams {
 }
 
 impl Recorder {
-    pub fn new(folder: Option<Folder>, last: Option<usize>) -> Arc<Self> {
-        Arc::new(Self { storage: Storage::new(folder, last), streams: Mutex::default() })
+    pub fn new(folder: Option<Folder>, last: Option<usize>, options: RecorderOptions) -> Arc<Self> {
+        Arc::new(Self { options, storage: Storage::new(folder, last), streams: Mutex::default() })
     }
 
     /// Gives a thread a stream of its own: an idle one if there is one, or else a new one.

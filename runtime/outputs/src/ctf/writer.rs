@@ -1,17 +1,18 @@
 //! A thread's exclusive use of one stream of a recorder.
 
 use super::class::class_of;
-use super::cut::cut;
-use super::entry::{Head, LONGEST_HEAD, shape};
-use super::packet::PacketWriter;
+use super::cut::as_text;
+use super::entry::{self, Head, LONGEST_HEAD, shape};
+use super::packet::{FAR_FUTURE, PacketWriter};
 use super::recorder::Recorder;
 use super::stream::Stream;
-use crate::lost;
+use crate::{lost, os};
+use std::io;
 use std::sync::Arc;
-use std::{io, ptr};
-use tracegate_core::record::Record;
-use tracegate_core::site::Site;
-use tracegate_core::value::{Slot, TraceValue, Type};
+use tracegate_core::hint::unlikely;
+use tracegate_core::record::{Record, Stamp};
+use tracegate_core::site::{Site, UnitCycle, unit_cycle};
+use tracegate_core::value::{Encoded, Schema, Scratch, Slot};
 
 /// After a failure, how many nanoseconds pass before the disk is tried again.
 const RETRY_AFTER: u64 = 10_000_000;
@@ -23,6 +24,8 @@ pub struct Writer {
     packet: Option<PacketWriter>,
     /// The classes below this id are in the trace's metadata.
     declared: u32,
+    /// The bits that the recorder's options add to the shape of every class.
+    shape: u64,
     /// The time of the newest record. Times in a stream must not step back, even between threads.
     time: u64,
     /// The stream's last packet once that is closed. The next may begin in the room that it left.
@@ -30,6 +33,7 @@ pub struct Writer {
     /// How many records were lost since the last that was written.
     gap: u64,
     retry_at: u64,
+    /// When the files are next checked. A writer that reads no clock checks at each new packet instead.
     check_at: u64,
     stream: Arc<Stream>,
     recorder: Arc<Recorder>,
@@ -39,65 +43,105 @@ impl Writer {
     pub(crate) fn new(recorder: &Arc<Recorder>) -> Self {
         let ((stream, closed), recorder) = (recorder.take_stream(), Arc::clone(recorder));
         let declared = if recorder.storage.folder.is_some() { 0 } else { u32::MAX };
+        let shape = if recorder.options.by_cycle { shape::BY_CYCLE } else { 0 };
         Self {
             packet: None,
             declared,
+            shape,
             time: 0,
             closed,
             gap: 0,
             retry_at: 0,
-            check_at: 0,
+            check_at: if recorder.options.by_cycle { u64::MAX } else { 0 },
             stream,
             recorder,
         }
     }
 
+    /// Whether records are stamped with their cycle, so that no clock need be read.
+    #[inline(always)]
+    pub fn is_by_cycle(&self) -> bool {
+        self.shape != 0
+    }
+
     /// Encodes a record straight into the open packet, for the engine's fast path. It returns `None`,
     /// having changed nothing, if that takes more than stores: a new packet, a new class, or a field
-    /// to format. Classes are found by the address of `schema`.
+    /// to format. `time` is not used by a recorder that measures in cycles.
     #[inline(always)]
     pub fn try_append(
         &mut self,
         site: &Site,
         time: u64,
-        head: &Head,
-        schema: &'static Type,
-        fields: &impl TraceValue,
+        head: Head,
+        schema: Schema,
+        encode: impl FnOnce(&mut Slot<'_>) -> Encoded,
     ) -> Option<()> {
-        let (time, declared) = (time.max(self.time), self.declared);
+        let time = self.timestamp(time, head.unit_cycle);
+        let arguments = if matches!(schema, Schema::Arguments(_)) { shape::ARGUMENTS } else { 0 };
+        let head = Head { shape: head.shape | self.shape & shape::BY_CYCLE | arguments, ..head };
+        // The time moves on even if the record is refused, which the general path then writes.
+        self.time = time;
+        let declared = &self.declared;
         self.packet.as_mut()?.append(
             #[inline(always)]
             |room| {
-                let (size, head_size) = (room.len(), head.write(time, room.first_chunk_mut()?));
-                let mut slot = Slot::new(room.get_mut(head_size..)?);
-                fields.encode(&mut slot).ok()?;
-                let (shape, used) =
-                    (head.shape | shape::of_blanks(slot.blanks), size - slot.room());
+                let mut slot = Slot::new(room)?;
+                head.write(0, time, &mut slot).and_then(|()| encode(&mut slot)).ok()?;
+                let (shape, written) =
+                    (head.shape | shape::of_blanks(slot.blanks), slot.into_written());
                 let mut classes = site.cache.classes.iter();
-                let class = classes.find(|it| it.shape == shape && ptr::eq(it.schema, schema))?;
-                *room.first_chunk_mut()? = (class.id < declared).then_some(class.id)?.to_le_bytes();
-                Some(used)
+                let class = classes.find(|it| it.shape == shape && it.key == schema.key())?;
+                *written.first_chunk_mut()? =
+                    (class.id < *declared).then_some(class.id)?.to_le_bytes();
+                Some(written.len())
             },
-        )?;
-        self.time = time;
-        Some(())
+        )
+    }
+
+    /// The timestamp for a record: its time or its cycle, but never less than the last.
+    #[inline(always)]
+    fn timestamp(&self, time: u64, unit_cycle: UnitCycle) -> u64 {
+        let cycle_bits =
+            unit_cycle.shape & (unit_cycle::shape::CYCLE | unit_cycle::shape::NEGATIVE_CYCLE);
+        if !self.is_by_cycle() {
+            if time < self.time {
+                unlikely();
+                return self.time;
+            }
+            time
+        } else if cycle_bits == unit_cycle::shape::CYCLE {
+            unit_cycle.cycle.min(FAR_FUTURE).max(self.time)
+        } else {
+            self.time
+        }
+    }
+
+    /// Whether a record at this time must go through `write`, which then checks on the files.
+    #[inline(always)]
+    pub fn is_check_due(&self, time: u64) -> bool {
+        time >= self.check_at
+    }
+
+    /// Gives up the stream's packets if their files are gone.
+    fn check_files(&mut self) {
+        if !self.stream.check_files(&self.recorder.storage) {
+            self.close_packet();
+            self.closed = None;
+        }
     }
 
     /// Writes any record, or counts it as lost.
     pub(crate) fn write(&mut self, record: &Record<'_>) {
         let time = record.stamp.as_ref().map_or(0, |stamp| stamp.uptime);
-        if time >= self.check_at {
+        if self.is_check_due(time) {
             self.check_at = time + CHECK_PERIOD;
-            if !self.stream.check_files(&self.recorder.storage) {
-                self.close_packet();
-                self.closed = None;
-            }
+            self.check_files();
         }
-        if time >= self.retry_at {
+        if self.gap == 0 || os::uptime() >= self.retry_at {
             let Err(cause) = self.mark_gap_and_store(record) else { return };
             // With no open packet, the fast path cannot write past the gap without a marker.
             self.close_packet();
-            self.retry_at = time + RETRY_AFTER;
+            self.retry_at = os::uptime() + RETRY_AFTER;
             self.recorder.storage.report(&cause);
         }
         self.gap += 1;
@@ -110,39 +154,46 @@ impl Writer {
         }
         let room =
             self.recorder.storage.longest_record().saturating_sub(size_before_fields(record));
-        if record.bytes.len() <= room { self.store(record) } else { self.store(&cut(record, room)) }
+        let needs_text = entry::has_arguments(record) && !self.recorder.options.deferred;
+        if needs_text || record.bytes.len() > room {
+            self.store(&as_text(record, room))
+        } else {
+            self.store(record)
+        }
     }
 
     fn store(&mut self, record: &Record<'_>) -> io::Result<()> {
         let Some(stamp) = &record.stamp else { return Ok(()) };
-        let class = class_of(record);
+        let class = class_of(record, self.shape);
         if let Some(folder) =
             self.recorder.storage.folder.as_ref().filter(|_| class.id >= self.declared)
         {
             self.declared = folder.declare_classes()?;
         }
         let append = |packet: &mut PacketWriter, time| {
-            let mut head = [0; LONGEST_HEAD];
-            head[..4].copy_from_slice(&class.id.to_le_bytes());
-            let head_size = Head::of(record, class.shape).write(time, &mut head);
+            let mut scratch = Scratch::EMPTY;
+            let mut slot = scratch.slot();
+            Head::of(record, class.shape).write(class.id, time, &mut slot).ok()?;
+            let head = &*slot.into_written();
             let code = record.code.map_or([&[][..]; 2], |code| [code.as_bytes(), &[0]]);
             packet.append(|room| {
-                [&head[..head_size], code[0], code[1], &record.bytes].iter().try_fold(
-                    0,
-                    |at, part| {
-                        room.get_mut(at..at + part.len())?.copy_from_slice(part);
-                        Some(at + part.len())
-                    },
-                )
+                [head, code[0], code[1], &record.bytes].iter().try_fold(0, |at, part| {
+                    room.get_mut(at..at + part.len())?.copy_from_slice(part);
+                    Some(at + part.len())
+                })
             })
         };
-        let time = stamp.uptime.max(self.time);
+        let time = self.timestamp(stamp.uptime, record.unit_cycle);
         if self.packet.as_mut().and_then(|packet| append(packet, time)).is_some() {
             self.time = time;
             return Ok(());
         }
         self.close_packet();
+        if self.is_by_cycle() {
+            self.check_files();
+        }
         let needed = size_before_fields(record) + record.bytes.len();
+        let stamp = &Stamp { uptime: time, ..stamp.clone() };
         let (packet, time) = self.stream.begin(
             &self.recorder.storage,
             self.closed.take(),

@@ -4,7 +4,7 @@ use super::LineBuffer;
 use super::time::Elapsed;
 use crate::os::{self, Identity};
 use tracegate_core::layout::{Layout, Padding, Piece, Slot};
-use tracegate_core::record::{Kind, Record, Stamp};
+use tracegate_core::record::{Kind, Record};
 use tracegate_core::value::{Decoder, Type, Value};
 
 /// What a line takes from its process rather than from its record.
@@ -33,7 +33,7 @@ pub fn push(out: &mut LineBuffer, record: &Record<'_>, style: &Style, options: L
     let layout = style.layout.or_else(own_layout);
     let mut line = Line { out, record, identity: &style.identity, options, layout, text: None };
     match record.schema {
-        Type::Report => record.value().items().for_each(|text| line.push_one_of_several(text)),
+        Type::Report => record.payload().items().for_each(|text| line.push_one_of_several(text)),
         _ => line.push(),
     }
 }
@@ -70,10 +70,11 @@ impl<'a> Line<'a> {
     #[inline]
     fn default_layout(&mut self) {
         let record = self.record;
-        let time = record.stamp.as_ref().map_or(0, Stamp::wall_time);
-        self.coloured(Slot::Time, |line| line.out.push_time(time, 6));
-        self.number(" [rank ", record.rank().map(i128::from), "]");
-        self.out.push(" ");
+        if let Some(time) = record.wall_time() {
+            self.coloured(Slot::Time, |line| line.out.push_time(time, 6));
+            self.out.push(" ");
+        }
+        self.number("[rank ", record.rank().map(i128::from), "] ");
         self.coloured(Slot::Category, |line| {
             line.out.push(record.subsystem());
             if let Some(category) = record.category() {
@@ -124,11 +125,12 @@ impl<'a> Line<'a> {
         let (record, stamp) = (self.record, self.record.stamp.as_ref());
         match slot {
             Slot::Message => self.message(),
-            Slot::Time => self.out.push_time(stamp?.wall_time(), 6),
+            Slot::Time => self.out.push_time(record.wall_time()?, 6),
             Slot::Uptime => {
-                self.out.push_integer(stamp?.uptime / 1_000_000_000);
+                let uptime = stamp.filter(|stamp| stamp.has_time)?.uptime;
+                self.out.push_integer(uptime / 1_000_000_000);
                 self.out.push(".");
-                self.out.push_digits(stamp?.uptime / 1000, 6);
+                self.out.push_digits(uptime / 1000, 6);
             }
             Slot::Cycle => self.out.push_integer(record.cycle()?),
             Slot::Unit => self.out.push_integer(record.unit()?),
@@ -151,7 +153,7 @@ impl<'a> Line<'a> {
     #[inline(always)]
     fn message(&mut self) {
         let (record, start) = (self.record, self.out.end());
-        match self.text.unwrap_or(record.value()) {
+        match self.text.unwrap_or(record.payload()) {
             text if matches!(text.ty, Type::Text) && !record.is_of_a_span() => {
                 self.out.push(Decoder(text.bytes()).run());
             }

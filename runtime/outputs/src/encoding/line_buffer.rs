@@ -5,6 +5,7 @@
 use super::time::TimestampCache;
 use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
+use tracegate_core::format::TextSink;
 use tracegate_core::text::json::Escaping;
 use tracegate_core::text::{copy_short, is_control};
 
@@ -155,8 +156,17 @@ fn all_bytes(text: &[u8], test: impl Fn(u8) -> bool) -> bool {
     }
 }
 
+/// Bytes that are not UTF-8 are replaced when the text is escaped or quoted.
+impl TextSink for LineBuffer {
+    #[inline(always)]
+    fn write_utf8(&mut self, text: &[u8]) -> fmt::Result {
+        self.push(text);
+        Ok(())
+    }
+}
+
 impl Write for LineBuffer {
-    #[inline]
+    #[inline(always)]
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.push(text);
         Ok(())

@@ -5,19 +5,25 @@ use crate::ctf::{Folder, Recorder, Writer};
 use crate::opener::Opener;
 use crate::os::Deadline;
 use crate::output::{Closing, Output, WriteContext};
+use crate::recorder_options::RecorderOptions;
 use std::sync::Arc;
 use tracegate_core::record::Record;
 use tracegate_spec::outputs::{Grammar, PathRule, Target};
 
 pub(super) const KIND: OutputKind = OutputKind {
     shares_path: true,
-    ..OutputKind::new(Grammar::new("ctf", PathRule::RequiredFile, &["last"]), open)
+    ..OutputKind::new(
+        Grammar::new("ctf", PathRule::RequiredFile, &["last", "clock", "deferred"]),
+        open,
+    )
 };
 
 fn open(target: &Target, opener: &mut Opener) -> Opened {
     let path = target.locate(target.path.as_deref().unwrap_or_default())?;
-    let folder = Folder::create(path, &opener.identity, opener.boot)?;
-    Ok(Arc::new(Ctf(Recorder::new(Some(folder), target.last))))
+    let folder =
+        Folder::create(path, &opener.identity, if target.by_cycle { 0 } else { opener.boot })?;
+    let options = RecorderOptions { by_cycle: target.by_cycle, deferred: target.deferred };
+    Ok(Arc::new(Ctf(Recorder::new(Some(folder), target.last, options))))
 }
 
 struct Ctf(Arc<Recorder>);
@@ -39,7 +45,7 @@ impl Output for Ctf {
         true
     }
 
-    fn is_recorder(&self) -> bool {
-        true
+    fn recorder(&self) -> Option<RecorderOptions> {
+        Some(self.0.options)
     }
 }

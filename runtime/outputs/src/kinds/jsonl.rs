@@ -8,7 +8,7 @@ use crate::handle::WriterHandle;
 use crate::os::Deadline;
 use crate::output::{Closing, ConsoleRole, Output, WriteContext};
 use std::sync::Arc;
-use tracegate_core::record::{Record, Stamp};
+use tracegate_core::record::Record;
 use tracegate_spec::outputs::{Grammar, PathRule};
 
 pub(super) const KIND: OutputKind = OutputKind::new(
@@ -56,9 +56,11 @@ fn push(out: &mut LineBuffer, record: &Record<'_>) {
             None => json.out.push("null"),
         }
     };
-    out.push(r#"{"time":""#);
-    out.push_time(record.stamp.as_ref().map_or(0, Stamp::wall_time), 9);
-    out.push("\"");
+    out.push(r#"{"time":"#);
+    match record.wall_time() {
+        Some(time) => out.push_quoted_with(|out| out.push_time(time, 9)),
+        None => out.push("null"),
+    }
     let json = &mut Json { out, largest_number: u128::MAX };
     text(json, "kind", Some(record.kind.name()));
     text(json, "subsystem", Some(record.subsystem()));

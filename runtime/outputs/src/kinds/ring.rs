@@ -8,24 +8,25 @@ use crate::file::Stream;
 use crate::opener::Opener;
 use crate::os::Deadline;
 use crate::output::{Closing, ConsoleRole, Locals, Output, WriteContext};
+use crate::recorder_options::RecorderOptions;
 use std::sync::{Arc, Mutex, OnceLock};
 use tracegate_core::record::Record;
 use tracegate_spec::outputs::{Grammar, PathRule, Target};
 
 pub(super) const KIND: OutputKind = OutputKind::new(
-    Grammar { is_unique: true, ..Grammar::new("ring", PathRule::Never, &["last"]) },
+    Grammar { is_unique: true, ..Grammar::new("ring", PathRule::Never, &["last", "clock"]) },
     open,
 );
 
 const DEFAULT_SIZE: usize = 4 << 20;
 
 fn open(target: &Target, opener: &mut Opener) -> Opened {
-    Ok(Arc::new(Ring::new(target.last.unwrap_or(DEFAULT_SIZE), opener)))
+    Ok(Arc::new(Ring::new(target.last.unwrap_or(DEFAULT_SIZE), target.by_cycle, opener)))
 }
 
 /// Makes a ring that prints only when it is closed or the program panics.
 pub(super) fn stand_in(size: usize, opener: &Opener) -> Arc<dyn Output> {
-    Arc::new(StandIn { ring: Ring::new(size, opener), style: OnceLock::new() })
+    Arc::new(StandIn { ring: Ring::new(size, false, opener), style: OnceLock::new() })
 }
 
 struct Ring {
@@ -36,10 +37,10 @@ struct Ring {
 }
 
 impl Ring {
-    fn new(size: usize, opener: &Opener) -> Self {
+    fn new(size: usize, by_cycle: bool, opener: &Opener) -> Self {
         let options = LineOptions { replayed: true, ..LineOptions::default() };
         Self {
-            recorder: Recorder::new(None, Some(size)),
+            recorder: Recorder::new(None, Some(size), RecorderOptions { by_cycle, deferred: true }),
             printer: Mutex::new(Text::new(opener.stream(Stream::Stderr, true), options)),
             boot: opener.boot,
         }
@@ -72,8 +73,8 @@ impl Output for Ring {
         true
     }
 
-    fn is_recorder(&self) -> bool {
-        true
+    fn recorder(&self) -> Option<RecorderOptions> {
+        Some(self.recorder.options)
     }
 }
 
@@ -108,7 +109,7 @@ impl Output for StandIn {
         true
     }
 
-    fn is_recorder(&self) -> bool {
-        true
+    fn recorder(&self) -> Option<RecorderOptions> {
+        self.ring.recorder()
     }
 }

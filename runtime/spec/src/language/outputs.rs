@@ -60,6 +60,10 @@ pub struct Target {
     pub buffered: bool,
     pub append: bool,
     pub last: Option<usize>,
+    /// `clock=cycle`: the output measures in cycles.
+    pub by_cycle: bool,
+    /// The output stores a message's arguments, not its text.
+    pub deferred: bool,
 }
 
 impl Request {
@@ -193,6 +197,14 @@ fn apply<'t>(
     match (options.iter().find(|known| same(key, known)).copied(), value) {
         (Some("buffered"), None) => target.buffered = true,
         (Some("append"), None) => target.append = true,
+        (Some("deferred"), None) => target.deferred = true,
+        (Some("clock"), Some(clock)) if same(clock, "cycle") => target.by_cycle = true,
+        (Some("clock"), _) => {
+            return Err(Fault::new(
+                value.unwrap_or(key),
+                "write `clock=cycle`; without it, the clock is the system's",
+            ));
+        }
         (Some("last"), Some(size)) => target.last = Some(parse_size(size)?),
         (Some("only"), Some(spec)) if !spec.is_empty() => {
             return split::inside_quotes(spec).map(Some);

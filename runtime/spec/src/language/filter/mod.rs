@@ -3,6 +3,7 @@
 mod check;
 mod constant;
 mod evaluate;
+mod fixed;
 mod parse;
 mod site;
 mod tree;

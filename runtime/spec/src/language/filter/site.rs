@@ -1,8 +1,10 @@
 //! A filter as it applies to one site, worked out once so that each record does the least.
 
 use super::evaluate::FilterInput;
+use super::fixed::FixedTest;
 use super::tree::{Builtin, Filter, Name, Node, Operator};
 use core::ops::RangeInclusive;
+use tracegate_core::record::Record;
 use tracegate_core::text::number::Number;
 use tracegate_core::value::Type;
 
@@ -11,8 +13,35 @@ use tracegate_core::value::Type;
 pub struct SiteFilter {
     /// The tests of unit, cycle and thread, which run before the arguments are evaluated.
     pub early: Option<Filter>,
-    /// The tests of fields.
+    /// The tests of fields that read the encoded bytes directly.
+    fixed: Vec<FixedTest>,
+    /// The other tests of fields.
     pub late: Option<Filter>,
+}
+
+impl SiteFilter {
+    /// Whether some test needs the record's fields.
+    pub fn tests_fields(&self) -> bool {
+        !self.fixed.is_empty() || self.late.is_some()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.early.is_none() && !self.tests_fields()
+    }
+
+    /// Runs the tests that need only the encoded fields.
+    #[inline(always)]
+    pub fn admits_bytes(&self, fields: &[u8]) -> bool {
+        self.fixed.iter().all(|test| test.passes(fields))
+    }
+
+    /// Runs every test.
+    pub fn admits(&self, record: &Record<'_>) -> bool {
+        let mut others = self.early.iter().chain(&self.late);
+        // A stored record that was cut has text in place of its fields.
+        (!matches!(record.schema, Type::Group(..)) || self.admits_bytes(&record.bytes))
+            && others.all(|filter| filter.admits(&FilterInput::of(record)))
+    }
 }
 
 /// The least and the most that a number can be.
@@ -27,18 +56,21 @@ impl Filter {
         let is_field = |name: &Name| name.is_field_of(declared);
         let is_of_run =
             |it: &Name| !is_field(it) && it.builtin.is_some_and(|it| it != Builtin::Rank);
-        let (mut early, mut late) = (Vec::new(), Vec::new());
+        let (mut early, mut fixed, mut late) = (Vec::new(), Vec::new(), Vec::new());
         for part in self.conjuncts() {
             match part.evaluate(&FilterInput { declared, rank, run: None, fields: None }) {
                 Some(false) => return None,
                 Some(true) => {}
-                None => {
-                    early.extend(part.names(&is_of_run).then(|| part.clone()));
-                    late.extend(part.names(&is_field).then(|| part.clone()));
-                }
+                None => match FixedTest::compile(part, declared) {
+                    Some(test) => fixed.push(test),
+                    None => {
+                        early.extend(part.names(&is_of_run).then(|| part.clone()));
+                        late.extend(part.names(&is_field).then(|| part.clone()));
+                    }
+                },
             }
         }
-        Some(SiteFilter { early: Self::all(early), late: Self::all(late) })
+        Some(SiteFilter { early: Self::all(early), fixed, late: Self::all(late) })
     }
 
     /// The parts that `&&` joins at the top.

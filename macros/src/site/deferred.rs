@@ -1,0 +1,168 @@
+//! Takes the format of a `trace!` apart, so that the site can store its arguments unformatted.
+//!
+//! Whatever is unusual or wrong is left to `format_args!`, which has the best messages for it.
+
+use crate::syntax::generated_at;
+use crate::syntax::tokens::{split_commas, split_name, stream, string};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Expr, Ident, LitStr};
+use tracegate_core::format::{self, Argument, Piece, Placeholder, Style};
+use tracegate_core::value::Signature;
+
+pub struct Deferred {
+    /// The format again, with a name of its own for each use of an argument.
+    pub format: String,
+    /// The explicit arguments and then the captured ones, each of which is evaluated once.
+    values: Vec<Value>,
+    /// The placeholders, whose arguments are positions in `values`.
+    placeholders: Vec<Placeholder>,
+    literal: LitStr,
+}
+
+struct Value {
+    name: Option<String>,
+    expression: TokenStream,
+    /// How many placeholders use it.
+    uses: usize,
+}
+
+impl Deferred {
+    /// Returns `None` unless `tokens` are a string literal and arguments that all fit it.
+    pub fn parse(tokens: &TokenStream) -> Option<Self> {
+        let entries = split_commas(tokens.clone());
+        let (literal, arguments) = entries.split_first()?;
+        let literal = string(literal).filter(|it| it.suffix().is_empty())?;
+        let mut pieces = format::parse(&literal.value(), false).ok()?;
+        let mut deferred =
+            Self { format: String::new(), values: Vec::new(), placeholders: Vec::new(), literal };
+        for argument in arguments {
+            deferred.add_explicit(argument)?;
+        }
+
+        let (mut next, mut names) = (0, Vec::new());
+        for piece in &mut pieces {
+            let Piece::Placeholder(placeholder) = piece else { continue };
+            let mut positional = placeholder.clone();
+            // In `{:.*}`, the precision comes before the value.
+            let Placeholder { argument, width, precision, .. } = &mut positional;
+            let renamed = placeholder.precision.iter_mut().chain(&mut placeholder.width);
+            for (used, renamed) in precision
+                .iter_mut()
+                .chain(width)
+                .chain([argument])
+                .zip(renamed.chain([&mut placeholder.argument]))
+            {
+                let position = deferred.resolve(used, &mut next, arguments.len())?;
+                *used = Argument::Named(position.to_string());
+                *renamed = Argument::Named(deferred.new_name(position, &mut names));
+            }
+            deferred.placeholders.push(positional);
+        }
+        deferred.format = format::unparse(&pieces);
+        let is_complete = deferred.values.iter().all(|value| value.uses > 0);
+        (is_complete && names.len() <= Signature::MOST).then_some(deferred)
+    }
+
+    fn add_explicit(&mut self, argument: &[proc_macro2::TokenTree]) -> Option<()> {
+        let (name, expression) = split_name(argument);
+        let (name, expression) = (name.map(|name| name.unraw().to_string()), stream(expression));
+        // Names come last, and each once.
+        let is_misplaced =
+            |earlier: &Value| earlier.name.is_some() && (name.is_none() || earlier.name == name);
+        if self.values.iter().any(is_misplaced) || syn::parse2::<Expr>(expression.clone()).is_err()
+        {
+            return None;
+        }
+        self.values.push(Value { name, expression, uses: 0 });
+        Some(())
+    }
+
+    /// Finds the position of the value that a placeholder means, capturing a variable if need be.
+    fn resolve(&mut self, argument: &Argument, next: &mut usize, explicit: usize) -> Option<usize> {
+        let name = match argument {
+            Argument::Next => std::mem::replace(next, *next + 1).to_string(),
+            Argument::Named(name) => name.clone(),
+        };
+        let position = match name.parse::<usize>() {
+            Ok(position) => Some(position).filter(|it| *it < explicit)?,
+            Err(_) => match self.values.iter().position(|it| it.name.as_ref() == Some(&name)) {
+                Some(position) => position,
+                None => {
+                    let expression = captured(&name, self.literal.span())?;
+                    self.values.push(Value { name: Some(name), expression, uses: 0 });
+                    self.values.len() - 1
+                }
+            },
+        };
+        self.values[position].uses += 1;
+        Some(position)
+    }
+
+    /// Names one use of a value: as the value is named, unless that name is taken.
+    fn new_name(&self, position: usize, taken: &mut Vec<String>) -> String {
+        let mut name =
+            self.values[position].name.clone().unwrap_or_else(|| format!("arg{position}"));
+        while taken.contains(&name) {
+            name.push('_');
+        }
+        taken.push(name.clone());
+        name
+    }
+
+    /// Writes the code that evaluates the arguments, and records them for `__tracegate_hit`.
+    pub fn expand(&self, rt: &TokenStream) -> TokenStream {
+        let spans: Vec<_> =
+            self.values.iter().map(|it| generated_at(it.expression.span())).collect();
+        let variable = |at: usize| Ident::new(&format!("__tracegate_argument{at}"), spans[at]);
+        let mut arguments = Vec::new();
+        for placeholder in &self.placeholders {
+            let used: Vec<usize> = placeholder.names().filter_map(|it| it.parse().ok()).collect();
+            // The placeholder alone, for a type that is not stored. It also checks the type.
+            let mut alone = placeholder.clone();
+            let Placeholder { argument, width, precision, .. } = &mut alone;
+            for (at, argument) in [argument].into_iter().chain(width).chain(precision).enumerate() {
+                *argument = Argument::Named(at.to_string());
+            }
+            let format = LitStr::new(&alone.to_string(), generated_at(self.literal.span()));
+            let values = used
+                .iter()
+                .map(|at| (variable(*at), spans[*at]))
+                .map(|(it, span)| quote_spanned!(span=> *#it));
+            let text = quote!(&#rt::core::format_args!(#format, #(#values),*));
+            // `{:p}` prints where a reference points, which storing its target would lose.
+            let value = match placeholder.spec.style {
+                Style::Pointer => quote!(&()),
+                _ => quote::ToTokens::into_token_stream(variable(used[0])),
+            };
+            arguments.push(quote!(#rt::argument(#value, #text)));
+            let counts = used[1..].iter().map(|at| variable(*at));
+            arguments
+                .extend(counts.map(|it| quote!(#rt::argument(#it, &#rt::core::format_args!("")))));
+        }
+        let list = arguments.iter().rfold(quote!(()), |rest, argument| quote!((#argument, #rest)));
+        let borrows = self
+            .values
+            .iter()
+            .zip(&spans)
+            .map(|(Value { expression, .. }, span)| quote_spanned!(*span=> &(#expression)));
+        let variables = (0..self.values.len()).map(variable);
+        quote! {
+            match (#(#borrows,)*) {
+                (#(#variables,)*) => #rt::deferred_message(&__tracegate_hit, #list),
+            }
+        }
+    }
+}
+
+/// The variable that a placeholder names. It has the literal's span, and so its scope.
+fn captured(name: &str, span: Span) -> Option<TokenStream> {
+    let mut ident = match name {
+        "self" => Ident::new(name, span),
+        _ => syn::parse_str(&format!("r#{name}")).ok()?,
+    };
+    ident.set_span(span);
+    Some(quote!(#ident))
+}
