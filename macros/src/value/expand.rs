@@ -14,7 +14,11 @@ pub fn structure(model: &Structure<'_>, is_event: bool, runtime: &Runtime) -> To
     let (rt, ident) = (runtime.private(), &model.input.ident);
     let members: Vec<_> = model.fields.iter().map(|field| member(field, model, runtime)).collect();
     let schema = if model.is_newtype {
-        let (inner, wrapped) = (&members[0].schema, group::schema(&members, None, &rt));
+        // In an inline constant, Rust 1.85 does not give a call's result the `'static` lifetime.
+        let Member { name, schema: inner, role, .. } = &members[0];
+        let field =
+            quote!(#rt::Field { name: #name, ty: const { #inner }, role: #rt::Role::#role });
+        let wrapped = group::with_fields(&quote!(&[#field]), None, &rt);
         let as_group = quote!(#rt::Type::or_group(#inner, const { #wrapped }));
         match &model.template {
             Some(template) => {
