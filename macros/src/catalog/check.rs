@@ -110,7 +110,12 @@ fn prefix(catalog: &Catalog, errors: &mut Errors) {
         catalog.options.retired.first().or(code.filter(|_| catalog.kind == Kind::Error))
     {
         let advice = format!("add `#[catalog(prefix = \"…\")]` to `{}`", catalog.ident);
-        errors.at(&first.literal, format!("a code needs a prefix; {advice}"));
+        return errors.at(&first.literal, format!("a code needs a prefix; {advice}"));
+    }
+    let urls = catalog.variants.iter().filter_map(|variant| variant.options.url.as_ref());
+    if let Some(url) = catalog.options.url.iter().chain(urls).find(|url| url.needs_code()) {
+        let advice = format!("add `#[catalog(prefix = \"…\")]` to `{}`", catalog.ident);
+        errors.at(&url.0, format!("there is no code for `{{code}}`; {advice}"));
     }
 }
 

@@ -9,6 +9,7 @@ mod model;
 mod parse;
 mod table;
 mod template;
+mod url;
 
 use crate::syntax::Errors;
 use model::Kind;

@@ -2,6 +2,7 @@
 
 use super::field::Field;
 use super::template::Template;
+use super::url::Url;
 use crate::syntax::Runtime;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -37,6 +38,8 @@ pub struct Catalog<'a> {
 pub struct TypeOptions {
     pub prefix: Option<LitStr>,
     pub retired: Vec<Number>,
+    /// The URL of each variant that has none of its own.
+    pub url: Option<Url>,
     pub runtime: Option<syn::Path>,
     /// An option was refused, so another may only seem to be missing.
     pub has_errors: bool,
@@ -58,6 +61,7 @@ pub struct Variant<'a> {
 pub struct EntryOptions {
     pub code: Option<Number>,
     pub help: Option<Template>,
+    pub url: Option<Url>,
     pub severity: Option<Ident>,
     pub exit_code: Option<u8>,
     pub forward: Option<Ident>,

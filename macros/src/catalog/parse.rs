@@ -3,6 +3,7 @@
 use super::field::Field;
 use super::model::{Catalog, EntryOptions, Kind, Message, Number, TypeOptions, Variant};
 use super::template::Template;
+use super::url::Url;
 use crate::syntax::options::{self, Setting};
 use crate::syntax::{Errors, Runtime, tokens};
 use quote::{ToTokens, quote};
@@ -10,7 +11,7 @@ use std::mem;
 use syn::{Attribute, Data, DeriveInput, Error, Fields, Ident, LitInt, LitStr, Meta, Result};
 
 const TYPE_OPTIONS: [&str; 3] = ["prefix", "retired", "crate"];
-const ENTRY_OPTIONS: [&str; 5] = ["code", "help", "severity", "exit_code", "forward"];
+const ENTRY_OPTIONS: [&str; 6] = ["code", "help", "url", "severity", "exit_code", "forward"];
 
 pub fn catalog<'a>(kind: Kind, input: &'a DeriveInput, errors: &mut Errors) -> Catalog<'a> {
     let DeriveInput { attrs, ident, generics, data, .. } = input;
@@ -183,6 +184,7 @@ impl Parser<'_> {
             let key = &setting.key;
             let is_among = |names: &[&str]| names.iter().any(|name| key == name);
             let advice = match (is_among(&TYPE_OPTIONS), is_among(&ENTRY_OPTIONS), place) {
+                (_, _, Place::Enum) if key == "url" => return type_option(setting, of_type),
                 (true, _, Place::Variant) => "goes on the enum, not on a variant",
                 (_, true, Place::Enum) => "goes on a variant, not on the enum",
                 (true, _, _) => return type_option(setting, of_type),
@@ -204,7 +206,7 @@ impl Place {
             Self::Struct => {
                 setting.unknown("a struct", &[&TYPE_OPTIONS[..], &ENTRY_OPTIONS].concat())
             }
-            Self::Enum => setting.unknown("an enum", &TYPE_OPTIONS),
+            Self::Enum => setting.unknown("an enum", &[&TYPE_OPTIONS[..], &["url"]].concat()),
             Self::Variant => setting.unknown("a variant", &ENTRY_OPTIONS),
         }
     }
@@ -249,6 +251,7 @@ fn type_option(setting: &Setting, options: &mut TypeOptions) -> Result<()> {
     match setting.key.to_string().as_str() {
         "prefix" => setting.set(&mut options.prefix, setting.value("\"NET\"").and_then(prefix)),
         "crate" => setting.set(&mut options.runtime, setting.crate_path()),
+        "url" => setting.set(&mut options.url, url(setting)),
         _ => {
             for entry in tokens::split_commas(setting.list("6, 7")?) {
                 let entry = tokens::stream(&entry);
@@ -266,6 +269,7 @@ fn entry_option(setting: &Setting, fields: &[Field], options: &mut EntryOptions)
         "code" => setting.set(&mut options.code, setting.number("38", code))?,
         "severity" => setting.set(&mut options.severity, setting.severity())?,
         "exit_code" => setting.set(&mut options.exit_code, setting.number("69", status))?,
+        "url" => setting.set(&mut options.url, url(setting))?,
         "help" => {
             let text = setting.value("\"what to do\"");
             setting.set(
@@ -277,6 +281,10 @@ fn entry_option(setting: &Setting, fields: &[Field], options: &mut EntryOptions)
     }
     options.described_by.push(setting.key.clone());
     Ok(())
+}
+
+fn url(setting: &Setting) -> Result<Url> {
+    setting.value("\"https://example.com/errors/{code}\"").and_then(Url::new)
 }
 
 fn prefix(literal: LitStr) -> Result<LitStr> {

@@ -57,7 +57,11 @@ fn entry(catalog: &Catalog, variant: &Variant, number: Option<u32>) -> TokenStre
     let (private, options) = (catalog.runtime.private(), &variant.options);
     let text = |text: Option<String>| catalog.runtime.optional(text.map(|text| quote!(#text)));
     let code = catalog.options.prefix.as_ref().zip(number);
-    let code = text(code.map(|(prefix, number)| format!("{}{number:04}", prefix.value())));
+    let code = code.map(|(prefix, number)| format!("{}{number:04}", prefix.value()));
+    let url = options.url.as_ref().or(catalog.options.url.as_ref());
+    let annotated = !options.described_by.is_empty() || url.is_some();
+    let url = text(url.map(|url| url.with_code(code.as_deref().unwrap_or_default())));
+    let code = text(code);
     let number = catalog.runtime.optional(number.map(|number| quote!(#number)));
     let name = variant.ident.unraw().to_string();
     let template = match (&variant.message, variant.transparent()) {
@@ -72,7 +76,6 @@ fn entry(catalog: &Catalog, variant: &Variant, number: Option<u32>) -> TokenStre
         Kind::Message => format_ident!("Info"),
     });
     let exit_code = options.exit_code.unwrap_or(1);
-    let annotated = !options.described_by.is_empty();
     quote! {
         #private::EntryFields {
             code: #code,
@@ -81,6 +84,7 @@ fn entry(catalog: &Catalog, variant: &Variant, number: Option<u32>) -> TokenStre
             template: #template,
             help: #help,
             explanation: #explanation,
+            url: #url,
             severity: #private::Severity::#severity,
             exit_code: #exit_code,
             annotated: #annotated,

@@ -24,20 +24,39 @@ pub(super) fn best_catalog<'a>(
     error: &'a dyn Error,
     own: Option<&'a dyn Catalog>,
 ) -> Option<&'a dyn Catalog> {
-    let mut first_plain = None;
-    let mut visited = Vec::new();
+    let all = catalogs(error, own);
+    all.iter().find(|catalog| catalog.entry().is_annotated()).or(all.first()).copied()
+}
+
+/// Every catalog from `error` down its sources, up to where the chain loops.
+pub(super) fn catalogs<'a>(
+    error: &'a dyn Error,
+    own: Option<&'a dyn Catalog>,
+) -> Vec<&'a dyn Catalog> {
+    walk(error, own, |error| error.source())
+}
+
+/// The code of `error` itself, or of an error that it wraps and prints as its own.
+pub(super) fn own_code(error: &dyn Error) -> Option<&'static str> {
+    walk(error, None, |_| None).iter().find_map(|catalog| catalog.entry().code())
+}
+
+/// Collects the catalogs from `error` on. It looks inside wrappers, and otherwise goes to `source`.
+fn walk<'a>(
+    error: &'a dyn Error,
+    own: Option<&'a dyn Catalog>,
+    source: fn(&'a dyn Error) -> Option<&'a dyn Error>,
+) -> Vec<&'a dyn Catalog> {
+    let (mut found, mut visited) = (Vec::new(), Vec::new());
     let (mut error, mut catalog) = (error, own.or_else(|| downcast_to_catalog(error)));
     loop {
-        if catalog.is_some_and(|catalog| catalog.entry().is_annotated()) {
-            return catalog;
-        }
-        first_plain = first_plain.or(catalog);
+        found.extend(catalog);
         let inner = catalog.map_or_else(|| payload(error), Catalog::__transparent);
-        match inner.or_else(|| error.source()) {
+        match inner.or_else(|| source(error)) {
             Some(next) if visit(next, &mut visited) => {
                 (error, catalog) = (next, downcast_to_catalog(next))
             }
-            _ => return first_plain,
+            _ => return found,
         }
     }
 }

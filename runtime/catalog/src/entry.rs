@@ -17,6 +17,7 @@ pub struct EntryFields {
     pub template: &'static str,
     pub help: Option<&'static str>,
     pub explanation: Option<&'static str>,
+    pub url: Option<&'static str>,
     pub severity: Severity,
     pub exit_code: u8,
     /// Whether `#[catalog]` gave any of the above.
@@ -58,6 +59,11 @@ impl Entry {
     /// The doc comment.
     pub const fn explanation(&self) -> Option<&'static str> {
         self.0.explanation
+    }
+
+    /// What `url = …` gave on the variant or else on its type, with the code filled in.
+    pub const fn url(&self) -> Option<&'static str> {
+        self.0.url
     }
 
     /// What `severity = …` gave; otherwise `Error` for an error and `Info` for a message.

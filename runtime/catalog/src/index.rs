@@ -11,8 +11,8 @@ pub fn entries() -> Vec<&'static Entry> {
     Row::sorted(&CatalogTable::all()).iter().map(|row| row.entry).collect()
 }
 
-/// The text for an `--explain` flag: the code and its message, the explanation, and the help. It
-/// has no line end after its last line.
+/// The text for an `--explain` flag: the code and its message, the explanation, the help and the
+/// URL. It has no line end after its last line.
 ///
 /// # Errors
 ///
@@ -26,6 +26,9 @@ pub fn explain(code: &str) -> Result<String, LookupError> {
     }
     if let Some(help) = entry.help() {
         text += &format!("\n\nhelp: {help}");
+    }
+    if let Some(url) = entry.url() {
+        text += &format!("\n\nsee: {url}");
     }
     Ok(text)
 }
@@ -42,6 +45,9 @@ pub fn markdown() -> String {
             &format!("\n## {}: {}\n\n{}\n", entry.key(), entry.name(), fenced(sample.trim_end()));
         if let Some(explanation) = entry.explanation() {
             page += &format!("\n{}", demote_headings(explanation.trim_end()));
+        }
+        if let Some(url) = entry.url() {
+            page += &format!("\nSee <{url}>.\n");
         }
         if entry.exit_code() != 1 {
             page += &format!("\nExit status: {}.\n", entry.exit_code());

@@ -15,8 +15,8 @@ const VERSION: &str = "1";
 /// The error index as JSON, for tools and for [`check`](super::check()).
 ///
 /// It holds `version` (1), `entries` and `retired`. An entry has `code`, `name`, `severity`,
-/// `exit_code`, `template`, `help` and `explanation`. The text is sorted by code and depends only on
-/// the catalogs, not on where they are or how the program was built.
+/// `exit_code`, `template`, `help` and `explanation`, and `url` if it has one. The text is sorted by
+/// code and depends only on the catalogs, not on where they are or how the program was built.
 pub fn json() -> String {
     let entries = array(Row::coded().iter().map(|row| object(row.entry)).collect());
     let retired = array(table::retired_codes().iter().map(|code| quoted(Some(code))).collect());
@@ -34,7 +34,7 @@ fn quoted(text: Option<&str>) -> String {
 }
 
 fn object(entry: &Entry) -> String {
-    let members = [
+    let mut members = alloc::vec![
         format!("\"code\": {}", quoted(entry.code())),
         format!("\"name\": {}", Quoted(entry.name())),
         format!("\"severity\": {}", Quoted(entry.severity().name())),
@@ -43,6 +43,7 @@ fn object(entry: &Entry) -> String {
         format!("\"help\": {}", quoted(entry.help())),
         format!("\"explanation\": {}", quoted(entry.explanation())),
     ];
+    members.extend(entry.url().map(|url| format!("\"url\": {}", Quoted(url))));
     format!("{{\n      {}\n    }}", members.join(",\n      "))
 }
 

@@ -2,11 +2,11 @@
 
 use super::field::text_of;
 use super::{Catalog, Entry, chain};
-use alloc::format;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::error::Error;
 use core::fmt::{self, Debug, Display};
+use tracegate_core::report::{Cause, Report};
 
 /// Any error-like value, as `error_view!` sees it.
 #[doc(hidden)]
@@ -36,21 +36,24 @@ impl<'a> ErrorView<'a> {
         self.entry().map_or(1, Entry::exit_code)
     }
 
-    /// The heading with the message, a line for each cause, and the help.
-    pub fn report(self) -> Vec<String> {
-        let catalog = self.catalog();
-        let message = text_of(self.message());
-        let mut lines = alloc::vec![match catalog {
-            Some(catalog) => format!("{}: {message}", catalog.entry().heading()),
-            None => format!("error: {message}"),
-        }];
-        if let Seen::Error(error, _) = self.0 {
-            for cause in &distinct_messages(message, &chain::causes(error))[1..] {
-                lines.push(format!("  caused by: {cause}"));
-            }
+    /// The parts of the error's report. The help and the URL are its own, or else the first that a
+    /// cause has.
+    pub fn report(self) -> Report<String> {
+        let (catalog, message) = (self.catalog(), text_of(self.message()));
+        let (causes, catalogs) = match self.0 {
+            Seen::Error(error, own) => (chain::causes(error), chain::catalogs(error, own)),
+            Seen::Display(_) | Seen::Debug(_) => Default::default(),
+        };
+        let own_help = catalog.and_then(Catalog::help);
+        Report {
+            heading: catalog.map_or_else(|| "error".into(), |it| it.entry().heading().to_string()),
+            causes: distinct_causes(&message, &causes),
+            message,
+            is_help_of_cause: own_help.is_none(),
+            help: own_help.or_else(|| catalogs.iter().find_map(|it| it.help())),
+            url: catalogs.iter().find_map(|it| it.entry().url()),
+            exit_code: Some(self.exit_code()),
         }
-        lines.extend(catalog.and_then(Catalog::help).map(|help| format!("  help: {help}")));
-        lines
     }
 
     fn catalog(self) -> Option<&'a dyn Catalog> {
@@ -71,17 +74,22 @@ impl Display for Seen<'_> {
     }
 }
 
-/// Returns `top` and the message of each cause that adds something. Many wrappers repeat their
-/// source's text in their own.
-fn distinct_messages(top: String, causes: &[&dyn Error]) -> Vec<String> {
-    let mut messages = alloc::vec![top];
-    for cause in causes {
-        let (text, above) = (text_of(cause), &messages[messages.len() - 1]);
-        if !text.is_empty() && !quotes(above, &text) && !messages.contains(&text) {
-            messages.push(text);
+/// Returns each cause whose message adds something to `top`. Many wrappers repeat their source's
+/// text in their own, and such a wrapper then shows its source's code if it has none.
+fn distinct_causes(top: &str, errors: &[&dyn Error]) -> Vec<Cause<String>> {
+    let mut causes: Vec<Cause<String>> = Vec::new();
+    for error in errors {
+        let (message, code) = (text_of(error), chain::own_code(*error));
+        let above = causes.last().map_or(top, |cause| &cause.message);
+        if message.is_empty() || quotes(above, &message) {
+            if let Some(wrapper) = causes.last_mut() {
+                wrapper.code = wrapper.code.or(code);
+            }
+        } else if message != top && causes.iter().all(|cause| cause.message != message) {
+            causes.push(Cause { code, message });
         }
     }
-    messages
+    causes
 }
 
 /// Whether `text` holds `part` as whole words: "port 80" does not quote "port 8".

@@ -22,6 +22,7 @@ pub mod layout;
 
 pub mod value;
 
+pub mod report;
 pub mod site;
 
 pub mod record;

@@ -1,36 +1,30 @@
 //! `report!` and `exit_code!`.
 
-use alloc::string::String;
 use tracegate_catalog::Entry;
 use tracegate_catalog::private::ErrorView;
 use tracegate_core::record::Kind;
 use tracegate_core::severity::Severity;
 use tracegate_core::site::Hit;
-use tracegate_core::value::{Encoded, Encoder, TraceValue, Type};
+use tracegate_core::value::Schema;
 use tracegate_engine::{self as engine, PendingRecord};
 
-/// The lines of a report. A line end inside one of them comes from a value, and gets escaped.
-struct Lines<'a>(&'a [String]);
-
-impl TraceValue for Lines<'_> {
-    const TYPE: &'static Type = &Type::Report;
-
-    fn encode<E: Encoder>(&self, out: &mut E) -> Encoded {
-        (self.0.len() as u32).encode(out)?;
-        self.0.iter().try_for_each(|line| line.encode(out))
-    }
-}
-
 pub fn report(hit: &Hit, error: ErrorView<'_>) {
-    let (entry, lines) = (error.entry(), error.report());
+    // Only outputs read a report's details, and without `std` there are none to keep them for.
+    let mut report = error.report();
+    if !cfg!(feature = "std") {
+        report.drop_details();
+    }
+    let (entry, (schema, lines)) = (error.entry(), report.into_stored());
     let (code, severity) = (entry.and_then(Entry::code), entry.map(Entry::severity));
     // The ring prints first, because what led up to an error belongs before it.
     if cfg!(feature = "recorders") && severity.is_none_or(|severity| severity == Severity::Error) {
         engine::dump();
     }
-    let lines = Lines(&lines);
     let pending = PendingRecord::of(Kind::Error, &lines);
-    engine::send(hit, PendingRecord { code, severity, ..pending });
+    engine::send(
+        hit,
+        PendingRecord { schema: Schema::Constant(schema), code, severity, ..pending },
+    );
 }
 
 #[cfg(feature = "std")]

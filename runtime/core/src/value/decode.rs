@@ -90,7 +90,7 @@ impl<'a> Value<'a> {
         let mut decoder = Decoder(list.bytes);
         let (ty, count) = match list.ty {
             Type::List(item) => (*item, decoder.length()),
-            Type::Report => (&Type::Text, decoder.length()),
+            Type::Report(_) => (&Type::Text, decoder.length()),
             other => (other, 0),
         };
         (0..count).map(move |_| Self { role: self.role, ..decoder.value(ty) })
@@ -154,7 +154,7 @@ impl<'a> Value<'a> {
             }
             Type::Ip => Decoded::Ip(decoder.ip()),
             Type::Socket => Decoded::Socket(decoder.socket()),
-            Type::List(_) | Type::Report => Decoded::List,
+            Type::List(_) | Type::Report(_) => Decoded::List,
             Type::Option(ty) => {
                 let present = decoder.array() == [1];
                 Decoded::Option(present.then_some(Self { ty, bytes: decoder.0, ..self }))
@@ -214,7 +214,7 @@ impl<'a> Decoder<'a> {
                 (count, Some(size)) => count.saturating_mul(size),
                 (count, None) => return (0..count).for_each(|_| self.skip(item)),
             },
-            Type::Report => return self.skip_other(&Type::List(&Type::Text)),
+            Type::Report(_) => return self.skip_other(&Type::List(&Type::Text)),
             Type::Option(inner) if self.array() == [1] => return self.skip(inner),
             Type::Group(fields, _) => return fields.iter().for_each(|field| self.skip(field.ty)),
             other => other.fixed_size().unwrap_or(0),

@@ -20,6 +20,6 @@ pub use decode::{Decoded, Decoder, Value};
 pub use encode::{Encoded, Encoder, Refused, TraceValue};
 pub use fields::{Fields, Message, Payload, Schema};
 pub use print::{print, print_group};
-pub use schema::{Field, FieldRef, Int, Names, Role, Template, TemplatePiece, Type};
+pub use schema::{Field, FieldRef, Int, Names, ReportDetails, Role, Template, TemplatePiece, Type};
 pub use slot::{Scratch, Slot};
 pub use types::{Integer, Numeric};

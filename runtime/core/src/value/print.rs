@@ -71,7 +71,7 @@ pub fn print(value: Value<'_>, spec: &Spec, out: &mut dyn Write) -> fmt::Result 
 
 fn list(list: Value<'_>, spec: &Spec, out: &mut dyn Write) -> fmt::Result {
     match list.ty {
-        Type::Report => separated("\n", &mut list.items(), spec, out),
+        Type::Report(_) => separated("\n", &mut list.items(), spec, out),
         Type::List(Type::Int(Int { bytes: 1, signed: false })) if spec.style == Style::Display => {
             let pair = Spec { zero: true, width: Some(2), alternate: false, ..HEX };
             primitives::composite(spec, out, &|out| separated(" ", &mut list.items(), &pair, out))

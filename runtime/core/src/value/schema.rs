@@ -44,7 +44,25 @@ pub enum Type {
     /// The fields in order, and their format if they have one.
     Group(&'static [Field], Option<Template>),
     /// The lines of a reported error: a `u32` count, then a `Text` for each.
-    Report,
+    Report(&'static ReportDetails),
+}
+
+/// The parts of a report that are not in its lines. They belong to the schema, so that a trace
+/// stores them in its metadata and a CTF reader shows the lines alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ReportDetails {
+    pub exit_code: Option<u8>,
+    pub url: Option<&'static str>,
+    /// The code of each cause that has a line, as far as the last that has a code.
+    pub cause_codes: &'static [Option<&'static str>],
+    /// The help of a cause, if the error has none of its own.
+    pub cause_help: Option<&'static str>,
+}
+
+impl ReportDetails {
+    /// The details of a report whose trace did not store them.
+    pub const UNKNOWN: Self =
+        Self { exit_code: None, url: None, cause_codes: &[], cause_help: None };
 }
 
 /// The names of an enum's variants or of a set of flags, with their values.
@@ -161,7 +179,7 @@ impl Type {
         while let [field, others @ ..] = fields {
             (has_text, fields) = (has_text || field.ty.has_text(), others);
         }
-        has_text || matches!(self, Self::Text | Self::Report)
+        has_text || matches!(self, Self::Text | Self::Report(_))
     }
 
     /// How many bytes every value of this type has, if they all have the same number.
@@ -252,7 +270,7 @@ impl fmt::Display for Type {
             Self::Char => "char",
             Self::F32 => "f32",
             Self::F64 => "f64",
-            Self::Str | Self::Text | Self::Report => "str",
+            Self::Str | Self::Text | Self::Report(_) => "str",
             Self::Pointer => "pointer",
             Self::Duration => "Duration",
             Self::Ip => "IpAddr",

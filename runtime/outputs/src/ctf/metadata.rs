@@ -155,7 +155,7 @@ impl Members {
             Type::Char => format!("utf8 {name}[4]; "),
             Type::Str | Type::Text => sequence("utf8"),
             Type::List(item) => sequence(&specifier(item, role)),
-            Type::Report => sequence(&specifier(&Type::Text, role)),
+            Type::Report(_) => sequence(&specifier(&Type::Text, role)),
             Type::Option(inner) => {
                 let tag = self.claim(&format!("{name}_tag"));
                 let some = specifier(inner, role);

@@ -3,6 +3,7 @@
 use super::LineBuffer;
 use tracegate_core::format::Spec;
 use tracegate_core::record::Record;
+use tracegate_core::report::Report;
 use tracegate_core::text::number::Number;
 use tracegate_core::value::{Decoded, Value, print};
 
@@ -47,6 +48,34 @@ impl Json<'_> {
                 self.key(key);
                 self.out.push_quoted(text);
             }
+        }
+    }
+
+    /// Appends the keys of an error, each with a comma before it. Only a report has values for them.
+    #[cold]
+    pub fn error_keys(&mut self, record: &Record<'_>) {
+        let report = Report::from_stored(record.payload());
+        let report = report.as_ref();
+        self.key("causes");
+        self.out.push("[");
+        for (index, cause) in report.iter().flat_map(|it| &it.causes).enumerate() {
+            self.out.push(if index == 0 { "" } else { "," });
+            self.out.push_quoted(cause.message);
+        }
+        self.out.push("]");
+        let texts =
+            [("help", report.and_then(|it| it.help)), ("url", report.and_then(|it| it.url))];
+        for (key, text) in texts {
+            self.key(key);
+            match text {
+                Some(text) => self.out.push_quoted(text),
+                None => self.out.push("null"),
+            }
+        }
+        self.key("exit_code");
+        match report.and_then(|it| it.exit_code) {
+            Some(status) => self.out.push_integer(status),
+            None => self.out.push("null"),
         }
     }
 

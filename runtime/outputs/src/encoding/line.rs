@@ -1,11 +1,12 @@
 //! A record as a line of text.
 
 use super::LineBuffer;
+use super::error_part::ErrorPart;
 use super::time::Elapsed;
 use crate::os::{self, Identity};
 use tracegate_core::layout::{Layout, Padding, Piece, Slot};
 use tracegate_core::record::{Kind, Record};
-use tracegate_core::value::{Decoder, Type, Value};
+use tracegate_core::value::{Decoder, Type};
 
 /// What a line takes from its process rather than from its record.
 #[derive(Clone)]
@@ -19,7 +20,8 @@ pub struct Style {
 #[derive(Clone, Copy, Default)]
 pub struct LineOptions {
     pub colour: bool,
-    /// With no layout chosen, print only the message, as `output!` and `error!` do.
+    /// Print as the console does: only the message unless a layout is chosen, and an error with its
+    /// line breaks.
     pub bare: bool,
     /// The record was made earlier, so the CPU of the thread that prints is not its CPU.
     pub replayed: bool,
@@ -31,9 +33,9 @@ pub fn push(out: &mut LineBuffer, record: &Record<'_>, style: &Style, options: L
     let own_layout =
         || record.category.and_then(|it| it.line).or(record.site.metadata().subsystem()?.line);
     let layout = style.layout.or_else(own_layout);
-    let mut line = Line { out, record, identity: &style.identity, options, layout, text: None };
-    match record.schema {
-        Type::Report => record.payload().items().for_each(|text| line.push_one_of_several(text)),
+    let mut line = Line { out, record, identity: &style.identity, options, layout, part: None };
+    match record.kind {
+        Kind::Error => line.push_error(),
         _ => line.push(),
     }
 }
@@ -45,13 +47,21 @@ struct Line<'a> {
     options: LineOptions,
     layout: Option<Layout>,
     /// What stands in place of the record's whole message.
-    text: Option<Value<'a>>,
+    part: Option<ErrorPart<'a>>,
 }
 
-impl<'a> Line<'a> {
-    fn push_one_of_several(&mut self, text: Value<'a>) {
-        self.text = Some(text);
-        self.push();
+impl Line<'_> {
+    #[cold]
+    fn push_error(&mut self) {
+        let parts = match self.record.schema {
+            _ if self.options.bare => ErrorPart::for_console(self.record),
+            Type::Report(_) => self.record.payload().items().map(ErrorPart::Stored).collect(),
+            _ => return self.push(),
+        };
+        for part in parts {
+            self.part = Some(part);
+            self.push();
+        }
     }
 
     fn push(&mut self) {
@@ -153,13 +163,16 @@ impl<'a> Line<'a> {
     #[inline(always)]
     fn message(&mut self) {
         let (record, start) = (self.record, self.out.end());
-        match self.text.unwrap_or(record.payload()) {
-            text if matches!(text.ty, Type::Text) && !record.is_of_a_span() => {
-                self.out.push(Decoder(text.bytes()).run());
+        if let Some(part) = &self.part {
+            part.push(self.out);
+        } else {
+            if matches!(record.schema, Type::Text) && !record.is_of_a_span() {
+                self.out.push(Decoder(&record.bytes).run());
+            } else {
+                _ = record.write_message(self.out);
             }
-            _ => _ = record.write_message(self.out),
+            self.out.escape_controls(start);
         }
-        self.out.escape_controls(start);
 
         // A layout with no clock promises output that can be diffed, so it gets no elapsed time.
         let is_clock = |piece: &Piece| matches!(piece, Piece::Slot(Slot::Time | Slot::Uptime, _));

@@ -1,10 +1,12 @@
 //! Records as text: lines, JSON, and the keys and values that other logging crates take.
 
+mod error_part;
 pub mod json;
 #[cfg(any(feature = "log", feature = "tracing"))]
 pub(crate) mod key_values;
 pub mod line;
 mod line_buffer;
+mod paragraph;
 pub mod time;
 
 pub use line::{LineOptions, Style};

@@ -8,7 +8,7 @@ use crate::handle::WriterHandle;
 use crate::os::Deadline;
 use crate::output::{Closing, ConsoleRole, Output, WriteContext};
 use std::sync::Arc;
-use tracegate_core::record::Record;
+use tracegate_core::record::{Kind, Record};
 use tracegate_spec::outputs::{Grammar, PathRule};
 
 pub(super) const KIND: OutputKind = OutputKind::new(
@@ -77,5 +77,8 @@ fn push(out: &mut LineBuffer, record: &Record<'_>) {
     text(json, "function", Some(record.function()));
     text(json, "thread", record.thread());
     json.optional_keys(record);
+    if record.kind == Kind::Error {
+        json.error_keys(record);
+    }
     json.out.push("}\n");
 }

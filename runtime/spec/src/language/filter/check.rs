@@ -81,7 +81,7 @@ fn misfit<'t>(name: &str, ty: &Type, test: &Test<'t>) -> Option<Fault<'t>> {
             number => in_range(number, int),
         },
         _ if *operator == Operator::SharesBits => Some(refusal("`&` is for integers and flags")),
-        Type::Str | Type::Text | Type::Report => None,
+        Type::Str | Type::Text | Type::Report(_) => None,
         Type::Char => unless(constant.text.chars().count() == 1, "write one character"),
         Type::F32 | Type::F64 => unless(constant.float.is_some(), "write a number"),
         Type::Bool => unless(constant.truth().is_some(), "write `true` or `false`"),
