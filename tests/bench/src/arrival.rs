@@ -1,6 +1,6 @@
 //! Checking, after the clock has stopped, that the records are there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
@@ -29,6 +29,45 @@ pub fn unbroken(mut numbers: impl Iterator<Item = u64>) -> Range<u64> {
         number
     });
     first..last + 1
+}
+
+/// Checks that each of `outputs` has the records with these addresses, or the newest if it is bounded.
+/// A file is called `out`.
+pub fn addresses(outputs: &str, folder: &Path, all: Range<u64>) {
+    const NEWEST: u64 = 10_000;
+    let newest = all.end.saturating_sub(NEWEST).max(all.start)..all.end;
+    let in_text = |text: &str| {
+        let words = text.split([' ', '"', '=']);
+        let numbers = words.filter_map(|word| match word.strip_prefix("0x") {
+            Some(digits) => u64::from_str_radix(digits, 16).ok(),
+            None => word.parse().ok(),
+        });
+        Vec::from_iter(numbers.filter(|number| *number >= all.start))
+    };
+    if outputs.contains("ring") {
+        let found = in_text(&dump(folder));
+        assert!(
+            found.ends_with(&Vec::from_iter(newest.clone())) && found.is_empty() == all.is_empty()
+        );
+    }
+    tracegate::set_output("").unwrap();
+    let out = folder.join("out");
+    if outputs.contains("ctf:") {
+        let process = fs::read_dir(out).unwrap().next().unwrap().unwrap().path();
+        let mut found = BTreeSet::new();
+        for file in fs::read_dir(process).unwrap() {
+            let bytes = fs::read(file.unwrap().path()).unwrap();
+            let words = bytes.windows(8).map(|it| u64::from_le_bytes(it.try_into().unwrap()));
+            found.extend(words.filter(|word| newest.contains(word) || *word == all.start));
+        }
+        assert!(newest.clone().all(|it| found.contains(&it)) && found.is_empty() == all.is_empty());
+    } else if outputs.starts_with("summary") {
+        let table = fs::read_to_string(out).unwrap().replace(',', "");
+        assert!(table.contains(&(all.end - all.start).to_string()), "{table}");
+    } else if !outputs.contains("ring") {
+        lines(&out, all.end - all.start);
+    }
+    assert_eq!(tracegate::lost(), 0);
 }
 
 /// For each stream of a CTF trace of `Access` events, the run of sequence numbers in it.

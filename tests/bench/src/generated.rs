@@ -154,7 +154,7 @@ pub const TRACE: Sites = Sites {
     name: "trace!",
     dependencies: TRACEGATE,
     prelude: CATEGORIES,
-    set_up: r#"configure("sim").unwrap(); set_output("ctf:trace").unwrap();"#,
+    set_up: r#"configure("sim").unwrap(); set_output("ctf:trace[deferred]").unwrap();"#,
     item: "",
     statement: r#"trace!(Sim::Mem, "site # {seq} {addr} {size} {dev}");"#,
 };

@@ -10,6 +10,8 @@ mod cases;
 mod comparison;
 mod generated;
 mod measure;
+mod quill;
+mod recording;
 mod report;
 mod rows;
 
@@ -51,7 +53,7 @@ fn run(arguments: Vec<String>) -> Result<ExitCode, String> {
         let mut comparison = comparison::Comparison { programs, report: &mut report };
         rows.iter().for_each(|row| row(&mut comparison));
     } else {
-        chosen(&rows::ALL, &prefixes)?.iter().for_each(|row| row(&mut report));
+        chosen(rows::ALL, &prefixes)?.iter().for_each(|row| row(&mut report));
     }
     Ok(report.finish())
 }
@@ -76,5 +78,5 @@ fn start_ticklog(sink: impl ticklog::LogSink) -> ticklog::Guard {
 
 #[inline(always)]
 fn record_in_ticklog(seq: u64, addr: u64, size: u32, dev: &str) {
-    ticklog::info!("{} {} {} {}", seq, addr, size, dev);
+    ticklog::info!("{} {:#x} len {} on {}", seq, addr, size, dev);
 }

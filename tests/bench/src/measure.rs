@@ -42,10 +42,14 @@ pub fn instructions(case: &str) -> f64 {
 
 /// The same, for another build of this program.
 pub fn instructions_of(program: &Path, case: &str) -> f64 {
-    const COUNT: u64 = 1_000_000;
-    let per_iteration = (total_instructions(program, case, 2 * COUNT)
-        - total_instructions(program, case, COUNT))
-        / COUNT as f64;
+    // A count for recorders goes round their memory, and so includes changes of packet.
+    let count = match case {
+        _ if !case.starts_with("record/") => 1_000_000,
+        _ if case.contains("ring") || case.contains("ctf") => 100_000,
+        _ => 20_000,
+    };
+    let [few, many] = [count, 2 * count].map(|count| total_instructions(program, case, count));
+    let per_iteration = (many - few) / count as f64;
     (per_iteration * 10.0).round() / 10.0
 }
 
@@ -55,7 +59,9 @@ fn total_instructions(program: &Path, case: &str, count: u64) -> f64 {
     let mut valgrind = Command::new("valgrind");
     valgrind.args(["--tool=callgrind", &format!("--callgrind-out-file={}", counts.display())]);
     // A peer spins at start-up to calibrate its clock, so only the loop is counted.
-    valgrind.arg("--toggle-collect=*off::each").arg(program);
+    valgrind
+        .args(["--toggle-collect=*off::each", "--toggle-collect=*ring::best_batch"])
+        .arg(program);
     run(valgrind, case, count, folder.path());
     let counts = fs::read_to_string(counts).unwrap();
     counts.lines().find_map(|line| line.strip_prefix("summary: ")?.parse().ok()).unwrap()

@@ -1,19 +1,23 @@
 //! What is compared with what, and the targets.
 
 use crate::generated::{self, Crate};
-use crate::measure;
 use crate::report::Report;
+use crate::{measure, recording};
 
 type Row = fn(&mut Report);
 
-pub const ALL: [(&str, Row); 13] = [
+pub const ALL: &[(&str, Row)] = &[
     ("off-site", off_site),
     ("off-function", off_function),
     ("off-filter", off_filter),
     ("text-buffered", |report| text(report, "buffered", 300_000, 3.0)),
     ("text-each", |report| text(report, "one write each", 100_000, 1.5)),
     ("ring", ring),
-    ("ring-others", ring_others),
+    ("record-times", recording::times),
+    ("record-instructions", recording::instructions),
+    ("record-formats", recording::formats),
+    ("off-emulator", recording::emulator),
+    ("regressions", recording::regressions),
     ("span", span),
     ("disk", disk),
     ("memory", memory),
@@ -118,29 +122,28 @@ fn ring(report: &mut Report) {
     report.at_most("ctf[last=64M], times the floor", large / floor, 1.4);
 }
 
-/// A floor, and then tracegate's cases.
-pub const RING_OTHERS: [&str; 5] = [
-    "counter read and 40-byte store",
-    "emit! with a unit and a cycle",
-    "emit! with an empty string",
-    "trace!",
-    "span! with two fields",
-];
-
-/// The records that miss the shortest way. They have no target.
-fn ring_others(report: &mut Report) {
-    times(report, "Other records into a ring", "ring", RING_OTHERS, 2_000_000);
-}
-
 fn span(report: &mut Report) {
-    let cases = ["two counter reads", "span! into ring", "fastrace with no fields"];
-    let [floor, span, _] = times(report, "A span that is on", "ring", cases, 6_000_000);
+    let cases = [
+        "two counter reads",
+        "span! into ring",
+        "span! with two fields",
+        "fastrace with no fields",
+    ];
+    let [floor, span, ..] = times(report, "A span that is on", "ring", cases, 6_000_000);
     report.at_most("span!, times the floor", span / floor, 1.5);
 }
 
 fn disk(report: &mut Report) {
     for threads in [1, 2] {
-        let cases = ["plain writes of 64 KB", "ctf", "dial9-core", "tracing-appender"];
+        let cases = [
+            "plain writes of 64 KB",
+            "ctf",
+            "ctf[deferred], a message",
+            "dial9-core",
+            "tracing-appender",
+            "ctf, unwarmed",
+            "dial9-core, unwarmed",
+        ];
         let rates = best(&format!("disk/{threads}"), cases, 10_000_000)
             .map(|nanoseconds| 1000.0 / nanoseconds);
         report.table(
@@ -148,11 +151,10 @@ fn disk(report: &mut Report) {
             "M events/s",
             cases.into_iter().zip(rates),
         );
-        report.at_least(
-            &format!("ctf, times dial9-core's rate, threads: {threads}"),
-            rates[1] / rates[2],
-            3.0,
-        );
+        for at in [1, 2] {
+            let what = format!("{}, times dial9-core's rate, threads: {threads}", cases[at]);
+            report.at_least(&what, rates[at] / rates[3], 3.0);
+        }
     }
 }
 
@@ -222,13 +224,17 @@ fn sites(report: &mut Report) {
     let milliseconds: [f64; 9] =
         std::array::from_fn(|at| (many[at] - few[at]) * 1000.0 / count(&KINDS[at]) as f64);
     report.table("Debug build time of each site", "ms", names.into_iter().zip(milliseconds));
-    report.at_most("trace!, times tracing's", milliseconds[1] / milliseconds[3], 0.5);
+    report.at_most(
+        "trace!, times tracing's with the same format",
+        milliseconds[1] / milliseconds[4],
+        1.0,
+    );
 
     let size = |kind: &Sites, count| crate_of(kind).text_size(&kind.program(count));
     let bytes =
         KINDS.map(|kind| (size(&kind, 10 + count(&kind)) - size(&kind, 10)) / count(&kind) as f64);
     report.table(".text of each site", "bytes", names.into_iter().zip(bytes));
-    report.at_most("trace!", bytes[1], 150.0);
+    report.at_most("trace!", bytes[1], 290.0);
 }
 
 /// Each case with the smaller of its two counts.

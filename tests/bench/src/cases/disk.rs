@@ -1,6 +1,6 @@
 //! Every event into files, with opening, flushing and closing in the time. Nanoseconds for each.
 
-use super::{Access, access, counter, device, emit_access, start, timed};
+use super::{Access, Sim, access, counter, device, emit_access, start, timed};
 use crate::arrival;
 use dial9_core::buffer::DiskBuffer;
 use dial9_core::handle::Dial9Handle;
@@ -15,14 +15,8 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
     let (threads, case) = case.split_once('/').unwrap();
     let threads: u64 = threads.parse().unwrap();
     let (each, dev) = (count / threads, device());
-    let on_threads = |work: &(dyn Fn(u64) + Sync)| {
-        std::thread::scope(|scope| {
-            let workers: Vec<_> =
-                (0..threads).map(|thread| scope.spawn(move || work(thread))).collect();
-            workers.into_iter().for_each(|worker| worker.join().unwrap());
-        });
-    };
-    match case {
+    let on_threads = |work: &(dyn Fn(u64) + Sync)| on_threads(threads, work);
+    match case.trim_end_matches(", unwarmed") {
         "plain writes of 64 KB" => timed(count, || {
             on_threads(&|thread| {
                 let file = File::create(folder.join(thread.to_string())).unwrap();
@@ -34,15 +28,12 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
                 file.flush().unwrap();
             });
         }),
-        "ctf" => {
-            let nanoseconds = timed(count, || {
-                start("sim", &format!("ctf:{}/trace", folder.display()));
-                on_threads(&|_| (0..each).for_each(|seq| emit_access(seq, dev)));
-                tracegate::set_output("").unwrap();
-            });
-            assert_eq!(arrival::ctf(&folder.join("trace")), vec![0..each; threads as usize]);
-            nanoseconds
-        }
+        "ctf" => into_ctf(threads, each, folder, "", emit_access),
+        // The arguments are stored as the event's fields are.
+        "ctf[deferred], a message" => into_ctf(threads, each, folder, "[deferred]", |seq, dev| {
+            let Access { seq, addr, size, dev } = access(seq, dev);
+            tracegate::trace!(Sim::Mem, "{seq} {addr:#010x} len {size} on {dev}");
+        }),
         "dial9-core" => {
             let nanoseconds = timed(count, || {
                 let recorder = dial9(folder);
@@ -73,6 +64,31 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
         }
         _ => panic!("no such case"),
     }
+}
+
+fn on_threads(threads: u64, work: &(dyn Fn(u64) + Sync)) {
+    std::thread::scope(|scope| {
+        let workers: Vec<_> =
+            (0..threads).map(|thread| scope.spawn(move || work(thread))).collect();
+        workers.into_iter().for_each(|worker| worker.join().unwrap());
+    });
+}
+
+fn into_ctf(
+    threads: u64,
+    each: u64,
+    folder: &Path,
+    options: &str,
+    record: impl Fn(u64, &str) + Sync,
+) -> f64 {
+    let dev = device();
+    let nanoseconds = timed(threads * each, || {
+        start("sim", &format!("ctf:{}/trace{options}", folder.display()));
+        on_threads(threads, &|_| (0..each).for_each(|seq| record(seq, dev)));
+        tracegate::set_output("").unwrap();
+    });
+    assert_eq!(arrival::ctf(&folder.join("trace")), vec![0..each; threads as usize]);
+    nanoseconds
 }
 
 #[derive(TraceEvent)]

@@ -1,8 +1,10 @@
 //! The measured loops. Each case prints one figure.
 
 mod disk;
+pub mod emulator;
 mod memory;
 mod off;
+mod record;
 mod ring;
 mod scale;
 mod text;
@@ -73,12 +75,14 @@ pub fn run(case: &str, count: u64, folder: &Path) {
         "off" => off::run,
         "text" => text::run,
         "ring" => ring::run,
+        "record" => record::run,
+        "emulator" => emulator::run,
         "disk" => disk::run,
         "memory" => memory::run,
         "scale" => scale::run,
         _ => panic!("no such group"),
     };
-    if matches!(group, "text" | "disk") {
+    if matches!(group, "text" | "disk") && !name.contains("unwarmed") {
         warm_memory(count);
     }
     println!("{}", run(name, count, folder));

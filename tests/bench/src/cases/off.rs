@@ -22,7 +22,7 @@ fn record_by_hand(event: &Access<'_>) {
 }
 
 #[inline(never)]
-fn each(count: u64, site: impl Fn(u64, &str)) {
+pub(super) fn each(count: u64, site: impl Fn(u64, &str)) {
     let dev = device();
     for seq in 0..count {
         site(black_box(seq), dev);

@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
-use tracegate::{emit, span, trace};
+use tracegate::span;
 
 /// Enough to go round a 4 MiB ring twice, so that every batch pays for changes of packet.
 const BATCH: u64 = 200_000;
@@ -31,8 +31,8 @@ fn best_batch(
     (0..count).step_by(batch as usize).map(time_batch).fold(f64::INFINITY, f64::min)
 }
 
-fn best(count: u64, record: impl FnMut(u64, &str)) -> f64 {
-    best_batch(count, BATCH, record, |_| {})
+pub(super) fn best(count: u64, record: impl FnMut(u64, &str)) -> f64 {
+    best_batch(count, BATCH.min(count), record, |_| {})
 }
 
 fn wait_for(records: u64) {
@@ -53,16 +53,6 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
             })
         }
         "ring" => into_ring(count, folder, emit_access),
-        "emit! with a unit and a cycle" => {
-            into_ring(count, folder, |seq, dev| emit!(unit = 3, cycle = seq, access(seq, dev)))
-        }
-        "emit! with an empty string" => {
-            into_ring(count, folder, |seq, dev| emit_access(seq, &dev[..0]))
-        }
-        "trace!" => into_ring(count, folder, |seq, dev| {
-            let Access { seq, addr, size, dev } = access(seq, dev);
-            trace!(Sim::Mem, "seq={seq} addr={addr} size={size} dev={dev}");
-        }),
         "ctf[last=4M]" | "ctf[last=64M]" => {
             start("sim", &format!("ctf:{}/trace{}", folder.display(), &case[3..]));
             // A batch spans at least one change of packet.
