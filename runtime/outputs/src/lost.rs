@@ -3,6 +3,7 @@
 use crate::os;
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use tracegate_core::format::Spec;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::severity::Severity;
@@ -13,6 +14,8 @@ use tracegate_core::value::{
 };
 
 static LOST: AtomicU64 = AtomicU64::new(0);
+static HAS_PRINTED_NOTICE: AtomicBool = AtomicBool::new(false);
+static EXPECTS_CLOSED_PIPES: AtomicBool = AtomicBool::new(false);
 
 pub fn count_lost(records: u64) {
     LOST.add(records);
@@ -33,8 +36,22 @@ pub fn guarded<T>(records: u64, foreign: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(foreign)).inspect_err(|_| count_lost(records)).ok()
 }
 
+/// Makes a closed pipe go without a notice, as suits a command whose output goes to `head`.
+pub fn expect_closed_pipes() {
+    EXPECTS_CLOSED_PIPES.store(true, Relaxed);
+}
+
+/// Whether the user has been told of an output that lost records.
+pub fn has_printed_notice() -> bool {
+    HAS_PRINTED_NOTICE.load(Relaxed)
+}
+
 /// Tells the user that the output `name` has begun to lose records.
 pub(crate) fn print_notice(name: &dyn Display, cause: &std::io::Error) {
+    if cause.kind() == std::io::ErrorKind::BrokenPipe && EXPECTS_CLOSED_PIPES.load(Relaxed) {
+        return;
+    }
+    HAS_PRINTED_NOTICE.store(true, Relaxed);
     os::print_notice(format_args!(
         "cannot write to {name}: {cause}; records are lost while that lasts"
     ));

@@ -17,6 +17,8 @@ pub struct Opener {
     pub identity: Identity,
     /// The wall clock when the monotonic one read zero.
     pub boot: u64,
+    /// If the records come from a stored trace, the wall clock at its start.
+    stored_start: Option<u64>,
     /// Stdout and stderr. All outputs share them, so that their lines stay in order.
     streams: [Arc<SharedWriter>; 2],
     files: Vec<OpenedFile>,
@@ -36,9 +38,26 @@ impl Opener {
         Self {
             identity,
             boot,
+            stored_start: None,
             streams: [Stream::Stdout, Stream::Stderr].map(open),
             files: Vec::new(),
         }
+    }
+
+    /// Makes an opener for the records of a stored trace, which began at the wall-clock time `start`.
+    /// Its processes share each output whose path does not tell them apart.
+    pub fn for_stored_records(start: u64) -> Self {
+        Self { stored_start: Some(start), ..Self::new(Identity::default(), 0) }
+    }
+
+    pub(crate) fn is_for_stored_records(&self) -> bool {
+        self.stored_start.is_some()
+    }
+
+    /// The wall clock now or, for stored records, at the start of their trace.
+    #[cfg(feature = "recorders")]
+    pub(crate) fn start(&self) -> u64 {
+        self.stored_start.unwrap_or_else(|| self.boot.wrapping_add(os::uptime()))
     }
 
     pub(crate) fn stream(&self, stream: Stream, buffered: bool) -> WriterHandle {
@@ -117,6 +136,7 @@ impl Opener {
     /// rank gets the rank added.
     pub(crate) fn resolve(&self, target: &Target, add_rank: bool) -> Option<String> {
         let path = target.path.as_deref()?;
+        let add_rank = add_rank && !self.is_for_stored_records();
         let Identity { rank, pid, host, job, .. } = &self.identity;
         let file_name = |text: &Option<String>| os::as_file_name(text.as_deref().unwrap_or("-"));
         let filled = path

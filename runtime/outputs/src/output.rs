@@ -23,6 +23,9 @@ pub trait Output: Send + Sync {
         self.flush(closing.deadline());
     }
 
+    /// Marks the place between two groups of records, as grep does with `--`.
+    fn separate(&self) {}
+
     /// Prints the records that are kept only in memory.
     fn dump(&self, _style: &Style, _deadline: Deadline) {}
 

@@ -4,14 +4,18 @@ use crate::encoding::{LineOptions, Style};
 use crate::file::Stream;
 use crate::kinds::{self, Text};
 use crate::opener::Opener;
-use crate::os::Deadline;
+use crate::os::{Deadline, Identity};
 use crate::output::{Closing, ConsoleRole, Locals, Output};
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use tracegate_core::record::Record;
 use tracegate_core::site::SiteKind;
 use tracegate_spec::Rules;
 use tracegate_spec::outputs::{Request, Target};
+
+/// Gives what takes the place of an output that cannot be opened, or else an error.
+type Fallback<E> = fn(&Target, io::Error, &Opener) -> Result<Arc<dyn Output>, E>;
 
 /// A choice among the members of a set is a `u64`, with a bit for each position.
 pub struct OutputSet {
@@ -30,12 +34,14 @@ pub struct OutputSet {
 struct Member {
     output: Arc<dyn Output>,
     only: Option<Arc<Rules>>,
-    /// What was asked for, with its path resolved, and the rank if the path does not show it. A
-    /// request for the same gets the same output again.
-    identity: Option<(Target, Option<u64>)>,
+    /// What was asked for, with its path resolved. A request for the same gets the same output again.
+    identity: Option<(Target, Option<Owner>)>,
     /// The members that print on the same stream as this one, which gets each record once.
     on_same_stream: u64,
 }
+
+/// The rank, the process id and the host, for an output that makes a folder for each process.
+type Owner = (Option<u64>, u32, Option<String>);
 
 impl OutputSet {
     /// Makes a set of outputs that are already open.
@@ -52,16 +58,36 @@ impl OutputSet {
 
     /// Puts the requested outputs before the set's own, and keeps those of `earlier` that are asked
     /// for again. One that cannot be opened is reported, and a stand-in takes its place.
-    pub fn open(
+    pub fn open(self, requests: &[Request], earlier: Option<&Self>, opener: &mut Opener) -> Self {
+        let stand_in: Fallback<std::convert::Infallible> =
+            |target, cause, opener| Ok(kinds::stand_in(target, &cause, opener));
+        let Ok(set) = self.open_or(requests, earlier, opener, stand_in);
+        set
+    }
+
+    /// Does the same, but fails with the path and the cause if an output cannot be opened.
+    pub fn try_open(
+        self,
+        requests: &[Request],
+        earlier: Option<&Self>,
+        opener: &mut Opener,
+    ) -> Result<Self, (String, io::Error)> {
+        let fail: Fallback<_> =
+            |target, cause, _| Err((target.path.clone().unwrap_or_default(), cause));
+        self.open_or(requests, earlier, opener, fail)
+    }
+
+    fn open_or<E>(
         mut self,
         requests: &[Request],
         earlier: Option<&Self>,
         opener: &mut Opener,
-    ) -> Self {
+        fallback: Fallback<E>,
+    ) -> Result<Self, E> {
         opener.check_files_again();
         let mut unclaimed = earlier.map_or(Vec::new(), |set| set.members.clone());
-        let opened = requests.iter().map(|it| Member::open(it, &mut unclaimed, opener));
-        self.members.splice(..0, opened);
+        let opened = requests.iter().map(|it| Member::open(it, &mut unclaimed, opener, fallback));
+        self.members.splice(..0, opened.collect::<Result<Vec<_>, E>>()?);
         self.members.sort_by_key(|member| member.output.recorder().is_none());
         for stream in [Stream::Stdout, Stream::Stderr] {
             let on_stream = self.choose(|output| output.text_stream() == Some(stream));
@@ -70,7 +96,7 @@ impl OutputSet {
         let replaced = unclaimed.into_iter().map(|member| member.output);
         let retired = earlier.into_iter().flat_map(|set| set.retired.clone());
         self.retired = replaced.chain(retired).filter(|output| output.awaits_exits()).collect();
-        self
+        Ok(self)
     }
 
     /// Makes the records of `output!`, `error!` and `report!` print on stdout and stderr.
@@ -166,6 +192,15 @@ impl OutputSet {
         self.outputs().chain(retired).for_each(|output| output.switch(span, running));
     }
 
+    /// Marks the place between two groups of records, once on each stream.
+    pub fn separate(&self) {
+        for (at, member) in self.members.iter().enumerate() {
+            if positions(member.on_same_stream).next().is_none_or(|first| first == at) {
+                member.output.separate();
+            }
+        }
+    }
+
     pub fn flush(&self, deadline: Deadline) {
         self.outputs().for_each(|output| output.flush(deadline));
     }
@@ -182,21 +217,25 @@ impl OutputSet {
 }
 
 impl Member {
-    fn open(
+    fn open<E>(
         Request { target, only }: &Request,
         unclaimed: &mut Vec<Self>,
         opener: &mut Opener,
-    ) -> Self {
+        fallback: Fallback<E>,
+    ) -> Result<Self, E> {
         let kind = kinds::find(target.kind);
         let path = opener.resolve(target, !kind.shares_path);
         let target = Target { path, ..target.clone() };
-        let identity = Some((target.clone(), opener.identity.rank.filter(|_| kind.shares_path)));
+        let Identity { rank, pid, host, .. } = &opener.identity;
+        let identity =
+            Some((target.clone(), kind.shares_path.then(|| (*rank, *pid, host.clone()))));
         let output = match unclaimed.iter().position(|member| member.identity == identity) {
             Some(at) => unclaimed.swap_remove(at).output,
-            None => (kind.open)(&target, opener)
-                .unwrap_or_else(|cause| kinds::stand_in(&target, &cause, opener)),
+            None => {
+                (kind.open)(&target, opener).or_else(|cause| fallback(&target, cause, opener))?
+            }
         };
-        Self { output, only: only.clone(), identity, on_same_stream: 0 }
+        Ok(Self { output, only: only.clone(), identity, on_same_stream: 0 })
     }
 }
 

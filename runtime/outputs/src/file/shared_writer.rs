@@ -51,13 +51,6 @@ impl SharedWriter {
     pub(crate) fn new(destination: Destination) -> Self {
         let stream =
             if let Destination::Stream(stream) = destination { Some(stream) } else { None };
-        let is_terminal = match stream {
-            Some(Stream::Stdout) => io::stdout().is_terminal(),
-            Some(Stream::Stderr) => io::stderr().is_terminal(),
-            None => false,
-        };
-        let is_plain = os::variable("NO_COLOR").is_some()
-            || os::variable("TERM").map_or(cfg!(windows), |term| term == "dumb");
         let is_regular = match &destination {
             Destination::Stream(stream) => os::is_regular(stream.device()),
             Destination::File(file) => file.is_regular(),
@@ -73,7 +66,7 @@ impl SharedWriter {
             has_reported: false,
         };
         let batch = if is_regular { FILE_BATCH } else { os::PIPE_BUF };
-        let (wants_colour, pipe) = (is_terminal && !is_plain, BrokenPipe::new());
+        let (wants_colour, pipe) = (stream.is_some_and(Stream::wants_colour), BrokenPipe::new());
         Self { stream, wants_colour, pipe, batch, state: Mutex::new(state) }
     }
 
@@ -248,6 +241,17 @@ impl Destination {
 }
 
 impl Stream {
+    /// Whether it is a terminal whose user has not asked for plain text.
+    pub fn wants_colour(self) -> bool {
+        let is_terminal = match self {
+            Self::Stdout => io::stdout().is_terminal(),
+            Self::Stderr => io::stderr().is_terminal(),
+        };
+        let is_plain = os::variable("NO_COLOR").is_some()
+            || os::variable("TERM").map_or(cfg!(windows), |term| term == "dumb");
+        is_terminal && !is_plain
+    }
+
     fn device(self) -> Device<'static> {
         match self {
             Self::Stdout => Device::Stdout,

@@ -27,7 +27,7 @@ fn open(target: &Target, opener: &mut Opener) -> Opened {
     // Times count from when the process opened its first such output, because times since 1970
     // would lose precision.
     static HEADER: OnceLock<String> = OnceLock::new();
-    let header = HEADER.get_or_init(|| header(opener.boot.wrapping_add(os::uptime())));
+    let header = HEADER.get_or_init(|| header(opener.start()));
     let writer =
         opener.open(target, Frame { header, separator: ",\n", trailer: "\n]}\n" }, true)?;
     // A file that was begun before an `exec` keeps its start.

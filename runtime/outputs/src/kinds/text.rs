@@ -4,6 +4,7 @@ use super::kind::{Opened, OutputKind};
 use crate::encoding::{LineOptions, line};
 use crate::file::{BrokenPipe, Frame, Stream};
 use crate::handle::WriterHandle;
+use crate::opener::Opener;
 use crate::os::Deadline;
 use crate::output::{Closing, ConsoleRole, Output, WriteContext};
 use std::sync::Arc;
@@ -12,21 +13,22 @@ use tracegate_spec::outputs::{Grammar, PathRule};
 
 pub(super) const STDERR: OutputKind =
     OutputKind::new(Grammar::new("stderr", PathRule::Never, &["buffered"]), |target, opener| {
-        open(opener.stream(Stream::Stderr, target.buffered))
+        open(opener.stream(Stream::Stderr, target.buffered), opener)
     });
 
 pub(super) const STDOUT: OutputKind =
     OutputKind::new(Grammar::new("stdout", PathRule::Never, &["buffered"]), |target, opener| {
-        open(opener.stream(Stream::Stdout, target.buffered))
+        open(opener.stream(Stream::Stdout, target.buffered), opener)
     });
 
 pub(super) const FILE: OutputKind = OutputKind::new(
     Grammar::new("text", PathRule::Required, &["buffered", "append"]),
-    |target, opener| open(opener.open(target, Frame::NONE, target.buffered)?),
+    |target, opener| open(opener.open(target, Frame::NONE, target.buffered)?, opener),
 );
 
-fn open(writer: WriterHandle) -> Opened {
-    Ok(Arc::new(Text::new(writer, LineOptions::default())))
+fn open(writer: WriterHandle, opener: &Opener) -> Opened {
+    let options = LineOptions { replayed: opener.is_for_stored_records(), ..Default::default() };
+    Ok(Arc::new(Text::new(writer, options)))
 }
 
 pub(crate) struct Text {
@@ -44,6 +46,10 @@ impl Output for Text {
     fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
         let (style, options) = (context.style, self.options);
         self.writer.write(record, context.line(), |out, it| line::push(out, it, style, options));
+    }
+
+    fn separate(&self) {
+        self.writer.write_text(b"--\n", &|_| Vec::new());
     }
 
     fn flush(&self, deadline: Deadline) {
