@@ -5,7 +5,7 @@ use super::model::{Catalog, Kind, Message, Number, Variant};
 use crate::syntax::Errors;
 use quote::ToTokens;
 use std::collections::HashMap;
-use syn::Type;
+use syn::{GenericArgument, PathArguments, PathSegment, Type};
 
 pub fn catalog(catalog: &Catalog, errors: &mut Errors) {
     let derives_display = catalog.derives_display();
@@ -57,11 +57,19 @@ fn source(catalog: &Catalog, variant: &Variant, errors: &mut Errors) {
     }
     let is_text = |ty: &&Type| matches!(ty, Type::Path(it) if it.path.is_ident("str"));
     let ty = source.borrowed().filter(|ty| !is_text(ty)).unwrap_or(source.ty);
-    if catalog.generics.lifetimes().any(|param| bounds::borrows(ty, &param.lifetime)) {
+    // A type such as `Ref<'a, E>` may lead to an error that does not borrow, which only rustc can tell.
+    let may_be_guard = matches!(ty, Type::Path(it) if it.path.segments.iter().any(takes_a_type));
+    let borrows = catalog.generics.lifetimes().any(|param| bounds::borrows(ty, &param.lifetime));
+    if borrows && !(may_be_guard && source.marker().is_none()) {
         let advice = "a source cannot borrow, as `Error::source` returns `dyn Error + 'static`; \
                       store an owned error, or name a field that is just data `r#source`";
         errors.at(source.ty, advice);
     }
+}
+
+fn takes_a_type(segment: &PathSegment) -> bool {
+    let PathArguments::AngleBracketed(list) = &segment.arguments else { return false };
+    list.args.iter().any(|argument| matches!(argument, GenericArgument::Type(_)))
 }
 
 fn forward(variant: &Variant, errors: &mut Errors) {

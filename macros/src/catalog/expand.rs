@@ -12,7 +12,7 @@ use syn::spanned::Spanned;
 pub fn items(catalog: &Catalog) -> TokenStream {
     let private = catalog.runtime.private();
     let (statics, catalog_impl) = (table::statics(catalog), catalog_impl(catalog));
-    let mut items = quote!(use #private::{RefuseSource as _, SourceField as _, DisplayField as _, ForwardHelp as _, UnsizedError as _}; #statics #catalog_impl);
+    let mut items = quote!(use #private::{AsErrorSource as _, RefuseSource as _, SourceField as _, DisplayField as _, ShowPath as _, ForwardHelp as _, UnsizedError as _}; #statics #catalog_impl);
     if catalog.derives_display() {
         items.extend(display_impl(catalog));
     }
@@ -89,7 +89,7 @@ fn error_impl(catalog: &Catalog) -> TokenStream {
 /// Converts `value`, which refers to the field or to what it holds, to a `&dyn Error`.
 fn as_error(catalog: &Catalog, field: &Field, value: impl ToTokens) -> TokenStream {
     let private = catalog.runtime.private_at(field.ty.span());
-    quote_spanned!(generated_at(field.ty.span())=> (&&&&#private::Field(#value)).source_field())
+    quote_spanned!(generated_at(field.ty.span())=> (&&&&&#private::Field(#value)).source_field().as_error_source())
 }
 
 fn from_impl(catalog: &Catalog, variant: &Variant) -> Option<TokenStream> {

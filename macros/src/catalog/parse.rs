@@ -8,6 +8,7 @@ use crate::syntax::options::{self, Setting};
 use crate::syntax::{Errors, Runtime, tokens};
 use quote::{ToTokens, quote};
 use std::mem;
+use syn::ext::IdentExt;
 use syn::{Attribute, Data, DeriveInput, Error, Fields, Ident, LitInt, LitStr, Meta, Result};
 
 const TYPE_OPTIONS: [&str; 3] = ["prefix", "retired", "crate"];
@@ -15,7 +16,8 @@ const ENTRY_OPTIONS: [&str; 6] = ["code", "help", "url", "severity", "exit_code"
 
 pub fn catalog<'a>(kind: Kind, input: &'a DeriveInput, errors: &mut Errors) -> Catalog<'a> {
     let DeriveInput { attrs, ident, generics, data, .. } = input;
-    let mut parser = Parser { kind, errors, options: TypeOptions::default() };
+    let members = &member_names(data);
+    let mut parser = Parser { kind, errors, members, options: TypeOptions::default() };
     let variants = match data {
         Data::Struct(data) => vec![parser.variant(Place::Struct, ident, attrs, &data.fields)],
         Data::Enum(data) => parser.variants(attrs, data),
@@ -29,8 +31,20 @@ pub fn catalog<'a>(kind: Kind, input: &'a DeriveInput, errors: &mut Errors) -> C
     Catalog { kind, ident, generics, runtime, options, variants }
 }
 
+/// Returns the names of all the type's variants and fields.
+fn member_names(data: &Data) -> Vec<String> {
+    let (variants, fields): (Vec<_>, Vec<_>) = match data {
+        Data::Struct(data) => (Vec::new(), vec![&data.fields]),
+        Data::Enum(data) => data.variants.iter().map(|it| (&it.ident, &it.fields)).unzip(),
+        Data::Union(_) => Default::default(),
+    };
+    let fields = fields.into_iter().flatten().filter_map(|field| field.ident.as_ref());
+    fields.chain(variants).map(|name| name.unraw().to_string()).collect()
+}
+
 struct Parser<'e> {
     kind: Kind,
+    members: &'e [String],
     errors: &'e mut Errors,
     options: TypeOptions,
 }
@@ -162,17 +176,21 @@ impl Parser<'_> {
     }
 
     fn message<'a>(&mut self, attribute: &'a Attribute, fields: &[Field]) -> Message<'a> {
-        self.errors.keep(message(self.kind, attribute, fields)).unwrap_or(Message::Invalid)
+        self.errors
+            .keep(message(self.kind, attribute, fields, self.members))
+            .unwrap_or(Message::Invalid)
     }
 
     fn inherit<'a>(&mut self, shared: &mut EnumMessage<'a>, variant: &Variant) -> Message<'a> {
-        message(self.kind, shared.attribute, &variant.fields).unwrap_or_else(|error| {
-            if !mem::replace(&mut shared.refused, true) {
-                let message = format!("for `{}`, {error}", variant.ident);
-                self.errors.at(&shared.attribute.meta, message);
-            }
-            Message::Invalid
-        })
+        message(self.kind, shared.attribute, &variant.fields, self.members).unwrap_or_else(
+            |error| {
+                if !mem::replace(&mut shared.refused, true) {
+                    let message = format!("for `{}`, {error}", variant.ident);
+                    self.errors.at(&shared.attribute.meta, message);
+                }
+                Message::Invalid
+            },
+        )
     }
 
     /// Reads each `#[catalog]`. The options of the whole type go to `self.options`.
@@ -188,7 +206,7 @@ impl Parser<'_> {
                 (true, _, Place::Variant) => "goes on the enum, not on a variant",
                 (_, true, Place::Enum) => "goes on a variant, not on the enum",
                 (true, _, _) => return type_option(setting, of_type),
-                (_, true, _) => return entry_option(setting, fields, &mut entry),
+                (_, true, _) => return entry_option(setting, fields, self.members, &mut entry),
                 _ => return Err(place.unknown(setting)),
             };
             misplaced = true;
@@ -221,7 +239,12 @@ fn bare<'a>(attrs: &'a [Attribute], name: &'static str) -> impl Iterator<Item = 
     named(attrs, name).filter(|attr| matches!(attr.meta, Meta::Path(_)))
 }
 
-fn message<'a>(kind: Kind, attribute: &'a Attribute, fields: &[Field]) -> Result<Message<'a>> {
+fn message<'a>(
+    kind: Kind,
+    attribute: &'a Attribute,
+    fields: &[Field],
+    members: &[String],
+) -> Result<Message<'a>> {
     let name = kind.attribute();
     let advice = format!(
         "write `#[{name}(\"…\")]` with a string literal, `#[{name}(transparent)]` or \
@@ -234,7 +257,7 @@ fn message<'a>(kind: Kind, attribute: &'a Attribute, fields: &[Field]) -> Result
     };
     if let Some(literal) = tokens::string(first) {
         let arguments = list.into_iter().skip(first.len() + 1).collect();
-        return Template::new(literal, arguments, fields).map(Message::Template);
+        return Template::new(literal, arguments, fields, members).map(Message::Template);
     }
     match Setting::new(first) {
         Ok(setting) if setting.key == "transparent" && arguments.is_empty() => {
@@ -264,7 +287,12 @@ fn type_option(setting: &Setting, options: &mut TypeOptions) -> Result<()> {
     }
 }
 
-fn entry_option(setting: &Setting, fields: &[Field], options: &mut EntryOptions) -> Result<()> {
+fn entry_option(
+    setting: &Setting,
+    fields: &[Field],
+    members: &[String],
+    options: &mut EntryOptions,
+) -> Result<()> {
     match setting.key.to_string().as_str() {
         "code" => setting.set(&mut options.code, setting.number("38", code))?,
         "severity" => setting.set(&mut options.severity, setting.severity())?,
@@ -274,7 +302,7 @@ fn entry_option(setting: &Setting, fields: &[Field], options: &mut EntryOptions)
             let text = setting.value("\"what to do\"");
             setting.set(
                 &mut options.help,
-                text.and_then(|text| Template::new(text, quote!(), fields)),
+                text.and_then(|text| Template::new(text, quote!(), fields, members)),
             )?;
         }
         _ => return setting.set(&mut options.forward, setting.flag()),

@@ -8,6 +8,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Error, Ident, LitStr, Member, Result};
 use tracegate_core::format::{self, Argument, Piece};
+use tracegate_core::text::names;
 
 pub struct Template {
     /// The string as written.
@@ -34,7 +35,14 @@ impl Use {
 }
 
 impl Template {
-    pub fn new(literal: LitStr, arguments: TokenStream, fields: &[Field]) -> Result<Self> {
+    /// `members` are the names of all the type's variants and fields. A placeholder that resembles
+    /// one of them is meant as a field, and any other may be a constant.
+    pub fn new(
+        literal: LitStr,
+        arguments: TokenStream,
+        fields: &[Field],
+        members: &[String],
+    ) -> Result<Self> {
         let complain = |message| Error::new_spanned(&literal, message);
         let mut pieces = format::parse(&literal.value(), false).map_err(complain)?;
         // `.field` is no expression, so the arguments can be told apart only once it is replaced.
@@ -42,7 +50,7 @@ impl Template {
         let name_of =
             |argument| Some(tokens::split_name(&tokens::ungroup(argument)).0?.unraw().to_string());
         let names = arguments.iter().map(Vec::as_slice).map(name_of).collect();
-        let mut scope = Scope { fields, names, next: 0, uses: Vec::new() };
+        let mut scope = Scope { fields, members, names, next: 0, uses: Vec::new() };
         for piece in &mut pieces {
             if let Piece::Placeholder(placeholder) = piece {
                 for count in placeholder.counts_mut() {
@@ -63,7 +71,7 @@ impl Template {
             let (name, field) = (usage.argument(), fields[usage.field].binding_at(span));
             let value = match usage.format_trait {
                 Some("Display") => {
-                    quote_spanned!(generated_at(span)=> (&&&&&#private::Field(#field)).display_field())
+                    quote_spanned!(generated_at(span)=> (&&&&&#private::Field(#field)).display_field().__tracegate_shown())
                 }
                 // The binding is a reference, and `{:p}` would print that.
                 Some("Pointer") | None => quote_spanned!(generated_at(span)=> *#field),
@@ -79,6 +87,7 @@ impl Template {
 /// What the placeholders of one string can refer to.
 struct Scope<'s> {
     fields: &'s [Field<'s>],
+    members: &'s [String],
     /// For each of the user's arguments, its name if it has one.
     names: Vec<Option<String>>,
     /// The argument that the next `{}` takes.
@@ -131,7 +140,10 @@ impl Scope<'_> {
         }
         // These are for `format_args!` to find: an argument by position, a constant, or `self`.
         let is_argument = position.is_some_and(|position| position < self.names.len());
-        if is_argument || name.starts_with(char::is_uppercase) || name == "self" {
+        let is_like_a_field = self.members.iter().any(|member| names::resembles(name, member));
+        let is_constant =
+            name.starts_with(char::is_uppercase) || (position.is_none() && !is_like_a_field);
+        if is_argument || is_constant || name == "self" {
             return Ok(());
         }
         Err(no_field(name, self.fields))

@@ -17,7 +17,7 @@ pub fn text_of(value: impl Display) -> String {
     text
 }
 
-/// An error, sized or not.
+/// An error, sized or not. Called as a method, it is found behind any number of pointers.
 #[doc(hidden)]
 pub trait AsErrorSource<'a> {
     fn as_error_source(&self) -> &(dyn Error + 'a);
@@ -51,17 +51,22 @@ already_erased!(
 #[doc(hidden)]
 pub struct Field<'a, T: ?Sized>(pub &'a T);
 
-/// Gives a field as a source, when called on `&&&&Field`. The impl with the most `&` whose bounds
-/// hold is chosen, so this reaches through as few pointers as it can, and at most three.
+/// The first step from a field to a source, which is called on `&&&&&Field`. The impl with the most
+/// `&` whose bounds hold is chosen. `as_error_source` is the second step, and could do all the work,
+/// but only this one can word the error for a field that is no source.
 #[doc(hidden)]
 pub trait SourceField<'a, 'error> {
-    fn source_field(self) -> &'a (dyn Error + 'error);
+    type Source: ?Sized;
+
+    fn source_field(self) -> &'a Self::Source;
 }
 
 macro_rules! source_behind {
     ($($receiver:ty, [$($bound:tt)*], [$($stars:tt)*];)*) => {$(
         impl<'a, 'error, T: $($bound)* + ?Sized> SourceField<'a, 'error> for $receiver {
-            fn source_field(self) -> &'a (dyn Error + 'error) {
+            type Source = dyn Error + 'error;
+
+            fn source_field(self) -> &'a Self::Source {
                 ($($stars)* self.0).as_error_source()
             }
         }
@@ -69,10 +74,18 @@ macro_rules! source_behind {
 }
 
 source_behind! {
-    &&&&Field<'a, T>, [AsErrorSource<'error>], [*];
-    &&&Field<'a, T>, [Deref<Target: AsErrorSource<'error>>], [**];
-    &&Field<'a, T>, [Deref<Target: Deref<Target: AsErrorSource<'error>>>], [***];
-    &Field<'a, T>, [Deref<Target: Deref<Target: Deref<Target: AsErrorSource<'error>>>>], [****];
+    &&&&&Field<'a, T>, [AsErrorSource<'error>], [*];
+    &&&&Field<'a, T>, [Deref<Target: AsErrorSource<'error>>], [**];
+    &&&Field<'a, T>, [Deref<Target: Deref<Target: AsErrorSource<'error>>>], [***];
+}
+
+/// A field with more pointers is left to the second step.
+impl<'a, T: Deref<Target: Deref<Target: Deref>> + ?Sized> SourceField<'a, '_> for &&Field<'a, T> {
+    type Source = T;
+
+    fn source_field(self) -> &'a T {
+        self.0
+    }
 }
 
 /// The last resort of that lookup, which is there for its error message.
@@ -103,7 +116,8 @@ impl<T: ?Sized> Clone for Field<'_, T> {
 )]
 pub trait Source {}
 
-/// Called on `&&&&&Field`: of the impls whose bounds hold, the one with the most `&` is chosen.
+/// The first step from a field to what `{}` prints, which is called on `&&&&&Field`. The impl with
+/// the most `&` whose bounds hold is chosen. `__tracegate_shown` is the second step.
 #[doc(hidden)]
 pub trait DisplayField {
     type Shown;
@@ -111,49 +125,72 @@ pub trait DisplayField {
     fn display_field(self) -> Self::Shown;
 }
 
+/// What the first step has found already.
+#[doc(hidden)]
+pub struct Found<T>(T);
+
+impl<T> Found<T> {
+    pub fn __tracegate_shown(self) -> T {
+        self.0
+    }
+}
+
+/// The second step for a path, which method lookup finds behind any number of pointers.
+#[doc(hidden)]
+pub trait ShowPath {
+    fn __tracegate_shown(&self) -> impl Display;
+}
+
+#[cfg(feature = "std")]
+impl ShowPath for Path {
+    fn __tracegate_shown(&self) -> impl Display {
+        self.display()
+    }
+}
+
 impl<'a, T: Display + ?Sized> DisplayField for &&&&&Field<'a, T> {
-    type Shown = &'a T;
+    type Shown = Found<&'a T>;
 
     fn display_field(self) -> Self::Shown {
-        self.0
+        Found(self.0)
     }
 }
 
 #[cfg(feature = "std")]
 impl<'a, T: AsRef<Path> + ?Sized> DisplayField for &&&&Field<'a, T> {
-    type Shown = path::Display<'a>;
+    type Shown = Found<path::Display<'a>>;
 
     fn display_field(self) -> Self::Shown {
-        self.0.as_ref().display()
+        Found(self.0.as_ref().display())
     }
 }
 
 /// `Arc<PathBuf>` and its like.
 #[cfg(feature = "std")]
 impl<'a, T: Deref<Target: AsRef<Path>>> DisplayField for &&&Field<'a, T> {
-    type Shown = path::Display<'a>;
+    type Shown = Found<path::Display<'a>>;
 
     fn display_field(self) -> Self::Shown {
-        T::deref(self.0).as_ref().display()
+        Found(T::deref(self.0).as_ref().display())
     }
 }
 
-/// `&Arc<PathBuf>` and its like.
+/// A field with more pointers is left to the second step.
 #[cfg(feature = "std")]
-impl<'a, T: Deref<Target: Deref<Target: AsRef<Path>>>> DisplayField for &&Field<'a, T> {
-    type Shown = path::Display<'a>;
+impl<'a, T: Deref<Target: Deref>> DisplayField for &&Field<'a, T> {
+    type Shown = &'a T;
 
     fn display_field(self) -> Self::Shown {
-        (***self.0).as_ref().display()
+        self.0
     }
 }
 
 /// Anything else goes to `format_args!` as it is, for rustc's usual complaint.
 impl<'a, T: ?Sized> DisplayField for &Field<'a, T> {
-    type Shown = &'a T;
+    type Shown = Found<&'a T>;
 
     fn display_field(self) -> Self::Shown {
-        self.0
+        Found(self.0)
     }
 }
 

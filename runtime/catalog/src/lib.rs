@@ -36,7 +36,10 @@ pub use snapshot::json;
 pub mod private {
     pub use crate::__error_view as error_view;
     pub use crate::entry::EntryFields;
-    pub use crate::field::{DisplayField, Field, ForwardHelp, RefuseSource, SourceField, text_of};
+    pub use crate::field::{
+        AsErrorSource, DisplayField, Field, ForwardHelp, RefuseSource, ShowPath, SourceField,
+        text_of,
+    };
     pub use crate::probe::{Erased, RefuseView, StripNothing, ToProbe, UnsizedError, ViewError};
     pub use crate::table::{CATALOGS, CatalogTable};
     pub use crate::view::ErrorView;

@@ -18,7 +18,6 @@ macro_rules! slots {
 
         pub const NAMES: &[&str] = &[$($name),*];
         const SLOTS: &[(&str, Slot)] = &[$(($name, Slot::$slot)),*];
-        const SLOT_NAMES: &str = concat!($(" {", $name, "}"),*);
     };
 }
 slots! {
@@ -189,46 +188,13 @@ pub const fn count_pieces(text: &'static str) -> usize {
     count
 }
 
-/// The pieces of a `line = "…"`, or the compile error for it.
-#[track_caller]
+/// The pieces of a `line = "…"`, in which the derive has found no mistake.
 pub const fn pieces<const N: usize>(text: &'static str) -> [Piece; N] {
-    let mut pieces = [Piece::Text(b""); N];
-    let mut count = 0;
-    let mistake = match Parser::new(text) {
-        Err(mistake) => mistake,
-        Ok(mut parser) => loop {
-            match parser.next_piece() {
-                Ok(Some(piece)) => pieces[count] = piece,
-                Ok(None) => return pieces,
-                Err(mistake) => break mistake,
-            }
-            count += 1;
-        },
-    };
-    let culprit = text.as_bytes().split_at(mistake.end).0.split_at(mistake.start).1;
-    let advice = mistake.kind.advice().as_bytes();
-    match mistake.kind {
-        MistakeKind::UnknownSlot => {
-            refuse(&[advice, b": `", culprit, b"`; write one of", SLOT_NAMES.as_bytes()])
-        }
-        _ => refuse(&[advice]),
+    let (mut pieces, mut count) = ([Piece::Text(b""); N], 0);
+    let Ok(mut parser) = Parser::new(text) else { return pieces };
+    while let Ok(Some(piece)) = parser.next_piece() {
+        pieces[count] = piece;
+        count += 1;
     }
-}
-
-/// A constant can panic with only one string, so this joins the parts first.
-#[track_caller]
-const fn refuse(mut parts: &[&[u8]]) -> ! {
-    let (mut message, mut length) = ([0; 1024], 0);
-    while let [part, others @ ..] = parts {
-        let mut at = 0;
-        while at < part.len() && length < message.len() {
-            message[length] = part[at];
-            (at, length) = (at + 1, length + 1);
-        }
-        parts = others;
-    }
-    match core::str::from_utf8(message.split_at(length).0) {
-        Ok(message) => panic!("{}", message),
-        Err(_) => panic!("{}", MistakeKind::UnknownSlot.advice()),
-    }
+    pieces
 }

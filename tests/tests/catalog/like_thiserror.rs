@@ -451,6 +451,52 @@ alike! {
     gone() => "gone", 0;
 }
 
+alike! {
+    any_number_of_pointers {
+        use std::{path::PathBuf, rc::Rc};
+        type Deep<T> = Box<Rc<Box<Rc<Box<T>>>>>;
+        fn deep<T: ?Sized>(inner: Box<T>) -> Deep<T> { Box::new(Rc::new(Box::new(Rc::new(inner)))) }
+        #[derive(Debug, Derive)]
+        enum Buried {
+            #[error("{0}")] Path(Deep<PathBuf>),
+            #[error("source")] Source(#[source] Deep<dyn Error>),
+            #[error("optional")] Optional(#[source] Option<Deep<std::io::Error>>),
+            #[error(transparent)] Transparent(Deep<std::io::Error>),
+        }
+    }
+    Buried::Path(deep(Box::new("a".into()))) => "a", 0;
+    Buried::Source(deep(io().into())) => "source", 1;
+    Buried::Optional(Some(deep(Box::new(io())))) => "optional", 1;
+    Buried::Transparent(deep(Box::new(io()))) => "disk on fire", 0;
+}
+
+alike! {
+    a_source_behind_a_guard_that_borrows {
+        use std::{cell::{Ref, RefCell}, sync::{Mutex, MutexGuard}};
+        #[derive(Debug, Derive)]
+        enum Guarded<'a> {
+            #[error("cell")] Cell { source: Ref<'a, std::io::Error> },
+            #[error("lock")] Lock { source: Option<MutexGuard<'a, Box<dyn Error>>> },
+        }
+    }
+    Guarded::Cell { source: RefCell::new(io()).borrow() } => "cell", 1;
+    Guarded::Lock { source: Mutex::new(io().into()).lock().ok() } => "lock", 1;
+}
+
+alike! {
+    constants_in_lower_case {
+        #[allow(non_upper_case_globals)]
+        const max: usize = 4;
+        #[derive(Debug, Derive)]
+        enum Range {
+            #[error("{0} is over {max}")] Over(u8),
+            #[error("{value:max$}")] Padded { value: u8 },
+        }
+    }
+    Range::Over(9) => "9 is over 4", 0;
+    Range::Padded { value: 1 } => "   1", 0;
+}
+
 /// What thiserror refuses, or offers only on nightly.
 mod beyond {
     use super::*;

@@ -18,6 +18,12 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     known.into_iter().min_by_key(|name| edits(&typed, &Vec::from_iter(letters(name))))
 }
 
+/// Whether `typed` is `name`, or near enough to be a typo of it.
+pub fn resembles(typed: &str, name: &str) -> bool {
+    let (typed, name) = (Vec::from_iter(letters(typed)), Vec::from_iter(letters(name)));
+    edits(&typed, &name) <= typed.len().max(name.len()) / 3
+}
+
 /// Counts the insertions, deletions, replacements and swaps of neighbours that turn `from` into `to`.
 fn edits(from: &[char], to: &[char]) -> usize {
     let mut row = Vec::from_iter(0..to.len() + 1);
