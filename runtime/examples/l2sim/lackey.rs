@@ -1,7 +1,7 @@
 //! Reads the trace of `valgrind --tool=lackey --trace-mem=yes`, in constant memory.
 
 use crate::cache::{Op, Request};
-use crate::error::SimError;
+use crate::error::{Fault, SimError};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
@@ -47,12 +47,9 @@ impl Trace<'_> {
                 }
             } else if is_cut || !text.is_empty() {
                 self.is_empty = false;
-                let request = parse(text).filter(|_| !is_cut);
-                return request.map(Some).ok_or_else(|| SimError::Malformed {
-                    path: self.path.into(),
-                    line: self.line_number,
-                    found: String::from_utf8_lossy(text).into(),
-                });
+                let (path, line) = (self.path, self.line_number);
+                let malformed = |fault| SimError::Malformed { path: path.into(), line, fault };
+                return parse(&String::from_utf8_lossy(text), is_cut).map(Some).map_err(malformed);
             }
         }
     }
@@ -71,17 +68,33 @@ fn is_remark(text: &[u8]) -> bool {
     text.starts_with(b"==") || text.starts_with(b"--")
 }
 
-fn parse(text: &[u8]) -> Option<Request> {
-    let (letter, rest) = std::str::from_utf8(text).ok()?.split_once([' ', '\t'])?;
-    let (address, size) = rest.trim_start().split_once(',')?;
-    let op = match letter {
-        "I" => Op::Fetch,
-        "L" => Op::Load,
-        "S" => Op::Store,
-        "M" => Op::Modify,
-        _ => return None,
+fn parse(text: &str, is_cut: bool) -> Result<Request, Fault> {
+    let fault = |rest: &str, expected| Fault {
+        text: text.into(),
+        offset: text.len() - rest.len(),
+        expected,
     };
-    Some(Request { op, address: u64::from_str_radix(address, 16).ok()?, size: size.parse().ok()? })
+    let (op, rest) = match text.split_once([' ', '\t']) {
+        Some(("I", rest)) => (Op::Fetch, rest),
+        Some(("L", rest)) => (Op::Load, rest),
+        Some(("S", rest)) => (Op::Store, rest),
+        Some(("M", rest)) => (Op::Modify, rest),
+        _ => return Err(fault(text, "a memory access")),
+    };
+    let start = rest.trim_ascii_start();
+    let (digits, rest) = split_digits(start, 16);
+    let address = u64::from_str_radix(digits, 16).map_err(|_| fault(start, "a 64-bit address"))?;
+    let start = rest.strip_prefix(',').ok_or_else(|| fault(rest, "a hex digit or a comma"))?;
+    let (digits, rest) = split_digits(start, 10);
+    let size = digits.parse().map_err(|_| fault(start, "a size in bytes"))?;
+    if is_cut || !rest.is_empty() {
+        return Err(fault(rest, "the end of the line"));
+    }
+    Ok(Request { op, address, size })
+}
+
+fn split_digits(text: &str, radix: u32) -> (&str, &str) {
+    text.split_at(text.find(|letter: char| !letter.is_digit(radix)).unwrap_or(text.len()))
 }
 
 fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> SimError {

@@ -68,6 +68,7 @@
 /// |---|---|
 /// | `prefix = "OFF"` | Starts every code. Each variant then needs a `code` or `forward` |
 /// | `retired(6, 7)` | Codes that were released, and may never be used again |
+/// | `url = "https://…/{code}"` | Where to read more. A variant's own `url` comes first |
 /// | `crate = path` | Where `tracegate` is, if not at `::tracegate` |
 ///
 /// | On a variant or struct | Meaning |
@@ -84,7 +85,7 @@
 /// use tracegate::{Catalog, ErrorCatalog, Severity};
 ///
 /// #[derive(Debug, ErrorCatalog)]
-/// #[catalog(prefix = "OFF", retired(6))]
+/// #[catalog(prefix = "OFF", retired(6), url = "https://example.com/{code}")]
 /// enum Offload {
 ///     /// The device did not answer in time.
 ///     #[error("device {device} is offline")]
@@ -103,6 +104,7 @@
 /// let error = Offload::Offline { device: 1 };
 /// assert_eq!(error.entry().code(), Some("OFF0038"));
 /// assert_eq!(error.entry().exit_code(), 69);
+/// assert_eq!(error.entry().url(), Some("https://example.com/OFF0038"));
 /// assert_eq!(error.entry().explanation(), Some("The device did not answer in time."));
 /// assert_eq!(error.help().unwrap(), "reset device 1");
 /// assert_eq!(Offload::from(Unaligned).entry().severity(), Severity::Warn);

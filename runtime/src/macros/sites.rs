@@ -170,6 +170,9 @@ macro_rules! error {
 /// `Error`, a boxed one, anyhow's, or anything with `Display` or `Debug`. Unless the error is only
 /// a warning, a `ring` output prints its records first. The options are those of [`trace!`].
 ///
+/// On stderr a text of several lines, such as a parser's error, keeps its line breaks, and is
+/// indented to the column where it begins.
+///
 /// ```
 /// #[derive(Debug, tracegate::ErrorCatalog)]
 /// #[catalog(prefix = "OFF", code = 38, help = "check that device {0} is online")]

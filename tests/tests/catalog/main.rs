@@ -6,4 +6,5 @@ mod entries;
 mod fixtures;
 mod index;
 mod like_thiserror;
+mod reports;
 mod snapshots;

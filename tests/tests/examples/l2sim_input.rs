@@ -27,7 +27,7 @@ fn simulate(trace: impl AsRef<[u8]>) -> Run {
 fn assert_malformed(run: &Run, place: &str) {
     assert_eq!((run.status.code(), &*run.stdout), (Some(65), ""), "{}", run.stderr);
     assert!(run.stderr.starts_with(&format!("error[SIM0003]: {place}: ")), "{}", run.stderr);
-    assert!(run.stderr.lines().count() == 2 && run.stderr.len() < 1000, "{}", run.stderr);
+    assert!(run.stderr.lines().count() == 4 && run.stderr.len() < 1000, "{}", run.stderr);
 }
 
 #[test]
@@ -92,6 +92,17 @@ fn a_malformed_line_is_a_coded_error_with_its_place() {
         let run = simulate([before.as_bytes(), line, b"\n", TRACE.as_bytes()].concat());
         assert_malformed(&run, "a.trace:4");
     }
+}
+
+#[test]
+fn a_malformed_line_is_shown_with_a_caret() {
+    let expected = "\
+error[SIM0003]: a.trace:2: expected a hex digit or a comma
+                L\t04g0,4
+                 \t  ^
+  help: an access looks like ` L 04222cac,8`
+";
+    assert_eq!(simulate("I  0400,3\n L\t04g0,4\n").stderr, expected);
 }
 
 #[test]
