@@ -1,6 +1,6 @@
 //! The model: 32 KiB, write-back, least recently used, with lines dealt out to the partitions.
 
-use crate::events::{Access, Evict, L2};
+use crate::events::{self, Access, Evict, L2};
 use std::fmt;
 use tracegate::{TraceValue, emit, trace_event};
 
@@ -20,6 +20,7 @@ pub enum Op {
 }
 
 /// A request is served by the line that holds its first byte.
+#[derive(Clone, Copy)]
 pub struct Request {
     pub op: Op,
     pub address: u64,
@@ -28,8 +29,12 @@ pub struct Request {
 
 pub struct Cache {
     partitions: [Partition; PARTITIONS],
-    cycle: u64,
+    clock: Clock,
+    requests: u64,
 }
+
+/// The simulated time, which every record carries.
+struct Clock(u64);
 
 #[derive(Default)]
 struct Partition {
@@ -49,19 +54,28 @@ struct Line {
 impl Cache {
     pub fn new() -> Self {
         let partitions = std::array::from_fn(|id| Partition { id, ..Partition::default() });
-        Self { partitions, cycle: 0 }
+        Self { partitions, clock: Clock(0), requests: 0 }
     }
 
     pub fn serve(&mut self, request: Request) {
-        tracegate::set_cycle(self.cycle);
-        let partition = (request.address / LINE_BYTES) as usize % PARTITIONS;
-        let hit = self.partitions[partition].serve(request);
-        self.cycle += if hit { HIT_CYCLES } else { MISS_CYCLES };
+        let (id, Request { op, address, .. }) = (self.requests, request);
+        let partition = (address / LINE_BYTES) as usize % PARTITIONS;
+        self.requests += 1;
+        emit!(unit = partition, events::Request { id, op, address });
+        self.partitions[partition].serve(request, &mut self.clock);
+        emit!(unit = partition, events::Response { id, address });
+    }
+}
+
+impl Clock {
+    fn advance(&mut self, cycles: u64) {
+        self.0 += cycles;
+        tracegate::set_cycle(self.0);
     }
 }
 
 impl Partition {
-    fn serve(&mut self, Request { op, address, size }: Request) -> bool {
+    fn serve(&mut self, Request { op, address, size }: Request, clock: &mut Clock) {
         let number = address / LINE_BYTES;
         let set = number as usize / PARTITIONS % SETS;
         let way = self.sets[set].iter().position(|line| line.number == number);
@@ -70,17 +84,17 @@ impl Partition {
         let mut line = match way {
             Some(way) => {
                 self.hits += 1;
+                clock.advance(HIT_CYCLES);
                 self.sets[set].remove(way)
             }
-            None => self.fill(set, number),
+            None => self.fill(set, number, clock),
         };
         line.dirty |= matches!(op, Op::Store | Op::Modify);
         self.sets[set].push(line);
-        way.is_some()
     }
 
     #[trace_event(L2::Fill, unit = self.id, fields(set), sum(bytes = LINE_BYTES))]
-    fn fill(&mut self, set: usize, number: u64) -> Line {
+    fn fill(&mut self, set: usize, number: u64, clock: &mut Clock) -> Line {
         self.misses += 1;
         if self.sets[set].len() == WAYS {
             let oldest = self.sets[set].remove(0);
@@ -90,6 +104,7 @@ impl Partition {
                 Evict { address: oldest.number * LINE_BYTES, dirty: oldest.dirty }
             );
         }
+        clock.advance(MISS_CYCLES);
         Line { number, dirty: false }
     }
 }
@@ -100,7 +115,6 @@ impl fmt::Display for Cache {
         for Partition { id, hits, misses, evictions, .. } in &self.partitions {
             writeln!(f, "{id:>9} {hits:>10} {misses:>10} {evictions:>10}")?;
         }
-        let accesses: u64 = self.partitions.iter().map(|it| it.hits + it.misses).sum();
-        writeln!(f, "{accesses} accesses in {} cycles", self.cycle)
+        writeln!(f, "{} accesses in {} cycles", self.requests, self.clock.0)
     }
 }

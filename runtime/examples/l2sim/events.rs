@@ -14,6 +14,21 @@ pub enum L2 {
     Fill,
     /// Lines that make room for others.
     Evict,
+    /// Requests as they arrive, and their responses.
+    Port,
+}
+
+#[trace_event(L2::Port, "request {id}: {op} {address:#x}")]
+pub struct Request {
+    pub id: u64,
+    pub op: Op,
+    pub address: u64,
+}
+
+#[trace_event(L2::Port, "response {id}: {address:#x}")]
+pub struct Response {
+    pub id: u64,
+    pub address: u64,
 }
 
 #[trace_event(L2::Access, "{op} {address:#x} size {size} hit {hit}")]

@@ -22,7 +22,7 @@ use std::process::ExitCode;
 use tracegate::{Defaults, catalog, exit_code, trace_event};
 
 /// What the built-in workload shows, unless `TRACEGATE` says otherwise.
-const SAMPLE: &str = "l2[unit == 3 && cycle in 19_990..20_024] l2:run";
+const SAMPLE: &str = "l2[unit == 3 && cycle in 19_990..20_024] l2:run -port";
 
 const NEXT_STEPS: &str = "
 Run it again with one of these:
@@ -37,6 +37,7 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<(), Box<dyn Error>> {
+    tracegate::set_cycle(0);
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     match &arguments[..] {
         [] => {

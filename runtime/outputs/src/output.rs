@@ -6,6 +6,7 @@ use crate::os::Deadline;
 use crate::recorder_options::RecorderOptions;
 use std::any::Any;
 use tracegate_core::record::Record;
+use tracegate_core::site::Site;
 
 /// Somewhere that records go. Every method is called on a thread that traces, and none may panic.
 pub trait Output: Send + Sync {
@@ -51,6 +52,11 @@ pub trait Output: Send + Sync {
     /// Whether the output wants any records at present.
     fn is_listening(&self) -> bool {
         true
+    }
+
+    /// Whether the output uses the time of this site's records. If none does, no clock is read.
+    fn needs_time(&self, _site: &Site) -> bool {
+        !self.recorder().is_some_and(|options| options.by_cycle)
     }
 
     /// Whether it needs the panic hook, which saves the records that a crash would cost.

@@ -86,8 +86,7 @@ impl Route {
             && filter.late.is_none()
             && output_filters.is_empty()
             && site.metadata().begins_with(category);
-        let by_cycle = set.choose(|output| output.recorder().is_some_and(|it| it.by_cycle));
-        let needs_time = outputs & !by_cycle != 0;
+        let needs_time = outputs & set.choose(|output| output.needs_time(site)) != 0;
         Box::new(Self {
             is_on,
             category,

@@ -21,7 +21,7 @@ fn counters(result: &str) -> Vec<[usize; 3]> {
 /// The same, from the records.
 fn counted(records: &[Value]) -> Vec<[usize; 3]> {
     let mut partitions = vec![[0; 3]; 4];
-    for record in records.iter().filter(|record| record["kind"] == "event") {
+    for record in records.iter().filter(|it| it["name"] == "access" || it["name"] == "evict") {
         let column = record["fields"]["hit"].as_bool().map_or(2, |hit| usize::from(!hit));
         partitions[record["unit"].as_u64().unwrap() as usize][column] += 1;
     }

@@ -1,7 +1,8 @@
-//! `ctf`, `ring`, `chrome` and `summary`, as their readers see them.
+//! `ctf`, `ring`, `chrome`, `summary` and `hist`, as their readers see them.
 
 mod chrome;
 mod ctf;
+mod hist;
 mod ring;
 mod summary;
 

@@ -108,6 +108,11 @@ proptest! {
     }
 
     #[test]
+    fn any_options_of_a_histogram(options in vec(jumble("by= value= top= from= to= key= json clock= cycle , , . [ ] ' \" nic qpn unit 0 all é"), 150)) {
+        check_defaults("output", &Vec::from_iter(options.iter().map(|it| format!("hist[{it}]"))));
+    }
+
+    #[test]
     fn any_layout(layouts in vec(jumble("{ } {{ }} {message} {unit: {cycle sim : < ^ > 0 7 1000 é"), 150)) {
         check_defaults("line", &layouts);
     }

@@ -9,9 +9,14 @@ mod test;
 mod text;
 
 #[cfg(feature = "recorders")]
+mod totals;
+
+#[cfg(feature = "recorders")]
 mod chrome;
 #[cfg(feature = "recorders")]
 mod ctf;
+#[cfg(feature = "recorders")]
+mod hist;
 #[cfg(feature = "recorders")]
 mod ring;
 #[cfg(feature = "recorders")]

@@ -28,6 +28,7 @@ static KINDS: &[OutputKind] = &[
     needing!("recorders", ring),
     needing!("recorders", chrome, "json"),
     needing!("recorders", summary),
+    needing!("recorders", hist),
     needing!("log", log),
     needing!("tracing", tracing),
     test::KIND,

@@ -5,6 +5,7 @@ mod directive;
 pub mod file;
 pub mod filter;
 mod help;
+pub mod hist;
 pub mod history;
 mod index;
 pub mod line;

@@ -1,5 +1,6 @@
 //! Lists of outputs: `stderr[only=nic:info],ctf:run[last=64M]`.
 
+use super::hist::{self, HistOptions};
 use super::index::SiteIndex;
 use super::load::{Loader, Source};
 use super::rules::Rules;
@@ -64,6 +65,9 @@ pub struct Target {
     pub by_cycle: bool,
     /// The output stores a message's arguments, not its text.
     pub deferred: bool,
+    /// The output prints JSON in place of a table.
+    pub json: bool,
+    pub hist: HistOptions,
 }
 
 impl Request {
@@ -119,11 +123,16 @@ fn entry<'g>(
     let (grammar, path) = kind_and_path(head, kinds).map_err(quoted)?;
     let mut request = Request::plain(grammar.name);
     request.target.path = path.map(String::from);
+    let ending = path.and_then(|path| path.rsplit_once('.')).map_or("", |(_, ending)| ending);
+    request.target.json = grammar.options.contains(&"json") && same(ending, "json");
+    let mut hist = hist::Typed::default();
     while brackets.starts_with('[') {
         let options;
         (options, brackets) = split::bracket(brackets).map_err(quoted)?;
         for option in split::list(options, ",") {
-            if let Some(spec) = apply(option, grammar, &mut request.target).map_err(quoted)? {
+            if let Some(spec) =
+                apply(option, grammar, &mut request.target, &mut hist).map_err(quoted)?
+            {
                 let mut loader = Loader::new(index);
                 request.only = Some(Arc::new(Rules::only(&loader.load(spec))));
                 loader.strictly(Source::Program).map_err(|error| error.inside(&"in `only`"))?;
@@ -132,6 +141,9 @@ fn entry<'g>(
     }
     if !brackets.is_empty() {
         return Err(quoted(Fault::new(brackets, "an output ends at its options; add a comma")));
+    }
+    if grammar.options.contains(&"by") {
+        request.target.hist = hist.check(text, index)?;
     }
     Ok((request, grammar))
 }
@@ -190,11 +202,14 @@ fn apply<'t>(
     option: &'t str,
     grammar: &Grammar,
     target: &mut Target,
+    hist: &mut hist::Typed<'t>,
 ) -> Result<Option<&'t str>, Fault<'t>> {
     let (key, value) =
         option.split_once('=').map_or((option, None), |(k, v)| (k.trim(), Some(v.trim())));
     let options = [&["only"], grammar.options].concat();
     match (options.iter().find(|known| same(key, known)).copied(), value) {
+        (Some(_), _) if hist.take(key, value)? => {}
+        (Some("json"), None) => target.json = true,
         (Some("buffered"), None) => target.buffered = true,
         (Some("append"), None) => target.append = true,
         (Some("deferred"), None) => target.deferred = true,
@@ -214,9 +229,11 @@ fn apply<'t>(
         (Some(_), _) => return Err(Fault::new(option, "this option takes no value")),
         (None, _) => {
             let (name, options) = (grammar.name, options.join("`, `"));
-            let message = format!(
-                "`{name}` takes the options `{options}`, and a spec with commas needs quotes"
-            );
+            let quoted = match grammar.options.contains(&"by") {
+                true => "a list needs quotes, as in `by=\"unit,op\"`",
+                false => "a spec with commas needs quotes",
+            };
+            let message = format!("`{name}` takes the options `{options}`, and {quoted}");
             return Err(Fault::new(key, message));
         }
     }

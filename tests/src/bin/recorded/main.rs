@@ -1,5 +1,6 @@
 //! `recorded SCENARIO [NUMBER]` makes the records that the tests of the recorders read back.
 
+mod requests;
 mod spans;
 mod values;
 
@@ -58,6 +59,9 @@ fn main() {
         "random" => values::at_random(number),
         "huge" => values::huge(),
         "sample" => values::sample(),
+        "requests" => requests::served(number as u32),
+        "distinct" => requests::distinct(number as u32),
+        "overlapping" => requests::overlapping(),
         "stages" => spans::stages(),
         "wide" => spans::wide(),
         "nesting" => spans::nesting(),

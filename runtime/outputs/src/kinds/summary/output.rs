@@ -1,86 +1,59 @@
-//! The output itself, which adds records up and prints the tables when it is closed. A file also gets
-//! them at each flush, in place of the last, because the process may end with no further notice.
+//! The output itself, which gives spans to the tree and counts the other records.
 
 use super::table;
 use super::tree::Tree;
-use crate::file::Frame;
-use crate::handle::WriterHandle;
 use crate::kinds::OutputKind;
-use crate::os::{self, Deadline};
-use crate::output::{Closing, Output, WriteContext};
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use crate::kinds::totals::{self, SiteMap, Totals};
 use tracegate_core::record::{Kind, Record};
+use tracegate_core::site::{Site, SiteKind};
 use tracegate_spec::outputs::{Grammar, PathRule};
 
 pub const KIND: OutputKind =
-    OutputKind::new(Grammar::new("summary", PathRule::Optional, &[]), |target, opener| {
-        let writer = opener.open(target, Frame::NONE, false)?;
-        Ok(Arc::new(Summary { writer, totals: Mutex::new(Some(Totals::default())) }))
+    OutputKind::new(Grammar::new("summary", PathRule::Optional, &["clock"]), |target, opener| {
+        let summary = Summary { spans: Tree::new(target.by_cycle), ..Summary::default() };
+        totals::open(target, opener, summary, is_span)
     });
 
-struct Summary {
-    writer: WriterHandle,
-    /// This is `None` once the tables are printed.
-    totals: Mutex<Option<Totals>>,
+fn is_span(site: &Site) -> bool {
+    matches!(site.kind, SiteKind::Span | SiteKind::DetachedSpan)
 }
 
 #[derive(Default)]
-struct Totals {
+struct Summary {
     spans: Tree,
-    /// The count of the other records, by subsystem and name.
-    events: BTreeMap<(&'static str, &'static str), u64>,
-    has_changed: bool,
-    /// How many bytes the tables have that a flush put into the file.
-    written: usize,
+    /// The other records of each site.
+    events: SiteMap<EventCount>,
 }
 
-impl Output for Summary {
-    fn write(&self, record: &Record<'_>, _context: &mut WriteContext<'_>) {
-        let mut totals = os::lock(&self.totals);
-        let Some(totals) = &mut *totals else { return crate::lost::count_lost(1) };
-        totals.has_changed = true;
+struct EventCount {
+    subsystem: &'static str,
+    name: &'static str,
+    count: u64,
+}
+
+impl Totals for Summary {
+    #[inline(always)]
+    fn add(&mut self, record: &Record<'_>) {
         match record.kind {
-            Kind::Enter => totals.spans.enter(record),
-            Kind::Exit => totals.spans.exit(record),
-            kind => {
-                let unnamed = if kind == Kind::Error { "(errors)" } else { "(messages)" };
-                let name = record.name().or(record.category()).unwrap_or(unnamed);
-                *totals.events.entry((record.subsystem(), name)).or_default() += 1;
-            }
+            Kind::Enter => self.spans.enter(record),
+            Kind::Exit => self.spans.exit(record),
+            _ => self.events.get(record, || EventCount::new(record)).count += 1,
         }
     }
 
-    fn flush(&self, deadline: Deadline) {
-        if cfg!(panic = "abort") && std::thread::panicking() {
-            return self.close(Closing::AtExit(deadline));
+    fn print(&self) -> String {
+        let mut counts = std::collections::BTreeMap::new();
+        for event in self.events.values() {
+            *counts.entry((event.subsystem, event.name)).or_default() += event.count;
         }
-        let Some(mut totals) = deadline.lock(&self.totals) else { return };
-        match &mut *totals {
-            Some(totals) if totals.has_changed && self.writer.shared.can_replace() => {
-                self.print(totals)
-            }
-            _ => {}
-        }
-    }
-
-    fn close(&self, closing: Closing) {
-        let totals = closing.deadline().lock(&self.totals).and_then(|mut totals| totals.take());
-        if let Some(mut totals) = totals {
-            self.print(&mut totals);
-        }
-    }
-
-    fn holds_records(&self) -> bool {
-        true
+        table::print(&self.spans, &counts)
     }
 }
 
-impl Summary {
-    fn print(&self, totals: &mut Totals) {
-        let text = table::print(&totals.spans, &totals.events);
-        let is_written =
-            !text.is_empty() && self.writer.shared.replace(totals.written, text.as_bytes());
-        (totals.has_changed, totals.written) = (false, if is_written { text.len() } else { 0 });
+impl EventCount {
+    fn new(record: &Record<'_>) -> Self {
+        let unnamed = if record.kind == Kind::Error { "(errors)" } else { "(messages)" };
+        let name = record.name().or(record.category()).unwrap_or(unnamed);
+        Self { subsystem: record.subsystem(), name, count: 0 }
     }
 }

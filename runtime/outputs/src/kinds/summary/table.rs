@@ -2,6 +2,7 @@
 
 use super::tree::{Node, Sum, Tree};
 use crate::encoding::time::Elapsed;
+use crate::kinds::totals::lay_out;
 use std::collections::BTreeMap;
 
 const SPAN_HEADING: &[&str] = &["span", "count", "total", "self", "mean", "p99", "sums"];
@@ -16,7 +17,7 @@ pub(super) fn print(tree: &Tree, counts: &BTreeMap<(&str, &str), u64>) -> String
     let (mut to_visit, mut depths) = (children[nodes.len()].clone(), vec![0; nodes.len()]);
     while let Some(at) = to_visit.pop() {
         depths[at] = nodes[at].parent.map_or(0, |parent| depths[parent] + 1);
-        spans.push(span_row(&nodes[at], depths[at]));
+        spans.push(span_row(&nodes[at], depths[at], tree.by_cycle));
         to_visit.append(&mut children[at]);
     }
     for ((subsystem, name), count) in counts {
@@ -26,7 +27,7 @@ pub(super) fn print(tree: &Tree, counts: &BTreeMap<(&str, &str), u64>) -> String
     table(SPAN_HEADING, spans) + gap + &table(EVENT_HEADING, events)
 }
 
-fn span_row(node: &Node, depth: usize) -> Vec<String> {
+fn span_row(node: &Node, depth: usize, by_cycle: bool) -> Vec<String> {
     let mut notes = Vec::new();
     for (name, Sum { whole, float }) in &node.sums {
         notes.push(match float {
@@ -41,31 +42,15 @@ fn span_row(node: &Node, depth: usize) -> Vec<String> {
     let times = [node.total, node.own, mean, node.times.p99().into()];
     let mut row =
         vec![format!("{}{}", "  ".repeat(depth.min(64)), node.label), node.count.to_string()];
-    row.extend(times.map(|time| Elapsed(time).to_string()));
+    row.extend(times.map(|it| if by_cycle { it.to_string() } else { Elapsed(it).to_string() }));
     row.push(notes.join(" "));
     row
 }
 
-/// Lays out a table. The first and the last column go left, and the numbers between them right.
 fn table(heading: &[&str], mut rows: Vec<Vec<String>>) -> String {
     if rows.is_empty() {
         return String::new();
     }
     rows.insert(0, heading.iter().map(ToString::to_string).collect());
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let widths: Vec<_> = (0..heading.len()).filter_map(width).collect();
-    let mut text = String::new();
-    for row in &rows {
-        for (column, cell) in row.iter().enumerate() {
-            let width = widths[column];
-            text += &match column {
-                0 => format!("{cell:<width$}"),
-                _ if column + 1 == row.len() => format!("  {cell}"),
-                _ => format!("  {cell:>width$}"),
-            };
-        }
-        text.truncate(text.trim_end().len());
-        text.push('\n');
-    }
-    text
+    lay_out(&rows, 1)
 }

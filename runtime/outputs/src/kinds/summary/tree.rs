@@ -1,7 +1,7 @@
 //! Adding spans up by where they stand under each other.
 
 use super::histogram::Histogram;
-use std::collections::HashMap;
+use foldhash::HashMap;
 use std::ptr;
 use tracegate_core::record::Record;
 use tracegate_core::site::Site;
@@ -14,6 +14,8 @@ const MOST_NODES: usize = 10_000;
 pub(super) struct Tree {
     /// The nodes are in the order first seen, so a parent comes before its children.
     pub nodes: Vec<Node>,
+    /// Whether the times are cycles, and not nanoseconds.
+    pub by_cycle: bool,
     index: HashMap<(Option<usize>, Key), usize>,
     open: HashMap<u64, Open>,
 }
@@ -54,9 +56,14 @@ struct Open {
     parent: u64,
     is_recursive: bool,
     in_children: u64,
+    first_cycle: Option<i128>,
 }
 
 impl Tree {
+    pub(super) fn new(by_cycle: bool) -> Self {
+        Self { by_cycle, ..Self::default() }
+    }
+
     pub(super) fn enter(&mut self, record: &Record<'_>) {
         let name = record.name().unwrap_or_default();
         let function =
@@ -89,6 +96,7 @@ impl Tree {
             parent: record.parent,
             is_recursive: outer.is_some(),
             in_children: 0,
+            first_cycle: record.cycle(),
         };
         self.open.insert(record.span, open);
     }
@@ -102,7 +110,9 @@ impl Tree {
 
     pub(super) fn exit(&mut self, record: &Record<'_>) {
         let Some(open) = self.open.remove(&record.span) else { return };
-        let elapsed = record.elapsed.unwrap_or(0);
+        // A span that lacks a cycle at either end, or whose cycle stepped back, took none.
+        let cycles = || u64::try_from(record.cycle()? - open.first_cycle?).ok();
+        let elapsed = if self.by_cycle { cycles() } else { record.elapsed }.unwrap_or(0);
         if let Some(parent) = self.open.get_mut(&open.parent) {
             parent.in_children = parent.in_children.saturating_add(elapsed);
         }

@@ -13,3 +13,4 @@ pub use evaluate::{FilterInput, RunInput};
 pub(super) use parse::{Mention, parse};
 pub use site::SiteFilter;
 pub use tree::Filter;
+pub(super) use tree::field_named;

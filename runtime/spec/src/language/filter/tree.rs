@@ -82,7 +82,7 @@ impl Name {
 }
 
 /// The field that `typed` names. An exact match beats one that ignores case and `_`.
-pub(super) fn field_named(fields: &'static [Field], typed: &str) -> Option<&'static Field> {
+pub fn field_named(fields: &'static [Field], typed: &str) -> Option<&'static Field> {
     let exact = fields.iter().find(|field| field.name == typed);
     exact.or_else(|| fields.iter().find(|field| same(field.name, typed)))
 }

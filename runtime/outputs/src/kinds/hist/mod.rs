@@ -1,0 +1,25 @@
+//! `hist`: at exit, how often each value of some fields occurred, how a field's values are
+//! distributed, or how long requests took.
+//!
+//! At a site's first record, a `plan` finds the `source` of each column. Each record then becomes a
+//! `key` and perhaps a sample, which go into `rows`. With `from` and `to`, a record first waits in
+//! `pairs` for its partner.
+
+mod sample;
+mod statistics;
+
+mod key;
+mod source;
+
+mod pairs;
+mod rows;
+
+mod report;
+
+mod json;
+mod plan;
+mod table;
+
+mod output;
+
+pub(super) use output::KIND;

@@ -1,0 +1,121 @@
+//! The output itself, which takes each record to its row.
+
+use super::key::KeyBuffer;
+use super::pairs::{End, Pairs};
+use super::plan::{Pairing, Plan, Planner};
+use super::report::Report;
+use super::rows::Rows;
+use super::sample::Sample;
+use super::source::Source;
+use super::{json, table};
+use crate::kinds::OutputKind;
+use crate::kinds::kind::Opened;
+use crate::kinds::totals::{self, SiteMap, Totals};
+use crate::opener::Opener;
+use tracegate_core::record::Record;
+use tracegate_core::site::Site;
+use tracegate_spec::outputs::{Grammar, PathRule, Target};
+
+const OPTIONS: &[&str] = &["by", "top", "value", "from", "to", "key", "clock", "json"];
+pub const KIND: OutputKind =
+    OutputKind::new(Grammar::new("hist", PathRule::Optional, OPTIONS), open);
+
+const DEFAULT_TOP: usize = 20;
+
+fn open(target: &Target, opener: &mut Opener) -> Opened {
+    let (by_cycle, is_pairing) = (target.by_cycle, target.hist.from.is_some());
+    let hist = Hist {
+        planner: Planner::new(target.hist.clone(), by_cycle),
+        plans: SiteMap::default(),
+        tally: Tally {
+            rows: Rows::new(),
+            pairs: Pairs::default(),
+            buffer: KeyBuffer::default(),
+            by_cycle,
+            json: target.json,
+        },
+    };
+    let timed: fn(&Site) -> bool = if is_pairing { |_| true } else { |_| false };
+    totals::open(target, opener, hist, timed)
+}
+
+struct Hist {
+    planner: Planner,
+    plans: SiteMap<Plan>,
+    tally: Tally,
+}
+
+impl Totals for Hist {
+    #[inline(always)]
+    fn add(&mut self, record: &Record<'_>) {
+        let plan = self.plans.get(record, || self.planner.plan(record));
+        if let Plan::CountByOne(source) = plan {
+            if let Some(key) = source.short(record) {
+                return self.tally.rows.add_short(key, None);
+            }
+        }
+        self.tally.add(plan, record);
+    }
+
+    fn print(&self) -> String {
+        let (Planner { options, names, formats }, tally) = (&self.planner, &self.tally);
+        let time = options.from.as_ref().map(|_| if tally.by_cycle { "cycles" } else { "time" });
+        let report = Report {
+            columns: self.planner.column_names(),
+            measure: time.or(options.value.as_ref().map(|column| &*column.0)),
+            pairs: time.map(|_| &tally.pairs),
+            ..Report::new(&tally.rows, options.top.unwrap_or(DEFAULT_TOP), names, formats)
+        };
+        if tally.json { json::print(&report) } else { table::print(&report) }
+    }
+}
+
+/// What has been added up so far.
+struct Tally {
+    rows: Rows,
+    pairs: Pairs,
+    buffer: KeyBuffer,
+    by_cycle: bool,
+    json: bool,
+}
+
+impl Tally {
+    #[inline(never)]
+    fn add(&mut self, plan: &Plan, record: &Record<'_>) {
+        let (by, sample) = match plan {
+            Plan::Ignore => return,
+            Plan::Pair(pairing) => return self.pair(pairing, record),
+            Plan::CountByOne(source) => (std::slice::from_ref(source), None),
+            Plan::Count(by) => (&by[..], None),
+            Plan::Measure { by, value } => match value.sample(record) {
+                None => return,
+                sample => (&by[..], sample),
+            },
+        };
+        self.read_key(by, record);
+        self.rows.add(&self.buffer.0, sample);
+    }
+
+    fn pair(&mut self, pairing: &Pairing, record: &Record<'_>) {
+        let time = if self.by_cycle { record.cycle() } else { record.wall_time().map(i128::from) };
+        let origin = record.stamp.as_ref().map_or((None, 0), |stamp| (stamp.rank, stamp.tid));
+        for side in pairing.sides_of(record) {
+            let Some(time) = time else { return self.pairs.note_untimed() };
+            self.read_key(&pairing.by, record);
+            let end = End { side, time, origin, by: self.buffer.0[..].into() };
+            self.read_key(&pairing.key, record);
+            if let Some([from, to]) = self.pairs.offer(&self.buffer.0, end) {
+                self.buffer.0.clear();
+                self.buffer.push_either(&from.by, &to.by);
+                self.rows.add(&self.buffer.0, Some(Sample::Integer(to.time - from.time)));
+            }
+        }
+    }
+
+    /// Puts the record's values into the buffer.
+    #[inline(always)]
+    fn read_key(&mut self, sources: &[Source], record: &Record<'_>) {
+        self.buffer.0.clear();
+        sources.iter().for_each(|source| source.push(record, self.json, &mut self.buffer));
+    }
+}

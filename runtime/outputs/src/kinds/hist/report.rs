@@ -1,0 +1,63 @@
+//! What a histogram shows, whether as a table or as JSON.
+
+use super::key::{Label, NameTable, labels};
+use super::pairs::Pairs;
+use super::rows::{Row, Rows};
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+/// What the table needs to know of the sites' fields.
+#[derive(Default)]
+pub(super) struct Formats {
+    /// A bit for each column of `by` that some site prints in hexadecimal.
+    pub hex_columns: u64,
+    pub is_nanoseconds: bool,
+}
+
+pub(super) struct Report<'a> {
+    pub columns: Vec<&'a str>,
+    /// The name of what is measured, if anything is.
+    pub measure: Option<&'a str>,
+    pub formats: &'a Formats,
+    /// The rows with the largest counts, the largest first.
+    pub top: Vec<(Vec<Label>, Cow<'a, Row>)>,
+    /// All other records.
+    pub rest: Row,
+    pub keys_in_rest: usize,
+    /// How many of the other records have a key that found no room.
+    pub overflow: u64,
+    pub are_percentiles_rough: bool,
+    pub pairs: Option<&'a Pairs>,
+}
+
+impl<'a> Report<'a> {
+    /// Makes a report of counts, with no names for its columns.
+    pub fn new(rows: &'a Rows, top: usize, names: &NameTable, formats: &'a Formats) -> Self {
+        let mut all = Vec::new();
+        rows.for_each(|key, row| all.push((labels(key, names), Cow::Borrowed(row))));
+        all.sort_unstable_by(|left, right| left.0.cmp(&right.0));
+        // A variant of an enum and a string can have different keys and the same label.
+        all.dedup_by(|later, earlier| {
+            let is_same = later.0 == earlier.0;
+            if is_same {
+                earlier.1.to_mut().merge(&later.1);
+            }
+            is_same
+        });
+        all.sort_by_key(|(_, row)| Reverse(row.count));
+        let keys_in_rest = all.len().saturating_sub(top);
+        let mut rest = rows.overflow.clone();
+        all.drain(top.min(all.len())..).for_each(|(_, row)| rest.merge(&row));
+        Self {
+            columns: Vec::new(),
+            measure: None,
+            formats,
+            top: all,
+            rest,
+            keys_in_rest,
+            overflow: rows.overflow.count,
+            are_percentiles_rough: rows.are_percentiles_rough(),
+            pairs: None,
+        }
+    }
+}

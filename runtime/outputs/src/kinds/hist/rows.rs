@@ -1,0 +1,117 @@
+//! The totals for each key, in bounded memory.
+
+use super::key::Short;
+use super::sample::Sample;
+use super::statistics::Statistics;
+use foldhash::HashMap;
+
+pub(super) const MOST_KEYS: usize = 100_000;
+/// All keys together have at most 8 MiB, because a string can be of any length.
+pub(super) const MOST_KEY_WORDS: usize = 1 << 20;
+/// All rows together have at most this many buckets, beside the first of each.
+const MOST_BUCKETS: usize = 1 << 20;
+
+#[derive(Clone, Default)]
+pub(super) struct Row {
+    pub count: u64,
+    pub statistics: Option<Box<Statistics>>,
+}
+
+pub(super) struct Rows {
+    /// The rows whose key is a single [`Short`]. These are the commonest, and the quickest to find.
+    short: HashMap<(u64, u64), Row>,
+    long: HashMap<Box<[u64]>, Row>,
+    /// The records whose keys found no room.
+    pub overflow: Row,
+    spare_words: usize,
+    spare_buckets: usize,
+}
+
+impl Row {
+    #[inline(always)]
+    fn add(&mut self, sample: Option<Sample>, spare_buckets: &mut usize) {
+        self.count += 1;
+        if let Some(sample) = sample {
+            self.measure(sample, spare_buckets);
+        }
+    }
+
+    #[inline(never)]
+    fn measure(&mut self, sample: Sample, spare_buckets: &mut usize) {
+        match &mut self.statistics {
+            Some(statistics) => statistics.add(sample, spare_buckets),
+            None => self.statistics = Some(Box::new(Statistics::new(sample))),
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.count += other.count;
+        match (&mut self.statistics, &other.statistics) {
+            (Some(own), Some(others)) => own.merge(others),
+            (own @ None, others) => own.clone_from(others),
+            (Some(_), None) => {}
+        }
+    }
+}
+
+impl Rows {
+    pub fn new() -> Self {
+        Self {
+            short: HashMap::default(),
+            long: HashMap::default(),
+            overflow: Row::default(),
+            spare_words: MOST_KEY_WORDS,
+            spare_buckets: MOST_BUCKETS,
+        }
+    }
+
+    #[inline(always)]
+    pub fn add_short(&mut self, Short(key): Short, sample: Option<Sample>) {
+        match self.short.get_mut(&key.into()) {
+            Some(row) => row.add(sample, &mut self.spare_buckets),
+            None => self.add_new(&key, sample),
+        }
+    }
+
+    #[inline]
+    pub fn add(&mut self, key: &[u64], sample: Option<Sample>) {
+        let row = match *key {
+            [header, word] => self.short.get_mut(&(header, word)),
+            _ => self.long.get_mut(key),
+        };
+        match row {
+            Some(row) => row.add(sample, &mut self.spare_buckets),
+            None => self.add_new(key, sample),
+        }
+    }
+
+    #[inline(always)]
+    fn add_new(&mut self, key: &[u64], sample: Option<Sample>) {
+        if self.short.len() + self.long.len() < MOST_KEYS && key.len() <= self.spare_words {
+            self.insert(key, sample);
+        } else {
+            self.overflow.add(sample, &mut self.spare_buckets);
+        }
+    }
+
+    #[cold]
+    fn insert(&mut self, key: &[u64], sample: Option<Sample>) {
+        self.spare_words -= key.len();
+        let row = match *key {
+            [header, word] => self.short.entry((header, word)).or_default(),
+            _ => self.long.entry(key.into()).or_default(),
+        };
+        row.add(sample, &mut self.spare_buckets);
+    }
+
+    /// Whether some samples may have gone into a neighbouring bucket.
+    pub fn are_percentiles_rough(&self) -> bool {
+        self.spare_buckets == 0
+    }
+
+    /// Calls `visit` with each key and its row, in no order.
+    pub fn for_each<'a>(&'a self, mut visit: impl FnMut(&[u64], &'a Row)) {
+        self.short.iter().for_each(|(&(header, word), row)| visit(&[header, word], row));
+        self.long.iter().for_each(|(key, row)| visit(key, row));
+    }
+}
