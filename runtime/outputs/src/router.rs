@@ -8,8 +8,9 @@ use crate::recorder_options::RecorderOptions;
 use crate::set::{OutputSet, positions};
 use std::sync::Arc;
 use tracegate_core::record::Record;
-use tracegate_core::site::{Category, Site, SiteKind};
+use tracegate_core::site::{Category, Site, SiteKind, UnitCycle};
 use tracegate_spec::filter::{Filter, FilterInput, SiteFilter};
+use tracegate_spec::trigger::Watch;
 use tracegate_spec::{Enabled, Rules, Subject};
 
 /// A spec, and the outputs for the records that it turns on.
@@ -34,6 +35,11 @@ pub struct Route {
     pub is_only_recorded: bool,
     /// Whether any of those outputs wants the time.
     pub needs_time: bool,
+    /// The triggers that watch the site, whether or not it is on. Only the engine's general path fires
+    /// them. So a fast path may store or drop a record only if [`Route::may_fire`] is false of it,
+    /// and must otherwise hand it on, unrecorded. The gate of a site that is watched but off has
+    /// `FIELD_FILTER` and no `ON`.
+    pub watches: Vec<Watch>,
 }
 
 /// Who gets a record. A span's `exit` goes to those who got its `enter`.
@@ -57,28 +63,35 @@ impl Recipients {
 }
 
 impl Route {
+    /// Whether a trigger could match a record, judged by its encoded fields and the quickest tests.
+    #[inline(always)]
+    pub fn may_fire(&self, fields: &[u8], unit_cycle: impl Fn() -> UnitCycle) -> bool {
+        self.watches.iter().any(|watch| watch.may_match(fields, &unit_cycle))
+    }
+
     #[cold]
     fn new(site: &'static Site, Routing { rules, outputs: set, style }: &Routing) -> Box<Self> {
-        let evaluate = |rules: Option<&Rules>| {
-            let Some(rules) = rules else { return Some((None, SiteFilter::default())) };
-            let Enabled { category, filter } = rules.evaluate(Subject::of_site(site))?;
-            let for_site = |it: Filter| it.for_site(site.metadata().fields, style.identity.rank);
-            Some((category, filter.map_or(Some(SiteFilter::default()), for_site)?))
+        let (subject, rank) = (Subject::of_site(site), style.identity.rank);
+        let enabled = if site.is_always_on() { None } else { rules.evaluate(subject) };
+        let category = enabled.as_ref().and_then(|it| it.category);
+        let for_site = |Enabled { filter, .. }| {
+            filter
+                .map_or(Some(SiteFilter::default()), |it: Filter| it.for_site(site, category, rank))
         };
         let (mut outputs, mut output_filters) = (0, Vec::new());
         for at in positions(set.choose(|output| output.is_listening())) {
-            if let Some((_, filter)) = evaluate(set.only(at)) {
+            let only = set.only(at).map(|rules| rules.evaluate(subject).and_then(for_site));
+            if let Some(filter) = only.unwrap_or_else(|| Some(SiteFilter::default())) {
                 outputs |= 1 << at;
                 output_filters.extend((!filter.is_empty()).then_some((at, filter)));
             }
         }
-        let enabled = match site.kind {
-            _ if site.is_always_on() => evaluate(None),
-            SiteKind::Query => evaluate(Some(rules)),
-            _ => evaluate(Some(rules)).filter(|_| outputs != 0),
+        let filter = match site.kind {
+            _ if site.is_always_on() => Some(SiteFilter::default()),
+            SiteKind::Query => enabled.and_then(for_site),
+            _ => enabled.and_then(for_site).filter(|_| outputs != 0),
         };
-        let is_on = enabled.is_some();
-        let (category, filter) = enabled.unwrap_or_default();
+        let (is_on, filter) = (filter.is_some(), filter.unwrap_or_default());
         let takes_encoded = |it: RecorderOptions| it.deferred || site.kind != SiteKind::Message;
         let is_only_recorded = is_on
             && !site.is_always_on()
@@ -95,6 +108,7 @@ impl Route {
             output_filters,
             is_only_recorded,
             needs_time,
+            watches: Watch::all(rules, site, category, rank),
         })
     }
 }

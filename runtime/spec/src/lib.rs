@@ -3,9 +3,9 @@
 //! This crate is an internal part of `tracegate`. Its API is not for users, and may change in any
 //! release.
 //!
-//! Nothing here has state. A spec is cut into directives (`split`), parsed (`directive`, `filter`),
-//! checked against a program's sites (`check`), and kept as `Rules`, which say whether a site is on.
-//! Without `std` there are only masks and errors.
+//! Nothing here is global. A spec is cut into directives (`split`), parsed (`directive`, `filter`,
+//! `action`), checked against a program's sites (`check`), and kept as `Rules`, which say whether a
+//! site is on and which triggers watch it (`trigger`). Without `std` there are only masks and errors.
 #![cfg_attr(not(feature = "std"), no_std)]
 #![allow(missing_docs, reason = "most items are public only for tracegate's other crates")]
 

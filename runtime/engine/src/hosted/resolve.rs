@@ -117,6 +117,7 @@ fn evaluate_early_filters(site: &'static Site, gate: u8, unit: u64, cycle: u64, 
         let input = FilterInput {
             declared: site.metadata().fields,
             rank: thread.routers.process.routing().and_then(|it| it.style.identity.rank),
+            severity: None,
             run: Some(RunInput { unit_cycle, thread: &identity.name, tid: identity.id }),
             fields: None,
         };

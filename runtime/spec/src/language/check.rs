@@ -1,7 +1,7 @@
 //! Checking a directive against what the program has.
 
 use super::directive::{Excerpts, Rule, Selector};
-use super::filter::{self, Mention};
+use super::filter::{self, Filter, Mention};
 use super::index::{SiteIndex, Subject};
 use super::rules;
 use crate::{Fault, mask::Term};
@@ -9,9 +9,10 @@ use core::ops::RangeInclusive;
 use tracegate_core::site::Subsystem;
 use tracegate_core::text::glob::{is_pattern, selects};
 use tracegate_core::text::names::{nearest, same};
+use tracegate_core::value::Type;
 
-/// What becomes of a directive that has a fault.
-#[derive(Clone, Copy, PartialEq)]
+/// What becomes of a directive that has a fault, from the gravest down.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Consequence {
     /// The directive is dropped.
     Wrong,
@@ -19,6 +20,8 @@ pub(super) enum Consequence {
     Unknown,
     /// Its file does not exist, which is as good as empty once the spec is in force.
     NoFile,
+    /// It is a `dump`, and there is no ring yet. The environment's is kept, because one may follow.
+    NoRing,
     /// It applies, with a warning.
     Warning,
     /// It applies to something that was compiled out, which a program's own defaults may well do.
@@ -38,6 +41,10 @@ impl SiteIndex {
             if !is_pattern(typed) && self.has_subsystem(typed, same) {
                 rule.selector = Selector::Subsystem(typed.clone());
             }
+        }
+        if let Some(mut filter) = rule.filter.take() {
+            self.settle_names(&mut filter, Some(rule));
+            rule.filter = Some(filter);
         }
         let mut subsystems = self.subsystems.clone();
         subsystems.retain(|subsystem| rule.selector.covers(subsystem.name));
@@ -97,6 +104,8 @@ impl SiteIndex {
             Some("all".into())
         } else if is_among(&["0", "off", "false"]) {
             Some("none".into())
+        } else if is_among(&["dump", "backtrace", "break"]) {
+            Some(format!("SELECTION -> {typed}"))
         } else if let Some((subsystem, name)) =
             typed.split_once("::").or(typed.split_once('.')).filter(is_member)
         {
@@ -116,15 +125,25 @@ impl SiteIndex {
         if mentions.is_empty() || !self.can_judge(rule) {
             return None;
         }
+        let schemas = self.schemas(rule);
+        let fault = mentions.iter().find_map(|mention| filter::check(mention, &schemas))?;
+        Some((Consequence::Wrong, fault))
+    }
+
+    /// Decides what the names mean in the filter of `rule`, or else in a bare filter.
+    pub(super) fn settle_names(&self, filter: &mut Filter, rule: Option<&Rule>) {
+        filter::settle_severity(filter, &self.schemas(rule));
+    }
+
+    /// The fields of the sites that `rule` selects, or else of all.
+    fn schemas(&self, rule: Option<&Rule>) -> Vec<&'static Type> {
         let is_selected = |subject: &Subject| rule.is_none_or(|it| selects_subject(it, *subject));
         // Until an `emit!` has run, its event could be any.
         let may_be_any = self.subjects.iter().any(|it| it.is_unbound() && is_selected(it));
         let is_event = |it: &Subject| core::ptr::eq(it.location, &it.metadata.location);
         let subjects =
             self.subjects.iter().filter(|it| is_selected(it) || may_be_any && is_event(it));
-        let schemas: Vec<_> = subjects.map(|subject| subject.metadata.fields).collect();
-        let fault = mentions.iter().find_map(|mention| filter::check(mention, &schemas))?;
-        Some((Consequence::Wrong, fault))
+        subjects.map(|subject| subject.metadata.fields).collect()
     }
 
     fn compiled_out<'t>(&self, rule: &Rule, excerpts: &Excerpts<'t>) -> Option<Fault<'t>> {

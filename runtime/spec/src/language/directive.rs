@@ -1,10 +1,13 @@
 //! One directive of a spec.
 
+use super::action::{self, Action, ParsedAction, Timing};
 use super::filter::{self, Filter, Mention};
 use super::{file, split};
 use crate::Fault;
 use crate::mask::{self, Term};
 use core::ops::RangeInclusive;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use tracegate_core::site::Subsystem;
 use tracegate_core::text::names::same;
 
@@ -16,6 +19,20 @@ pub enum Directive {
     Include(Include),
     /// Stands before a spec that may have bare filters, which replace those of earlier specs.
     NewSpec,
+    Trigger(Arc<Trigger>),
+    /// Follows the rule of `none`, and tells that from `-all`.
+    DropTriggers,
+}
+
+/// `SELECTION -> ACTION`
+pub struct Trigger {
+    /// How it is written. Two triggers with the same text are the same trigger.
+    pub text: String,
+    pub(super) selection: Rule,
+    pub action: Action<Vec<Directive>>,
+    pub timing: Timing,
+    /// How many records have matched.
+    pub(super) matches: AtomicUsize,
 }
 
 /// `@path`
@@ -25,6 +42,8 @@ pub struct Include {
     pub files: Vec<file::Snapshot>,
     /// The last good spec.
     pub directives: Vec<Directive>,
+    /// Whether a later `-all` has dropped all of the file but its triggers.
+    pub(super) has_only_triggers: bool,
 }
 
 #[derive(Clone)]
@@ -76,7 +95,21 @@ impl Directive {
     }
 
     pub(super) fn all() -> Self {
-        Self::Rule(Rule { selector: Selector::All, mask: None, on: true, filter: None })
+        Self::Rule(Rule::all(None))
+    }
+
+    /// Whether this adds or drops a trigger, itself or through a file.
+    pub(super) fn concerns_triggers(&self) -> bool {
+        match self {
+            Self::Include(file) => file.directives.iter().any(Self::concerns_triggers),
+            other => matches!(other, Self::Trigger(_) | Self::DropTriggers),
+        }
+    }
+}
+
+impl Rule {
+    pub(super) fn all(filter: Option<Filter>) -> Self {
+        Self { selector: Selector::All, mask: None, on: true, filter }
     }
 }
 
@@ -86,6 +119,8 @@ pub(super) enum Parsed<'t> {
     Include(&'t str),
     Narrow(Filter, Vec<Mention<'t>>),
     Rule(Rule, Excerpts<'t>),
+    /// The text of the selection, and the action.
+    Trigger(&'t str, ParsedAction<'t>),
 }
 
 #[derive(Default)]
@@ -108,7 +143,17 @@ pub(super) fn parse(text: &str) -> Result<Parsed<'_>, Fault<'_>> {
             path => Ok(Parsed::Include(path)),
         };
     }
+    match split::at_arrow(text) {
+        Some(["", arrow, _]) => {
+            return Err(Fault::new(arrow, "expected a selection before `->`, on the same line"));
+        }
+        Some([selection, _, action]) => {
+            return Ok(Parsed::Trigger(selection, action::parse(action)?));
+        }
+        None => {}
+    }
     let (selection, brackets) = split::before_bracket(text);
+    check_arrow(selection)?;
     let (filter, mentions) = parse_filter(brackets)?;
     if let ("", Some(filter)) = (selection, &filter) {
         return Ok(Parsed::Narrow(filter.clone(), mentions));
@@ -131,6 +176,16 @@ pub(super) fn parse(text: &str) -> Result<Parsed<'_>, Fault<'_>> {
     Ok(Parsed::Rule(Rule { selector, mask, on, filter }, excerpts))
 }
 
+/// Finds the signs of a trigger whose arrow is misspelt or missing. A path may have any of them.
+fn check_arrow(text: &str) -> Result<(), Fault<'_>> {
+    let arrow = ["=>", ">", "→"].into_iter().find_map(|it| text.matches(it).next());
+    let action = text.split_once('(').map(|it| it.0).filter(|it| same(it, "on") || same(it, "off"));
+    match arrow.or(action).filter(|_| !text.contains(['.', '/', '\\', '"', '\''])) {
+        Some(sign) => Err(Fault::new(sign, "a trigger is written `SELECTION -> ACTION`")),
+        None => Ok(()),
+    }
+}
+
 fn parse_filter(brackets: &str) -> Result<(Option<Filter>, Vec<Mention<'_>>), Fault<'_>> {
     if brackets.is_empty() {
         return Ok((None, Vec::new()));
@@ -138,6 +193,7 @@ fn parse_filter(brackets: &str) -> Result<(Option<Filter>, Vec<Mention<'_>>), Fa
     match split::bracket(brackets)? {
         (inside, "") => filter::parse(inside).map(|(filter, mentions)| (Some(filter), mentions)),
         (_, rest) => {
+            check_arrow(rest)?;
             Err(Fault::new(rest, "a directive ends at its filter; put a comma before this"))
         }
     }

@@ -10,10 +10,27 @@ use tracegate_core::value::Type;
 /// How many names of an enum or a set of flags are listed.
 const NAMES_SHOWN: usize = 6;
 
+/// The program's subsystems and events, and then the syntax.
 pub struct Help<'a>(pub &'a SiteIndex, pub &'a Rules);
+
+/// The program's subsystems and events, with every value of each enum.
+pub struct Listing<'a>(pub &'a SiteIndex, pub &'a Rules);
 
 impl Display for Help<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Listing(self.0, self.1).write(NAMES_SHOWN, f)?;
+        f.write_str(include_str!("help.txt").trim_end())
+    }
+}
+
+impl Display for Listing<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write(usize::MAX, f)
+    }
+}
+
+impl Listing<'_> {
+    fn write(&self, names_shown: usize, f: &mut Formatter<'_>) -> fmt::Result {
         let Self(index, rules) = self;
         if index.has_tracing {
             writeln!(f, "what this program can trace (* is on)")?;
@@ -31,7 +48,7 @@ impl Display for Help<'_> {
             if !is_declared {
                 writeln!(f, "\n{name}  (this crate's sites that have no category)")?;
             }
-            let members = members(index, name);
+            let members = members(index, name, names_shown);
             if !members.is_empty() {
                 writeln!(
                     f,
@@ -40,7 +57,7 @@ impl Display for Help<'_> {
                 )?;
             }
         }
-        f.write_str(include_str!("help.txt").trim_end())
+        Ok(())
     }
 }
 
@@ -73,13 +90,14 @@ fn describe(subsystem: &Subsystem, mask: u64, f: &mut Formatter<'_>) -> fmt::Res
 }
 
 /// A line for each event and span of a subsystem, in order.
-fn members(index: &SiteIndex, subsystem: &str) -> Vec<String> {
+fn members(index: &SiteIndex, subsystem: &str, names_shown: usize) -> Vec<String> {
     let own = index.subjects.iter().filter(|it| it.metadata.subsystem_name() == subsystem);
-    let lines = own.filter_map(|Subject { metadata, .. }| Some(member(metadata.name?, metadata)));
+    let lines = own
+        .filter_map(|Subject { metadata, .. }| Some(member(metadata.name?, metadata, names_shown)));
     lines.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
-fn member(name: &str, metadata: &Metadata) -> String {
+fn member(name: &str, metadata: &Metadata, names_shown: usize) -> String {
     let mut text = String::from(name);
     let categories: Vec<_> = metadata.categories().map(|category| category.name).collect();
     if !categories.is_empty() {
@@ -92,10 +110,10 @@ fn member(name: &str, metadata: &Metadata) -> String {
         if !matches!(ty, Type::Generic | Type::Absent) {
             text += &format!(": {ty}");
         }
-        if let Type::Symbol(_, names) | Type::Flags(_, names) = ty {
+        if let Type::Symbol(_, names) | Type::Flags(_, names) = innermost(ty) {
             let mut names = Vec::from_iter(names.iter().map(|(name, _)| name));
-            if names.len() > NAMES_SHOWN {
-                names.truncate(NAMES_SHOWN);
+            if names.len() > names_shown {
+                names.truncate(names_shown);
                 names.push("…");
             }
             text += &format!(" ({})", names.join(" "));
@@ -105,6 +123,14 @@ fn member(name: &str, metadata: &Metadata) -> String {
         text += &format!("\n        {}", summary(metadata.help));
     }
     text
+}
+
+/// The type inside any lists and options.
+fn innermost(ty: &Type) -> &Type {
+    match ty {
+        Type::List(inner) | Type::Option(inner) => innermost(inner),
+        other => other,
+    }
 }
 
 /// The first paragraph of a doc comment, on one line.

@@ -11,18 +11,26 @@ const LONG: usize = 256;
 
 /// Adds a later spec to `list`, and drops what it overrides at any site there could be.
 pub fn append(list: &mut Vec<Directive>, mut later: Vec<Directive>) {
-    let is_none = |directive: &Directive| {
+    let turns_all_off = |directive: &Directive| {
         matches!(directive, Directive::Rule(Rule { selector: Selector::All, on: false, .. }))
     };
     let narrows = |directive: &Directive| matches!(directive, Directive::Narrow(_));
-    if later.iter().any(is_none) {
+    if later.iter().any(|directive| matches!(directive, Directive::DropTriggers)) {
         list.clear();
+    } else if later.iter().any(turns_all_off) {
+        list.retain(Directive::concerns_triggers);
+        for directive in list.iter_mut() {
+            if let Directive::Include(file) = directive {
+                file.has_only_triggers = true;
+            }
+        }
     } else if later.iter().any(narrows) {
         list.retain(|directive| !narrows(directive));
     }
     list.append(&mut later);
 
     let (mut rules, mut files, mut spec_may_narrow) = (HashSet::new(), Vec::new(), false);
+    let mut triggers = HashSet::new();
     let mut verdicts = Vec::new();
     for directive in list.iter().rev() {
         let matters = match directive {
@@ -36,7 +44,8 @@ pub fn append(list: &mut Vec<Directive>, mut later: Vec<Directive>) {
                 files.push(&include.files[0].path);
                 true
             }
-            Directive::Narrow(_) => true,
+            Directive::Trigger(trigger) => triggers.insert(&trigger.text),
+            Directive::Narrow(_) | Directive::DropTriggers => true,
             Directive::NewSpec => core::mem::take(&mut spec_may_narrow),
         };
         spec_may_narrow |= matters && directive.may_narrow();

@@ -1,17 +1,33 @@
 //! From the text of a spec to checked directives.
 
+use super::action::{Action, ParsedAction, SwitchText};
 use super::check::{Consequence, Finding};
-use super::directive::{self, Directive, Include, Parsed};
+use super::directive::{self, Directive, Include, Parsed, Rule, Trigger};
 use super::file::{self, LONGEST, Snapshot};
 use super::index::SiteIndex;
 use super::split;
 use crate::{Fault, SpecError};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use tracegate_core::text::names::same;
 use tracegate_core::text::offset;
 
 const DEEPEST: usize = 8;
 /// Each file is kept in memory and read again five times a second.
 const MOST_FILES: usize = 64;
+/// Each trigger is tried on each site whenever the configuration changes.
+pub const MOST_TRIGGERS: usize = 1024;
+
+/// Which actions the reader of a spec can carry out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Actions {
+    /// A trigger is a mistake, as in `only=`.
+    None,
+    /// Only `on` and `off`, as over a stored trace.
+    Switches,
+    AllButDump,
+    All,
+}
 
 /// Where a spec that must apply all or nothing comes from.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +42,8 @@ pub enum Source {
 /// Reads specs, and collects their errors and warnings.
 pub struct Loader<'k> {
     index: &'k SiteIndex,
+    actions: Actions,
+    triggers: usize,
     findings: Vec<(Consequence, SpecError)>,
     bytes_left: usize,
     /// The files that are being read, outermost first.
@@ -34,10 +52,22 @@ pub struct Loader<'k> {
     pub wants_help: bool,
 }
 
+/// What a directive stands for, and its gravest fault.
+type Loaded<'t> = (Vec<Directive>, Option<Finding<'t>>);
+
+fn wrong<'t>(culprit: &'t str, message: impl Into<String>) -> Loaded<'t> {
+    (Vec::new(), Some((Consequence::Wrong, Fault::new(culprit, message))))
+}
+
 impl<'k> Loader<'k> {
+    /// Makes a loader for specs that take no triggers.
     pub fn new(index: &'k SiteIndex) -> Self {
-        let (findings, open, read) = (Vec::new(), Vec::new(), Vec::new());
-        Self { index, findings, bytes_left: LONGEST, open, read, wants_help: false }
+        Self::with_actions(index, Actions::None)
+    }
+
+    pub fn with_actions(index: &'k SiteIndex, actions: Actions) -> Self {
+        let (findings, open, read, triggers, wants_help) = Default::default();
+        Self { index, actions, triggers, findings, bytes_left: LONGEST, open, read, wants_help }
     }
 
     /// Returns the directives of `spec`, without the wrong ones.
@@ -55,10 +85,9 @@ impl<'k> Loader<'k> {
         for text in split::directives(spec) {
             line += line_ends(&spec[counted..offset(text, spec)]);
             counted = offset(text, spec);
-            let (directive, finding) = self.directive(text);
-            let is_wrong = matches!(finding, Some((Consequence::Wrong, _)));
-            if let (Some(directive), false) = (directive, is_wrong) {
-                directives.push(directive);
+            let (loaded, finding) = self.directive(text, 0);
+            if !matches!(finding, Some((Consequence::Wrong, _))) {
+                directives.extend(loaded);
             }
             if let Some((consequence, fault)) = finding {
                 let error = fault.within(text);
@@ -76,37 +105,128 @@ impl<'k> Loader<'k> {
         directives
     }
 
-    fn directive<'t>(&mut self, text: &'t str) -> (Option<Directive>, Option<Finding<'t>>) {
+    /// Loads a directive that stands inside `depth` actions.
+    fn directive<'t>(&mut self, text: &'t str, depth: usize) -> Loaded<'t> {
         match directive::parse(text) {
-            Err(fault) => (None, Some((Consequence::Wrong, fault))),
+            Err(fault) => (Vec::new(), Some((Consequence::Wrong, fault))),
+            Ok(Parsed::Help | Parsed::Include(_)) if depth > 0 => {
+                wrong(text, "`help` and `@` files cannot stand inside an action")
+            }
             Ok(Parsed::Help) => {
                 self.wants_help = true;
-                (None, None)
+                (Vec::new(), None)
             }
-            Ok(Parsed::Narrow(filter, mentions)) => {
-                (Some(Directive::Narrow(filter)), self.index.check_filter(&mentions, None))
+            Ok(Parsed::Narrow(mut filter, mentions)) => {
+                self.index.settle_names(&mut filter, None);
+                (vec![Directive::Narrow(filter)], self.index.check_filter(&mentions, None))
             }
             Ok(Parsed::Rule(mut rule, excerpts)) => {
                 let finding = self.index.check(&mut rule, &excerpts);
-                (Some(Directive::Rule(rule)), finding)
+                let is_none = same(text, "none") && !text.starts_with('-');
+                let dropped = is_none.then_some(Directive::DropTriggers);
+                ([Directive::Rule(rule)].into_iter().chain(dropped).collect(), finding)
             }
             Ok(Parsed::Include(typed)) => self.include(typed),
+            Ok(Parsed::Trigger(selection, action)) => self.trigger(text, selection, action, depth),
         }
     }
 
-    fn include<'t>(&mut self, typed: &'t str) -> (Option<Directive>, Option<Finding<'t>>) {
+    fn trigger<'t>(
+        &mut self,
+        text: &'t str,
+        typed: &'t str,
+        ParsedAction { name, action, timing }: ParsedAction<'t>,
+        depth: usize,
+    ) -> Loaded<'t> {
+        let from_arrow = text[typed.len()..].trim_start();
+        self.triggers += 1;
+        match (self.actions, &action) {
+            (Actions::None, _) => {
+                return wrong(from_arrow, "this spec only chooses records, and takes no trigger");
+            }
+            (Actions::Switches, Action::Dump { .. } | Action::Backtrace | Action::Break) => {
+                return wrong(
+                    name,
+                    "this needs a running program; a stored trace takes `on` and `off`",
+                );
+            }
+            _ if depth == DEEPEST => {
+                return wrong(text, format!("triggers nest at most {DEEPEST} deep"));
+            }
+            _ if self.triggers > MOST_TRIGGERS => {
+                return wrong(text, format!("a spec has at most {MOST_TRIGGERS} triggers"));
+            }
+            _ => {}
+        }
+        let (mut selected, finding) = self.directive(typed, depth + 1);
+        let selection = match selected.pop() {
+            Some(Directive::Rule(rule)) if rule.on => rule,
+            Some(Directive::Narrow(filter)) => Rule::all(Some(filter)),
+            None => return (Vec::new(), finding),
+            Some(_) => {
+                return wrong(typed, "a trigger watches what is selected, so this never matches");
+            }
+        };
+        let (action, in_action) = match action {
+            Action::Switch(switch) => {
+                let (directives, finding) = self.switch(&switch, depth + 1);
+                (Action::Switch(directives), finding)
+            }
+            Action::Dump { before } => {
+                let fault = Fault::new(name, "there is no ring to dump; add `ring` to the outputs");
+                let lacks_ring = self.actions == Actions::AllButDump;
+                (Action::Dump { before }, lacks_ring.then_some((Consequence::NoRing, fault)))
+            }
+            Action::Backtrace => (Action::Backtrace, None),
+            Action::Break => (Action::Break, None),
+        };
+        let text = format!("{typed} -> {}", from_arrow["->".len()..].trim_start());
+        let trigger = Trigger { text, selection, action, timing, matches: 0.into() };
+        (vec![Directive::Trigger(Arc::new(trigger))], graver(finding, in_action))
+    }
+
+    /// Loads the spec of `on` or `off`.
+    fn switch<'t>(&mut self, switch: &SwitchText<'t>, depth: usize) -> Loaded<'t> {
+        let (mut directives, mut gravest) = (Vec::new(), None);
+        for text in split::directives(switch.spec) {
+            let (loaded, finding) =
+                if switch.on { self.directive(text, depth) } else { self.turned_off(text) };
+            directives.extend(loaded);
+            gravest = graver(gravest, finding);
+        }
+        if directives.iter().any(Directive::may_narrow) {
+            directives.insert(0, Directive::NewSpec);
+        }
+        (directives, gravest)
+    }
+
+    /// Loads the `x` of `off(x)` as `-x`.
+    fn turned_off<'t>(&self, text: &'t str) -> Loaded<'t> {
+        match directive::parse(text) {
+            Err(fault) => (Vec::new(), Some((Consequence::Wrong, fault))),
+            Ok(Parsed::Rule(rule @ Rule { on: true, filter: None, .. }, excerpts)) => {
+                let mut rule = Rule { on: false, ..rule };
+                let finding = self.index.check(&mut rule, &excerpts);
+                (vec![Directive::Rule(rule)], finding)
+            }
+            Ok(_) => {
+                wrong(text, "`off` takes plain selections, as in `off(nic, rvt:tx)` or `off(all)`")
+            }
+        }
+    }
+
+    fn include<'t>(&mut self, typed: &'t str) -> Loaded<'t> {
         // A file's own paths are relative to it, and a later change of folder must not matter.
         let folder = self.open.last().and_then(|file| file.parent()).unwrap_or(Path::new(""));
         let path = std::path::absolute(folder.join(typed)).unwrap_or_else(|_| typed.into());
-        let wrong = |message| (None, Some((Consequence::Wrong, Fault::new(typed, message))));
         if self.open.contains(&path) {
-            return wrong("this file includes itself".into());
+            return wrong(typed, "this file includes itself");
         }
         if self.open.len() == DEEPEST {
-            return wrong(format!("`@` files nest at most {DEEPEST} deep"));
+            return wrong(typed, format!("`@` files nest at most {DEEPEST} deep"));
         }
         if self.read.len() == MOST_FILES {
-            return wrong(format!("a spec includes at most {MOST_FILES} files"));
+            return wrong(typed, format!("a spec includes at most {MOST_FILES} files"));
         }
         let include = self.file(path);
         // A file that cannot be read now is still watched.
@@ -115,7 +235,7 @@ impl<'k> Loader<'k> {
                 if cause.is_missing { Consequence::NoFile } else { Consequence::Unknown };
             (consequence, Fault::new(typed, &cause.message))
         });
-        (Some(Directive::Include(include)), finding)
+        (vec![Directive::Include(include)], finding)
     }
 
     /// Reads a spec file. If it cannot be read, it has no directives.
@@ -126,7 +246,7 @@ impl<'k> Loader<'k> {
         self.open.push(snapshot.path);
         let directives = snapshot.text.map_or(vec![], |text| self.load(&text));
         self.open.pop();
-        Include { files: self.read[first..].to_vec(), directives }
+        Include { files: self.read[first..].to_vec(), directives, has_only_triggers: false }
     }
 
     /// Returns the first error, or else the warnings. It serves callers that apply all or nothing.
@@ -135,7 +255,10 @@ impl<'k> Loader<'k> {
         for (consequence, error) in &self.findings {
             match consequence {
                 Consequence::NoFile if source == Source::Edit => {}
-                Consequence::Wrong | Consequence::Unknown | Consequence::NoFile => {
+                Consequence::Wrong
+                | Consequence::Unknown
+                | Consequence::NoFile
+                | Consequence::NoRing => {
                     return Err(error.clone());
                 }
                 Consequence::CompiledOut if source == Source::Program => continue,
@@ -148,8 +271,18 @@ impl<'k> Loader<'k> {
 
     /// Returns errors and warnings alike. It serves the variables, whose good directives apply anyway.
     pub fn findings(&self) -> impl Iterator<Item = &SpecError> {
-        self.findings.iter().map(|(_, error)| error)
+        self.findings.iter().filter(|it| it.0 != Consequence::NoRing).map(|(_, error)| error)
     }
+
+    /// Returns the errors that `findings` leaves out, which hold only if no ring is added.
+    pub fn dumps_without_ring(&self) -> impl Iterator<Item = &SpecError> {
+        self.findings.iter().filter(|it| it.0 == Consequence::NoRing).map(|(_, error)| error)
+    }
+}
+
+/// The graver of two findings, or the first if they are equally grave.
+fn graver<'t>(first: Option<Finding<'t>>, second: Option<Finding<'t>>) -> Option<Finding<'t>> {
+    first.into_iter().chain(second).min_by_key(|(consequence, _)| *consequence)
 }
 
 fn line_ends(text: &str) -> usize {

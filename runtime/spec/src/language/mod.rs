@@ -1,5 +1,6 @@
 //! The languages that need `std`: specs with their filters and files, lists of outputs, and layouts.
 
+mod action;
 mod check;
 mod directive;
 pub mod file;
@@ -13,9 +14,10 @@ mod load;
 pub mod outputs;
 mod rules;
 mod split;
+pub mod trigger;
 
 pub use directive::{Directive, Include};
-pub use help::Help;
+pub use help::{Help, Listing};
 pub use index::{SiteIndex, Subject};
-pub use load::{Loader, Source};
+pub use load::{Actions, Loader, Source};
 pub use rules::{Enabled, Rules};

@@ -1,20 +1,22 @@
 //! What a list of directives says about a site.
 
-use super::directive::{Directive, Rule, Selector};
+use super::directive::{Directive, Rule, Selector, Trigger};
 use super::filter::Filter;
 use super::index::Subject;
 use crate::mask::Term;
+use std::sync::Arc;
 use tracegate_core::site::{Category, Location, Subsystem};
 use tracegate_core::text::glob::{self, selects};
 
 /// Directives in the order that they apply, with those of `@` files in their place.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Rules {
     rules: Vec<Rule>,
     narrowing: Vec<Filter>,
     /// Whether `narrowing` is an earlier spec's, so that the next bare filter replaces it.
     narrowing_is_inherited: bool,
     with_defaults: bool,
+    triggers: Vec<Arc<Trigger>>,
 }
 
 /// What the rules say of a site that is on.
@@ -57,10 +59,23 @@ impl Rules {
                     }
                     self.narrowing.push(filter.clone());
                 }
+                Directive::Include(file) if file.has_only_triggers => {
+                    self.triggers = self.clone().and(&file.directives).triggers;
+                }
                 Directive::Include(file) => self = self.and(&file.directives),
+                Directive::Trigger(trigger) => {
+                    self.triggers.retain(|earlier| earlier.text != trigger.text);
+                    self.triggers.push(Arc::clone(trigger));
+                }
+                Directive::DropTriggers => self.triggers.clear(),
             }
         }
         self
+    }
+
+    /// The triggers in force, in the order that they act.
+    pub fn triggers(&self) -> &[Arc<Trigger>] {
+        &self.triggers
     }
 
     fn first_mask(&self, subsystem: &Subsystem) -> u64 {
@@ -122,7 +137,8 @@ fn begins_by_adding(directives: &[Directive]) -> Option<bool> {
         Directive::Rule(rule) => Some(rule.on),
         Directive::Narrow(_) => Some(false),
         Directive::Include(file) => begins_by_adding(&file.directives),
-        Directive::NewSpec => None,
+        Directive::Trigger(_) => Some(true),
+        Directive::NewSpec | Directive::DropTriggers => None,
     })
 }
 

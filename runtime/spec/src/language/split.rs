@@ -59,9 +59,54 @@ impl<'t> Walker<'t> {
     }
 }
 
+impl Walker<'_> {
+    /// Steps over the parentheses that open here. If they are not closed, it returns false, and
+    /// steps over the rest of the line, which was meant to be inside.
+    fn step_over_parentheses(&mut self) -> bool {
+        let (start, mut depth) = (self.at, 0_usize);
+        while let Some(letter) = self.peek().filter(|_| self.search_budget > 0) {
+            match letter {
+                '(' => depth += 1,
+                ')' => depth -= 1,
+                _ => {}
+            }
+            if letter == '#' {
+                self.skip_line();
+            } else {
+                self.step(letter);
+            }
+            if depth == 0 {
+                return true;
+            }
+        }
+        self.search_budget = self.search_budget.saturating_sub(self.at - start);
+        self.at = start;
+        self.skip_line();
+        false
+    }
+
+    fn skip_line(&mut self) {
+        self.at = self.text[self.at..].find(is_line_end).map_or(self.text.len(), |it| self.at + it);
+    }
+}
+
+fn is_line_end(letter: char) -> bool {
+    matches!(letter, '\n' | '\r')
+}
+
+/// Whether `text` ends with `-> on` or `-> off`.
+fn ends_with_switch(text: &str) -> bool {
+    let text = text.trim_end();
+    ["on", "off"].iter().any(|word| {
+        let halves = text.split_at_checked(text.len().saturating_sub(word.len()));
+        halves.is_some_and(|(before, last)| {
+            last.eq_ignore_ascii_case(word) && before.trim_end().ends_with("->")
+        })
+    })
+}
+
 /// The directives of a spec.
 pub(super) fn directives(spec: &str) -> impl Iterator<Item = &str> {
-    let is_line_end = |letter| matches!(letter, '\n' | '\r');
     let separates =
         |letter: char| matches!(letter, ',' | ';' | '\u{feff}') || letter.is_whitespace();
     let mut walker = Walker::new(spec);
@@ -76,11 +121,18 @@ pub(super) fn directives(spec: &str) -> impl Iterator<Item = &str> {
             walker.at += letter.len_utf8();
         }
         let start = walker.at;
+        // A path may have an arrow in it.
+        let may_be_trigger = walker.peek() != Some('@');
         while let Some(letter) = walker.peek() {
             let (before, rest) = spec.split_at(walker.at);
             let after = rest.trim_start_matches(|c: char| c.is_whitespace() && !is_line_end(c));
             let joints = ['=', '|', ':'];
-            if after.len() < rest.len() && (before.ends_with(joints) || after.starts_with(joints)) {
+            let is_at_arrow = may_be_trigger && (before.ends_with('>') || after.starts_with("->"));
+            let is_at_joint = is_at_arrow || before.ends_with(joints) || after.starts_with(joints);
+            if may_be_trigger && after.starts_with('(') && ends_with_switch(&before[start..]) {
+                walker.at = spec.len() - after.len();
+                walker.step_over_parentheses();
+            } else if after.len() < rest.len() && is_at_joint {
                 walker.at = spec.len() - after.len();
             } else if letter == '#' || separates(letter) {
                 break;
@@ -107,6 +159,26 @@ pub(super) fn list<'t>(text: &'t str, separators: &str) -> Vec<&'t str> {
     parts.push(text[start..].trim());
     parts.retain(|part| !part.is_empty());
     parts
+}
+
+/// What stands before the first `->`, the arrow, and what follows it.
+pub(super) fn at_arrow(text: &str) -> Option<[&str; 3]> {
+    let mut walker = Walker::new(text);
+    while !text[walker.at..].starts_with("->") {
+        walker.step(walker.peek()?);
+    }
+    let (before, rest) = text.split_at(walker.at);
+    Some([before.trim_end(), &rest[..2], rest[2..].trim_start()])
+}
+
+/// The inside of the parentheses that `text` begins with, and what follows them.
+pub(super) fn parentheses(text: &str) -> Result<(&str, &str), Fault<'_>> {
+    let mut walker = Walker::new(text);
+    if walker.step_over_parentheses() {
+        Ok((&text[1..walker.at - 1], text[walker.at..].trim_start()))
+    } else {
+        Err(Fault::new(&text[..1], "this `(`, or a bracket or quote after it, is not closed"))
+    }
 }
 
 /// What stands before the first bracket, and the rest.
@@ -166,6 +238,16 @@ mod tests {
     fn directives_end_at_separators_outside_brackets() {
         let spec = "\u{feff}a = 1 | b c : d;e[x == \"],#\" &&\n y] # f, g\r\n\t-h @'my spec'";
         let expected = ["a = 1 | b", "c : d", "e[x == \"],#\" &&\n y]", "-h", "@'my spec'"];
+        assert_eq!(directives(spec).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn an_arrow_joins_within_a_line_and_parentheses_group_after_a_switch() {
+        let spec =
+            "a -> on (b, c # )\n d)[times=1] e->dump f ->\ng h(i, j) k -> off(l, m\nn @o-> p";
+        let first = "a -> on (b, c # )\n d)[times=1]";
+        let expected =
+            [first, "e->dump", "f ->", "g", "h(i", "j)", "k -> off(l, m", "n", "@o->", "p"];
         assert_eq!(directives(spec).collect::<Vec<_>>(), expected);
     }
 

@@ -1,8 +1,10 @@
 //! Checking a filter against the fields of the sites that it is for.
 
-use super::parse::{Mention, Test};
-use super::tree::{BUILTINS, Builtin, Name, Operator, field_named};
+use super::arithmetic::Arithmetic;
+use super::parse::{Mention, Test, Usage};
+use super::tree::{BUILTINS, Builtin, Filter, Name, Operator, Step, field_named};
 use crate::Fault;
+use tracegate_core::severity::Severity;
 use tracegate_core::text::names::nearest;
 use tracegate_core::text::number::Number;
 use tracegate_core::value::{Int, Type};
@@ -13,6 +15,8 @@ pub fn check<'t>(mention: &Mention<'t>, schemas: &[&'static Type]) -> Option<Fau
     let mut types: Vec<_> = schemas.iter().filter_map(|it| type_at(it, &name.path)).collect();
     match name.builtin {
         _ if !types.is_empty() => {}
+        Some(Builtin::Severity) => return misused_severity(mention),
+        Some(Builtin::Thread) if matches!(mention.usage, Usage::Bare) => types.push(&Type::Str),
         Some(Builtin::Thread) => types.push(&Type::Generic),
         Some(Builtin::Rank) => types.push(&Type::Int(Int { bytes: 8, signed: false })),
         Some(Builtin::Unit | Builtin::Cycle) => types.extend_from_slice(&[
@@ -23,22 +27,81 @@ pub fn check<'t>(mention: &Mention<'t>, schemas: &[&'static Type]) -> Option<Fau
             return Some(no_such_field(mention.name, schemas));
         }
     }
-    let test = mention.test.as_ref()?;
-    let faults = types.into_iter().map(|ty| misfit(mention.name, ty, test));
+    let faults = types.into_iter().map(|ty| misuse(mention, ty));
     faults.collect::<Option<Vec<_>>>()?.into_iter().next()
 }
 
+/// Makes `severity` the name of a field throughout a filter, if any of its sites has such a field.
+pub fn settle_severity(filter: &mut Filter, schemas: &[&'static Type]) {
+    if schemas.iter().any(|schema| field_named(schema.fields(), "severity").is_some()) {
+        *filter = filter.map_tests(&|test, name| match name.builtin {
+            Some(Builtin::Severity) => test.with_name(Name { builtin: None, ..name.clone() }),
+            _ => test.clone(),
+        });
+    }
+}
+
+fn misused_severity<'t>(mention: &Mention<'t>) -> Option<Fault<'t>> {
+    match &mention.usage {
+        Usage::Has => None,
+        Usage::Test(Test { operator, constant, text, .. })
+            if mention.arithmetic.is_empty() && *operator != Operator::SharesBits =>
+        {
+            let message = "a severity is `error`, `warn`, `info`, `debug` or `trace`";
+            let near = nearest(text, Severity::ALL.map(Severity::name));
+            (*operator != Operator::Matches && constant.severity().is_none()).then(|| {
+                Fault::new(text, message).nearest(near.filter(|_| constant.float.is_none()))
+            })
+        }
+        _ => Some(Fault::new(mention.name, "compare it with a name, as in `severity >= warn`")),
+    }
+}
+
+/// What is wrong with a mention, if its name has the type `ty`.
+fn misuse<'t>(mention: &Mention<'t>, ty: &Type) -> Option<Fault<'t>> {
+    let name = mention.name;
+    let refusal = |text, advice| Fault::new(text, format!("`{name}` has the type {ty}: {advice}"));
+    let is_open = matches!(ty, Type::Generic | Type::Absent);
+    let is_integer =
+        matches!(ty, Type::Int(_) | Type::Pointer | Type::Symbol(..) | Type::Flags(..));
+    let in_arithmetic = mention.arithmetic.iter().find_map(|(step, text)| match step {
+        Arithmetic::Mask(mask) => {
+            misfit(name, ty, &Test::new(Operator::SharesBits, (mask.clone(), text)))
+        }
+        _ => (!is_integer && !is_open).then(|| refusal(*text, "`%` and `>>` are for integers")),
+    });
+    in_arithmetic.or_else(|| match &mention.usage {
+        Usage::Test(test) => misfit(name, ty, test),
+        Usage::Bare if !is_open && !matches!(ty, Type::Bool) => {
+            Some(refusal(name, "only a `bool` stands alone; compare it, or use `has(…)`"))
+        }
+        Usage::Bare | Usage::Has => None,
+    })
+}
+
 fn no_such_field<'t>(typed: &'t str, schemas: &[&'static Type]) -> Fault<'t> {
+    let type_of = |name| schemas.iter().find_map(|it| type_at(it, &Name::new(name).path));
+    if let Some((list, _)) = typed.rsplit_once('[') {
+        match type_of(list) {
+            Some(Type::List(_)) => return Fault::new(typed, "the items have no such field"),
+            Some(ty) => {
+                return Fault::new(typed, format!("`{list}` has the type {ty}, and so no items"));
+            }
+            None => return no_such_field(list, schemas),
+        }
+    }
     let paths: Vec<_> = schemas.iter().flat_map(|schema| field_paths(schema)).collect();
     let known = paths.iter().map(|(path, _)| &**path).chain(BUILTINS.map(|(name, _)| name));
     Fault::new(typed, "no selected site has this field").nearest(nearest(typed, known))
 }
 
-fn type_at(ty: &'static Type, path: &[String]) -> Option<&'static Type> {
+fn type_at(ty: &'static Type, path: &[Step]) -> Option<&'static Type> {
     match (ty, path) {
         (Type::Option(inner), _) => type_at(inner, path),
         (Type::Generic, _) | (_, []) => Some(ty),
-        (_, [step, rest @ ..]) => type_at(field_named(ty.fields(), step)?.ty, rest),
+        (_, [Step::Field(name), rest @ ..]) => type_at(field_named(ty.fields(), name)?.ty, rest),
+        (Type::List(item), [Step::Index(_), rest @ ..]) => type_at(item, rest),
+        (_, [Step::Index(_), ..]) => None,
     }
 }
 
@@ -93,7 +156,10 @@ fn misfit<'t>(name: &str, ty: &Type, test: &Test<'t>) -> Option<Fault<'t>> {
             let is_equality = matches!(operator, Operator::Equal | Operator::Unequal);
             unless(is_equality && constant.address.is_some(), "use `==` or `!=` with an address")
         }
-        Type::List(_) | Type::Option(_) | Type::Group(..) => Some(refusal("use `~` or `has(…)`")),
+        Type::List(_) => {
+            Some(refusal(&format!("use `~`, `has(…)`, or an item such as `{name}[0]`")))
+        }
+        Type::Option(_) | Type::Group(..) => Some(refusal("use `~` or `has(…)`")),
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::Fault;
 use core::net::{IpAddr, SocketAddr};
 use core::time::Duration;
+use tracegate_core::severity::Severity;
 use tracegate_core::text::names::same;
 use tracegate_core::text::number::{NotANumber, Number};
 use tracegate_core::value::Names;
@@ -48,6 +49,10 @@ impl Constant {
             "false" | "0" => Some(false),
             _ => None,
         }
+    }
+
+    pub(super) fn severity(&self) -> Option<Severity> {
+        Severity::ALL.into_iter().find(|severity| same(&self.text, severity.name()))
     }
 
     /// The value of a number or name, or of several joined by `|`.

@@ -4,20 +4,22 @@
 //! as soon as its value is known: for a whole site, before the arguments, or on the fields.
 
 use super::constant::{Constant, to_float};
-use super::tree::{Builtin, Filter, Name, Node, Operator, field_named};
+use super::tree::{Builtin, Filter, Name, Node, Operand, Operator, Step, field_named};
 use core::cmp::Ordering;
 use core::fmt::Display;
 use tracegate_core::record::Record;
+use tracegate_core::severity::Severity;
 use tracegate_core::site::UnitCycle;
 use tracegate_core::text::glob;
 use tracegate_core::text::number::Number;
-use tracegate_core::value::{Decoded, Type, Value};
+use tracegate_core::value::{Decoded, Names, Type, Value};
 
 /// What is known so far of a record.
 #[derive(Clone, Copy)]
 pub struct FilterInput<'a> {
     pub declared: &'static Type,
     pub rank: Option<u64>,
+    pub severity: Option<Severity>,
     pub run: Option<RunInput<'a>>,
     pub fields: Option<Value<'a>>,
 }
@@ -36,6 +38,7 @@ enum Found<'a> {
     Field(Value<'a>),
     Number(Number),
     Thread(RunInput<'a>),
+    Severity(Severity),
 }
 
 impl Filter {
@@ -52,8 +55,24 @@ impl Filter {
                 Found::NotYet => None,
                 found => Some(!matches!(found, Found::Missing)),
             },
-            Node::Compare(name, operator, constant) => match input.find(name) {
+            Node::Compare(operand, operator, constant) => match input.find(&operand.name) {
                 Found::NotYet | Found::Missing => None,
+                found if !operand.arithmetic.is_empty() => {
+                    let (number, names) = operand.compute(found)?;
+                    match constant.named_in(names) {
+                        Some(wanted) if *operator != Operator::Matches => {
+                            operator.on_integers(number, wanted)
+                        }
+                        _ => operator.on_number(number, constant),
+                    }
+                }
+                Found::Severity(severity) if *operator == Operator::Matches => {
+                    operator.on_text(severity.name(), &constant.text)
+                }
+                // In a filter the more serious is the greater, which is the reverse of `Ord`.
+                Found::Severity(severity) => {
+                    operator.on_order(Some(constant.severity()?.cmp(&severity)))
+                }
                 Found::Field(value) => operator.on_field(value, constant),
                 Found::Number(number) => operator.on_number(number, constant),
                 Found::Thread(run) if constant.integer.is_some() => {
@@ -62,6 +81,24 @@ impl Filter {
                 Found::Thread(run) => operator.on_text(run.thread, &constant.text),
             },
         }
+    }
+}
+
+impl Operand {
+    /// Does the arithmetic on an integer. Returns the result, and the names of the integer's values.
+    fn compute(&self, found: Found<'_>) -> Option<(Number, Names)> {
+        let unnamed = Names::Table(&[]);
+        let (number, names) = match found {
+            Found::Number(number) => (number, unnamed),
+            Found::Thread(run) => (Number::Natural(run.tid.into()), unnamed),
+            Found::Field(value) => match *value.ty {
+                Type::Symbol(_, names) | Type::Flags(_, names) => (value.number()?, names),
+                _ => (value.number()?, unnamed),
+            },
+            Found::NotYet | Found::Missing | Found::Severity(_) => return None,
+        };
+        let result = self.arithmetic.iter().try_fold(number, |it, step| step.apply(it, names))?;
+        Some((result, names))
     }
 }
 
@@ -88,21 +125,27 @@ impl<'a> FilterInput<'a> {
             thread: &it.thread,
             tid: it.tid,
         });
-        let declared = record.site.metadata().fields;
-        Self { declared, rank: record.rank(), run, fields: Some(record.value()) }
+        let (declared, severity) = (record.site.metadata().fields, Some(record.severity));
+        Self { declared, rank: record.rank(), severity, run, fields: Some(record.value()) }
     }
 
     fn find(&self, name: &Name) -> Found<'a> {
         if name.is_field_of(self.fields.map_or(self.declared, |fields| fields.ty)) {
             let Some(fields) = self.fields else { return Found::NotYet };
-            let step = |group: Value<'a>, typed: &String| {
-                group.child(field_named(group.ty.fields(), typed)?.name)?.present()
+            let step = |outer: Value<'a>, step: &Step| match step {
+                Step::Field(typed) => {
+                    outer.child(field_named(outer.ty.fields(), typed)?.name)?.present()
+                }
+                Step::Index(index) => outer.items().nth(*index)?.present(),
             };
             return name.path.iter().try_fold(fields, step).map_or(Found::Missing, Found::Field);
         }
         let number = match (name.builtin, self.run) {
             (None, _) => None,
             (Some(Builtin::Rank), _) => self.rank.map(i128::from),
+            (Some(Builtin::Severity), _) => {
+                return self.severity.map_or(Found::NotYet, Found::Severity);
+            }
             (_, None) => return Found::NotYet,
             (Some(Builtin::Thread), Some(run)) => return Found::Thread(run),
             (Some(Builtin::Unit), Some(run)) => run.unit_cycle.unit(),

@@ -1,14 +1,16 @@
 //! Filters: `unit == 3 && addr in 0x1000..0x2000`.
 
+mod arithmetic;
 mod check;
 mod constant;
 mod evaluate;
 mod fixed;
 mod parse;
+mod scanner;
 mod site;
 mod tree;
 
-pub(super) use check::{check, field_paths};
+pub(super) use check::{check, field_paths, settle_severity};
 pub use evaluate::{FilterInput, RunInput};
 pub(super) use parse::{Mention, parse};
 pub use site::SiteFilter;

@@ -1,29 +1,43 @@
 //! The parser of filters.
 
+use super::arithmetic::Arithmetic;
 use super::constant::Constant;
-use super::tree::{Filter, Name, Node, Operator};
+use super::scanner::Scanner;
+use super::tree::{Filter, Name, Node, Operand, Operator};
 use crate::Fault;
-use crate::language::split;
 
 const DEEPEST: usize = 32;
+/// Each choice after `in` has a copy of the arithmetic, so this bounds a filter's memory.
+const MOST_ARITHMETIC: usize = 8;
 
-const OPERATORS: [(&str, Operator); 8] = [
+const COMPARISONS: [(&str, Operator); 7] = [
     ("==", Operator::Equal),
     ("!=", Operator::Unequal),
     ("<=", Operator::AtMost),
     (">=", Operator::AtLeast),
     ("<", Operator::Less),
     (">", Operator::Greater),
-    ("&", Operator::SharesBits),
     ("~", Operator::Matches),
 ];
 
 /// A use of a name, for the checks to point at.
+#[derive(Clone)]
 pub struct Mention<'t> {
     pub(super) name: &'t str,
-    pub(super) test: Option<Test<'t>>,
+    /// What is done to the value first, each with the text of its right side.
+    pub(super) arithmetic: Vec<(Arithmetic, &'t str)>,
+    pub(super) usage: Usage<'t>,
 }
 
+#[derive(Clone)]
+pub(super) enum Usage<'t> {
+    Has,
+    /// The name stands alone, as that of a `bool` may.
+    Bare,
+    Test(Test<'t>),
+}
+
+#[derive(Clone)]
 pub(super) struct Test<'t> {
     pub operator: Operator,
     pub constant: Constant,
@@ -32,22 +46,35 @@ pub(super) struct Test<'t> {
     pub is_open_end: bool,
 }
 
+impl<'t> Test<'t> {
+    pub fn new(operator: Operator, (constant, text): (Constant, &'t str)) -> Self {
+        Self { operator, constant, text, is_open_end: false }
+    }
+}
+
 pub fn parse(text: &str) -> Result<(Filter, Vec<Mention<'_>>), Fault<'_>> {
-    let mut parser = Parser { rest: text, depth: 0, mentions: Vec::new() };
-    let filter = parser.any()?;
-    if !parser.rest.trim().is_empty() {
-        return Err(parser.expected("`&&`, `||` or the end of the filter"));
+    let mut parser = Parser { input: Scanner(text), depth: 0, mentions: Vec::new() };
+    let part = parser.any()?;
+    let filter = parser.finish(part)?;
+    if !parser.input.rest().is_empty() {
+        return Err(parser.input.expected("`&&`, `||` or the end of the filter"));
     }
     Ok((filter, parser.mentions))
 }
 
 struct Parser<'t> {
-    rest: &'t str,
+    input: Scanner<'t>,
     depth: usize,
     mentions: Vec<Mention<'t>>,
 }
 
-type Parsed<'t> = Result<Filter, Fault<'t>>;
+enum Part<'t> {
+    Test(Filter),
+    /// `(flags & 4)` is a test, unless an operator follows the parenthesis.
+    Value(Mention<'t>),
+}
+
+type Parsed<'t, T = Part<'t>> = Result<T, Fault<'t>>;
 
 impl<'t> Parser<'t> {
     fn any(&mut self) -> Parsed<'t> {
@@ -64,123 +91,172 @@ impl<'t> Parser<'t> {
         part: fn(&mut Self) -> Parsed<'t>,
         node: fn(Vec<Filter>) -> Node,
     ) -> Parsed<'t> {
-        let mut parts = vec![part(self)?];
-        while self.eat(joint) {
-            parts.push(part(self)?);
+        let first = part(self)?;
+        if !self.input.rest().starts_with(joint) {
+            return Ok(first);
         }
-        Ok(if parts.len() == 1 { parts.remove(0) } else { Filter::new(node(parts)) })
+        let mut parts = vec![self.finish(first)?];
+        while self.input.eat(joint) {
+            let next = part(self)?;
+            parts.push(self.finish(next)?);
+        }
+        Ok(Part::Test(Filter::new(node(parts))))
     }
 
     fn unary(&mut self) -> Parsed<'t> {
-        let start = self.rest.trim_start();
-        let negated = self.eat("!");
-        if !negated && !self.eat("(") {
-            return self.test();
+        let start = self.input.rest();
+        let negated = self.input.eat("!");
+        if !negated && !self.input.eat("(") {
+            return self.named();
         }
         if self.depth == DEEPEST {
             return Err(Fault::new(&start[..1], format!("a filter nests at most {DEEPEST} deep")));
         }
         self.depth += 1;
-        let inner = if negated { Filter::new(Node::Not(self.unary()?)) } else { self.any()? };
+        let inner = if negated { self.unary()? } else { self.any()? };
         self.depth -= 1;
-        if negated || self.eat(")") { Ok(inner) } else { Err(self.expected("`)`")) }
+        match inner {
+            _ if negated => Ok(Part::Test(Filter::new(Node::Not(self.finish(inner)?)))),
+            _ if !self.input.eat(")") => Err(self.input.expected("`)`")),
+            Part::Value(value) => self.test(value),
+            test => Ok(test),
+        }
     }
 
-    fn test(&mut self) -> Parsed<'t> {
-        let name = self.name()?;
-        if name.eq_ignore_ascii_case("has") && self.eat("(") {
-            let name = self.name()?;
-            self.mentions.push(Mention { name, test: None });
-            let has = Filter::new(Node::Has(Name::new(name)));
-            return if self.eat(")") { Ok(has) } else { Err(self.expected("`)`")) };
+    fn named(&mut self) -> Parsed<'t> {
+        let name = self.input.name()?;
+        let mention = |name, usage| Mention { name, arithmetic: Vec::new(), usage };
+        if !name.eq_ignore_ascii_case("has") || !self.input.eat("(") {
+            return self.test(mention(name, Usage::Bare));
         }
-        if self.eat("in") {
-            return self.range(name);
+        let name = self.input.name()?;
+        self.mentions.push(mention(name, Usage::Has));
+        let has = Part::Test(Filter::new(Node::Has(Name::new(name))));
+        if self.input.eat(")") { Ok(has) } else { Err(self.input.expected("`)`")) }
+    }
+
+    /// Reads the arithmetic and the comparison that follow a value.
+    fn test(&mut self, mut value: Mention<'t>) -> Parsed<'t> {
+        self.arithmetic(&mut value)?;
+        if self.input.is_at_end_of_test() {
+            return Ok(Part::Value(value));
         }
-        let is_joint = self.rest.starts_with("&&");
-        match OPERATORS.iter().find(|(symbol, _)| !is_joint && self.eat(symbol)) {
-            Some(&(_, operator)) => self.comparison(name, operator, false),
+        if self.input.eat("in") {
+            return self.range_or_choice(&value).map(Part::Test);
+        }
+        if ["<<", "+", "-", "*", "/", "^"].iter().any(|it| self.input.rest().starts_with(it)) {
+            return Err(self.input.fault("the arithmetic of a filter is `&`, `%` and `>>`"));
+        }
+        match COMPARISONS.iter().find(|(symbol, _)| self.input.eat(symbol)) {
+            Some(&(_, operator)) => {
+                let test = Test::new(operator, self.input.constant()?);
+                Ok(Part::Test(self.comparison(&value, test)))
+            }
+            None if ["before", "after", "skip", "times"].contains(&value.name) => {
+                Err(self.input.expected("`==`, or no space between an action and its options"))
+            }
+            None => Err(self
+                .input
+                .expected("one of `==`, `!=`, `<`, `<=`, `>`, `>=`, `&`, `~` and `in`")),
+        }
+    }
+
+    fn arithmetic(&mut self, value: &mut Mention<'t>) -> Parsed<'t, ()> {
+        let mut loosest = u8::MAX;
+        loop {
+            let start = self.input.rest();
+            let (step, text) = if self.input.eat("%") {
+                let text = self.input.number();
+                (Arithmetic::remainder(text)?, text)
+            } else if self.input.eat(">>") {
+                let text = self.input.number();
+                (Arithmetic::shift(text)?, text)
+            } else if self.input.eat_single("&") {
+                self.input.constant().map(|(mask, text)| (Arithmetic::Mask(mask), text))?
+            } else {
+                return Ok(());
+            };
+            let whole = &start[..start.len() - self.input.0.len()];
+            if step.precedence() > loosest {
+                let advice = "this binds tighter than what it follows; put that in parentheses";
+                return Err(Fault::new(whole, advice));
+            }
+            if value.arithmetic.len() == MOST_ARITHMETIC {
+                let limit = format!("a value takes at most {MOST_ARITHMETIC} steps of arithmetic");
+                return Err(Fault::new(whole, limit));
+            }
+            loosest = step.precedence();
+            value.arithmetic.push((step, text));
+        }
+    }
+
+    /// Makes a test of a value that no comparison follows.
+    fn finish(&mut self, part: Part<'t>) -> Parsed<'t, Filter> {
+        let mut value = match part {
+            Part::Test(filter) => return Ok(filter),
+            Part::Value(value) => value,
+        };
+        match value.arithmetic.pop() {
+            Some((Arithmetic::Mask(mask), text)) => {
+                Ok(self.comparison(&value, Test::new(Operator::SharesBits, (mask, text))))
+            }
+            Some((_, text)) => {
+                Err(Fault::new(text, "the result needs a comparison, as in `cycle % 1000 == 0`"))
+            }
             None => {
-                Err(self.expected("one of `==`, `!=`, `<`, `<=`, `>`, `>=`, `&`, `~` and `in`"))
+                let operand = Operand { name: Name::new(value.name), arithmetic: Vec::new() };
+                self.mentions.push(value);
+                let truth = Constant::quoted("true".into());
+                Ok(Filter::new(Node::Compare(operand, Operator::Equal, truth)))
             }
         }
     }
 
-    fn range(&mut self, name: &'t str) -> Parsed<'t> {
-        let mut bounds = Vec::new();
-        if !self.rest.trim_start().starts_with("..") {
-            bounds.push(self.comparison(name, Operator::AtLeast, false)?);
+    fn range_or_choice(&mut self, value: &Mention<'t>) -> Parsed<'t, Filter> {
+        let (start, mut bounds) = (self.input.rest(), Vec::new());
+        if !start.starts_with("..") {
+            let first = self.input.constant();
+            let Some(first) = first.ok().filter(|_| self.input.rest().starts_with("..")) else {
+                self.input.0 = start;
+                return self.choice(value);
+            };
+            bounds.push(self.comparison(value, Test::new(Operator::AtLeast, first)));
         }
-        if self.eat("..=") {
-            bounds.push(self.comparison(name, Operator::AtMost, false)?);
-        } else if !self.eat("..") {
-            return Err(self.expected("a range, as in `10..20` or `10..=19`"));
-        } else if self.rest.trim_start().starts_with(|letter| !")&|".contains(letter)) {
-            bounds.push(self.comparison(name, Operator::Less, true)?);
+        if self.input.eat("..=") {
+            let last = Test::new(Operator::AtMost, self.input.constant()?);
+            bounds.push(self.comparison(value, last));
+        } else if self.input.eat("..") && self.input.rest().starts_with(|it| !")&|".contains(it)) {
+            let end = Test::new(Operator::Less, self.input.constant()?);
+            bounds.push(self.comparison(value, Test { is_open_end: true, ..end }));
         }
-        Filter::all(bounds).ok_or_else(|| self.expected("the end of the range"))
+        Filter::all(bounds).ok_or_else(|| self.input.expected("the end of the range"))
     }
 
-    fn comparison(&mut self, name: &'t str, operator: Operator, is_open_end: bool) -> Parsed<'t> {
-        let (constant, text) = self.constant()?;
-        let node = Node::Compare(Name::new(name), operator, constant.clone());
-        self.mentions
-            .push(Mention { name, test: Some(Test { operator, constant, text, is_open_end }) });
-        Ok(Filter::new(node))
-    }
-
-    fn constant(&mut self) -> Result<(Constant, &'t str), Fault<'t>> {
-        let rest = self.rest.trim_start();
-        if rest.starts_with(['"', '\'']) {
-            let text = self.take(split::closing(rest, 0).unwrap_or(rest.len()));
-            return Ok((Constant::quoted(split::unescaped(split::inside_quotes(text)?)), text));
+    /// Reads `Load|Store`.
+    fn choice(&mut self, value: &Mention<'t>) -> Parsed<'t, Filter> {
+        const FORMS: &str =
+            "a range such as `10..20` or `10..=19`, or a choice such as `Load|Store`";
+        if self.input.is_at_end_of_test() || self.input.rest().starts_with(['(', '[', '{']) {
+            return Err(self.input.expected(FORMS));
         }
-        let mut end = word_length(rest);
-        // Flags are joined by a single `|`.
-        while let Some(next) = rest[end..].trim_start().strip_prefix('|').map(str::trim_start) {
-            match word_length(next) {
-                0 => break,
-                length => end = rest.len() - next.len() + length,
-            }
+        let mut choices = vec![self.input.single_constant()?];
+        while self.input.eat_single("|") {
+            choices.push(self.input.single_constant()?);
         }
-        if end == 0 {
-            return Err(self.expected("a number, a name or a string in quotes"));
+        // One number alone is more likely half of a range.
+        let is_one_number = matches!(&choices[..], [(only, _)] if only.float.is_some());
+        if is_one_number || self.input.rest().starts_with(',') {
+            return Err(self.input.expected(FORMS));
         }
-        let text = self.take(end);
-        Ok((Constant::bare(text)?, text))
+        let tests = choices.into_iter().map(|it| Test::new(Operator::Equal, it));
+        Ok(Filter::new(Node::Any(tests.map(|test| self.comparison(value, test)).collect())))
     }
 
-    fn name(&mut self) -> Result<&'t str, Fault<'t>> {
-        let rest = self.rest.trim_start();
-        let end = rest.find(|letter: char| !letter.is_alphanumeric() && !"_.-".contains(letter));
-        match end.unwrap_or(rest.len()) {
-            0 => Err(self.expected("the name of a field, `unit`, `cycle`, `rank` or `thread`")),
-            end => Ok(self.take(end)),
-        }
+    fn comparison(&mut self, value: &Mention<'t>, test: Test<'t>) -> Filter {
+        let arithmetic = value.arithmetic.iter().map(|(step, _)| step.clone()).collect();
+        let operand = Operand { name: Name::new(value.name), arithmetic };
+        let node = Node::Compare(operand, test.operator, test.constant.clone());
+        self.mentions.push(Mention { usage: Usage::Test(test), ..value.clone() });
+        Filter::new(node)
     }
-
-    fn take(&mut self, length: usize) -> &'t str {
-        let taken;
-        (taken, self.rest) = self.rest.trim_start().split_at(length);
-        taken
-    }
-
-    fn eat(&mut self, symbol: &str) -> bool {
-        self.rest = self.rest.trim_start();
-        let found = self.rest.get(..symbol.len()).is_some_and(|it| it.eq_ignore_ascii_case(symbol));
-        found && !self.take(symbol.len()).is_empty()
-    }
-
-    fn expected(&self, what: &str) -> Fault<'t> {
-        let rest = self.rest.trim_start();
-        let first_letter = rest.chars().next().map_or(0, char::len_utf8);
-        Fault::new(&rest[..word_length(rest).max(first_letter)], format!("expected {what}"))
-    }
-}
-
-fn word_length(text: &str) -> usize {
-    let ends = |(at, letter): &(usize, char)| {
-        letter.is_whitespace() || "()&|!<>=~,\"'".contains(*letter) || text[*at..].starts_with("..")
-    };
-    text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
 }

@@ -2,11 +2,12 @@
 
 use super::evaluate::FilterInput;
 use super::fixed::FixedTest;
-use super::tree::{Builtin, Filter, Name, Node, Operator};
+use super::tree::{Builtin, Filter, Name, Node, Operand, Operator};
 use core::ops::RangeInclusive;
-use tracegate_core::record::Record;
+use tracegate_core::record::{Kind, Record};
+use tracegate_core::site::{Category, Site, SiteKind};
 use tracegate_core::text::number::Number;
-use tracegate_core::value::Type;
+use tracegate_core::value::{Type, Value};
 
 /// The tests of a filter that are left once its site is known, sorted by when they can be decided.
 #[derive(Clone, Default)]
@@ -17,6 +18,8 @@ pub struct SiteFilter {
     fixed: Vec<FixedTest>,
     /// The other tests of fields.
     pub late: Option<Filter>,
+    /// Whether some test is unknown for every record, because the site lacks its value.
+    pub is_never_true: bool,
 }
 
 impl SiteFilter {
@@ -35,7 +38,16 @@ impl SiteFilter {
         self.fixed.iter().all(|test| test.passes(fields))
     }
 
-    /// Runs every test.
+    /// Whether the filter is true of the record, and not merely unknown.
+    pub fn matches(&self, record: &Record<'_>) -> bool {
+        let has_fields = matches!(record.schema, Type::Group(..));
+        let mut others = self.early.iter().chain(&self.late);
+        !self.is_never_true
+            && (self.fixed.is_empty() || has_fields && self.admits_bytes(&record.bytes))
+            && others.all(|filter| filter.evaluate(&FilterInput::of(record)) == Some(true))
+    }
+
+    /// Whether the filter is true of the record, or unknown.
     pub fn admits(&self, record: &Record<'_>) -> bool {
         let mut others = self.early.iter().chain(&self.late);
         // A stored record that was cut has text in place of its fields.
@@ -48,29 +60,53 @@ impl SiteFilter {
 type Hull = (i128, i128);
 
 impl Filter {
-    /// Sorts the parts of the filter for a site with the fields `declared`. Returns `None` if no
-    /// record of that site can pass.
+    /// Sorts the parts of the filter for a site whose records are in `category`. Returns `None` if
+    /// none of them can pass.
     ///
     /// A part such as `unit == 1 && len == 2 || unit == 2` is both early and late.
-    pub fn for_site(&self, declared: &'static Type, rank: Option<u64>) -> Option<SiteFilter> {
-        let is_field = |name: &Name| name.is_field_of(declared);
-        let is_of_run =
-            |it: &Name| !is_field(it) && it.builtin.is_some_and(|it| it != Builtin::Rank);
+    pub fn for_site(
+        &self,
+        site: &'static Site,
+        category: Option<&'static Category>,
+        rank: Option<u64>,
+    ) -> Option<SiteFilter> {
+        let mut blank = Record::new(site, Kind::Message, Value::ABSENT);
+        blank.set_category(category);
+        // Each reported error has a severity of its own.
+        let severity = (site.kind != SiteKind::Error).then_some(blank.severity);
+        let declared = site.metadata().fields;
+        let known = FilterInput { declared, rank, severity, run: None, fields: None };
+        let settled = self.map_tests(&|test, name| match test.evaluate(&known) {
+            Some(truth) => Self::constant(truth),
+            None if name.is_field_of(declared) => test.clone(),
+            None => test.with_name(Name { path: Vec::new(), ..*name }),
+        });
+
+        let is_late = |it: &Name| match it.builtin {
+            Some(Builtin::Severity) if severity.is_none() => true,
+            _ => it.is_field_of(declared),
+        };
+        let is_early = |it: &Name| {
+            !is_late(it)
+                && matches!(it.builtin, Some(Builtin::Unit | Builtin::Cycle | Builtin::Thread))
+        };
         let (mut early, mut fixed, mut late) = (Vec::new(), Vec::new(), Vec::new());
-        for part in self.conjuncts() {
-            match part.evaluate(&FilterInput { declared, rank, run: None, fields: None }) {
+        let mut is_never_true = false;
+        for part in settled.conjuncts() {
+            match part.evaluate(&known) {
                 Some(false) => return None,
                 Some(true) => {}
                 None => match FixedTest::compile(part, declared) {
                     Some(test) => fixed.push(test),
                     None => {
-                        early.extend(part.names(&is_of_run).then(|| part.clone()));
-                        late.extend(part.names(&is_field).then(|| part.clone()));
+                        early.extend(part.names(&is_early).then(|| part.clone()));
+                        late.extend(part.names(&is_late).then(|| part.clone()));
+                        is_never_true |= !part.names(&is_early) && !part.names(&is_late);
                     }
                 },
             }
         }
-        Some(SiteFilter { early: Self::all(early), fixed, late: Self::all(late) })
+        Some(SiteFilter { early: Self::all(early), fixed, late: Self::all(late), is_never_true })
     }
 
     /// The parts that `&&` joins at the top.
@@ -86,7 +122,7 @@ impl Filter {
         match &*self.0 {
             Node::Any(parts) | Node::All(parts) => parts.iter().any(|part| part.names(wanted)),
             Node::Not(inner) => inner.names(wanted),
-            Node::Has(name) | Node::Compare(name, ..) => wanted(name),
+            Node::Has(name) | Node::Compare(Operand { name, .. }, ..) => wanted(name),
         }
     }
 
@@ -106,8 +142,10 @@ impl Filter {
         match &*self.0 {
             Node::Any(parts) => fold(parts, (most, least), |a, b| (a.0.min(b.0), a.1.max(b.1))),
             Node::All(parts) => fold(parts, (least, most), |a, b| (a.0.max(b.0), a.1.min(b.1))),
-            Node::Compare(name, operator, constant)
-                if name.builtin == Some(of) && !name.is_field_of(declared) =>
+            Node::Compare(Operand { name, arithmetic }, operator, constant)
+                if name.builtin == Some(of)
+                    && !name.is_field_of(declared)
+                    && arithmetic.is_empty() =>
             {
                 match (operator, constant.integer.and_then(Number::to)) {
                     (Operator::Equal, Some(bound)) => (bound, bound),
