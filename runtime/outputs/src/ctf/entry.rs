@@ -4,7 +4,7 @@
 use tracegate_core::record::{Kind, Outcome, Record, Stamp};
 use tracegate_core::site::unit_cycle::shape::{CYCLE, UNIT};
 use tracegate_core::site::{Class, Site, SiteKind, UnitCycle};
-use tracegate_core::value::{Blanks, Decoder, Encoded, Encoder, Slot, Type};
+use tracegate_core::value::{Blanks, Decoder, Encoded, Encoder, Slot, Type, Value};
 
 /// The bits of a class's shape. The low four are those of its records' `UnitCycle`.
 pub mod shape {
@@ -31,6 +31,8 @@ pub mod shape {
     }
 }
 
+/// The bytes of the class's id and the timestamp.
+pub const SHORTEST_HEAD: usize = 4 + 8;
 /// The most bytes before the code and the fields.
 pub const LONGEST_HEAD: usize = 4 + 7 * 8 + 1;
 
@@ -125,10 +127,35 @@ pub(super) fn read<'a>(
     classes: &[SiteClass],
     stamp: Stamp<'a>,
 ) -> Option<(Record<'a>, &'a [u8])> {
-    bytes.first()?;
+    let found = *classes.get(class_id(bytes)?)?;
+    let (record, fields) = read_head(bytes, found, Some(stamp));
+    let mut decoder = Decoder(fields);
+    decoder.skip(record.schema);
+    Some((record, decoder.0))
+}
+
+/// The id of the class of the first record in `bytes`.
+#[inline(always)]
+pub fn class_id(bytes: &[u8]) -> Option<usize> {
+    bytes.first_chunk().map(|id| u32::from_le_bytes(*id) as usize)
+}
+
+/// The timestamp of the first record in `bytes`.
+#[inline(always)]
+pub fn timestamp(bytes: &[u8]) -> u64 {
+    Decoder(bytes.get(4..).unwrap_or_default()).u64()
+}
+
+/// Reads the record of this class that begins `bytes`, without looking for its end. It also returns
+/// the record's own `bytes`, which are all that follows its head.
+#[inline(always)]
+pub fn read_head<'a>(
+    bytes: &'a [u8],
+    found @ SiteClass { site, class }: SiteClass,
+    stamp: Option<Stamp<'a>>,
+) -> (Record<'a>, &'a [u8]) {
     let mut decoder = Decoder(bytes);
-    let found @ SiteClass { site, class } = *classes.get(decoder.u32() as usize)?;
-    let uptime = decoder.u64();
+    let (_id, uptime) = (decoder.u32(), decoder.u64());
     let mut take = |bits| (class.shape & bits != 0).then(|| decoder.u64());
     let (unit, cycle) = (take(UNIT).unwrap_or(0), take(CYCLE).unwrap_or(0));
     let suppressed = take(shape::SUPPRESSED).unwrap_or(0);
@@ -148,8 +175,8 @@ pub(super) fn read<'a>(
         elapsed,
         outcome: outcome.map(|(outcome, _)| *outcome),
         code: class.code,
-        stamp: Some(Stamp { has_time, uptime, ..stamp }),
-        ..Record::new(site, found.kind(), decoder.value(class.schema))
+        stamp: stamp.map(|stamp| Stamp { has_time, uptime, ..stamp }),
+        ..Record::new(site, found.kind(), Value::new(class.schema, decoder.0))
     };
-    Some((record, decoder.0))
+    (record, decoder.0)
 }

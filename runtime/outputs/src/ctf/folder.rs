@@ -3,6 +3,7 @@
 //!
 //! A mapped file is read-only while it is in use, because truncating it would raise SIGBUS.
 
+use super::description::Describer;
 use super::{earlier_run, lock_classes, metadata};
 use crate::os::memory::Memory;
 use crate::os::{self, Device, Identity};
@@ -32,6 +33,7 @@ pub struct Folder {
 
 struct Metadata {
     text: String,
+    describer: Describer,
     classes: usize,
     /// Whether the file holds exactly `text`.
     is_written: bool,
@@ -39,13 +41,19 @@ struct Metadata {
 
 impl Folder {
     /// Makes the folder and its metadata. Lack of space is no error here, because the first record
-    /// meets it again and reports it.
-    pub fn create(parent: PathBuf, identity: &Identity, boot: u64) -> io::Result<Self> {
+    /// meets it again and reports it. A trace that measures in cycles has no `boot`.
+    pub fn create(
+        parent: PathBuf,
+        identity: &Identity,
+        boot: Option<u64>,
+        last: Option<usize>,
+    ) -> io::Result<Self> {
         let random = || std::hash::RandomState::new().hash_one((os::uptime(), identity.pid));
         let uuid = (u128::from(random()) << 64 | u128::from(random())).to_le_bytes();
         let rank = identity.rank.map(|rank| format!("rank{rank}-")).unwrap_or_default();
         let host = os::as_file_name(identity.host.as_deref().unwrap_or("host"));
-        let text = metadata::preamble(uuid, identity, boot);
+        let mut describer = Describer::default();
+        let text = metadata::preamble(uuid, identity, boot, last) + &describer.program().concat();
         let folder = Self {
             is_mapped: OnceLock::new(),
             prints_notices: !identity.forked && identity.speaks_for_job(),
@@ -53,7 +61,7 @@ impl Folder {
             stem: format!("{rank}{host}-{}", identity.pid),
             path: OnceLock::new(),
             uuid,
-            metadata: Mutex::new(Metadata { text, classes: 0, is_written: false }),
+            metadata: Mutex::new(Metadata { text, describer, classes: 0, is_written: false }),
         };
         if folder.prints_notices {
             earlier_run::warn(&folder.parent, &rank, &host, identity);
@@ -120,16 +128,23 @@ impl Folder {
             self.path.get_or_init(|| path);
         }
         let new_classes = lock_classes()[metadata.classes..].to_vec();
-        for class in &new_classes {
-            let (mut text, end) = (metadata::event(*class), metadata.text.len());
-            let fits_a_page = text.len() <= PAGE;
-            if fits_a_page && end % PAGE + text.len() > PAGE {
-                text.insert_str(0, &"\n".repeat(PAGE - end % PAGE));
+        let end = metadata.text.len();
+        for class in new_classes {
+            for part in metadata.describer.class(class).into_iter().chain([metadata::event(class)])
+            {
+                // A kill can stop a write only between pages, so no part may lie across two.
+                let room = PAGE - metadata.text.len() % PAGE;
+                if part.len() > PAGE {
+                    metadata.is_written = false;
+                } else if part.len() > room {
+                    metadata.text += &"\n".repeat(room);
+                }
+                metadata.text += &part;
             }
-            metadata.is_written =
-                metadata.is_written && fits_a_page && self.append_metadata(&text, end);
-            metadata.text += &text;
             metadata.classes += 1;
+        }
+        if metadata.is_written && metadata.text.len() > end {
+            metadata.is_written = self.append_metadata(&metadata.text[end..], end);
         }
         if !metadata.is_written {
             fs::create_dir_all(self.path())?;

@@ -3,14 +3,21 @@
 
 use super::entry::{SiteClass, shape};
 use crate::os::Identity;
+use std::ops::Range;
 use tracegate_core::record::{Outcome, Record};
 use tracegate_core::site::unit_cycle;
 use tracegate_core::value::{Int, Names, Role, Type, Value};
 
-/// Raised when a reader of the present layout would misread a trace.
-const FORMAT_VERSION: u32 = 1;
+/// The version of the layout that `docs/format.md` defines.
+pub const FORMAT_VERSION: u32 = 2;
 
-pub(super) fn preamble(uuid: [u8; 16], identity: &Identity, boot: u64) -> String {
+/// All that comes before the first class. A trace that measures in cycles has no `boot`.
+pub(super) fn preamble(
+    uuid: [u8; 16],
+    identity: &Identity,
+    boot: Option<u64>,
+    last: Option<usize>,
+) -> String {
     let hex = format!("{:032x}", u128::from_be_bytes(uuid));
     let uuid = [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-");
     let mut env = String::new();
@@ -24,6 +31,13 @@ pub(super) fn preamble(uuid: [u8; 16], identity: &Identity, boot: u64) -> String
     if let Some(rank) = identity.rank {
         env += &format!("    rank = {rank};\n");
     }
+    if let Some(last) = last {
+        env += &format!("    tracegate_last = {last};\n");
+    }
+    if boot.is_none() {
+        env += "    tracegate_clock = \"cycle\";\n";
+    }
+    let boot = boot.unwrap_or(0);
     let mut aliases = String::new();
     for bits in &[8, 16, 32, 64] {
         for (letter, signed, base) in &[("u", false, 10), ("s", true, 10), ("x", false, 16)] {
@@ -108,6 +122,8 @@ fn context(bits: u64) -> String {
 struct Members {
     text: String,
     taken: Vec<String>,
+    /// Where in `taken` the fields are that are yet to be declared.
+    undeclared: Range<usize>,
 }
 
 impl Members {
@@ -118,6 +134,7 @@ impl Members {
             members.claim(field.name);
         }
         for (at, field) in group.fields().iter().enumerate() {
+            members.undeclared = at..group.fields().len();
             members.declare(&members.taken[at].clone(), field.ty, field.role);
         }
         members
@@ -125,19 +142,19 @@ impl Members {
 
     /// Returns a name that is ASCII, unused, and no keyword. Readers strip its first underscore.
     fn claim(&mut self, wanted: &str) -> String {
-        let mut name = String::from("_");
-        for letter in wanted.chars() {
-            match letter {
-                _ if letter.is_ascii_alphanumeric() => name.push(letter),
-                _ if letter.is_ascii() => name.push('_'),
-                _ => name += &format!("u{:04x}", u32::from(letter)),
-            }
-        }
-        while matches!(&*name, "_Bool" | "_Complex" | "_Imaginary") || self.taken.contains(&name) {
+        let mut name = format!("_{}", ascii_name(wanted));
+        while matches!(&*name, "_Bool" | "_Complex" | "_Imaginary") || self.clashes(&name) {
             name.push('_');
         }
         self.taken.push(name.clone());
         name
+    }
+
+    /// babeltrace2 compares a new name with the earlier ones after it has stripped those, so it
+    /// takes `_len` for a repeat of `__len`.
+    fn clashes(&self, name: &str) -> bool {
+        self.taken.iter().any(|other| other == name || other[1..] == *name)
+            || self.taken[self.undeclared.clone()].iter().any(|later| *later == name[1..])
     }
 
     fn add(&mut self, name: &str, ty: &Type, role: Role) {
@@ -179,6 +196,16 @@ impl Members {
     }
 }
 
+/// Spells a name in the letters that TSDL allows.
+pub fn ascii_name(name: &str) -> String {
+    let spell = |letter: char| match letter {
+        _ if letter.is_ascii_alphanumeric() => letter.to_string(),
+        _ if letter.is_ascii() => "_".into(),
+        _ => format!("u{:04x}", u32::from(letter)),
+    };
+    name.chars().map(spell).collect()
+}
+
 /// The type as it can stand before a name. One that takes several members gets a struct of its own.
 fn specifier(ty: &Type, role: Role) -> String {
     let mut members = Members::default();
@@ -216,9 +243,12 @@ fn integer(int: Int, role: Role) -> String {
 
 fn enumeration(int: Int, names: Names) -> String {
     let fitting = names.iter().filter(|(_, value)| int.holds((*value).into()));
+    // Trace Compass refuses a literal above `i64::MAX`, so such an enum is declared as signed, with
+    // the same bits.
+    let signed = int.signed || fitting.clone().any(|(_, value)| value > i64::MAX.into());
     let entries =
-        Vec::from_iter(fitting.map(|(name, value)| format!("{} = {value}", quoted(name))));
-    let container = integer(int, Role::Plain);
+        Vec::from_iter(fitting.map(|(name, value)| format!("{} = {}", quoted(name), value as i64)));
+    let container = integer(Int { signed, ..int }, Role::Plain);
     if entries.is_empty() {
         container
     } else {

@@ -6,6 +6,7 @@
 mod class;
 mod cursor;
 mod cut;
+pub mod description;
 mod earlier_run;
 pub mod entry;
 mod folder;
@@ -18,5 +19,6 @@ mod writer;
 
 pub(crate) use class::lock_classes;
 pub(crate) use folder::Folder;
+pub use metadata::{FORMAT_VERSION, ascii_name};
 pub(crate) use recorder::Recorder;
 pub use writer::Writer;

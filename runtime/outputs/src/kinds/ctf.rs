@@ -20,8 +20,8 @@ pub(super) const KIND: OutputKind = OutputKind {
 
 fn open(target: &Target, opener: &mut Opener) -> Opened {
     let path = target.locate(target.path.as_deref().unwrap_or_default())?;
-    let folder =
-        Folder::create(path, &opener.identity, if target.by_cycle { 0 } else { opener.boot })?;
+    let boot = (!target.by_cycle).then_some(opener.boot);
+    let folder = Folder::create(path, &opener.identity, boot, target.last)?;
     let options = RecorderOptions { by_cycle: target.by_cycle, deferred: target.deferred };
     Ok(Arc::new(Ctf(Recorder::new(Some(folder), target.last, options))))
 }

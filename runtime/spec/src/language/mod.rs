@@ -16,7 +16,7 @@ mod rules;
 mod split;
 pub mod trigger;
 
-pub use directive::{Directive, Include};
+pub use directive::{Directive, Include, Rule, Selector};
 pub use help::{Help, Listing};
 pub use index::{SiteIndex, Subject};
 pub use load::{Actions, Loader, Source};

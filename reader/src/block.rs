@@ -1,0 +1,232 @@
+//! One file of a stream, which holds one packet or several.
+//!
+//! The file is read and not mapped, so that truncating it cannot crash the reader, and it is opened
+//! for each read, so that any number of streams can be merged.
+//!
+//! With `[last=SIZE]` the writer reuses its oldest file: it renames it to a dotfile, writes a new
+//! header, renames it back, and only then writes records. So what was read is sound if, afterwards,
+//! the file has its name and then still has the sequence number that it had when it was listed.
+
+use crate::process::Process;
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) const HEADER: u64 = 152;
+const MAGIC: u32 = 0xc1fc_1fc1;
+
+/// The header of a packet. Its sizes are in bytes, and include the header.
+#[derive(Clone)]
+pub(crate) struct Header {
+    bytes: [u8; HEADER as usize],
+    pub begin_time: u64,
+    pub end_time: u64,
+    pub content_size: u64,
+    pub packet_size: u64,
+    pub sequence: u64,
+    pub discarded: u64,
+    pub tid: u64,
+}
+
+impl Header {
+    fn parse(bytes: [u8; HEADER as usize], uuid: [u8; 16], stream: u64) -> Result<Self, Fault> {
+        let word = |at: usize| u64::from_le_bytes(std::array::from_fn(|byte| bytes[8 * at + byte]));
+        let (content_size, packet_size) = (word(6) / 8, word(7) / 8);
+        if bytes[..4] != MAGIC.to_le_bytes() || !(HEADER..=packet_size).contains(&content_size) {
+            return Err(Fault::Damaged("a packet's header is malformed"));
+        }
+        if bytes[4..20] != uuid || word(3) != stream {
+            return Err(Fault::Damaged("a packet belongs to another process or thread"));
+        }
+        let [begin_time, end_time, sequence, discarded, tid] = [4, 5, 8, 9, 10].map(word);
+        Ok(Self {
+            bytes,
+            begin_time,
+            end_time,
+            content_size,
+            packet_size,
+            sequence,
+            discarded,
+            tid,
+        })
+    }
+
+    pub fn thread(&self) -> String {
+        let name = self.bytes[88..].split(|byte| *byte == 0).next();
+        String::from_utf8_lossy(name.unwrap_or_default()).into()
+    }
+}
+
+pub(crate) enum Fault {
+    /// The file has been deleted, or reused for later packets.
+    Gone,
+    Damaged(&'static str),
+    Io(io::Error),
+}
+
+impl From<io::Error> for Fault {
+    fn from(cause: io::Error) -> Self {
+        if cause.kind() == io::ErrorKind::NotFound { Self::Gone } else { Self::Io(cause) }
+    }
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Gone => f.write_str("this was deleted while it was being read"),
+            Self::Damaged(cause) => f.write_str(cause),
+            Self::Io(cause) => cause.fmt(f),
+        }
+    }
+}
+
+/// The numbers of each stream's files in a folder, in order.
+pub(crate) fn list(folder: &Path) -> io::Result<BTreeMap<u64, Vec<u64>>> {
+    let mut streams = BTreeMap::<_, Vec<_>>::new();
+    for entry in fs::read_dir(folder)? {
+        let name = entry?.file_name();
+        let numbers = name.to_str().and_then(|name| {
+            let (stream, number) = name.strip_prefix("stream")?.split_once('-')?;
+            let (stream, number) = (stream.parse().ok()?, number.parse().ok()?);
+            (file_name(stream, number) == name).then_some((stream, number))
+        });
+        numbers.inspect(|(stream, number)| streams.entry(*stream).or_default().push(*number));
+    }
+    streams.values_mut().for_each(|numbers| numbers.sort_unstable());
+    Ok(streams)
+}
+
+pub(crate) fn file_name(stream: u64, number: u64) -> String {
+    format!("stream{stream}-{number}")
+}
+
+#[derive(Clone)]
+pub(crate) struct Block {
+    stream: u64,
+    pub number: u64,
+    /// The sequence number and the first time of its first packet.
+    pub sequence: u64,
+    pub begin_time: u64,
+    /// The size of the file.
+    pub size: u64,
+    /// A copy of the file up to its last record, which is read in its place.
+    pub snapshot: Option<Arc<Vec<u8>>>,
+}
+
+/// An open file, or its snapshot.
+pub(crate) struct Source<'b> {
+    content: Content<'b>,
+    pub size: u64,
+    uuid: [u8; 16],
+    stream: u64,
+}
+
+enum Content<'b> {
+    File(File),
+    Snapshot(&'b [u8]),
+}
+
+impl Source<'_> {
+    fn open(process: &Process, stream: u64, path: &Path) -> Result<Self, Fault> {
+        // Opening a named pipe would wait for ever.
+        if !fs::metadata(path)?.is_file() {
+            return Err(Fault::Damaged("this is not a file"));
+        }
+        let file = File::open(path)?;
+        let (size, uuid) = (file.metadata()?.len(), process.preamble.uuid);
+        Ok(Self { content: Content::File(file), size, uuid, stream })
+    }
+
+    pub fn header(&self, offset: u64) -> Result<Header, Fault> {
+        let mut bytes = Vec::new();
+        self.append(offset, HEADER, &mut bytes)?;
+        let bytes =
+            bytes.try_into().map_err(|_| Fault::Damaged("this is cut in a packet's header"))?;
+        Header::parse(bytes, self.uuid, self.stream)
+    }
+
+    /// Appends `count` bytes from `offset`, or as many as there are. Returns how many that was.
+    pub fn append(&self, offset: u64, count: u64, out: &mut Vec<u8>) -> Result<u64, Fault> {
+        let (count, start) = (count.min(self.size.saturating_sub(offset)), out.len());
+        out.reserve_exact(count as usize + 1);
+        match &self.content {
+            Content::File(file) => {
+                let mut file = file;
+                file.seek(SeekFrom::Start(offset))?;
+                out.resize(start + count as usize, 0);
+                file.read_exact(&mut out[start..])?;
+            }
+            Content::Snapshot(bytes) => {
+                let rest = bytes.get(offset as usize..).unwrap_or_default();
+                out.extend_from_slice(&rest[..rest.len().min(count as usize)]);
+            }
+        }
+        Ok((out.len() - start) as u64)
+    }
+
+    /// Where the packet after the one at `offset` begins, if there is one.
+    pub fn next_packet(&self, offset: u64, header: &Header) -> Option<u64> {
+        offset.checked_add(header.packet_size).filter(|next| *next < self.size)
+    }
+}
+
+impl Block {
+    pub fn open(process: &Process, stream: u64, number: u64) -> Result<Self, Fault> {
+        let source =
+            Source::open(process, stream, &process.path().join(file_name(stream, number)))?;
+        let Header { sequence, begin_time, .. } = source.header(0)?;
+        Ok(Self { stream, number, sequence, begin_time, size: source.size, snapshot: None })
+    }
+
+    pub fn path(&self, process: &Process) -> PathBuf {
+        process.path().join(file_name(self.stream, self.number))
+    }
+
+    /// Whether the file still holds the packets that it held when it was listed.
+    pub fn is_current(&self, process: &Process) -> bool {
+        Self::open(process, self.stream, self.number).is_ok_and(|now| now.sequence == self.sequence)
+    }
+
+    /// Lends the content to `read`. If that succeeds, the writer did not reuse the file meanwhile.
+    pub fn read<T>(
+        &self,
+        process: &Process,
+        read: impl FnOnce(&Source<'_>) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let (stream, uuid) = (self.stream, process.preamble.uuid);
+        if let Some(bytes) = &self.snapshot {
+            return read(&Source {
+                content: Content::Snapshot(bytes),
+                size: self.size,
+                uuid,
+                stream,
+            });
+        }
+        let path = self.path(process);
+        let source = Source::open(process, stream, &path)?;
+        let result = read(&source);
+        fs::metadata(&path)?;
+        if source.header(0)?.sequence == self.sequence { result } else { Err(Fault::Gone) }
+    }
+
+    /// Copies the file to memory, where the writer cannot overwrite it.
+    pub fn take_snapshot(&mut self, process: &Process) -> Result<(), Fault> {
+        let (bytes, size) = self.read(process, |source| {
+            let (mut bytes, mut packet) = (Vec::new(), Some(0));
+            while let Some(offset) = packet {
+                // The header is read first, because the records that it counts are complete.
+                let header = source.header(offset)?;
+                packet = source.next_packet(offset, &header);
+                let size = if packet.is_some() { header.packet_size } else { header.content_size };
+                bytes.reserve(size.min(source.size) as usize + 1);
+                bytes.extend_from_slice(&header.bytes);
+                source.append(offset + HEADER, size - HEADER, &mut bytes)?;
+            }
+            Ok((bytes, source.size))
+        })?;
+        (self.snapshot, self.size) = (Some(Arc::new(bytes)), size);
+        Ok(())
+    }
+}

@@ -1,0 +1,257 @@
+//! Hands out the records of a query one at a time.
+
+use crate::folders::{Folders, Found};
+use crate::loss::Loss;
+use crate::merge::Merge;
+use crate::process::Process;
+use crate::selector::Selector;
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
+use tracegate_core::record::Record;
+
+/// How often a cursor that follows a trace looks for more, if looking takes little time.
+const POLL_PERIOD: Duration = Duration::from_millis(10);
+/// How many records it reads between two looks at the clock.
+const RECORDS_PER_CHECK: u32 = 1024;
+
+/// What a [`Cursor`] found next.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Item<'a> {
+    /// A record that the query selects.
+    Record(Record<'a>),
+    /// Something could not be read at about this place.
+    Loss(Loss),
+    /// A query that follows the trace has caught up. The next call waits a moment before it looks again.
+    Idle,
+}
+
+/// An [`Item`] without its record.
+#[derive(Debug)]
+#[doc(hidden)]
+pub enum Step {
+    Record,
+    Loss(Loss),
+    Idle,
+}
+
+/// A position in the records of a [`Query`](crate::Query). It holds no file open between calls.
+///
+/// ```no_run
+/// use tracegate_reader::{Item, Trace};
+///
+/// let mut cursor = Trace::open("run")?.query().last(20).cursor()?;
+/// while let Some(item) = cursor.next() {
+///     match item {
+///         Item::Record(record) => println!("{}", record.message()),
+///         Item::Loss(loss) => eprintln!("{loss}"),
+///         _ => {}
+///     }
+/// }
+/// # Ok::<(), tracegate_reader::Error>(())
+/// ```
+pub struct Cursor {
+    merge: Merge,
+    selector: Option<Selector>,
+    /// With `last`, what was read to find the end. It is handed out first.
+    tail: VecDeque<Held>,
+    /// The present record, if it came from there.
+    held: Option<(Record<'static>, usize)>,
+    follower: Option<Follower>,
+}
+
+enum Held {
+    Record(Record<'static>, usize),
+    Loss(Loss),
+}
+
+/// What a cursor needs to follow a trace.
+pub(crate) struct Follower {
+    /// Where new processes may appear.
+    folders: Folders,
+    /// The position of the one process to follow, if not all are.
+    only: Option<usize>,
+    poll_at: Instant,
+    is_idle: bool,
+    unchecked_records: u32,
+}
+
+impl Follower {
+    pub fn new(folders: Folders, only: Option<usize>) -> Self {
+        Self { folders, only, poll_at: Instant::now(), is_idle: false, unchecked_records: 0 }
+    }
+
+    /// Polls if that is due, and after `Idle` waits until it is.
+    #[inline(never)]
+    fn keep_up(&mut self, merge: &mut Merge) {
+        self.unchecked_records += 1;
+        if std::mem::take(&mut self.is_idle) {
+            std::thread::sleep(self.poll_at.saturating_duration_since(Instant::now()));
+        } else if self.unchecked_records % RECORDS_PER_CHECK != 0 || Instant::now() < self.poll_at {
+            self.unchecked_records %= RECORDS_PER_CHECK;
+            return;
+        }
+        let began = Instant::now();
+        if self.only.is_none() {
+            let mut found = Found::default();
+            for root in self.folders.roots.clone() {
+                let searched = self.folders.search(&root, &mut found);
+                found.losses.extend(searched.err().map(|error| Loss::damage(root, error)));
+            }
+            merge.processes.extend(found.processes);
+            merge.losses.extend(found.losses);
+        }
+        merge.poll(self.only.map_or(0..merge.processes.len(), |only| only..only + 1));
+        self.poll_at = began + POLL_PERIOD.max(4 * began.elapsed());
+    }
+}
+
+impl Cursor {
+    /// Begins to read `merge`, which has not started.
+    pub(crate) fn new(
+        mut merge: Merge,
+        selector: Option<Selector>,
+        times: RangeInclusive<u64>,
+    ) -> Self {
+        merge.start(times);
+        Self { merge, selector, tail: VecDeque::new(), held: None, follower: None }
+    }
+
+    /// Reads the last `count` records. If the merge goes by time, `starts` are times from which to
+    /// try, latest first, so that only the end of a large trace is read.
+    pub(crate) fn at_tail(
+        merge: &Merge,
+        selector: impl Fn() -> Option<Selector>,
+        times: RangeInclusive<u64>,
+        count: usize,
+        starts: impl Iterator<Item = u64>,
+    ) -> Self {
+        let read_from = |start| {
+            let mut cursor = Self::new(merge.clone(), selector(), start..=*times.end());
+            let found = cursor.keep_tail(count);
+            (cursor, found)
+        };
+        let is_enough = |(cursor, found): &(Self, usize)| {
+            *found == count && !cursor.selector.as_ref().is_some_and(|it| it.has_missed_an_enter)
+        };
+        let mut attempts = starts.filter(|start| times.contains(start)).map(read_from);
+        attempts.find(is_enough).unwrap_or_else(|| read_from(*times.start())).0
+    }
+
+    /// Reads to the end, and keeps the last `count` records. Returns how many there are.
+    fn keep_tail(&mut self, count: usize) -> usize {
+        let (mut tail, mut earlier, mut records) = (VecDeque::new(), VecDeque::new(), 0);
+        while let Some(step) = self.advance() {
+            if let Step::Loss(loss) = step {
+                tail.push_back(Held::Loss(loss));
+                continue;
+            }
+            tail.push_back(Held::Record(self.record().into_owned(), self.process_index()));
+            records += 1;
+            while records > count {
+                match tail.pop_front() {
+                    Some(Held::Loss(loss)) if loss.is_damage() => {
+                        earlier.push_back(Held::Loss(loss))
+                    }
+                    Some(Held::Loss(_)) => {}
+                    _ => records -= 1,
+                }
+            }
+        }
+        earlier.into_iter().rev().for_each(|damage| tail.push_front(damage));
+        self.tail = tail;
+        records
+    }
+
+    pub(crate) fn followed_by(self, follower: Option<Follower>) -> Self {
+        Self { follower, ..self }
+    }
+
+    /// Returns the next record or loss, or `None` at the end. A query that follows has no end.
+    #[expect(clippy::should_implement_trait, reason = "an iterator cannot lend its items")]
+    #[inline]
+    pub fn next(&mut self) -> Option<Item<'_>> {
+        Some(match self.advance()? {
+            Step::Record => Item::Record(self.record()),
+            Step::Loss(loss) => Item::Loss(loss),
+            Step::Idle => Item::Idle,
+        })
+    }
+
+    /// Does what `next` does, but leaves a record for `record` to return.
+    #[doc(hidden)]
+    #[inline]
+    pub fn advance(&mut self) -> Option<Step> {
+        if self.held.is_some() || !self.tail.is_empty() {
+            if let Some(step) = self.advance_in_tail() {
+                return Some(step);
+            }
+        }
+        loop {
+            if let Some(follower) = &mut self.follower {
+                follower.keep_up(&mut self.merge);
+            }
+            self.merge.release();
+            if let Some(loss) = self.merge.losses.pop_front() {
+                return Some(Step::Loss(loss));
+            }
+            if !self.merge.advance() {
+                self.follower.as_mut()?.is_idle = true;
+                return Some(Step::Idle);
+            }
+            let Some(selector) = &mut self.selector else { return Some(Step::Record) };
+            if self
+                .merge
+                .record()
+                .is_some_and(|(record, process)| selector.admits(&record, process))
+            {
+                return Some(Step::Record);
+            }
+        }
+    }
+
+    #[cold]
+    fn advance_in_tail(&mut self) -> Option<Step> {
+        self.held = None;
+        Some(match self.tail.pop_front()? {
+            Held::Loss(loss) => Step::Loss(loss),
+            Held::Record(record, process) => {
+                self.held = Some((record, process));
+                Step::Record
+            }
+        })
+    }
+
+    /// The present record. The last step must have been one.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn record(&self) -> Record<'_> {
+        match &self.held {
+            Some((record, _)) => record.clone(),
+            None => self.merge.record().expect("the cursor stands at a record").0,
+        }
+    }
+
+    /// The process that wrote the record which `next` has just returned.
+    pub fn process(&self) -> &Process {
+        &self.merge.processes[self.process_index()]
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn process_index(&self) -> usize {
+        self.held.as_ref().map_or_else(|| self.merge.process_index(), |(_, process)| *process)
+    }
+
+    #[doc(hidden)]
+    pub fn bytes_read(&self) -> u64 {
+        self.merge.bytes_read()
+    }
+}
+
+impl std::fmt::Debug for Cursor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Cursor").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,151 @@
+//! Makes a schema from its description, and refuses one that would take too long to walk.
+
+use super::arena::{Arena, Refusal, named};
+use crate::description::{self as json, TypeRef};
+use tracegate_core::value::{
+    Field, FieldRef, Int, Names, ReportDetails, Role, Template, TemplatePiece, Type,
+};
+use tracegate_outputs::ctf::description::{NAMED_TYPES, ROLES};
+
+/// Types are walked by recursion, and one that uses another twice doubles the walk at each level.
+const DEEPEST: usize = 64;
+const MOST_STEPS: usize = 1 << 16;
+
+#[derive(Clone, Copy)]
+pub(super) struct Schema {
+    pub ty: &'static Type,
+    depth: usize,
+    /// How many values are visited to skip or to print one of this type, with one item to a list.
+    steps: usize,
+}
+
+static INTEGERS: [(Type, &str); 10] = {
+    const fn int(bytes: u8, signed: bool) -> Type {
+        Type::Int(Int { bytes, signed })
+    }
+    [
+        (int(1, false), "u8"),
+        (int(2, false), "u16"),
+        (int(4, false), "u32"),
+        (int(8, false), "u64"),
+        (int(16, false), "u128"),
+        (int(1, true), "i8"),
+        (int(2, true), "i16"),
+        (int(4, true), "i32"),
+        (int(8, true), "i64"),
+        (int(16, true), "i128"),
+    ]
+};
+
+/// The other types that an entry refers to.
+pub(super) fn references(entry: &mut json::Type) -> Vec<&mut TypeRef> {
+    match entry {
+        json::Type::List(inner) | json::Type::Option(inner) => vec![inner],
+        json::Type::Group(group) => {
+            group.fields.iter_mut().map(|it| &mut it.ty).chain(&mut group.newtype_of).collect()
+        }
+        json::Type::Enum(_) | json::Type::Flags(_) | json::Type::Report(_) => Vec::new(),
+    }
+}
+
+/// Finds a type by its name, or by its position in `known`.
+pub(super) fn find(ty: &TypeRef, known: &[Schema]) -> Result<Schema, Refusal> {
+    match ty {
+        TypeRef::Position(position) => Ok(known[*position]),
+        TypeRef::Name(name) => {
+            let found = INTEGERS.iter().chain(&NAMED_TYPES).find(|(_, known)| known == name);
+            let (ty, _) = found.ok_or_else(|| format!("`{name}` is no type"))?;
+            Ok(Schema { ty, depth: 0, steps: 1 })
+        }
+    }
+}
+
+pub(super) fn make(
+    entry: &json::Type,
+    known: &[Schema],
+    arena: &mut Arena,
+) -> Result<Schema, Refusal> {
+    let (ty, visited) = match entry {
+        json::Type::List(item) => {
+            let item = find(item, known)?;
+            // The number of items is checked against the bytes that are left, so each must take some.
+            if item.ty.fixed_size() == Some(0) {
+                return Err("a list has items of no size".into());
+            }
+            (Type::List(item.ty), vec![item])
+        }
+        json::Type::Option(inner) => {
+            find(inner, known).map(|it| (Type::Option(it.ty), vec![it]))?
+        }
+        json::Type::Enum(it) => (Type::Symbol(integer(&it.int)?, names(it, arena)?), Vec::new()),
+        json::Type::Flags(it) => (Type::Flags(integer(&it.int)?, names(it, arena)?), Vec::new()),
+        json::Type::Report(it) => (Type::Report(report(it, arena)?), Vec::new()),
+        json::Type::Group(it) => group(it, known, arena)?,
+    };
+    let depth = 1 + visited.iter().map(|it| it.depth).max().unwrap_or(0);
+    let steps = visited.iter().fold(1_usize, |steps, it| steps.saturating_add(it.steps));
+    if depth > DEEPEST || steps > MOST_STEPS {
+        return Err(
+            format!("a type nests over {DEEPEST} deep or has over {MOST_STEPS} parts").into()
+        );
+    }
+    Ok(Schema { ty: arena.keep(ty)?, depth, steps })
+}
+
+/// Returns the group, and the types that it visits: each as often as one walk may.
+fn group(
+    entry: &json::Group,
+    known: &[Schema],
+    arena: &mut Arena,
+) -> Result<(Type, Vec<Schema>), Refusal> {
+    let mut visited = Vec::new();
+    let fields = arena.list(&entry.fields, |field, arena| {
+        let schema = find(&field.ty, known)?;
+        visited.push(schema);
+        let role = field.role.as_ref().map_or(Ok(Role::Plain), |it| named(&ROLES, it, "role"))?;
+        Ok(Field { name: arena.text(&field.name)?, ty: schema.ty, role })
+    })?;
+    let Some(text) = arena.optional(&entry.format)? else {
+        return Ok((Type::Group(fields, None), visited));
+    };
+    let inner = entry.newtype_of.as_ref().map(|it| find(it, known)).transpose()?;
+    let (placeholders, steps) = (text.matches('{').count(), text.matches('.').count());
+    arena.charge(
+        text.len()
+            + (2 * placeholders + 1) * size_of::<TemplatePiece>()
+            + steps * size_of::<&str>(),
+    )?;
+    let template = Template::compile(text, fields, inner.map(|it| it.ty))?;
+    let mut is_printed = vec![false; fields.len()];
+    for piece in template.pieces {
+        let TemplatePiece::Value { field: FieldRef(position, _), .. } = *piece else { continue };
+        if inner.is_some() || std::mem::replace(&mut is_printed[position], true) {
+            visited.push(inner.unwrap_or_else(|| visited[position]));
+        }
+    }
+    Ok((Type::Group(fields, Some(template)), visited))
+}
+
+fn integer(name: &str) -> Result<Int, Refusal> {
+    match named(&INTEGERS, name, "integer") {
+        Ok(Type::Int(int)) => Ok(int),
+        _ => Err(format!("`{name}` is no integer").into()),
+    }
+}
+
+fn names(entry: &json::NamedValues, arena: &mut Arena) -> Result<Names, Refusal> {
+    let table = arena.list(&entry.names, |(name, value), arena| {
+        Ok((arena.text(name)?, value.parse().map_err(|_| format!("`{value}` is no number"))?))
+    });
+    table.map(Names::Table)
+}
+
+fn report(entry: &json::Report, arena: &mut Arena) -> Result<&'static ReportDetails, Refusal> {
+    let details = ReportDetails {
+        exit_code: entry.exit_code,
+        url: arena.optional(&entry.url)?,
+        cause_codes: arena.list(&entry.cause_codes, |code, arena| arena.optional(code))?,
+        cause_help: arena.optional(&entry.cause_help)?,
+    };
+    arena.keep(details)
+}

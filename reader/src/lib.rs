@@ -1,0 +1,68 @@
+//! Reads the traces that tracegate's `ctf` output stores, and hands out the same [`Record`] that a
+//! live [`Sink`] gets.
+//!
+//! ```no_run
+//! use tracegate_reader::Trace;
+//!
+//! let trace = Trace::open("run")?;
+//! let mut bytes = 0;
+//! let losses = trace.query().spec("nic:send[len > 64]").for_each(|record| {
+//!     bytes += record.field("len").and_then(|len| len.as_u64()).unwrap_or(0);
+//! })?;
+//! println!("{bytes} bytes in large packets");
+//! for loss in losses {
+//!     eprintln!("{loss}");
+//! }
+//! # Ok::<(), tracegate_reader::Error>(())
+//! ```
+//!
+//! The threads, processes and ranks under a folder are merged. A trace may be read while it is
+//! being written or after its program was killed, and reading never changes it. Whatever cannot be
+//! read is reported as a [`Loss`], and the rest is read.
+//!
+//! A record's names are `&'static str`, so the descriptions of sites and events are never freed.
+//! Equal descriptions are kept once, however many traces have them. Once they take 64 MiB, a trace
+//! that has new ones is refused.
+
+// Each module uses only those above it.
+mod error;
+mod loss;
+
+// From a `metadata` file to sites and classes.
+mod description;
+mod intern;
+mod tsdl;
+mod version1;
+
+mod metadata;
+mod process;
+
+// From the files of a stream to its records.
+mod block;
+mod packets;
+mod stream;
+
+// From streams to one sequence.
+mod folders;
+mod merge;
+mod selector;
+mod spec;
+
+mod cursor;
+mod query;
+mod trace;
+
+pub use cursor::{Cursor, Item};
+pub use error::Error;
+pub use loss::Loss;
+pub use merge::Order;
+pub use process::Process;
+pub use query::Query;
+pub use trace::{Event, Trace};
+pub use tracegate_core::record::{Kind, Outcome, Record};
+pub use tracegate_core::severity::Severity;
+pub use tracegate_core::sink::Sink;
+pub use tracegate_core::value::Value;
+
+#[doc(hidden)]
+pub use {cursor::Step, selector::Selector};

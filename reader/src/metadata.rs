@@ -1,0 +1,150 @@
+//! Reads a `metadata` file: who wrote the trace, and what its records mean.
+
+use crate::intern::{self, Refusal, Tables};
+use crate::tsdl::Parser;
+use crate::version1::Translator;
+use std::path::Path;
+use std::{fmt, fs, io};
+use tracegate_outputs::ctf::FORMAT_VERSION;
+use tracegate_outputs::ctf::description::{CONTINUED, END, FINAL};
+use tracegate_outputs::os::Identity;
+
+/// How CTF's metadata begins: as text, in packets of either byte order, and in CTF 2.
+const CTF_SIGNATURES: [&[u8]; 4] = [b"/* CTF ", b"\x57\x1d\xd1\x75", b"\x75\xd1\x1d\x57", b"\x1e{"];
+
+pub(crate) struct Metadata {
+    pub preamble: Preamble,
+    pub tables: Tables,
+    /// How long the file was.
+    pub size: u64,
+    /// What stopped the reading of the classes before the end of the file.
+    pub fault: Option<String>,
+}
+
+/// What stands before the first class, and never changes.
+pub(crate) struct Preamble {
+    pub uuid: [u8; 16],
+    pub version: u32,
+    pub identity: Identity,
+    /// The wall clock at the timestamp zero, in nanoseconds since 1970. It wraps if it is negative.
+    pub boot: u64,
+    pub by_cycle: bool,
+    pub last: Option<u64>,
+}
+
+pub(crate) enum Unreadable {
+    Io(io::Error),
+    NotCtf,
+    Foreign,
+    Newer(u32),
+    Malformed,
+    TooLarge,
+}
+
+impl fmt::Display for Unreadable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Io(cause) => write!(f, "{cause}; none of its process's records can be read"),
+            Self::NotCtf | Self::Malformed => {
+                f.write_str("this is cut or malformed; none of its process's records can be read")
+            }
+            Self::Foreign => {
+                f.write_str("this is CTF from another tracer; read it with babeltrace2")
+            }
+            Self::Newer(version) => write!(
+                f,
+                "this has format version {version}, and this reader knows up to {FORMAT_VERSION}; update it"
+            ),
+            Self::TooLarge => Refusal::TooLarge.fmt(f),
+        }
+    }
+}
+
+impl Metadata {
+    pub fn read(path: &Path) -> Result<Self, Unreadable> {
+        // Opening a named pipe would wait for ever.
+        if !fs::metadata(path).map_err(Unreadable::Io)?.is_file() {
+            return Err(Unreadable::NotCtf);
+        }
+        let bytes = fs::read(path).map_err(Unreadable::Io)?;
+        if !CTF_SIGNATURES.iter().any(|signature| bytes.starts_with(signature)) {
+            return Err(Unreadable::NotCtf);
+        }
+        let text = String::from_utf8_lossy(&bytes);
+        if !text.contains("tracer_name = \"tracegate\";") {
+            return Err(Unreadable::Foreign);
+        }
+        let mut parser = Parser(&text);
+        let preamble = preamble(&mut parser).ok_or(Unreadable::Malformed)??;
+        let mut tables = Tables::default();
+        let read = match preamble.version {
+            1 => read_events(&mut parser, &mut tables),
+            _ => read_descriptions(parser.0, &mut tables),
+        };
+        let fault = match read {
+            Ok(()) => None,
+            Err(Refusal::Malformed(cause)) => Some(cause),
+            Err(Refusal::TooLarge) => return Err(Unreadable::TooLarge),
+        };
+        Ok(Self { preamble, tables, size: bytes.len() as u64, fault })
+    }
+}
+
+fn preamble(parser: &mut Parser<'_>) -> Option<Result<Preamble, Unreadable>> {
+    let mut block = |keyword| parser.block().filter(|block| block.keyword == keyword);
+    let (trace, env) = (block("trace")?, block("env")?);
+    let version = env.number("tracegate_format").filter(|version| *version > 0)?;
+    if version > FORMAT_VERSION {
+        return Some(Err(Unreadable::Newer(version)));
+    }
+    let (clock, _) = (block("clock")?, block("stream")?);
+    let seconds = clock.number::<i64>("offset_s")?;
+    let text = |key| env.text(key).map(String::from);
+    Some(Ok(Preamble {
+        uuid: u128::from_str_radix(&trace.text("uuid")?.replace('-', ""), 16).ok()?.to_be_bytes(),
+        version,
+        identity: Identity {
+            rank: env.number("rank"),
+            job: text("job"),
+            process: text("procname"),
+            host: text("hostname"),
+            pid: env.number("vpid")?,
+            ..Identity::default()
+        },
+        boot: seconds.checked_mul(1_000_000_000)?.checked_add(clock.number("offset")?)? as u64,
+        by_cycle: env.text("tracegate_clock") == Some("cycle"),
+        last: env.number("tracegate_last"),
+    }))
+}
+
+/// Reads the descriptions of version 2. One that lacks its last comment is no fault, because its
+/// writer may have been killed before it wrote a record of that class.
+fn read_descriptions(text: &str, tables: &mut Tables) -> Result<(), Refusal> {
+    let (mut interner, mut json, mut is_first) = (intern::lock(), String::new(), true);
+    for line in text.lines() {
+        let Some(part) = line.strip_prefix(CONTINUED).or(line.strip_prefix(FINAL)) else {
+            continue;
+        };
+        json += part.strip_suffix(END).ok_or("a description is cut")?;
+        if line.starts_with(FINAL) {
+            if std::mem::take(&mut is_first) {
+                *tables = interner.program(&json)?;
+            } else {
+                interner.add_json(&json, tables)?;
+            }
+            json.clear();
+        }
+    }
+    if is_first { Err("the description of the program is missing".into()) } else { Ok(()) }
+}
+
+/// Reads the `event` blocks of version 1.
+fn read_events(parser: &mut Parser<'_>, tables: &mut Tables) -> Result<(), Refusal> {
+    let (mut translator, mut is_whole) = (Translator::default(), true);
+    while is_whole && !parser.is_at_end() {
+        is_whole = parser.block().and_then(|event| translator.event(&event)).is_some();
+    }
+    translator.description.lists_all_sites = true;
+    intern::lock().add(translator.description, tables)?;
+    if is_whole { Ok(()) } else { Err("the declaration of an event is cut or malformed".into()) }
+}
