@@ -12,6 +12,7 @@ use crate::kinds::OutputKind;
 use crate::kinds::kind::Opened;
 use crate::kinds::totals::{self, SiteMap, Totals};
 use crate::opener::Opener;
+use crate::os::Identity;
 use tracegate_core::record::Record;
 use tracegate_core::site::Site;
 use tracegate_spec::outputs::{Grammar, PathRule, Target};
@@ -47,7 +48,7 @@ struct Hist {
 
 impl Totals for Hist {
     #[inline(always)]
-    fn add(&mut self, record: &Record<'_>) {
+    fn add(&mut self, record: &Record<'_>, _process: &Identity) {
         let plan = self.plans.get(record, || self.planner.plan(record));
         if let Plan::CountByOne(source) = plan {
             if let Some(key) = source.short(record) {

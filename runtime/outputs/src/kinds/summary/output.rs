@@ -4,6 +4,7 @@ use super::table;
 use super::tree::Tree;
 use crate::kinds::OutputKind;
 use crate::kinds::totals::{self, SiteMap, Totals};
+use crate::os::Identity;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::site::{Site, SiteKind};
 use tracegate_spec::outputs::{Grammar, PathRule};
@@ -33,10 +34,10 @@ struct EventCount {
 
 impl Totals for Summary {
     #[inline(always)]
-    fn add(&mut self, record: &Record<'_>) {
+    fn add(&mut self, record: &Record<'_>, process: &Identity) {
         match record.kind {
-            Kind::Enter => self.spans.enter(record),
-            Kind::Exit => self.spans.exit(record),
+            Kind::Enter => self.spans.enter(record, process),
+            Kind::Exit => self.spans.exit(record, process),
             _ => self.events.get(record, || EventCount::new(record)).count += 1,
         }
     }

@@ -1,6 +1,7 @@
 //! Adding spans up by where they stand under each other.
 
 use super::histogram::Histogram;
+use crate::os::Identity;
 use foldhash::HashMap;
 use std::ptr;
 use tracegate_core::record::Record;
@@ -17,7 +18,21 @@ pub(super) struct Tree {
     /// Whether the times are cycles, and not nanoseconds.
     pub by_cycle: bool,
     index: HashMap<(Option<usize>, Key), usize>,
-    open: HashMap<u64, Open>,
+    open: HashMap<SpanId, Open>,
+}
+
+/// A span among those of a stored trace's processes, each of which numbers its own from 1.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct SpanId {
+    rank: Option<u64>,
+    pid: u32,
+    span: u64,
+}
+
+impl SpanId {
+    fn new(process: &Identity, span: u64) -> Self {
+        Self { rank: process.rank, pid: process.pid, span }
+    }
 }
 
 /// Spans that count as the same.
@@ -53,7 +68,7 @@ pub(super) struct Sum {
 struct Open {
     key: Key,
     node: usize,
-    parent: u64,
+    parent: SpanId,
     is_recursive: bool,
     in_children: u64,
     first_cycle: Option<i128>,
@@ -64,24 +79,25 @@ impl Tree {
         Self { by_cycle, ..Self::default() }
     }
 
-    pub(super) fn enter(&mut self, record: &Record<'_>) {
+    pub(super) fn enter(&mut self, record: &Record<'_>, process: &Identity) {
+        let parent_id = SpanId::new(process, record.parent);
         let name = record.name().unwrap_or_default();
         let function =
             (name == record.function()).then(|| ptr::from_ref::<Site>(record.site).addr());
         let mut key = Key { subsystem: record.subsystem(), name, function };
-        let mut parent = self.open.get(&record.parent).map(|open| open.node);
+        let mut parent = self.open.get(&parent_id).map(|open| open.node);
         let mut label = match record.category {
             Some(category) if record.site.metadata().name.is_none() => category.label,
             _ => name,
         };
-        let mut outer = self.outer_with(key, record.parent);
+        let mut outer = self.outer_with(key, parent_id);
         if outer.is_none()
             && self.nodes.len() >= MOST_NODES
             && !self.index.contains_key(&(parent, key))
         {
             (parent, label) = (None, "(all others)");
             key = Key { subsystem: "", name: label, function: None };
-            outer = self.outer_with(key, record.parent);
+            outer = self.outer_with(key, parent_id);
         }
         let node = outer.unwrap_or_else(|| {
             *self.index.entry((parent, key)).or_insert_with(|| {
@@ -93,23 +109,23 @@ impl Tree {
         let open = Open {
             key,
             node,
-            parent: record.parent,
+            parent: parent_id,
             is_recursive: outer.is_some(),
             in_children: 0,
             first_cycle: record.cycle(),
         };
-        self.open.insert(record.span, open);
+        self.open.insert(SpanId::new(process, record.span), open);
     }
 
     /// The node of the nearest span with this key, from `span` outwards.
-    fn outer_with(&self, key: Key, span: u64) -> Option<usize> {
+    fn outer_with(&self, key: Key, span: SpanId) -> Option<usize> {
         let mut outwards =
             std::iter::successors(self.open.get(&span), |open| self.open.get(&open.parent));
         outwards.find(|open| open.key == key).map(|open| open.node)
     }
 
-    pub(super) fn exit(&mut self, record: &Record<'_>) {
-        let Some(open) = self.open.remove(&record.span) else { return };
+    pub(super) fn exit(&mut self, record: &Record<'_>, process: &Identity) {
+        let Some(open) = self.open.remove(&SpanId::new(process, record.span)) else { return };
         // A span that lacks a cycle at either end, or whose cycle stepped back, took none.
         let cycles = || u64::try_from(record.cycle()? - open.first_cycle?).ok();
         let elapsed = if self.by_cycle { cycles() } else { record.elapsed }.unwrap_or(0);

@@ -5,7 +5,7 @@ use crate::file::Frame;
 use crate::handle::WriterHandle;
 use crate::kinds::kind::Opened;
 use crate::opener::Opener;
-use crate::os::{self, Deadline};
+use crate::os::{self, Deadline, Identity};
 use crate::output::{Closing, Output, WriteContext};
 use std::sync::{Arc, Mutex};
 use tracegate_core::record::Record;
@@ -13,7 +13,7 @@ use tracegate_core::site::Site;
 use tracegate_spec::outputs::Target;
 
 pub trait Totals: Send + 'static {
-    fn add(&mut self, record: &Record<'_>);
+    fn add(&mut self, record: &Record<'_>, process: &Identity);
 
     fn print(&self) -> String;
 }
@@ -45,11 +45,11 @@ struct State<T> {
 }
 
 impl<T: Totals> Output for TotalsOutput<T> {
-    fn write(&self, record: &Record<'_>, _context: &mut WriteContext<'_>) {
+    fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
         let mut state = os::lock(&self.state);
         let Some(state) = &mut *state else { return crate::lost::count_lost(1) };
         state.has_changed = true;
-        state.totals.add(record);
+        state.totals.add(record, &context.style.identity);
     }
 
     fn flush(&self, deadline: Deadline) {
