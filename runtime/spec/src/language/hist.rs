@@ -34,6 +34,22 @@ pub struct HistOptions {
     pub key: Vec<Column>,
 }
 
+impl HistOptions {
+    /// Reads options that were typed as the flags of a command: `("by", "op")` for `--by op`.
+    pub fn of_flags(flags: &[(&str, &str)], index: &SiteIndex) -> Result<Self, SpecError> {
+        let words = Vec::from_iter(flags.iter().map(|(name, value)| format!("--{name} {value}")));
+        let line = words.join(" ");
+        let (mut typed, mut start) = (Typed::default(), 0);
+        for word in &words {
+            let flag = line[start..][2..word.len()].split_once(' ');
+            let (name, value) = flag.unwrap_or_default();
+            typed.take(name, Some(value)).map_err(|fault| fault.within(&line))?;
+            start += word.len() + 1;
+        }
+        typed.check(&line, index)
+    }
+}
+
 /// A name in `by`, `value` or `key`. It means a site's field, or else an [`Attribute`].
 #[derive(Clone, PartialEq)]
 pub struct Column(pub String);

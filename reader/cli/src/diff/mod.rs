@@ -1,0 +1,146 @@
+//! `tracegate diff`: the first record in which two traces differ.
+
+mod compare;
+mod groups;
+mod report;
+mod sequence;
+
+use crate::input::{Records, Selection};
+use crate::status::Status;
+use anyhow::Result;
+use clap::{Args, ValueHint};
+use compare::Comparer;
+use groups::{Grouping, Per};
+use report::Report;
+use sequence::{Divergence, Sequence};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use tracegate_reader::Trace;
+use tracegate_spec::line;
+
+const EXAMPLES: &str = "\
+Examples:
+  tracegate diff good bad                       the first record that differs
+  tracegate diff good bad -s retire             among these alone
+  tracegate diff good bad --ignore cycle,addr   when the timing and the addresses may differ
+  tracegate diff good bad --per unit            when the units may interleave differently
+
+Times, the ids of processes, threads and spans, and places in the source are always ignored.
+The exit status is 0 if the traces are the same, 1 if they differ, and 2 after a mistake or damage.";
+
+/// Find the first record in which two traces differ
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Diff {
+    /// The trace whose records are marked with -
+    #[arg(value_hint = ValueHint::DirPath)]
+    old: PathBuf,
+    /// The trace whose records are marked with +
+    #[arg(value_hint = ValueHint::DirPath)]
+    new: PathBuf,
+    #[command(flatten)]
+    selection: Selection,
+    /// Fields that may differ; also cycle, unit, message, outcome, code and suppressed
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// Compare each of these on its own
+    #[arg(long)]
+    per: Option<Per>,
+    /// Show N records before the difference
+    #[arg(short = 'B', short_alias = 'C', long, alias = "context")]
+    #[arg(value_name = "N", default_value_t = 5)]
+    before_context: usize,
+    /// The layout of a line, as in TRACEGATE_LINE
+    #[arg(short, long, value_name = "LAYOUT")]
+    line: Option<String>,
+}
+
+impl Diff {
+    pub fn run(&self, status: &Status) -> Result<()> {
+        let traces = [Trace::open(&self.old)?, Trace::open(&self.new)?];
+        let layout = self.line.as_deref().map(line::parse).transpose()?;
+        let mut comparer = Comparer::new(&self.ignore, &traces)?;
+        let open = |trace| Records::new(self.selection.query(trace)?, status);
+        let sides = [open(&traces[0])?, open(&traces[1])?];
+        let passes = if self.per == Some(Per::Thread) { 2 } else { 1 };
+        status.expect_bytes(passes * (traces[0].size() + traces[1].size()));
+
+        let divergences = match self.per {
+            None => {
+                Vec::from_iter(self.compare_all(sides, &mut comparer).map(|it| (String::new(), it)))
+            }
+            Some(per) => {
+                let grouping = |trace| Grouping::new(per, self.selection.query(trace)?, status);
+                let groupings = [grouping(&traces[0])?, grouping(&traces[1])?];
+                self.compare_groups(sides, &groupings, &mut comparer)
+            }
+        };
+        let mut report = Report::new([&self.old, &self.new], &traces, layout);
+        for (group, divergence) in divergences {
+            status.note_difference();
+            report.add(&group, divergence);
+        }
+        status.print(report.text())
+    }
+
+    fn compare_all(
+        &self,
+        [mut old, mut new]: [Records<'_>; 2],
+        comparer: &mut Comparer,
+    ) -> Option<Divergence> {
+        let mut sequence = Sequence::new(self.before_context);
+        loop {
+            let has_record = [old.advance(), new.advance()];
+            if has_record != [true, true] {
+                for (side, Records { cursor, .. }) in [old, new].iter().enumerate() {
+                    if has_record[side] {
+                        sequence.add(side, &cursor.record(), cursor.process_index(), comparer);
+                    }
+                }
+                return sequence.finish();
+            }
+            let records = [&old.cursor.record(), &new.cursor.record()];
+            let processes = [old.cursor.process_index(), new.cursor.process_index()];
+            sequence.compare(records, processes, comparer);
+            if sequence.has_diverged() {
+                return sequence.finish();
+            }
+        }
+    }
+
+    /// Returns the first difference of each group, the earliest first.
+    fn compare_groups(
+        &self,
+        mut sides: [Records<'_>; 2],
+        groupings: &[Grouping; 2],
+        comparer: &mut Comparer,
+    ) -> Vec<(String, Divergence)> {
+        let (mut sequences, mut diverged) = (BTreeMap::new(), Vec::new());
+        let (mut has_ended, mut waiting) = ([false; 2], [0, 0]);
+        while has_ended != [true; 2] {
+            // A record waits in memory for its counterpart, so the side that is behind is read.
+            let side = usize::from(has_ended[0] || !has_ended[1] && waiting[0] > waiting[1]);
+            if !sides[side].advance() {
+                has_ended[side] = true;
+                continue;
+            }
+            let (record, process) =
+                (sides[side].cursor.record(), sides[side].cursor.process_index());
+            let key = groupings[side].key_of(&record, process);
+            let sequence =
+                sequences.entry(key.clone()).or_insert_with(|| Sequence::new(self.before_context));
+            let before = sequence.waiting();
+            // Once the other side has ended, one record more than it has is enough to show that.
+            if sequence.has_diverged() || has_ended[1 - side] && before[side] > 0 {
+                continue;
+            }
+            sequence.add(side, &record, process, comparer);
+            waiting = [0, 1].map(|side| waiting[side] + sequence.waiting()[side] - before[side]);
+            diverged.extend(sequence.has_diverged().then_some(key));
+        }
+        let mut in_order =
+            Vec::from_iter(diverged.iter().filter_map(|it| sequences.remove_entry(it)));
+        in_order.extend(sequences);
+        in_order.into_iter().filter_map(|(key, it)| Some((key.to_string(), it.finish()?))).collect()
+    }
+}

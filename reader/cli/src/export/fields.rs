@@ -1,0 +1,38 @@
+//! A record's fields as a flat list, with those of its groups among them.
+
+use tracegate_core::value::{Decoder, Type, Value};
+
+/// The group that a value of this type is, or is if it is there.
+fn group(ty: &'static Type) -> Option<&'static Type> {
+    match ty {
+        Type::Group(..) => Some(ty),
+        Type::Option(inner) => group(inner),
+        _ => None,
+    }
+}
+
+/// The name and the type of each value that `visit` finds. The fields of a group are `group.field`.
+pub fn describe(ty: &'static Type, name: &str) -> Vec<(String, &'static Type)> {
+    match group(ty) {
+        None if matches!(ty, Type::Absent) => Vec::new(),
+        None => vec![(name.to_owned(), ty)],
+        Some(group) => Vec::from_iter(group.fields().iter().flat_map(|field| match name {
+            "" => describe(field.ty, field.name),
+            _ => describe(field.ty, &format!("{name}.{}", field.name)),
+        })),
+    }
+}
+
+/// Hands over each value within one of type `ty`. Those of a group that is `None` are absent.
+pub fn visit<'a>(ty: &'static Type, value: Value<'a>, each: &mut impl FnMut(Value<'a>)) {
+    match group(ty) {
+        None if matches!(ty, Type::Absent) => {}
+        None => each(value),
+        Some(group) => {
+            let mut decoder = value.present().map(|value| Decoder(value.bytes()));
+            for field in group.fields() {
+                visit(field.ty, decoder.as_mut().map_or(Value::ABSENT, |it| it.field(field)), each);
+            }
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Which tables a trace gets, and which columns each has.
+
+use super::column_type::{ColumnType, Scalar};
+use super::fields;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ptr;
+use tracegate_core::record::{Kind, Record};
+use tracegate_core::value::Type;
+
+/// What a table's rows are.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rows {
+    Events,
+    Spans,
+    Messages,
+}
+
+/// The columns of every table, then those that spans and messages add. `writer` fills them in this order.
+const COMMON: [&str; 5] = ["time", "cycle", "unit", "thread", "rank"];
+const OF_SPANS: [&str; 6] = ["span", "parent", "elapsed_ns", "end_cycle", "outcome", "code"];
+const OF_MESSAGES: [&str; 8] =
+    ["kind", "subsystem", "category", "severity", "message", "code", "file", "line"];
+
+/// All that decides which columns a record fills. The addresses are of what the reader interns.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Class {
+    site: usize,
+    category: usize,
+    schema: usize,
+    kind: Kind,
+}
+
+impl Class {
+    pub fn of(record: &Record<'_>) -> Self {
+        Self {
+            site: ptr::from_ref(record.site).addr(),
+            category: record.category.map_or(0, |it| ptr::from_ref(it).addr()),
+            schema: ptr::from_ref(record.schema).addr(),
+            kind: record.kind,
+        }
+    }
+}
+
+pub struct Plan {
+    pub tables: Vec<TablePlan>,
+    pub classes: HashMap<Class, Placement>,
+}
+
+pub struct TablePlan {
+    pub folder: String,
+    pub rows: Rows,
+    pub columns: Vec<(String, ColumnType)>,
+}
+
+/// Where the records of a class go: a table, and a column for each value that `fields::visit` finds.
+pub struct Placement {
+    pub table: usize,
+    pub columns: Vec<usize>,
+}
+
+/// Collects the classes of a trace's records, and the range of their numbers.
+#[derive(Default)]
+pub struct Survey {
+    seen: HashSet<Class>,
+    /// The first record of each class, by its table.
+    tables: BTreeMap<(String, Rows), Vec<Record<'static>>>,
+    /// The least and the most of the cycles, the units and the ranks, and zero.
+    ranges: [(i128, i128); 3],
+}
+
+impl Survey {
+    pub fn add(&mut self, record: &Record<'_>) {
+        let numbers = [record.cycle(), record.unit(), record.rank().map(i128::from)];
+        for ((least, most), number) in self.ranges.iter_mut().zip(numbers.map(|it| it.unwrap_or(0)))
+        {
+            (*least, *most) = (number.min(*least), number.max(*most));
+        }
+        if self.seen.insert(Class::of(record)) {
+            self.tables.entry(table_of(record)).or_default().push(record.clone().into_owned());
+        }
+    }
+
+    pub fn into_plan(self) -> Plan {
+        let mut plan = Plan { tables: Vec::new(), classes: HashMap::new() };
+        let [cycle, unit, rank] = self.ranges.map(|(least, most)| match most > i64::MAX.into() {
+            false => Scalar::I64,
+            true if least == 0 => Scalar::U64,
+            true => Scalar::Text,
+        });
+        let own_column = |name: &&str| {
+            let scalar = match *name {
+                "time" => Scalar::Time,
+                "cycle" | "end_cycle" => cycle,
+                "unit" => unit,
+                "rank" => rank,
+                "span" | "parent" | "elapsed_ns" => Scalar::U64,
+                "line" => Scalar::I64,
+                _ => Scalar::Text,
+            };
+            (name.to_string(), scalar.into())
+        };
+        for ((folder, rows), mut examples) in self.tables {
+            let added: &[&str] = match rows {
+                Rows::Events => &[],
+                Rows::Spans => &OF_SPANS,
+                Rows::Messages => &OF_MESSAGES,
+            };
+            let columns = COMMON.iter().chain(added).map(own_column).collect();
+            examples.sort_by_key(|record| record.kind == Kind::Exit);
+            plan.add_table(TablePlan { folder, rows, columns }, &examples);
+        }
+        plan
+    }
+}
+
+impl Plan {
+    /// Adds a table, with a column for each field of any of `examples`.
+    fn add_table(&mut self, mut table: TablePlan, examples: &[Record<'_>]) {
+        let (first_field, mut positions) = (table.columns.len(), HashMap::new());
+        for record in examples {
+            let fields = match record.schema {
+                _ if table.rows == Rows::Messages => Vec::new(),
+                group @ Type::Group(..) => fields::describe(group, ""),
+                // A record that was cut has text in place of its fields.
+                text => fields::describe(text, "message"),
+            };
+            let mut columns = Vec::new();
+            for (name, ty) in fields {
+                // A damaged trace may give two fields one name, and each needs a column.
+                let ty = ColumnType::of(ty);
+                let mut key = (record.kind, name, 0);
+                while positions.get(&key).is_some_and(|position| columns.contains(position)) {
+                    key.2 += 1;
+                }
+                let position = *positions.entry(key).or_insert_with_key(|(_, name, _)| {
+                    table.columns.push((name.clone(), ty));
+                    table.columns.len() - 1
+                });
+                table.columns[position].1 = table.columns[position].1.union(ty);
+                columns.push(position);
+            }
+            self.classes.insert(Class::of(record), Placement { table: self.tables.len(), columns });
+        }
+        rename_clashes(&mut table.columns, first_field);
+        self.tables.push(table);
+    }
+}
+
+/// Adds `_` to each field whose name an earlier column has, until no other column has it.
+fn rename_clashes(columns: &mut [(String, ColumnType)], first_field: usize) {
+    let mut taken = HashSet::<String>::from_iter(columns.iter().map(|(name, _)| name.clone()));
+    let (own, fields) = columns.split_at_mut(first_field);
+    let mut earlier = HashSet::<String>::from_iter(own.iter().map(|(name, _)| name.clone()));
+    for (name, _) in fields {
+        if !earlier.insert(name.clone()) {
+            while !taken.insert(name.clone()) {
+                name.push('_');
+            }
+        }
+    }
+}
+
+fn table_of(record: &Record<'_>) -> (String, Rows) {
+    let name = file_name(record.name().unwrap_or_else(|| record.function()));
+    let name = format!("{}.{name}", file_name(record.subsystem()));
+    match record.kind {
+        Kind::Event => (name, Rows::Events),
+        Kind::Enter | Kind::Exit => (name + ".spans", Rows::Spans),
+        _ => ("messages".into(), Rows::Messages),
+    }
+}
+
+/// Makes a stored name safe as part of a file's, so that no trace decides where the tool writes.
+pub fn file_name(name: &str) -> String {
+    let safe = name.replace(|it: char| !it.is_alphanumeric() && !"-+".contains(it), "_");
+    if safe.is_empty() { "unnamed".into() } else { safe }
+}

@@ -1,0 +1,195 @@
+//! `tracegate list`: the processes and the events of a trace, with their ranges and counts.
+
+use crate::input::{Input, Records};
+use crate::status::Status;
+use crate::text::Align::{Left, Right};
+use crate::text::table;
+use anyhow::Result;
+use clap::Args;
+use std::collections::{BTreeMap, BTreeSet};
+use tracegate_core::record::{Kind, Record};
+use tracegate_core::site::Category;
+use tracegate_core::value::Type;
+use tracegate_outputs::encoding::LineBuffer;
+use tracegate_reader::{Process, Trace};
+
+const EXAMPLES: &str = "\
+Examples:
+  tracegate list run                    everything, with the events that never ran
+  tracegate list run -s '[unit == 3]'   what one unit did, and when";
+
+/// List the processes, times, cycles, events, fields, counts and losses
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct List {
+    #[command(flatten)]
+    input: Input,
+}
+
+impl List {
+    pub fn run(&self, status: &Status) -> Result<()> {
+        let trace = self.input.open()?;
+        let mut records = Records::new(self.input.selection.query(&trace)?, status)?;
+        status.expect_bytes(trace.size());
+        let mut processes = Vec::from_iter(trace.processes().iter().map(|_| Totals::default()));
+        let mut sites = SiteCounts::default();
+        while records.advance() {
+            let record = records.cursor.record();
+            processes[records.cursor.process_index()].add(&record);
+            sites.add(&record);
+        }
+        let unseen = self.input.selection.spec().is_none().then_some(&trace);
+        let tables = [process_table(trace.processes(), &processes), sites.table(unseen)];
+        let tables = Vec::from_iter(tables.into_iter().filter(|table| !table.is_empty()));
+        status.print(tables.join("\n").as_bytes())
+    }
+}
+
+/// What one process recorded.
+#[derive(Default)]
+struct Totals {
+    records: u64,
+    lost: u64,
+    threads: BTreeSet<u64>,
+    last_thread: Option<u64>,
+    times: Option<(u64, u64)>,
+    cycles: Option<(i128, i128)>,
+}
+
+impl Totals {
+    #[inline(always)]
+    fn add(&mut self, record: &Record<'_>) {
+        if record.kind == Kind::Lost {
+            let count = record.field("count").and_then(|count| count.as_u64());
+            self.lost = self.lost.saturating_add(count.unwrap_or(0));
+            return;
+        }
+        self.records += 1;
+        let thread = record.stamp.as_ref().map(|stamp| stamp.tid);
+        if std::mem::replace(&mut self.last_thread, thread) != thread {
+            self.threads.extend(thread);
+        }
+        widen(&mut self.times, record.wall_time());
+        widen(&mut self.cycles, record.cycle());
+    }
+}
+
+#[inline(always)]
+fn widen<T: Ord + Copy>(range: &mut Option<(T, T)>, value: Option<T>) {
+    if let Some(value) = value {
+        let (least, most) = range.unwrap_or((value, value));
+        *range = Some((least.min(value), most.max(value)));
+    }
+}
+
+fn process_table(processes: &[Process], totals: &[Totals]) -> String {
+    let time = |nanoseconds| {
+        let mut text = LineBuffer::new();
+        text.push_time(nanoseconds, 6);
+        text.text().into_owned()
+    };
+    let rows = processes.iter().zip(totals).map(|(process, totals)| {
+        [
+            process.name().unwrap_or("-").to_owned(),
+            process.job().unwrap_or_default().to_owned(),
+            process.rank().map_or(String::new(), |rank| rank.to_string()),
+            process.host().unwrap_or_default().to_owned(),
+            process.pid().to_string(),
+            totals.threads.len().to_string(),
+            totals.records.to_string(),
+            totals.lost.to_string(),
+            totals.times.map_or(String::new(), |(first, _)| time(first)),
+            totals.times.map_or(String::new(), |(_, last)| time(last)),
+            totals.cycles.map_or(String::new(), |(least, most)| format!("{least}..={most}")),
+        ]
+    });
+    let headings = [
+        ("process", Left),
+        ("job", Left),
+        ("rank", Right),
+        ("host", Left),
+        ("pid", Right),
+        ("threads", Right),
+        ("records", Right),
+        ("lost", Right),
+        ("first", Left),
+        ("last", Left),
+        ("cycles", Left),
+    ];
+    table(headings, rows.collect())
+}
+
+/// The counts by the index of their site. A site with several categories may have several.
+#[derive(Default)]
+struct SiteCounts(Vec<Vec<Count>>);
+
+struct Count {
+    first: Record<'static>,
+    records: u64,
+}
+
+impl SiteCounts {
+    /// Counts a record. A span counts at its `enter`.
+    #[inline(always)]
+    fn add(&mut self, record: &Record<'_>) {
+        if matches!(record.kind, Kind::Exit | Kind::Lost) {
+            return;
+        }
+        let address = |category: Option<&Category>| category.map(std::ptr::from_ref);
+        let is_same = |it: &&mut Count| address(it.first.category) == address(record.category);
+        match self.0.get_mut(record.site.cache.index()).and_then(|it| it.iter_mut().find(is_same)) {
+            Some(count) => count.records += 1,
+            None => self.add_first(record),
+        }
+    }
+
+    #[cold]
+    fn add_first(&mut self, record: &Record<'_>) {
+        let index = record.site.cache.index();
+        self.0.resize_with(self.0.len().max(index + 1), Vec::new);
+        self.0[index].push(Count { first: record.clone().into_owned(), records: 1 });
+    }
+
+    /// Makes a row for each name, and with `unseen` for each event of that trace that has no record.
+    fn table(&self, unseen: Option<&Trace>) -> String {
+        let mut rows = BTreeMap::<_, u64>::new();
+        for Count { first, records } in self.0.iter().flatten() {
+            let kind = if first.kind == Kind::Enter { "span" } else { first.kind.name() };
+            let name = selector(first.subsystem(), first.name().or(first.category()));
+            let fields = match first.value().ty {
+                ty @ Type::Group(..) => ty,
+                _ => first.site.metadata().fields,
+            };
+            *rows.entry((name, kind, describe(fields))).or_default() += records;
+        }
+        let seen = BTreeSet::from_iter(rows.keys().map(|(name, ..)| name.clone()));
+        for event in unseen.map_or(Vec::new(), Trace::events) {
+            let name = selector(event.subsystem(), Some(event.name()));
+            if !seen.contains(&name) {
+                rows.insert((name, "", describe(event.metadata.fields)), 0);
+            }
+        }
+        let rows = rows.into_iter();
+        table(
+            [("name", Left), ("kind", Left), ("count", Right), ("fields", Left)],
+            rows.map(|((name, kind, fields), n)| [name, kind.into(), n.to_string(), fields])
+                .collect(),
+        )
+    }
+}
+
+/// What a spec writes to select these records.
+fn selector(subsystem: &str, name: Option<&str>) -> String {
+    name.map_or(subsystem.to_owned(), |name| format!("{subsystem}:{name}"))
+}
+
+fn describe(group: &Type) -> String {
+    let fields = group.fields().iter().filter(|field| !matches!(field.ty, Type::Absent));
+    let fields = fields.map(|field| match field.ty {
+        Type::Group(..) => format!("{}: {{ {} }}", field.name, describe(field.ty)),
+        Type::Symbol(..) => format!("{}: enum", field.name),
+        Type::Flags(..) => format!("{}: flags", field.name),
+        ty => format!("{}: {ty}", field.name),
+    });
+    Vec::from_iter(fields).join(", ")
+}

@@ -1,0 +1,90 @@
+//! `tracegate stats`: the output `hist` over a stored trace, with each of its options as a flag.
+
+use crate::input::{Input, Records};
+use crate::outputs::Outputs;
+use crate::status::Status;
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use tracegate_reader::{Process, Trace};
+use tracegate_spec::hist::HistOptions;
+use tracegate_spec::outputs::Request;
+
+const EXAMPLES: &str = "\
+Examples:
+  tracegate stats run                                   how often each event ran
+  tracegate stats run -s retire --by op                 how often each value occurred
+  tracegate stats run --by unit --value len             min, mean, p50, p99, max and sum
+  tracegate stats run --from req --to resp --key id     the same of the time between two events";
+
+/// Count values, or measure a field or the time between two events
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Stats {
+    #[command(flatten)]
+    input: Input,
+    /// A row for each value of these fields, as in op or unit,op [default: the event's name]
+    #[arg(long, value_name = "NAMES")]
+    by: Vec<String>,
+    /// How many rows to print, or all; the rest are put in one [default: 20]
+    #[arg(long, value_name = "N")]
+    top: Option<String>,
+    /// Measure this field
+    #[arg(long, value_name = "NAME", conflicts_with = "from")]
+    value: Option<String>,
+    /// Measure the time from each of these records
+    #[arg(long, value_name = "SPEC", requires = "to")]
+    from: Option<String>,
+    /// Measure it up to the next of these with the same key
+    #[arg(long, value_name = "SPEC", requires = "from")]
+    to: Option<String>,
+    /// The fields that the two have in common
+    #[arg(long, value_name = "NAMES", requires = "from")]
+    key: Vec<String>,
+    /// What to measure that time in [default: time, if the trace has times]
+    #[arg(long)]
+    clock: Option<Clock>,
+    /// Print JSON in place of the table
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Clock {
+    Time,
+    Cycle,
+}
+
+impl Stats {
+    pub fn run(&self, status: &Status) -> Result<()> {
+        let trace = self.input.open()?;
+        let request = self.request(&trace)?;
+        let records = Records::new(self.input.selection.query(&trace)?, status)?;
+        let mut outputs = Outputs::open(vec![request], None, &trace)?;
+        status.expect_bytes(trace.size());
+        outputs.copy(records)?;
+        status.end_progress();
+        outputs.close()
+    }
+
+    fn request(&self, trace: &Trace) -> Result<Request> {
+        let joined = |names: &[String]| (!names.is_empty()).then(|| names.join(","));
+        let (by, key) = (joined(&self.by), joined(&self.key));
+        let flags = [
+            ("by", &by),
+            ("top", &self.top),
+            ("value", &self.value),
+            ("from", &self.from),
+            ("to", &self.to),
+            ("key", &key),
+        ];
+        let given = flags.iter().filter_map(|(name, value)| Some((*name, value.as_deref()?)));
+        let is_timeless = !trace.processes().iter().any(Process::has_time);
+
+        let mut request = Request::plain("hist");
+        request.target.hist = HistOptions::of_flags(&Vec::from_iter(given), &trace.site_index())?;
+        request.target.path = Some("-".into());
+        request.target.by_cycle = self.clock.map_or(is_timeless, |clock| clock == Clock::Cycle);
+        request.target.json = self.json;
+        Ok(request)
+    }
+}

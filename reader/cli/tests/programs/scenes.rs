@@ -1,0 +1,120 @@
+//! `scenes NAME [NUMBER…]` makes the records that the tests of the tool read.
+
+use std::thread;
+use std::time::Duration;
+use tracegate::{Categories, TraceValue, emit, span, trace, trace_event};
+
+#[derive(Categories)]
+#[trace(line = "{message}")]
+enum Cpu {
+    Core,
+    Rare,
+}
+
+#[trace_event(Cpu::Core, "{n}")]
+struct Step {
+    n: u64,
+}
+
+#[trace_event(Cpu::Rare, "trap {cause}")]
+struct Trap {
+    cause: u8,
+}
+
+#[derive(TraceValue)]
+struct Port {
+    id: u8,
+    lanes: Vec<u16>,
+}
+
+#[trace_event(Cpu::Core)]
+struct State {
+    regs: [u32; 3],
+    port: Port,
+    load: f64,
+}
+
+/// Fields that are awkward as columns.
+#[trace_event(Cpu::Core)]
+struct Awkward {
+    time: u8,
+    time_: u8,
+    port: Option<Port>,
+    gaps: Vec<i8>,
+    wide: Vec<u128>,
+}
+
+#[trace_event(Cpu::Core, fields(n), ret)]
+fn double(n: u64) -> u64 {
+    emit!(Step { n });
+    2 * n
+}
+
+#[trace_event(Cpu::Core, fields(value))]
+fn generic<T: TraceValue>(value: T) {}
+
+fn main() {
+    let name = std::env::args().nth(1).unwrap();
+    let numbers = Vec::from_iter(std::env::args().skip(2).map(|it| it.parse::<u64>().unwrap()));
+    match (&*name, &numbers[..]) {
+        // A trap follows each of the steps that are named.
+        ("steps", [count, traps @ ..]) => (0..*count).for_each(|n| {
+            emit!(cycle = n, Step { n });
+            if traps.contains(&n) {
+                emit!(cycle = n, Trap { cause: n as u8 });
+            }
+        }),
+        // Each number is a step, on the unit of its tens.
+        ("units", steps) => steps.iter().for_each(|&n| emit!(unit = n / 10, Step { n })),
+        ("threads", steps) => take_turns(steps),
+        ("slow", [count]) => (0..*count).for_each(|n| {
+            emit!(Step { n });
+            thread::sleep(Duration::from_millis(2));
+        }),
+        // Each line of stdin is a step.
+        ("echo", []) => std::io::stdin().lines().for_each(|line| {
+            emit!(Step { n: line.unwrap().parse().unwrap() });
+            tracegate::flush();
+        }),
+        ("calls", [count]) => {
+            let _all = span!(Cpu::Rare);
+            (0..*count).for_each(|n| _ = double(n));
+        }
+        ("state", [reg, lane]) => {
+            let port = Port { id: 1, lanes: vec![4, *lane as u16] };
+            emit!(State { regs: [0, *reg as u32, 0], port, load: f64::NAN });
+        }
+        ("note", [n]) => trace!(Cpu::Core, "note {n}\x1b[2J\nforged"),
+        ("awkward", []) => awkward(),
+        _ => panic!("no such scene"),
+    }
+}
+
+/// Two threads with no name make the steps in this order: the first thread those below 10. A step's
+/// cycle is its last digit.
+fn take_turns(steps: &[u64]) {
+    let barrier = std::sync::Barrier::new(2);
+    thread::scope(|scope| {
+        for own in 0..2 {
+            let barrier = &barrier;
+            scope.spawn(move || {
+                for &n in steps {
+                    if n / 10 == own {
+                        emit!(cycle = n % 10, Step { n });
+                        thread::sleep(Duration::from_millis(1));
+                    }
+                    barrier.wait();
+                }
+            });
+        }
+    });
+}
+
+fn awkward() {
+    let port = Some(Port { id: 7, lanes: vec![1, 2] });
+    emit!(Awkward { time: 1, time_: 2, port, gaps: vec![0, -1], wide: vec![1 << 64] });
+    emit!(Awkward { time: 3, time_: 4, port: None, gaps: vec![], wide: vec![] });
+    generic(200_u8);
+    generic(-1_i8);
+    std::mem::forget(span!(Cpu::Rare));
+}

@@ -1,0 +1,13 @@
+//! The `tracegate` command, run as a user runs it, on traces of real programs.
+
+mod damage;
+mod diff;
+mod export;
+mod habits;
+mod list;
+mod live;
+mod outputs;
+mod ranks;
+mod selection;
+mod stats;
+mod support;
