@@ -75,7 +75,7 @@ impl Opener {
         match stream_at(path) {
             Some(stream) => Ok(self.stream(stream, buffered)),
             None => {
-                let writer = self.file(target.locate(path)?, target.append, frame)?;
+                let writer = self.file(target.locate(path)?, target, frame)?;
                 Ok(WriterHandle::new(writer, buffered))
             }
         }
@@ -89,16 +89,19 @@ impl Opener {
     fn file(
         &mut self,
         asked: PathBuf,
-        append: bool,
+        &Target { append, last, .. }: &Target,
         frame: Frame,
     ) -> io::Result<Arc<SharedWriter>> {
         let file = match self.files.iter().find(|file| file.asked == asked) {
             Some(OpenedFile { path, writer, .. }) => match writer.upgrade() {
-                Some(writer) => return Ok(writer),
-                None => TraceFile::open(path.clone(), OpenMode::Continued, frame)?,
+                Some(writer) => {
+                    writer.keep_last(last);
+                    return Ok(writer);
+                }
+                None => TraceFile::open(path.clone(), OpenMode::Continued, frame, last)?,
             },
-            None if append => TraceFile::open(asked.clone(), OpenMode::Shared, frame)?,
-            None => self.open_unless_taken(&asked, frame)?,
+            None if append => TraceFile::open(asked.clone(), OpenMode::Shared, frame, last)?,
+            None => self.open_unless_taken(&asked, frame, last)?,
         };
         let path = file.path().to_path_buf();
         let writer = Arc::new(SharedWriter::new(Destination::File(file)));
@@ -109,14 +112,21 @@ impl Opener {
 
     /// Opens the first of `path`, `path.PID`, `path.PID.2` and so on that nobody else is writing.
     /// Each copy of tracegate in a process needs a file of its own.
-    fn open_unless_taken(&self, path: &Path, frame: Frame) -> io::Result<TraceFile> {
+    fn open_unless_taken(
+        &self,
+        path: &Path,
+        frame: Frame,
+        last: Option<usize>,
+    ) -> io::Result<TraceFile> {
         // The parent may have ended and let go of its lock, but the file is still its trace.
         // After an `exec`, only a signed `path.PID` shows that this process was forked.
         let (pid, mut own) = (self.identity.pid, path.as_os_str().to_os_string());
         own.push(format!(".{pid}"));
         let has_own =
             os::open_options().read(true).open(own).is_ok_and(|it| lifetime::is_signed(&it));
-        let is_parents = self.identity.forked && path.is_file() || has_own;
+        // A file that rotates is missing for a moment each time.
+        let is_rotating = last.is_some() && !path.exists();
+        let is_parents = self.identity.forked && (path.is_file() || is_rotating) || has_own;
         for attempt in u32::from(is_parents)..MOST_COPIES {
             let mut name = path.as_os_str().to_os_string();
             match attempt {
@@ -124,7 +134,7 @@ impl Opener {
                 1 => name.push(format!(".{pid}")),
                 _ => name.push(format!(".{pid}.{attempt}")),
             }
-            match TraceFile::open(name.into(), OpenMode::Replaced, frame) {
+            match TraceFile::open(name.into(), OpenMode::Replaced, frame, last) {
                 Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {}
                 opened => return opened,
             }

@@ -218,7 +218,7 @@ impl OutputSet {
 
 impl Member {
     fn open<E>(
-        Request { target, only }: &Request,
+        Request { target, only, .. }: &Request,
         unclaimed: &mut Vec<Self>,
         opener: &mut Opener,
         fallback: Fallback<E>,

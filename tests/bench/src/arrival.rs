@@ -64,6 +64,10 @@ pub fn addresses(outputs: &str, folder: &Path, all: Range<u64>) {
     } else if outputs.starts_with("summary") {
         let table = fs::read_to_string(out).unwrap().replace(',', "");
         assert!(table.contains(&(all.end - all.start).to_string()), "{table}");
+    } else if outputs.starts_with("hist") {
+        let table = fs::read_to_string(out).unwrap();
+        let count = |row: &str| row.split_whitespace().rev().nth(2)?.parse::<u64>().ok();
+        assert_eq!(table.lines().filter_map(count).sum::<u64>(), all.end - all.start, "{table}");
     } else if !outputs.contains("ring") {
         lines(&out, all.end - all.start);
     }

@@ -126,6 +126,8 @@ pub fn formats(report: &mut Report) {
         ("jsonl:out[buffered]", 2500.0),
         ("chrome:out", 2500.0),
         ("summary:out", 200.0),
+        ("hist:out[by=op]", 250.0),
+        ("hist:out[by=len]", 250.0),
     ];
     for (output, target) in outputs {
         report.at_most(output, measure::instructions(&format!("record/event/{output}")), target);

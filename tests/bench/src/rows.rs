@@ -21,6 +21,7 @@ pub const ALL: &[(&str, Row)] = &[
     ("span", span),
     ("disk", disk),
     ("memory", memory),
+    ("hist-memory", hist_memory),
     ("build", build),
     ("sites", sites),
     ("scale", scale),
@@ -177,6 +178,23 @@ fn memory(report: &mut Report) {
     report.table("Peak memory after 100 million events", "MiB", OUTPUTS.into_iter().zip(many));
     let growth = few.into_iter().zip(many).map(|(few, many)| many - few).fold(0.0, f64::max);
     report.at_most("the most growth, in MiB", growth, 0.5);
+}
+
+/// The bounds are those that the manual states.
+fn hist_memory(report: &mut Report) {
+    println!("\nPeak memory of hist after 100 million distinct keys, in MB");
+    for (options, bound) in [
+        ("by=id", 32.0),
+        ("by=name", 100.0),
+        ("by=id, value=len", 100.0),
+        ("by='group,name', value=len", 100.0),
+        ("by=group, value=len", 100.0),
+        ("from=distinct, to=distinct, key=id, by=name, clock=cycle", 100.0),
+        ("from=distinct, to=distinct, key=group, by=group, clock=cycle", 100.0),
+    ] {
+        let peak = measure::figure(&format!("keys/{options}"), 100_000_000);
+        report.at_most(options, peak * 1.048576, bound);
+    }
 }
 
 fn build(report: &mut Report) {

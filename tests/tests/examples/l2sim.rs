@@ -76,11 +76,39 @@ fn each_suggestion_works_as_printed_and_leaves_the_result_alone() {
 }
 
 #[test]
+fn the_tables_in_the_page_on_outputs_are_what_its_commands_print() {
+    let page = include_str!("../../../docs/outputs.md");
+    let blocks = Vec::from_iter(page.split("```console\n$ ").skip(1));
+    assert!(blocks.len() >= 2);
+    for block in blocks {
+        let (line, table) = block.split_once("```").unwrap().0.split_once('\n').unwrap();
+        let mut shell = command("sh");
+        shell.arg("-c").arg(line.replace("./l2sim", "\"$0\"")).arg(l2sim().get_program());
+        assert_eq!(shell.succeeds().stderr, table);
+    }
+}
+
+#[test]
 fn the_events_of_the_built_in_workload_equal_the_counters() {
     let (records, result) = trace(&mut l2sim(), "all");
     assert_eq!(counted(&records), counters(&result));
     let fills = records.iter().filter(|it| it["name"] == "fill" && it["kind"] == "exit");
     assert_eq!(fills.count(), counters(&result).iter().map(|[_, misses, _]| misses).sum::<usize>());
+}
+
+#[test]
+fn the_timeline_by_cycle_has_each_fill_on_its_partitions_track() {
+    let folder = tempfile::tempdir().unwrap();
+    let variables = [("TRACEGATE", "all"), ("TRACEGATE_OUT", "l2.json[clock=cycle]")];
+    let result = l2sim().current_dir(&folder).envs(variables).succeeds().stdout;
+    let text = fs::read_to_string(folder.path().join("l2.json")).unwrap();
+    let trace: Value = serde_json::from_str(&text).unwrap();
+    let mut fills = [0; 4];
+    for fill in trace["traceEvents"].as_array().unwrap().iter().filter(|it| it["name"] == "fill") {
+        assert!(fill["ph"] == "X" && fill["dur"] == 0.02, "{fill}");
+        fills[fill["tid"].as_u64().unwrap() as usize] += 1;
+    }
+    assert!(counters(&result).iter().map(|[_, misses, _]| *misses).eq(fills));
 }
 
 #[test]

@@ -50,6 +50,43 @@ fn spans_are_slices_and_messages_instants() {
 }
 
 #[test]
+fn by_cycle_each_unit_has_a_track_and_spans_that_cross_have_their_own() {
+    let folder = tempfile::tempdir().unwrap();
+    recorded(&folder, "t.json[clock=cycle]", &["overlapping"]).succeeds();
+    let text = std::fs::read_to_string(folder.path().join("t.json")).unwrap();
+    let trace: Value = serde_json::from_str(&text).unwrap();
+    let (mut tracks, mut found) = (HashMap::new(), String::new());
+    for event in trace["traceEvents"].as_array().unwrap() {
+        let text = |key: &str| event[key].as_str().unwrap();
+        let cycles = |key: &str| (event[key].as_f64().unwrap_or(0.0) * 1000.0).round();
+        if text("name") == "thread_name" {
+            assert_eq!(tracks.insert(&event["tid"], event["args"]["name"].as_str().unwrap()), None);
+        } else if text("ph") != "M" {
+            let (track, phase, name) = (tracks[&event["tid"]], text("ph"), text("name"));
+            found += &format!("{track}: {phase} {name} {}+{}\n", cycles("ts"), cycles("dur"));
+        }
+    }
+    let expected = "\
+unit 0: X compute 110+10
+unit 1: i resp 130+0
+unit 0: X send 100+50
+unit 1: X compute 115+45
+unit 0: b compute 130+0
+unit 0: e compute 170+0
+unit 0: b send 90+0
+unit 0: e send 105+0
+unit 0: X compute 200+5
+unit 0: X send 200+10
+unit 1: X send 250+0
+unit -1: i resp 240+0
+main: i resp 1001+0
+unit 1: b compute 300+0
+";
+    assert_eq!(found, expected);
+    assert_eq!(tracks[&Value::from(1)], "unit 1");
+}
+
+#[test]
 fn the_file_is_whole_after_a_panic() {
     let events = events("nesting-panic", 101);
     assert_eq!(left_open(&events), [""; 0]);

@@ -22,6 +22,15 @@ dev:data    200
 }
 
 #[test]
+fn by_cycle_a_span_lasts_from_the_cycle_of_its_enter_to_that_of_its_exit() {
+    let folder = tempfile::tempdir().unwrap();
+    let table = recorded(&folder, "summary[clock=cycle]", &["overlapping"]).succeeds().stderr;
+    // The spans of `send` take 50, 15 and 10 cycles, and one steps back.
+    let row = Vec::from_iter(table.lines().nth(1).unwrap().split_whitespace());
+    assert_eq!((&row[..4], &row[5..]), (&["send", "pointers", "4", "75"][..], &["18", "50"][..]));
+}
+
+#[test]
 fn past_ten_thousand_nodes_the_rest_share_a_row() {
     let summary = summary("wide");
     let rows: Vec<_> = summary.lines().skip(1).collect();

@@ -125,6 +125,13 @@ fn a_bad_entry_points_at_its_place() {
         ("stderr[buffered]x", "x", "ends at its options"),
         ("ring[last=lots]", "lots", "a size is a whole number"),
         ("ring[last=99999999999G]", "99999999999G", "from 4K to 64G"),
+        ("text:u[last=1M,append]", "text:u[last=1M,append]", "choose one"),
+        ("jsonl:-[last=1M]", "jsonl:-[last=1M]", "`last` needs a file"),
+        ("summary[signal]", "signal", "the nearest is `signals`"),
+        ("summary[signals=int]", "signals=int", "takes no value"),
+        ("signals", "signals", "an option, as in `summary[signals]`"),
+        ("chrome:u[clock=cycles]", "cycles", "write `clock=cycle`"),
+        ("text:u[clock=cycle]", "clock", "takes the options"),
         ("chrome:-", "chrome:-", "standard stream"),
         ("jsonl:t", "jsonl:t", "an earlier output writes there too"),
     ] {

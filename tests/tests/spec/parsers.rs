@@ -103,7 +103,7 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn any_list_of_outputs(lists in vec(jumble("stderr text: jsonl: ctf ring a .json / - : , [ ] ' \" { } {rank} only= nic last= 4K append é"), 150)) {
+    fn any_list_of_outputs(lists in vec(jumble("stderr text: jsonl: ctf ring a .json / - : , [ ] ' \" { } {rank} only= nic last= 4K append signals é"), 150)) {
         check_defaults("output", &lists);
     }
 

@@ -47,6 +47,12 @@ pub(super) fn on_panic() {
     }
 }
 
+/// Prints the ring, and then does what an exit does.
+pub(super) fn on_signal() {
+    with_thread(|_| dump_own(Deadline::soon()));
+    at_exit();
+}
+
 pub(super) fn at_exit() {
     let deadline = Deadline::soon();
     let close = || current(deadline).inspect(|it| it.0.close(None, Closing::AtExit(deadline)));

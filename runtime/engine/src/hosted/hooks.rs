@@ -1,7 +1,6 @@
 //! The handlers for exit and panic.
 
-use super::finish;
-use super::thread;
+use super::{finish, signals, thread};
 use std::panic::PanicHookInfo;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use tracegate_outputs::os;
@@ -9,7 +8,7 @@ use tracegate_outputs::os;
 /// Installs the handler for exit, unless that is done.
 pub(super) fn install_exit_hook() {
     extern "C" fn at_exit() {
-        finish::at_exit();
+        signals::at_exit();
     }
     static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
     if !IS_INSTALLED.swap(true, Relaxed) {

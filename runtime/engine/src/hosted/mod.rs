@@ -23,6 +23,8 @@ mod fork;
 mod finish;
 mod watch;
 
+mod signals;
+
 mod hooks;
 
 mod process;

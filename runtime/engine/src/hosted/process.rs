@@ -3,7 +3,7 @@
 use super::fork::lock_state;
 use super::state::State;
 use super::thread::ThreadState;
-use super::{config, hooks, watch};
+use super::{config, hooks, signals, watch};
 use tracegate_outputs::os::{Deadline, KeptErrno};
 use tracegate_spec::SpecError;
 
@@ -13,7 +13,9 @@ pub(super) fn change<T>(edit: impl FnOnce(&mut State) -> T) -> Option<T> {
     let _errno = KeptErrno::new();
     let mut guard = lock_state(Deadline::NEVER)?;
     hooks::install_exit_hook();
-    Some(edit(guard.state()))
+    let result = edit(guard.state());
+    signals::update(guard.state());
+    Some(result)
 }
 
 /// Runs an edit that can be refused.

@@ -32,6 +32,7 @@ pub(super) struct State {
     pub calls_left: usize,
     pub captures: usize,
     pub is_watching: bool,
+    pub catches_signals: bool,
     /// Messages for the user. They wait, because `set_rank` may yet say that another rank prints them.
     pub notices: Vec<SpecError>,
     pub wants_help: bool,
@@ -53,6 +54,7 @@ impl State {
             calls_left: 0,
             captures: 0,
             is_watching: false,
+            catches_signals: false,
             notices: Vec::new(),
             wants_help: false,
             loaded: Vec::new(),
@@ -121,7 +123,7 @@ impl State {
     }
 
     /// The outputs that the last layer to name any has asked for.
-    fn requests(&self) -> Option<&[Request]> {
+    pub fn requests(&self) -> Option<&[Request]> {
         [&self.calls, &self.environment, &self.defaults].iter().find_map(|it| it.outputs.as_deref())
     }
 
@@ -219,7 +221,7 @@ impl State {
             self.outputs.take(),
             self.config.take(),
         ));
-        self.is_watching = false;
+        (self.is_watching, self.catches_signals) = (false, false);
         self.outputs_changed();
     }
 }

@@ -2,6 +2,7 @@
 
 mod broken_pipe;
 mod frame;
+mod rotation;
 mod shared_writer;
 mod trace_file;
 

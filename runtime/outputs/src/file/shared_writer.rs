@@ -116,6 +116,14 @@ impl SharedWriter {
         self.forget_checks(&mut os::lock(&self.state));
     }
 
+    /// Makes a file keep only its `last` bytes from now on, or all.
+    pub(crate) fn keep_last(&self, last: Option<usize>) {
+        let state = &mut *os::lock(&self.state);
+        if let Destination::File(file) = &mut state.destination {
+            file.keep_last(last);
+        }
+    }
+
     fn forget_checks(&self, state: &mut State) {
         self.pipe.retry_now();
         state.guard = SignalGuardCache::default();

@@ -4,6 +4,7 @@
 //! the descriptor and the path are checked before writes, and the path is opened again if need be.
 
 use super::frame::{Frame, PAGE};
+use super::rotation::{self, Rotation};
 use crate::os::{self, Descriptor, Device, SignalGuardCache, lifetime};
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom};
@@ -31,6 +32,7 @@ pub(crate) struct TraceFile {
     /// This is `None` for as long as there is no space to create the file.
     descriptor: Option<Descriptor>,
     check_path_at: u64,
+    rotation: Option<Rotation>,
     /// Memory for `write_over_spaces`, which would be slow to allocate for each batch.
     scratch: Vec<u8>,
     is_regular: bool,
@@ -39,14 +41,24 @@ pub(crate) struct TraceFile {
 }
 
 impl TraceFile {
-    /// Opens a file, and fails with `WouldBlock` if another process is writing it.
-    pub(crate) fn open(path: PathBuf, mode: OpenMode, frame: Frame) -> io::Result<Self> {
+    /// Opens a file, and fails with `WouldBlock` if another process is writing it. With `last`, only
+    /// that many bytes of the newest lines are kept.
+    pub(crate) fn open(
+        path: PathBuf,
+        mode: OpenMode,
+        frame: Frame,
+        last: Option<usize>,
+    ) -> io::Result<Self> {
+        if last.is_some() && mode == OpenMode::Replaced && rotation::is_in_use(&path) {
+            return Err(io::ErrorKind::WouldBlock.into());
+        }
         let mut file = Self {
             path,
             mode,
             frame,
             descriptor: None,
             check_path_at: 0,
+            rotation: last.map(Rotation::new),
             scratch: Vec::new(),
             is_regular: true,
             needs_header: true,
@@ -71,6 +83,13 @@ impl TraceFile {
 
     pub(crate) fn is_regular(&self) -> bool {
         self.is_regular
+    }
+
+    /// Changes the `last` that the file was opened with.
+    pub(crate) fn keep_last(&mut self, last: Option<usize>) {
+        let previous = self.rotation.take().and_then(|rotation| rotation.previous);
+        self.rotation = last.map(Rotation::new);
+        self.rotation.iter_mut().zip(previous).for_each(|(new, file)| new.previous = Some(file));
     }
 
     /// Makes the next write check that the path still leads to the open file.
@@ -98,7 +117,12 @@ impl TraceFile {
                 return Err(io::ErrorKind::WouldBlock.into());
             }
             if is_first && self.mode == OpenMode::Replaced && !lifetime::is_signed(file) {
-                if cfg!(unix) { file.set_len(0)? } else { drop(File::create(&self.path)?) }
+                if cfg!(unix) {
+                    file.set_len(0)?
+                } else {
+                    drop(File::create(&self.path)?)
+                }
+                self.rotation.as_ref().inspect(|_| rotation::remove_old(&self.path));
             }
             if is_first && reads {
                 self.frame.adopt_header(file);
@@ -108,7 +132,12 @@ impl TraceFile {
             }
             file.seek(SeekFrom::End(0))?;
         }
-        (self.descriptor, self.is_regular) = (Some(opened), is_regular);
+        let earlier = self.descriptor.replace(opened);
+        if let Some(rotation) = &mut self.rotation {
+            rotation.room = 0;
+            rotation.previous = earlier.filter(|file| file.has_left(&self.path));
+        }
+        self.is_regular = is_regular;
         Ok(())
     }
 
@@ -155,6 +184,9 @@ impl TraceFile {
         timeout: Duration,
         guard: &mut SignalGuardCache,
     ) -> os::Written {
+        if self.rotation.as_mut().is_some_and(|rotation| !rotation.reserve(record.len())) {
+            return self.write_batch(record, timeout);
+        }
         if let Some(descriptor) = self.descriptor.as_ref().filter(|_| self.frame.is_empty()) {
             match guard.write_in_burst(Device::File(descriptor.file()), record, timeout) {
                 // The descriptor may have been closed.
@@ -179,12 +211,40 @@ impl TraceFile {
             return Err((0, io::Error::other("the trace in it has ended")));
         }
         self.check(Descriptor::is_ours).map_err(|cause| (0, cause))?;
-        if self.is_regular {
-            // Ctrl-C would cut a long write short, or come before the trailer.
-            os::uninterrupted(|| self.write_framed(bytes, timeout))
-        } else {
-            self.write_framed(bytes, timeout)
+        if !self.is_regular {
+            return self.write_framed(bytes, timeout);
         }
+        // Ctrl-C would cut a long write short, or come before the trailer.
+        os::uninterrupted(|| match self.rotation {
+            Some(_) => self.write_rotating(bytes, timeout),
+            None => self.write_framed(bytes, timeout),
+        })
+    }
+
+    /// Writes lines, and begins a new file whenever the next line would not fit.
+    fn write_rotating(&mut self, lines: &[u8], timeout: Duration) -> os::Written {
+        let mut done = 0;
+        while let (Some(rotation), Some(descriptor), rest @ [_, ..]) =
+            (&mut self.rotation, &self.descriptor, &lines[done..])
+        {
+            let length = descriptor.file().metadata().map_err(|cause| (done, cause))?.len();
+            let fitting = rotation.take(rest, length);
+            if fitting.is_empty() {
+                // Someone else may have moved the file, or an earlier try that then failed.
+                if !descriptor.has_left(&self.path) {
+                    rotation::shift(&self.path).map_err(|cause| (done, cause))?;
+                }
+                if !descriptor.has_left(&self.path) {
+                    return Err((done, io::Error::other("it is full, and cannot be moved away")));
+                }
+                self.reopen().map_err(|cause| (done, cause))?;
+                continue;
+            }
+            self.write_before_trailer(fitting, timeout)
+                .map_err(|(written, cause)| (done + written, cause))?;
+            done += fitting.len();
+        }
+        Ok(())
     }
 
     fn write_framed(&mut self, bytes: &[u8], timeout: Duration) -> os::Written {

@@ -12,7 +12,7 @@ use tracegate_core::record::{Kind, Record};
 use tracegate_spec::outputs::{Grammar, PathRule};
 
 pub(super) const KIND: OutputKind = OutputKind::new(
-    Grammar::new("jsonl", PathRule::Required, &["buffered", "append"]),
+    Grammar::new("jsonl", PathRule::Required, &["buffered", "append", "last"]),
     |target, opener| Ok(Arc::new(JsonLines(opener.open(target, Frame::NONE, target.buffered)?))),
 );
 

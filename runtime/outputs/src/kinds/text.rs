@@ -22,7 +22,7 @@ pub(super) const STDOUT: OutputKind =
     });
 
 pub(super) const FILE: OutputKind = OutputKind::new(
-    Grammar::new("text", PathRule::Required, &["buffered", "append"]),
+    Grammar::new("text", PathRule::Required, &["buffered", "append", "last"]),
     |target, opener| open(opener.open(target, Frame::NONE, target.buffered)?, opener),
 );
 

@@ -24,6 +24,7 @@ mod signal_guard;
 #[cfg_attr(all(unix, not(miri)), path = "unix.rs")]
 #[cfg_attr(any(not(unix), miri), path = "portable.rs")]
 mod system;
+pub mod termination;
 mod thread_exit;
 #[cfg(all(windows, not(miri)))]
 mod windows;

@@ -20,7 +20,7 @@ pub struct Grammar {
     pub path: PathRule,
     /// The ending, without its dot, by which a bare path means this kind.
     pub ending: Option<&'static str>,
-    /// Its options, beside `only`.
+    /// Its options, beside `only` and `signals`.
     pub options: &'static [&'static str],
     /// Whether a list may have only one of this kind.
     pub is_unique: bool,
@@ -48,6 +48,8 @@ impl Grammar {
 pub struct Request {
     pub target: Target,
     pub only: Option<Arc<Rules>>,
+    /// Whether all outputs are to be finished when a signal ends the process.
+    pub signals: bool,
 }
 
 /// All that decides which output is opened. Two that are equal can share one.
@@ -73,7 +75,7 @@ pub struct Target {
 impl Request {
     /// Asks for an output with no path and no options.
     pub fn plain(kind: &'static str) -> Self {
-        Self { target: Target { kind, ..Target::default() }, only: None }
+        Self { target: Target { kind, ..Target::default() }, only: None, signals: false }
     }
 }
 
@@ -130,9 +132,7 @@ fn entry<'g>(
         let options;
         (options, brackets) = split::bracket(brackets).map_err(quoted)?;
         for option in split::list(options, ",") {
-            if let Some(spec) =
-                apply(option, grammar, &mut request.target, &mut hist).map_err(quoted)?
-            {
+            if let Some(spec) = apply(option, grammar, &mut request, &mut hist).map_err(quoted)? {
                 let mut loader = Loader::new(index);
                 request.only = Some(Arc::new(Rules::only(&loader.load(spec))));
                 loader.strictly(Source::Program).map_err(|error| error.inside(&"in `only`"))?;
@@ -142,10 +142,24 @@ fn entry<'g>(
     if !brackets.is_empty() {
         return Err(quoted(Fault::new(brackets, "an output ends at its options; add a comma")));
     }
+    check_rotation(text, &request.target).map_err(quoted)?;
     if grammar.options.contains(&"by") {
         request.target.hist = hist.check(text, index)?;
     }
     Ok((request, grammar))
+}
+
+/// `last` renames a file of lines, so that must be a file of this process's own.
+fn check_rotation<'t>(text: &'t str, target: &Target) -> Result<(), Fault<'t>> {
+    let path = target.path.as_deref().unwrap_or_default();
+    let is_stream = matches!(path, "-" | "/dev/stdout" | "/dev/stderr")
+        || ["/dev/fd/", "/proc/"].iter().any(|folder| path.starts_with(folder));
+    let message = match target.last {
+        Some(_) if target.append => "`last` drops old lines and `append` keeps them; choose one",
+        Some(_) if is_stream => "`last` needs a file; `ring` keeps the newest records for stderr",
+        _ => return Ok(()),
+    };
+    Err(Fault::new(text, message))
 }
 
 fn kind_and_path<'t, 'g>(
@@ -166,6 +180,9 @@ fn kind_and_path<'t, 'g>(
         None => named(word),
     };
     let Some(grammar) = grammar else {
+        if same(word, "signals") {
+            return Err(Fault::new(word, "this is an option, as in `summary[signals]`"));
+        }
         let near = nearest(word, kinds.iter().map(|grammar| grammar.name));
         return Err(Fault::new(word, "no such kind of output, and a path has a dot or a slash")
             .nearest(near));
@@ -201,14 +218,15 @@ fn check_placeholders(path: &str) -> Result<(), Fault<'_>> {
 fn apply<'t>(
     option: &'t str,
     grammar: &Grammar,
-    target: &mut Target,
+    Request { target, signals, .. }: &mut Request,
     hist: &mut hist::Typed<'t>,
 ) -> Result<Option<&'t str>, Fault<'t>> {
     let (key, value) =
         option.split_once('=').map_or((option, None), |(k, v)| (k.trim(), Some(v.trim())));
-    let options = [&["only"], grammar.options].concat();
+    let options = [&["only"], grammar.options, &["signals"]].concat();
     match (options.iter().find(|known| same(key, known)).copied(), value) {
         (Some(_), _) if hist.take(key, value)? => {}
+        (Some("signals"), None) => *signals = true,
         (Some("json"), None) => target.json = true,
         (Some("buffered"), None) => target.buffered = true,
         (Some("append"), None) => target.append = true,
@@ -228,13 +246,14 @@ fn apply<'t>(
         (Some("only"), _) => return Err(Fault::new(key, "write a spec, as in `only=nic:info`")),
         (Some(_), _) => return Err(Fault::new(option, "this option takes no value")),
         (None, _) => {
+            let near = nearest(key, options.iter().copied());
             let (name, options) = (grammar.name, options.join("`, `"));
             let quoted = match grammar.options.contains(&"by") {
                 true => "a list needs quotes, as in `by=\"unit,op\"`",
                 false => "a spec with commas needs quotes",
             };
             let message = format!("`{name}` takes the options `{options}`, and {quoted}");
-            return Err(Fault::new(key, message));
+            return Err(Fault::new(key, message).nearest(near));
         }
     }
     Ok(None)

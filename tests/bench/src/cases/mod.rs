@@ -79,6 +79,7 @@ pub fn run(case: &str, count: u64, folder: &Path) {
         "emulator" => emulator::run,
         "disk" => disk::run,
         "memory" => memory::run,
+        "keys" => memory::keys,
         "scale" => scale::run,
         _ => panic!("no such group"),
     };

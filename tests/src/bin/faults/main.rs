@@ -6,6 +6,7 @@ mod load;
 mod process;
 mod reentry;
 mod scopes;
+mod signals;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use tracegate::{Categories, emit, trace_event};
@@ -94,7 +95,7 @@ fn main() {
         "contexts" => scopes::contexts_in_any_order(),
         "contexts-in-tasks" => scopes::contexts_in_tasks(),
         "spans-out-of-order" => scopes::spans_out_of_order(),
-        _ => panic!("no such scenario"),
+        _ => signals::run(scenario.strip_prefix("signal-").expect("no such scenario"), count as _),
     }
     tracegate::flush();
     println!("emitted {} lost {}", EMITTED.load(Relaxed), tracegate::lost());

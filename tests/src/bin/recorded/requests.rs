@@ -118,6 +118,11 @@ pub fn overlapping() {
     end(outliving, 170);
     // This one lies across the first on the timeline, though it ran after it.
     end(begin("send", 0, 90), 105);
-    end(begin("send", 0, 200), 210);
+    let outer = begin("send", 0, 200);
+    end(begin("compute", 0, 200), 205);
+    end(outer, 210);
+    end(begin("send", 1, 250), 240);
+    emit!(unit = -1, Resp { ok: true, id: 2 });
+    emit!(cycle = 1001, Resp { ok: true, id: 3 });
     let _never_ends = std::mem::ManuallyDrop::new(begin("compute", 1, 300));
 }

@@ -1,0 +1,197 @@
+//! The timeline by simulated time, with a track for each unit. A cycle is drawn as a nanosecond.
+//!
+//! The slices of a track must nest, and whether a span does is known only at its end. So it is
+//! written then, as one event on its unit's track or else as a pair with a track of its own.
+
+use super::coverage::Coverage;
+use super::event::{self, Position};
+use crate::encoding::LineBuffer;
+use crate::handle::WriterHandle;
+use crate::os::{self, Deadline, Identity};
+use crate::output::{Closing, Output, WriteContext};
+use foldhash::HashMap;
+use std::sync::Mutex;
+use tracegate_core::record::{Kind, Record, Stamp};
+use tracegate_core::site::Site;
+
+/// A unit below this is its own `tid`. The other tracks are numbered from here.
+const FIRST_SPARE_TID: u64 = 1_000_000;
+/// The units and threads that come after this many share one track.
+const MOST_TRACKS: usize = 10_000;
+/// Perfetto's times are signed, and it adds them to their lengths.
+const LAST_CYCLE: i128 = 1 << 62;
+
+pub(super) struct ByCycle {
+    writer: WriterHandle,
+    timeline: Mutex<Timeline>,
+}
+
+#[derive(Default)]
+struct Timeline {
+    /// The `tid` for each owner in each process. A stored trace can have several processes.
+    tids: HashMap<(u32, Owner), u64>,
+    spare_tids_used: u64,
+    coverage: HashMap<(u32, u64), Coverage>,
+    /// The open spans, by process and id.
+    open: HashMap<(u32, u64), OpenSpan>,
+    /// Where a record with no cycle stands.
+    latest_cycle: u64,
+}
+
+/// Whose records a track shows.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Owner {
+    Unit(i128),
+    /// The records of this thread that have no unit.
+    Thread(u64),
+    Rest,
+}
+
+struct OpenSpan {
+    name: &'static str,
+    start: Position,
+    has_cycle: bool,
+    /// The text of its `enter`'s values, in which `args` is still open.
+    values: Vec<u8>,
+}
+
+impl ByCycle {
+    pub fn new(writer: WriterHandle) -> Self {
+        Self { writer, timeline: Mutex::default() }
+    }
+
+    /// Writes the beginnings of the spans that are open, which will not be seen to end.
+    fn write_unfinished(&self, deadline: Deadline) {
+        let Some(mut timeline) = deadline.lock(&self.timeline) else { return };
+        let mut open = Vec::from_iter(timeline.open.drain());
+        drop(timeline);
+        open.sort_by_key(|(key, span)| (span.start.nanoseconds, *key));
+        let mut out = LineBuffer::new();
+        for ((_, id), span) in open {
+            span.push_async_start(&mut out, id);
+            self.writer.write_text(out.bytes(), &|_| Vec::new());
+            out.clear();
+        }
+    }
+}
+
+impl Output for ByCycle {
+    fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
+        let (Some(stamp), identity) = (&record.stamp, &context.style.identity) else { return };
+        let (out, mut timeline) = (context.line(), os::lock(&self.timeline));
+        let now = timeline.position(record, stamp, identity, out);
+        match record.kind {
+            Kind::Enter => timeline.enter(record, now),
+            Kind::Exit => timeline.exit(record, now, out),
+            _ => {}
+        }
+        drop(timeline);
+        if !record.is_of_a_span() || !out.bytes().is_empty() {
+            self.writer.write(record, out, |out, record| {
+                if !record.is_of_a_span() {
+                    event::push_instant(out, record, now);
+                }
+            });
+        }
+    }
+
+    fn flush(&self, deadline: Deadline) {
+        if cfg!(panic = "abort") && std::thread::panicking() {
+            self.write_unfinished(deadline);
+        }
+        self.writer.shared.flush(deadline);
+    }
+
+    fn close(&self, closing: Closing) {
+        self.write_unfinished(closing.deadline());
+        self.writer.close(closing);
+    }
+
+    fn needs_time(&self, _site: &Site) -> bool {
+        false
+    }
+
+    fn holds_records(&self) -> bool {
+        true
+    }
+}
+
+impl Timeline {
+    /// Where a record stands. If its track is new, this appends the events that name it.
+    fn position(
+        &mut self,
+        record: &Record<'_>,
+        stamp: &Stamp<'_>,
+        identity: &Identity,
+        out: &mut LineBuffer,
+    ) -> Position {
+        let pid = identity.pid;
+        let mut owner = record.unit().map_or(Owner::Thread(stamp.tid), Owner::Unit);
+        if self.tids.len() >= MOST_TRACKS && !self.tids.contains_key(&(pid, owner)) {
+            owner = Owner::Rest;
+        }
+        let tid = *self.tids.entry((pid, owner)).or_insert_with(|| {
+            // Perfetto takes `tid` 0 for the thread that has the process's id, so that id is left out.
+            let is_free = |tid: u64| tid != u64::from(pid) || pid == 0;
+            let own = if let Owner::Unit(unit) = owner { u64::try_from(unit).ok() } else { None };
+            let tid = own.filter(|it| *it < FIRST_SPARE_TID && is_free(*it)).unwrap_or_else(|| {
+                let spare = FIRST_SPARE_TID + self.spare_tids_used;
+                self.spare_tids_used += if is_free(spare) { 1 } else { 2 };
+                FIRST_SPARE_TID + self.spare_tids_used - 1
+            });
+            let name = match owner {
+                Owner::Unit(unit) => &format!("unit {unit}"),
+                Owner::Thread(_) => &*stamp.thread,
+                Owner::Rest => "(all others)",
+            };
+            event::name_track(out, identity, tid, name);
+            tid
+        });
+        if let Some(cycle) = record.cycle() {
+            self.latest_cycle = cycle.clamp(0, LAST_CYCLE) as u64;
+        }
+        Position { pid, tid, nanoseconds: self.latest_cycle }
+    }
+
+    fn enter(&mut self, record: &Record<'_>, start: Position) {
+        let mut values = LineBuffer::new();
+        event::push_start_of_values(&mut values, record);
+        let (name, has_cycle) = (record.name().unwrap_or_default(), record.cycle().is_some());
+        let span = OpenSpan { name, start, has_cycle, values: values.bytes().into() };
+        self.open.insert((start.pid, record.span), span);
+    }
+
+    fn exit(&mut self, record: &Record<'_>, now: Position, out: &mut LineBuffer) {
+        let Some(span) = self.open.remove(&(now.pid, record.span)) else { return };
+        let (start, first) = (span.start, span.start.nanoseconds);
+        // A span that began with no cycle, or whose cycle stepped back, took none.
+        let end = if span.has_cycle { now.nanoseconds.max(first) } else { first };
+        let coverage = self.coverage.entry((start.pid, start.tid)).or_default();
+        if coverage.add(first..end) {
+            event::begin(out, r#""X""#, span.name, start);
+            out.push(r#","dur":"#);
+            event::push_microseconds(out, end - first);
+            out.push(&span.values);
+            event::push_result(out, record);
+            event::push_end_of_values(out, record);
+        } else {
+            span.push_async_start(out, record.span);
+            let at = Position { nanoseconds: end, ..start };
+            event::begin_async(out, 'e', record.span, span.name, at);
+            event::end_with(out, record);
+        }
+        if coverage.is_full() {
+            let starts = self.open.values().map(|open| open.start);
+            let on_track = starts.filter(|it| (it.pid, it.tid) == (start.pid, start.tid));
+            coverage.join(on_track.map(|it| it.nanoseconds).collect());
+        }
+    }
+}
+
+impl OpenSpan {
+    fn push_async_start(&self, out: &mut LineBuffer, id: u64) {
+        event::begin_async(out, 'b', id, self.name, self.start);
+        out.push(&self.values);
+        out.push("}}");
+    }
+}

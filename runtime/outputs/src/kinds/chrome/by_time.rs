@@ -1,0 +1,109 @@
+//! The timeline by the system's clock, with a track for each thread.
+
+use super::event::{self, Position};
+use crate::encoding::LineBuffer;
+use crate::handle::WriterHandle;
+use crate::os::{self, Deadline};
+use crate::output::{Closing, Output, WriteContext};
+use foldhash::HashMap;
+use std::sync::Mutex;
+use tracegate_core::record::{Kind, Record};
+use tracegate_core::site::SiteKind;
+
+pub(super) struct ByTime {
+    writer: WriterHandle,
+    /// The monotonic clock at which `ts` is zero.
+    start: u64,
+    spans: Mutex<OpenSpans>,
+}
+
+#[derive(Default)]
+struct OpenSpans {
+    /// Each thread's open slices, innermost last.
+    slices: HashMap<u64, Vec<Slice>>,
+    /// When each open detached span began.
+    detached: HashMap<u64, u64>,
+}
+
+struct Slice {
+    span: u64,
+    name: &'static str,
+    subsystem: &'static str,
+}
+
+impl Output for ByTime {
+    fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
+        let (Some(stamp), identity) = (&record.stamp, &context.style.identity) else { return };
+        if context.local::<Option<u64>>().replace(stamp.tid) != Some(stamp.tid) {
+            event::name_track(context.line(), identity, stamp.tid, &stamp.thread);
+        }
+        let (pid, tid) = (identity.pid, stamp.tid);
+        let now = Position { pid, tid, nanoseconds: stamp.uptime.saturating_sub(self.start) };
+        self.writer.write(record, context.line(), |out, record| match record.site.kind {
+            _ if !record.is_of_a_span() => event::push_instant(out, record, now),
+            SiteKind::DetachedSpan => self.push_detached(out, record, now),
+            _ => self.push_slice(out, record, now),
+        });
+    }
+
+    fn flush(&self, deadline: Deadline) {
+        self.writer.shared.flush(deadline);
+    }
+
+    fn close(&self, closing: Closing) {
+        self.writer.close(closing);
+    }
+
+    fn holds_records(&self) -> bool {
+        true
+    }
+}
+
+impl ByTime {
+    pub fn new(writer: WriterHandle, start: u64) -> Self {
+        Self { writer, start, spans: Mutex::default() }
+    }
+
+    /// Appends one end of a span that gets a track of its own.
+    fn push_detached(&self, out: &mut LineBuffer, record: &Record<'_>, mut at: Position) {
+        let detached = &mut os::lock(&self.spans).detached;
+        let phase = if record.kind == Kind::Enter {
+            detached.insert(record.span, at.nanoseconds);
+            'b'
+        } else {
+            let Some(began) = detached.remove(&record.span) else { return };
+            at.nanoseconds = began.saturating_add(record.elapsed.unwrap_or(0));
+            'e'
+        };
+        event::begin_async(out, phase, record.span, record.name().unwrap_or_default(), at);
+        event::end_with(out, record);
+    }
+
+    /// Appends one end of a span on its thread's track.
+    fn push_slice(&self, out: &mut LineBuffer, record: &Record<'_>, now: Position) {
+        let (name, slices) = (record.name().unwrap_or_default(), &mut os::lock(&self.spans).slices);
+        if record.kind == Kind::Enter {
+            let slice = Slice { span: record.span, name, subsystem: record.subsystem() };
+            slices.entry(now.tid).or_default().push(slice);
+            event::begin(out, r#""B""#, name, now);
+            return event::end_with(out, record);
+        }
+        let Some(open) = slices.get_mut(&now.tid) else { return };
+        let Some(depth) = open.iter().rposition(|slice| slice.span == record.span) else { return };
+        open.remove(depth);
+        // Slices must nest, so those whose guards outlive this one are cut in two.
+        let cut = |out: &mut LineBuffer, phase, slice: &Slice| {
+            event::begin(out, phase, slice.name, now);
+            // Perfetto pairs a `B` only with an `E` of the same category.
+            event::push_category(out, slice.subsystem);
+            out.push("}");
+        };
+        open[depth..].iter().rev().for_each(|slice| cut(out, r#""E""#, slice));
+        event::begin(out, r#""E""#, name, now);
+        event::end_with(out, record);
+        open[depth..].iter().for_each(|slice| cut(out, r#""B""#, slice));
+        if open.is_empty() {
+            slices.remove(&now.tid);
+        }
+    }
+}
