@@ -10,6 +10,8 @@ extern crate std;
 mod capture;
 pub mod catalog;
 mod categories;
+#[cfg(any(feature = "log", feature = "tracing-layer"))]
+mod collect;
 #[cfg(feature = "std")]
 mod context;
 mod control;
@@ -23,6 +25,10 @@ mod settings;
 pub mod __private;
 
 pub use categories::{Categories, Mask, MaskIter};
+#[cfg(feature = "log")]
+pub use collect::collect_log;
+#[cfg(feature = "tracing-layer")]
+pub use collect::layer;
 #[cfg(feature = "recorders")]
 pub use control::dump;
 pub use control::{add_sink, flush, lost, set_cycle};

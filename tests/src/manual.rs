@@ -11,6 +11,7 @@ pages! {
     architecture "architecture.md"
     catalogs "catalogs.md"
     coming_from "coming-from.md"
+    dependencies "dependencies.md"
     examples "examples.md"
     guarantees "guarantees.md"
     outputs "outputs.md"

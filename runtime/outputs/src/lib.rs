@@ -14,6 +14,8 @@ pub mod encoding;
 pub mod lost;
 mod recorder_options;
 
+pub mod forwarding;
+
 #[cfg(feature = "recorders")]
 pub mod ctf;
 mod file;

@@ -1,5 +1,6 @@
 //! Among other software: launchers of parallel jobs, `log` and `tracing`.
 
 mod bridges;
+mod collected;
 mod launchers;
 mod mpirun;

@@ -7,6 +7,7 @@ mod cache;
 mod callsite;
 #[cfg(feature = "std")]
 mod class;
+pub mod collected;
 pub mod gate;
 mod hit;
 mod limiter;

@@ -1,8 +1,8 @@
 //! The mutex around the process's state.
 
-use super::library;
 use super::state::State;
 use super::thread::with_local;
+use super::{config, followers, library};
 use std::sync::Mutex;
 use tracegate_outputs::os::Deadline;
 
@@ -26,6 +26,18 @@ impl StateGuard {
 
     pub fn state(&mut self) -> &mut State {
         self.0.get_or_insert_with(State::from_environment)
+    }
+
+    /// Runs `edit` and releases the lock. If the configuration has changed, the followers then run.
+    pub fn edit<T>(mut self, edit: impl FnOnce(&mut State) -> T) -> T {
+        let before = config::generation();
+        let result = edit(self.state());
+        let has_changed = config::generation() != before;
+        drop(self);
+        if has_changed {
+            followers::notify();
+        }
+        result
     }
 }
 

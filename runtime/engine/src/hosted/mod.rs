@@ -7,6 +7,7 @@
 // Each module uses only those above it. These hold data.
 mod capture;
 mod config;
+mod followers;
 mod library;
 mod sink_output;
 mod span_stack;
@@ -43,6 +44,8 @@ mod dispatch;
 
 // These serve the public functions.
 mod capture_handle;
+#[cfg(any(feature = "log", feature = "tracing-layer"))]
+pub mod collect;
 mod control;
 
 pub use capture_handle::CaptureHandle;

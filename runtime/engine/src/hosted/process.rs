@@ -11,11 +11,13 @@ use tracegate_spec::SpecError;
 /// thread holds the lock already.
 pub(super) fn change<T>(edit: impl FnOnce(&mut State) -> T) -> Option<T> {
     let _errno = KeptErrno::new();
-    let mut guard = lock_state(Deadline::NEVER)?;
+    let guard = lock_state(Deadline::NEVER)?;
     hooks::install_exit_hook();
-    let result = edit(guard.state());
-    signals::update(guard.state());
-    Some(result)
+    guard.edit(|state| {
+        let result = edit(state);
+        signals::update(state);
+        Some(result)
+    })
 }
 
 /// Runs an edit that can be refused.

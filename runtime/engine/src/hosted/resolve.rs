@@ -4,6 +4,7 @@ use super::process;
 use super::thread::{self, ThreadState, with_thread};
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
+use tracegate_core::site::collected::Origin;
 use tracegate_core::site::{self, Hit, Site, SiteKind, UnitCycle, gate};
 use tracegate_outputs::Router;
 use tracegate_outputs::lost::count_lost;
@@ -58,7 +59,9 @@ fn cached_or_new_gate(site: &'static Site, thread: &mut ThreadState) -> u8 {
 /// Has the variable of the site's subsystem read, for a subsystem that the linker did not list.
 fn load_subsystem(site: &Site, thread: &mut ThreadState) {
     process::refresh(thread);
-    if let (Some(subsystem), Some(config)) = (site.metadata().subsystem(), &thread.config) {
+    // A collected subsystem has no variable, and there may be thousands of them.
+    let subsystem = site.metadata().subsystem().filter(|_| Origin::of(site).is_none());
+    if let (Some(subsystem), Some(config)) = (subsystem, &thread.config) {
         if !config.loaded.iter().any(|loaded| ptr::eq(*loaded, subsystem)) {
             process::change(|state| state.load_env(subsystem));
         }

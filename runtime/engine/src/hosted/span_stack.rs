@@ -54,7 +54,7 @@ impl SpanStack {
     }
 
     #[inline(always)]
-    fn push(&mut self, id: u64) {
+    pub fn push(&mut self, id: u64) {
         self.outer.push(std::mem::replace(&mut self.current, id));
     }
 

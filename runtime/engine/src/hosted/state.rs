@@ -148,7 +148,7 @@ impl State {
         })
     }
 
-    fn rules(&self) -> Rules {
+    pub fn rules(&self) -> Rules {
         let layers = [&self.defaults, &self.variables, &self.environment, &self.calls];
         layers.iter().fold(Rules::of_program(), |rules, layer| rules.and(&layer.directives))
     }

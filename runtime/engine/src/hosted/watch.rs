@@ -38,7 +38,7 @@ fn watch() {
 }
 
 fn with_state<T>(use_it: impl FnOnce(&mut State) -> T) -> Option<T> {
-    StateGuard::lock(Deadline::NEVER).map(|mut guard| use_it(guard.state()))
+    StateGuard::lock(Deadline::NEVER).map(|guard| guard.edit(use_it))
 }
 
 /// Returns the files of each `@path` as they were applied. If there are none, the thread must end.

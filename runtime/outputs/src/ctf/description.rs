@@ -92,9 +92,8 @@ impl Describer {
             list(site::EVENTS.iter().filter(|it| it.kept()).map(|it| self.declaration(it)));
         let sites = site::SITES.iter().chain(site::registered());
         sites.filter(|it| !it.location.file.is_empty()).for_each(|it| _ = self.site(it));
-        self.comments(
-            Object::new().with("events", events).with("lists_all_sites", registry::EXISTS),
-        )
+        let lists_all_sites = registry::EXISTS && !site::collected::has_started();
+        self.comments(Object::new().with("events", events).with("lists_all_sites", lists_all_sites))
     }
 
     /// Describes a class, and whatever it needs that is not described yet.

@@ -3,12 +3,14 @@
 use super::OutputKind;
 use crate::encoding::key_values::{self, Message, Plain};
 use crate::file::Stream;
+use crate::forwarding::forward;
 use crate::lost::guarded;
 use crate::os::Deadline;
 use crate::output::{ConsoleRole, Output, WriteContext};
 use log::{Level, Metadata, kv};
 use std::sync::Arc;
 use tracegate_core::record::Record;
+use tracegate_core::site::collected::Origin;
 use tracegate_spec::outputs::{Grammar, PathRule};
 
 pub(super) const KIND: OutputKind =
@@ -47,12 +49,14 @@ fn send(record: &Record<'_>) -> bool {
         );
         message.is_printed.get()
     };
-    guarded(1, log) == Some(true)
+    forward(log) == Some(true)
 }
 
 impl Output for Log {
     fn write(&self, record: &Record<'_>, _context: &mut WriteContext<'_>) {
-        send(record);
+        if Origin::of(record.site) != Some(Origin::Log) {
+            send(record);
+        }
     }
 
     fn flush(&self, _deadline: Deadline) {

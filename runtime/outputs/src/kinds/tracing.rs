@@ -3,6 +3,7 @@
 use super::OutputKind;
 use crate::encoding::key_values::{self, Message, Plain};
 use crate::file::Stream;
+use crate::forwarding::forward;
 use crate::lost::guarded;
 use crate::os;
 use crate::output::{ConsoleRole, Output, WriteContext};
@@ -12,6 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::severity::Severity;
+use tracegate_core::site::collected::Origin;
 use tracegate_spec::outputs::{Grammar, PathRule};
 use tracing_core::field::{self, FieldSet, Value, ValueSet};
 use tracing_core::{Callsite, Dispatch, Event, Interest, Level, LevelFilter, Metadata};
@@ -50,8 +52,10 @@ type Pairs<'a> = Vec<(String, Option<Plain<'a>>)>;
 impl Output for Tracing {
     fn write(&self, record: &Record<'_>, _context: &mut WriteContext<'_>) {
         match record.kind {
+            // The subscriber has seen this record already.
+            _ if Origin::of(record.site) == Some(Origin::Tracing) => {}
             Kind::Exit => self.end_span(record),
-            _ => _ = guarded(1, || self.send(record)),
+            _ => _ = forward(|| self.send(record)),
         }
     }
 
@@ -70,7 +74,7 @@ impl Output for Tracing {
     fn console_role(&self, record: &Record<'_>, stream: Stream) -> ConsoleRole {
         match stream {
             Stream::Stdout => ConsoleRole::Beside,
-            Stream::Stderr if guarded(1, || send_error(record)) == Some(true) => ConsoleRole::Shown,
+            Stream::Stderr if forward(|| send_error(record)) == Some(true) => ConsoleRole::Shown,
             Stream::Stderr => ConsoleRole::Skip,
         }
     }
@@ -115,7 +119,7 @@ impl Tracing {
                 *key = displaced;
             }
         }
-        guarded(1, || {
+        forward(|| {
             let record_results = |values: &ValueSet<'_>| {
                 open.subscriber.record(&open.id, &span::Record::new(values))
             };

@@ -7,6 +7,7 @@ use super::rules;
 use crate::{Fault, mask::Term};
 use core::ops::RangeInclusive;
 use tracegate_core::site::Subsystem;
+use tracegate_core::site::collected::Origin;
 use tracegate_core::text::glob::{is_pattern, selects};
 use tracegate_core::text::names::{nearest, same};
 use tracegate_core::value::Type;
@@ -48,9 +49,20 @@ impl SiteIndex {
         }
         let mut subsystems = self.subsystems.clone();
         subsystems.retain(|subsystem| rule.selector.covers(subsystem.name));
-        let mut warning = None;
+        if let (Selector::Module(_), Some(_)) = (&rule.selector, &rule.mask) {
+            let whole = Rule { mask: None, ..rule.clone() };
+            let inside = self.subjects.iter().filter(|subject| whole.singles_out(**subject));
+            subsystems.extend(inside.filter_map(|subject| subject.metadata.subsystem()));
+        }
+        let (mut warning, levels) = (None, Origin::Log.subsystem(""));
         for (term, text) in rule.mask.as_deref().unwrap_or_default().iter().zip(&excerpts.terms) {
             match (term, term.check(text, &subsystems)) {
+                // Any name may yet turn out to be the target of a collected site.
+                (Term::Name(_), _) if self.is_collecting && term.bits(&levels).is_some() => {}
+                (Term::Name(_), None) if self.is_collecting && subsystems.is_empty() => {
+                    let advice = "a level is `none`, `error`, `warn`, `info`, `debug` or `trace`";
+                    warning = Some((Consequence::Warning, Fault::new(text, advice)));
+                }
                 (Term::Name(_), Some(fault)) => return Some((Consequence::Wrong, fault)),
                 (Term::Name(_), None)
                     if subsystems.is_empty() && self.is_a_crate(excerpts.head) =>

@@ -165,7 +165,11 @@ pub(super) fn parse(text: &str) -> Result<Parsed<'_>, Fault<'_>> {
             excerpts.terms = mask::terms(value).collect();
             let terms = mask::terms(value).map(Term::parse).collect::<Result<_, _>>()?;
             excerpts.head = name.trim();
-            (Selector::Subsystem(parse_name(excerpts.head)?), Some(terms))
+            let selector = match excerpts.head {
+                path if path.contains("::") => parse_selector(path, &mut excerpts)?,
+                name => Selector::Subsystem(parse_name(name)?),
+            };
+            (selector, Some(terms))
         }
         _ => (parse_selector(selection, &mut excerpts)?, None),
     };

@@ -43,6 +43,8 @@ pub struct SiteIndex {
     /// Whether another copy of tracegate may read the same spec. Only a directive that begins with
     /// the name of a subsystem here is then known to be meant for this copy.
     pub is_shared: bool,
+    /// Whether sites of `log` or `tracing` appear as they run.
+    pub(super) is_collecting: bool,
     /// False if tracing was compiled out.
     pub(super) has_tracing: bool,
 }
@@ -62,6 +64,7 @@ impl SiteIndex {
             subsystem_names,
             is_complete: true,
             is_shared: false,
+            is_collecting: false,
             has_tracing: true,
         }
     }
@@ -73,7 +76,9 @@ impl SiteIndex {
         let subjects = sites.map(Subject::of_site).chain(events.map(Subject::of_event)).collect();
         let index =
             Self::new(site::SUBSYSTEMS.iter().chain(more.iter().copied()).collect(), subjects);
-        Self { is_complete: registry::EXISTS, has_tracing: TRACING, ..index }
+        let is_collecting = site::collected::has_started();
+        let is_complete = registry::EXISTS && !is_collecting;
+        Self { is_complete, is_collecting, has_tracing: TRACING, ..index }
     }
 
     /// Whether `typed` `matches` the name of a subsystem.

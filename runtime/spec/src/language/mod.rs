@@ -9,6 +9,7 @@ mod help;
 pub mod hist;
 pub mod history;
 mod index;
+mod levels;
 pub mod line;
 mod load;
 pub mod outputs;

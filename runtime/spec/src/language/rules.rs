@@ -11,7 +11,7 @@ use tracegate_core::text::glob::{self, selects};
 /// Directives in the order that they apply, with those of `@` files in their place.
 #[derive(Clone, Default)]
 pub struct Rules {
-    rules: Vec<Rule>,
+    pub(super) rules: Vec<Rule>,
     narrowing: Vec<Filter>,
     /// Whether `narrowing` is an earlier spec's, so that the next bare filter replaces it.
     narrowing_is_inherited: bool,
@@ -78,7 +78,7 @@ impl Rules {
         &self.triggers
     }
 
-    fn first_mask(&self, subsystem: &Subsystem) -> u64 {
+    pub(super) fn first_mask(&self, subsystem: &Subsystem) -> u64 {
         if self.with_defaults { subsystem.default_bits() } else { 0 }
     }
 
@@ -106,7 +106,7 @@ impl Rules {
                 }
             }
             if rule.singles_out(subject) {
-                single = Some(rule.turns_on().then_some(rule.filter.as_ref()));
+                single = Some(rule.turns_on(subject).then_some(rule.filter.as_ref()));
             }
         }
 
@@ -192,13 +192,24 @@ impl Rule {
                 let is_there = |at: &Location| lines.contains(&at.line) && is_in_file(at, path);
                 is_there(site) || is_there(declaration)
             }
-            Selector::Module(path) => is_in_module(site, path) || is_in_module(declaration, path),
+            Selector::Module(path) => {
+                (is_in_module(site, path) || is_in_module(declaration, path))
+                    && (self.on || self.mask.is_none() || self.mask_has(subject))
+            }
         }
     }
 
-    fn turns_on(&self) -> bool {
-        let is_zero = |terms: &Vec<Term>| terms.iter().all(|term| *term == Term::Number(0));
-        self.on && !self.mask.as_ref().is_some_and(is_zero)
+    fn turns_on(&self, subject: Subject) -> bool {
+        self.on && (self.mask.is_none() || self.mask_has(subject))
+    }
+
+    /// Whether the mask has one of the site's categories. Any mask but zero has a site with none.
+    fn mask_has(&self, Subject { metadata, .. }: Subject) -> bool {
+        let Some(subsystem) = metadata.subsystem().filter(|_| !metadata.begins_with(None)) else {
+            return self.mask.iter().flatten().any(|term| *term != Term::Number(0));
+        };
+        let (covered, on) = Self { selector: Selector::All, ..self.clone() }.edit(subsystem);
+        metadata.categories().any(|category| category.bit & if self.on { on } else { covered } != 0)
     }
 }
 

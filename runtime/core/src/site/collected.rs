@@ -1,0 +1,65 @@
+//! What the sites that are collected from `log` and `tracing` have in common: a ladder of levels.
+
+use super::callsite::Site;
+use super::subsystem::{Category, Subsystem};
+use crate::severity::Severity;
+use core::ptr;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// The crate that a site was collected from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Log,
+    Tracing,
+}
+
+const LADDER: [Category; 5] = {
+    const fn level(severity: Severity) -> Category {
+        Category {
+            name: severity.name(),
+            aliases: &[],
+            label: severity.name(),
+            help: "",
+            discriminant: severity as u64,
+            bit: 1 << severity as u64,
+            number: severity as u64 + 1,
+            default: matches!(severity, Severity::Error | Severity::Warn),
+            kept: true,
+            severity,
+            line: None,
+        }
+    }
+    let [error, warn, info, debug, trace] = Severity::ALL;
+    [level(error), level(warn), level(info), level(debug), level(trace)]
+};
+
+/// Each origin has a copy, whose address tells where a subsystem came from.
+static LADDERS: [[Category; 5]; 2] = [LADDER; 2];
+
+impl Origin {
+    /// Makes a subsystem whose categories are the levels. Their discriminants are the severities.
+    pub fn subsystem(self, name: &'static str) -> Subsystem {
+        let help = ["Collected from `log`.", "Collected from `tracing`."][self as usize];
+        let categories = &LADDERS[self as usize];
+        Subsystem { name, help, ladder: true, kept: true, categories, ..Subsystem::EMPTY }
+    }
+
+    /// Where a site of this process came from, unless it is tracegate's own.
+    pub fn of(site: &Site) -> Option<Self> {
+        let categories = site.metadata().subsystem()?.categories;
+        [Self::Log, Self::Tracing]
+            .into_iter()
+            .find(|it| ptr::eq(categories, &LADDERS[*it as usize]))
+    }
+}
+
+static IS_COLLECTING: AtomicBool = AtomicBool::new(false);
+
+/// Notes that sites may appear from now on that the linker did not list.
+pub fn start() {
+    IS_COLLECTING.store(true, Relaxed);
+}
+
+pub fn has_started() -> bool {
+    IS_COLLECTING.load(Relaxed)
+}

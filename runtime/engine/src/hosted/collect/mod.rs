@@ -1,0 +1,22 @@
+//! Records that come in from `log` and `tracing`.
+//!
+//! Those crates tell where a record is made only when it is, and the types of its fields only with
+//! their values. So each `Place` is interned when it is first seen, and gets a site for each list of
+//! fields that it has. From that site on, a record goes the way of any other.
+
+// Each module uses only those above it.
+mod fields;
+mod place;
+
+mod interest;
+mod send;
+
+#[cfg(feature = "tracing-layer")]
+mod layer;
+#[cfg(feature = "log")]
+mod logger;
+
+#[cfg(feature = "tracing-layer")]
+pub use layer::layer;
+#[cfg(feature = "log")]
+pub use logger::collect_log;
