@@ -119,8 +119,13 @@ fn a_value_cannot_forge_a_line_or_drive_a_terminal() {
     let shown = r#"a\nb\r\t\u{1b}[2J\u{7f}\u{85}\u{9b}\u{2028}"é"#;
     let expected = "%,text=%,enter open_bank name=%,exit open_bank failed [SIM0007] err=no bank %,\
                     %,error[SIM0007]: no bank %,  caused by: % is busy,  help: try %";
-    let stderr = run("sim", &[&format!("echo={text}")]).stderr;
-    assert_eq!(joined(&stderr), expected.replace('%', shown));
+    // On the console an error keeps its line breaks, which the tests of reports cover.
+    let folder = tempfile::tempdir().unwrap();
+    let mut program = child(&[&format!("echo={text}")]);
+    program.env("TRACEGATE", "sim").env("TRACEGATE_OUT", "text:t").current_dir(folder.path());
+    program.env("TRACEGATE_LINE", "{message}").succeeds();
+    let file = std::fs::read_to_string(folder.path().join("t")).unwrap();
+    assert_eq!(joined(&file), expected.replace('%', shown));
     let steps = [&*format!("job={text}"), &format!("process={text}"), "one-line"];
     assert_eq!(laid_out("{job} {process}", &steps).stderr, format!("{shown} {shown}\n"));
 }
