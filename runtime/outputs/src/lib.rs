@@ -10,6 +10,7 @@
 // Each module uses only those above it.
 pub mod os;
 
+mod dump_start;
 pub mod encoding;
 pub mod lost;
 mod recorder_options;
@@ -32,6 +33,7 @@ mod set;
 
 mod router;
 
+pub use dump_start::DumpStart;
 pub use file::{BrokenPipe, Stream};
 pub use opener::Opener;
 pub use output::{Closing, ConsoleRole, Locals, Output, WriteContext};

@@ -1,5 +1,6 @@
 //! The trait that every output implements, and what a thread lends to it.
 
+use crate::dump_start::DumpStart;
 use crate::encoding::{LineBuffer, Style};
 use crate::file::{BrokenPipe, Stream};
 use crate::os::Deadline;
@@ -27,8 +28,13 @@ pub trait Output: Send + Sync {
     /// Marks the place between two groups of records, as grep does with `--`.
     fn separate(&self) {}
 
-    /// Prints the records that are kept only in memory.
-    fn dump(&self, _style: &Style, _deadline: Deadline) {}
+    /// Prints the records that are kept only in memory, and forgets those before `start`.
+    fn dump(&self, _start: Option<&DumpStart>, _style: &Style, _deadline: Deadline) {}
+
+    /// Notes the place that is `before` records back from now, for a later `dump`.
+    fn dump_start(&self, _before: usize) -> Option<DumpStart> {
+        None
+    }
 
     /// Notes that the future with this span is about to be polled, or has been.
     fn switch(&self, _span: u64, _running: bool) {}

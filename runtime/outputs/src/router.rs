@@ -69,6 +69,14 @@ impl Route {
         self.watches.iter().any(|watch| watch.may_match(fields, &unit_cycle))
     }
 
+    /// The outputs whose `only=` lets the record through.
+    #[inline(always)]
+    fn recipients(&self, record: &Record<'_>, serial: u32) -> Recipients {
+        let rejecting = self.output_filters.iter().filter(|(_, filter)| !filter.admits(record));
+        let outputs = rejecting.fold(self.outputs, |outputs, (at, _)| outputs & !(1 << at));
+        Recipients { serial, outputs, category: self.category }
+    }
+
     #[cold]
     fn new(site: &'static Site, Routing { rules, outputs: set, style }: &Routing) -> Box<Self> {
         let (subject, rank) = (Subject::of_site(site), style.identity.rank);
@@ -98,6 +106,7 @@ impl Route {
             && outputs & !set.choose(|output| output.recorder().is_some_and(takes_encoded)) == 0
             && filter.late.is_none()
             && output_filters.is_empty()
+            && !rules.is_counting
             && site.metadata().begins_with(category);
         let needs_time = outputs & set.choose(|output| output.needs_time(site)) != 0;
         Box::new(Self {
@@ -119,6 +128,7 @@ pub struct Router {
     routing: Option<Arc<Routing>>,
     /// The routes by the index of their site.
     routes: Vec<Option<Box<Route>>>,
+    has_triggers: bool,
     pub locals: Locals,
 }
 
@@ -126,7 +136,7 @@ impl Router {
     /// Makes a router that sends records nowhere.
     #[expect(clippy::new_without_default)]
     pub const fn new() -> Self {
-        Self { routing: None, routes: Vec::new(), locals: Locals::new() }
+        Self { routing: None, routes: Vec::new(), has_triggers: false, locals: Locals::new() }
     }
 
     #[inline]
@@ -134,7 +144,14 @@ impl Router {
         self.routing.as_deref()
     }
 
+    /// Whether the spec has any trigger.
+    #[inline(always)]
+    pub fn has_triggers(&self) -> bool {
+        self.has_triggers
+    }
+
     pub fn set_routing(&mut self, routing: Arc<Routing>) {
+        self.has_triggers = !routing.rules.triggers().is_empty();
         if self.routing().is_none_or(|old| old.outputs.serial != routing.outputs.serial) {
             self.locals = Locals::new();
         }
@@ -165,9 +182,13 @@ impl Router {
         if !passes {
             return None;
         }
-        let rejecting = route.output_filters.iter().filter(|(_, filter)| !filter.admits(record));
-        let outputs = rejecting.fold(route.outputs, |outputs, (at, _)| outputs & !(1 << at));
-        Some(Recipients { serial, outputs, category: route.category })
+        Some(route.recipients(record, serial))
+    }
+
+    /// Applies only each output's `only=`, to a record that is wanted whatever is on.
+    pub fn select_unconditionally(&mut self, record: &Record<'_>) -> Option<Recipients> {
+        let serial = self.routing()?.outputs.serial;
+        Some(self.route(record.site)?.recipients(record, serial))
     }
 
     /// Gives a record of any kind its category, and writes it to its recipients.

@@ -97,6 +97,21 @@ fn editing_replacing_and_deleting_the_file_all_apply() {
 }
 
 #[test]
+fn a_trigger_keeps_its_counts_while_it_stays_in_the_file() {
+    let trigger = "retire -> on(btl=1)[skip=5]\n";
+    let mut follower = Follower::start(&[("spec", trigger)]);
+    assert_eq!(follower.masks("steps=3\n"), "info none");
+    follower.replace("spec", format!("nic=dbg\nretire -> on(btl=10)[skip=3]\n{trigger}"));
+    follower.wait_for("dbg none");
+    assert_eq!(follower.masks("steps=2\n"), "dbg none");
+    assert_eq!(follower.masks("steps=1\n"), "dbg low");
+    // What it has switched stays, as a call does.
+    follower.replace("spec", "");
+    follower.wait_for("info low");
+    assert_eq!(follower.masks("steps=9\n"), "info low");
+}
+
+#[test]
 fn a_broken_edit_gives_one_message_and_keeps_the_last_good_spec() {
     let mut follower = Follower::start(&[("spec", "btl=1 @other"), ("other", "")]);
     follower.masks(&format!("configure=@{}\n", follower.path("other").display()));

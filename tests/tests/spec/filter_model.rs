@@ -34,6 +34,9 @@ type Values = [Option<i128>; 5];
 enum Filter {
     Compare(usize, &'static str, i128),
     Range(usize, i128, bool, i128),
+    /// Steps of arithmetic, and then a comparison.
+    Computed(usize, Vec<(&'static str, i128)>, &'static str, i128),
+    Choice(usize, [i128; 2]),
     Has(usize),
     Not(Box<Self>),
     And(Box<Self>, Box<Self>),
@@ -54,6 +57,16 @@ impl Filter {
             }),
             Self::Range(name, low, true, high) => values[name].map(|it| (low..=high).contains(&it)),
             Self::Range(name, low, false, high) => values[name].map(|it| (low..high).contains(&it)),
+            Self::Computed(name, ref steps, operator, constant) => {
+                let apply = |value: i128, &(step, by): &(&str, i128)| match step {
+                    "%" => value % by,
+                    ">>" => value >> by,
+                    _ => value & by,
+                };
+                let computed = values.map(|value| Some(steps.iter().fold(value?, apply)));
+                Self::Compare(name, operator, constant).truth(&computed)
+            }
+            Self::Choice(name, choices) => values[name].map(|it| choices.contains(&it)),
             Self::Has(name) => Some(values[name].is_some()),
             Self::Not(ref inner) => inner.truth(values).map(|truth| !truth),
             Self::And(ref left, ref right) => match (left.truth(values), right.truth(values)) {
@@ -87,6 +100,16 @@ impl Filter {
                 let dots = if *closed { "..=" } else { ".." };
                 format!("{} in {}{dots}{}", NAMES[*name].0, number(*low), number(*high))
             }
+            Self::Computed(name, steps, operator, constant) => {
+                let wrap = |inner: String, &(step, by): &(&str, i128)| {
+                    format!("({})", [&inner, step, &number(by)].join(space))
+                };
+                let value = steps.iter().fold(NAMES[*name].0.to_string(), wrap);
+                [&value, *operator, &number(*constant)].join(space)
+            }
+            Self::Choice(name, choices) => {
+                format!("{} in {}", NAMES[*name].0, choices.map(number).join("|"))
+            }
             Self::Has(name) => format!("has({})", NAMES[*name].0),
             Self::Not(inner) => format!("!{}", operand(inner, true)),
             Self::And(left, right) => [left, right]
@@ -108,7 +131,17 @@ fn filter() -> impl Strategy<Value = Filter> {
     // `unit` and `cycle` come up twice as often, for they have a fast path.
     let test = select(&[0, 1, 2, 3, 3, 4, 4][..]).prop_flat_map(|name| {
         let operator = select(&["==", "!=", "<", "<=", ">", ">=", "&"][..]);
+        let step = prop_oneof![
+            select(&[1, 2, 3, 128, 1 << 63, 1 << 64, i128::MAX][..]).prop_map(|by| ("%", by)),
+            select(&[0, 1, 7, 8, 32, 63, 64, 127][..]).prop_map(|by| (">>", by)),
+            // A mask and a constant must fit the same type, and a unit or a cycle has two.
+            edge(name).prop_map(move |it| ("&", if name < 3 { it } else { it & i64::MAX as i128 })),
+        ];
+        let result = prop_oneof![0..3_i128, edge(name)];
+        let computed = (prop::collection::vec(step, 1..4), operator.clone(), result);
         prop_oneof![
+            5 => computed.prop_map(move |(steps, op, to)| Filter::Computed(name, steps, op, to)),
+            1 => (edge(name), edge(name)).prop_map(move |(a, b)| Filter::Choice(name, [a, b])),
             6 => (operator, edge(name)).prop_map(move |(op, to)| Filter::Compare(name, op, to)),
             2 => (edge(name), any::<bool>(), edge(name))
                 .prop_map(move |(low, closed, high)| Filter::Range(name, low, closed, high)),
@@ -167,6 +200,17 @@ fn a_capture_keeps_what_the_model_keeps() {
     });
 }
 
+#[test]
+fn a_trigger_matches_what_the_model_finds_true() {
+    proptest!(seeded(300), |(filter in filter(), records in prop::collection::vec(values(), 24))| {
+        // Each record is delivered if the one before it matched.
+        let capture = capture(&format!("probe -> off(probe), probe[{}] -> on(probe)", filter.text(false)));
+        emit_all(&records);
+        let matched = (1..records.len()).filter(|at| filter.truth(&records[at - 1]) == Some(true));
+        prop_assert_eq!(capture.messages(), Vec::from_iter(matched.map(|at| at.to_string())));
+    });
+}
+
 /// The fast path is closed while any thread captures, so this needs a process of its own.
 #[test]
 fn the_outputs_get_what_the_model_keeps() {
@@ -177,10 +221,18 @@ fn the_outputs_get_what_the_model_keeps() {
     }
     tracegate::set_output("").unwrap();
     tracegate::add_sink(&KEPT);
-    proptest!(seeded(1500), |(filter in filter(), terse: bool, records in prop::collection::vec(values(), 24))| {
+    proptest!(seeded(1000), |(filter in filter(), terse: bool, records in prop::collection::vec(values(), 24))| {
         tracegate::configure(&format!("probe[{}]", filter.text(terse))).unwrap();
         emit_all(&records);
         let kept = std::mem::take(&mut *KEPT.0.lock().unwrap());
         prop_assert_eq!(kept, kept_by_model(&filter, &records));
+
+        let filter_text = filter.text(terse);
+        tracegate::configure(&format!("none, probe[{filter_text}] -> on(probe)")).unwrap();
+        emit_all(&records);
+        tracegate::configure("none").unwrap();
+        let first = records.iter().position(|values| filter.truth(values) == Some(true));
+        let kept = std::mem::take(&mut *KEPT.0.lock().unwrap()).len();
+        prop_assert_eq!(kept, first.map_or(0, |at| records.len() - at - 1));
     });
 }

@@ -90,6 +90,23 @@ fn each_type_compares_with_its_own_constants() {
         "peer == 192.0.2.1",
         "data ~ 'de *'",
         "pair == '(1, 2)'",
+        "hit",
+        "(flags & 0xfe) == 6",
+        "flags & 3 == 2",
+        "(flags & read) == read",
+        "flags >> 1 & 1",
+        "dev.port % 2 == 0",
+        "wide >> 127 == 1",
+        "wide % 0xffffffff_ffffffff_ffffffff_fffffffe == 1",
+        "opcode in Send|RdmaWrite",
+        "opcode in rdma_write",
+        "dev.port in 1 | 2 | 3",
+        "grade in 'e'|é",
+        "data[1] == 0xad",
+        "data[0] >> 4 in 0xd..",
+        "has(data[1]) && !has(data[2])",
+        "severity == debug",
+        "severity < INFO",
     ] {
         assert!(passes(truth) && !passes(&format!("!({truth})")), "{truth}");
     }
@@ -98,6 +115,7 @@ fn each_type_compares_with_its_own_constants() {
 #[test]
 fn an_absent_value_is_unknown_and_keeps_the_record() {
     assert!(passes("dev.lane == 1") && passes("!(dev.lane == 1)") && passes("unit == 1"));
+    assert!(passes("data[2] == 1") && passes("dev.lane % 2 == 1") && passes("dev.lane in 1|2"));
     assert!(!passes("dev.lane == 1 && hit == false"));
 }
 
@@ -113,6 +131,25 @@ fn a_constant_of_the_wrong_kind_is_refused() {
         ("wait > 5", "5", "write a time"),
         ("ip < 192.0.2.1", "192.0.2.1", "use `==` or `!=`"),
         ("data == 1", "1", "use `~`"),
+        ("raw % 0 == 1", "0", "above zero"),
+        ("raw % -2 == 1", "-2", "above zero"),
+        ("raw % 2", "2", "needs a comparison"),
+        ("raw >> 128 == 0", "128", "from 0 to 127"),
+        ("raw << 1 == 0", "<", "the arithmetic of a filter"),
+        ("raw + 1 == 0", "+", "the arithmetic of a filter"),
+        ("raw & 6 >> 1 == 0", ">> 1", "put that in parentheses"),
+        ("raw%2%2%2%2%2%2%2%2%3 == 0", "%3", "at most 8 steps"),
+        ("load % 2 == 0", "2", "are for integers"),
+        ("load", "load", "only a `bool` stands alone"),
+        ("opcode in Send|Raed", "Raed", "the nearest is `Read`"),
+        ("opcode in (Send, Read)", "(", "a choice such as"),
+        ("opcode in Send, Read", ",", "a choice such as"),
+        ("data[-1] == 0", "-1", "an index is a number from 0"),
+        ("data[0] == 256", "256", "does not fit"),
+        ("load[0] == 1", "load[0]", "and so no items"),
+        ("severity >= warning", "warning", "a severity is"),
+        ("severity > 2", "2", "a severity is"),
+        ("severity", "severity", "as in `severity >= warn`"),
     ] {
         let error = try_capture(&format!("sample[{filter}]")).expect_err(filter).to_string();
         let (said, _, marked) = dissect(&error);
@@ -138,6 +175,33 @@ fn a_field_hides_the_builtin_of_its_name() {
         let _span = span!(name = "shadowed", fields(unit = field), unit = option);
     }
     assert_eq!(capture.messages(), ["enter shadowed unit=1", "exit shadowed returned"]);
+}
+
+#[test]
+fn severity_goes_by_the_category_or_the_report() {
+    assert_eq!(selected("nic[severity >= info]"), "info");
+    assert_eq!(selected("nic[severity < info]"), "dbg,pkt");
+    let printed = |spec: &str| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let outputs = format!("set-output=jsonl:{}[only='{spec}']", file.path().display());
+        run("sim", &[&outputs, "every-key"]);
+        let records = tracegate_tests::json_lines(&std::fs::read_to_string(file).unwrap());
+        std::collections::BTreeSet::from_iter(records.iter().map(|it| it["severity"].to_string()))
+    };
+    assert_eq!(Vec::from_iter(printed("[severity >= warn]")), ["\"error\"", "\"warn\""]);
+    assert_eq!(Vec::from_iter(printed("[severity == error]")), ["\"error\""]);
+}
+
+/// This is what such a filter meant before `severity` had another meaning.
+#[test]
+fn a_field_called_severity_hides_the_builtin_at_every_selected_site() {
+    let capture = capture("graded_*[severity > 2]");
+    for severity in [2, 3] {
+        let _span = span!(name = "graded_fault", fields(severity));
+    }
+    drop(span!(name = "graded_other"));
+    let entered = capture.messages().into_iter().filter(|it| it.starts_with("enter"));
+    assert!(entered.eq(["enter graded_fault severity=3", "enter graded_other"]));
 }
 
 #[test]

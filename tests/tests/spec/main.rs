@@ -11,6 +11,9 @@ mod jsonl;
 mod limiters;
 mod limits;
 mod lines;
+#[path = "../../src/bin/spec_child/machine.rs"]
+#[expect(dead_code, reason = "only the child runs on several threads")]
+mod machine;
 mod outputs;
 mod parsers;
 #[path = "../../src/bin/spec_child/sites.rs"]
@@ -18,3 +21,4 @@ mod sites;
 mod sources;
 mod streams;
 mod support;
+mod triggers;

@@ -66,6 +66,7 @@ const DIRECTIVES: &[&[&str]] = &[
     &["-rvt:tx", "-TX", "-rvt=2"],
     &["qp[qpn > 9]", "rvt:qp[ QPN>=0xa ]", "qp[!(qpn in ..10)]", "qp[qpn\nin 10..]"],
     &["[unit == 1]", "[unit in 1..2]", "[!(unit != 1)]", "[unit >= 1 && unit <= 1]"],
+    &["qp[qpn % 4 == 3]", "qp[(qpn&3)==3]", "qp[qpn in 7|11]", "qp[ qpn >> 3 == 0 ]"],
 ];
 
 proptest! {
@@ -81,8 +82,16 @@ proptest! {
     }
 
     #[test]
-    fn any_filter(filter in jumble("qpn unit len thread has( ( ) ! && || == != < >= & ~ | in .. ..= - 1 0x 1.5 ms * ' \" \\ é qpn==7 unit<")) {
+    fn any_filter(filter in jumble("qpn unit len thread has( ( ) ! && || == != < >= & ~ | in .. ..= - 1 0x 1.5 ms * ' \" \\ é qpn==7 unit< % >> [ ] [0] severity warn")) {
         let spec = format!("rvt[{filter}]");
+        if let Some(_capture) = check(&spec, try_capture(&spec)) {
+            sites::run();
+        }
+    }
+
+    #[test]
+    fn any_trigger(action in jumble("on( off( on(btl) ) ) ( -> -> > dump qp none - , # \n [ ] [skip=1] after= times= 1 ' é")) {
+        let spec = format!("rvt -> {action}");
         if let Some(_capture) = check(&spec, try_capture(&spec)) {
             sites::run();
         }
@@ -135,6 +144,17 @@ proptest! {
         let layout = format!("{cycle} {{subsystem}}:{{category}}[{{unit}}] {message}");
         let line = |layout: &str| child(&["configure=sim", "one-line"]).env("TRACEGATE_LINE", layout).succeeds().stderr;
         prop_assert_eq!(line(&layout), line("sim"));
+    }
+}
+
+#[test]
+fn spellings_of_a_trigger_mean_the_same() {
+    for on in ["low -> on(rvt, high)", "low->ON(rvt high)", "btl:low\t->  on ( rvt # )\r\n high; )"]
+    {
+        for off in ["qp -> off(all)[skip=1,after=1]", "qp->off(*)[after = 0x1][ SKIP=1 ]"] {
+            let expected = "mid,high,insert 7,remove 300,enter post len=64,exit post returned";
+            assert_eq!(selected(&format!("{on}\r\n{off} # -> dump\nspec::sites::net")), expected);
+        }
     }
 }
 

@@ -1,16 +1,18 @@
 //! A `Capture`: a spec of its own, whose one output keeps the records in memory.
 
+use super::waiting::Match;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::site::{Category, Limiter, Site};
 use tracegate_outputs::encoding::Style;
 use tracegate_outputs::{Output, OutputSet, Routing, WriteContext, os};
 use tracegate_spec::Rules;
+use tracegate_spec::trigger::SwitchedRules;
 
 pub(super) struct Capture {
-    rules: Arc<Rules>,
+    rules: Mutex<SwitchedRules<Match>>,
     /// Each site's counters by its index, so that parallel tests do not share a limit.
     limiters: Mutex<HashMap<usize, Arc<Limiter>>>,
     pub is_stopped: AtomicBool,
@@ -27,13 +29,24 @@ struct Collected {
 impl Capture {
     pub fn new(rules: Rules) -> Arc<Self> {
         let (limiters, is_stopped, collected) = Default::default();
-        Arc::new(Self { rules: Arc::new(rules), limiters, is_stopped, collected })
+        let rules = Mutex::new(SwitchedRules::new(rules));
+        Arc::new(Self { rules, limiters, is_stopped, collected })
+    }
+
+    pub fn rules(&self) -> MutexGuard<'_, SwitchedRules<Match>> {
+        os::lock(&self.rules)
+    }
+
+    /// Whether the capture has this span's `enter`, and so will keep its `exit`.
+    pub fn has_open_span(&self, span: u64) -> bool {
+        os::lock(&self.collected).open_spans.contains_key(&span)
     }
 
     /// The routing that sends what the capture's spec turns on to the capture.
     pub fn routing(self: &Arc<Self>, style: Style) -> Arc<Routing> {
         let outputs = Arc::new(OutputSet::of([Arc::clone(self) as Arc<dyn Output>]));
-        Arc::new(Routing { rules: Arc::clone(&self.rules), outputs, style })
+        let rules = if self.is_listening() { self.rules().rules() } else { Arc::default() };
+        Arc::new(Routing { rules, outputs, style })
     }
 
     pub fn limiter(&self, site: &Site) -> Arc<Limiter> {

@@ -1,12 +1,12 @@
 //! Starting and stopping a capture, and threads joining and leaving it.
 
 use super::capture::Capture;
-use super::process;
-use super::thread::with_thread;
+use super::thread::{DueAction, with_thread};
+use super::{actions, process};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use tracegate_core::record::Record;
-use tracegate_outputs::Router;
+use tracegate_outputs::{Router, os::Deadline};
 use tracegate_spec::{Loader, Rules, Source, SpecError};
 
 #[derive(Clone)]
@@ -16,7 +16,7 @@ impl CaptureHandle {
     pub fn start(spec: &str) -> Result<Self, SpecError> {
         process::try_change(|state| {
             let index = state.site_index();
-            let mut loader = Loader::new(&index);
+            let mut loader = Loader::with_actions(&index, state.actions());
             let rules = Rules::alone(&loader.load(spec));
             state.notices.extend(loader.strictly(Source::Call)?);
             state.captures += 1;
@@ -25,7 +25,12 @@ impl CaptureHandle {
         })
     }
 
+    /// Ends the capture, after the actions that still wait for more of its records.
     pub fn stop(&self) {
+        let due =
+            |(trigger, matched)| DueAction { trigger, matched, capture: Some(self.0.clone()) };
+        let waiting = || std::iter::from_fn(|| self.0.rules().pop_waiting()).map(due).collect();
+        actions::carry_out(with_thread(|_| waiting()).unwrap_or_default(), Deadline::NEVER);
         self.0.is_stopped.store(true, Relaxed);
         process::change(|state| {
             state.captures -= 1;

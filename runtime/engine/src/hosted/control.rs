@@ -1,7 +1,7 @@
 //! What the program can ask of the engine.
 
 use super::process::{activate, change, try_change};
-use super::state::{Layer, State};
+use super::state::{Layer, State, has_ring};
 use super::{config, resolve};
 use crate::sinks;
 use std::sync::atomic::AtomicUsize;
@@ -12,7 +12,7 @@ use tracegate_core::sync::AtomicU64;
 use tracegate_outputs::kinds;
 use tracegate_outputs::os::Identity;
 use tracegate_spec::outputs::Request;
-use tracegate_spec::{Directive, Loader, SiteIndex, Source, SpecError, history, line};
+use tracegate_spec::{Actions, Directive, Loader, SiteIndex, Source, SpecError, history, line};
 
 /// The static in which an enum of categories keeps its mask, as of one generation.
 pub struct MaskCache {
@@ -50,7 +50,7 @@ pub fn set_mask(subsystem: &'static Subsystem, _cache: &MaskCache, bits: u64) {
 pub fn configure(spec: &str) -> Result<(), SpecError> {
     try_change(|state| {
         let index = state.site_index();
-        let directives = load(state, &index, spec, Source::Call)?;
+        let directives = load(state, &index, spec, Source::Call, state.actions())?;
         history::shorten(&mut state.calls.directives, &mut state.calls_left, &index);
         history::append(&mut state.calls.directives, directives);
         state.changed();
@@ -69,7 +69,9 @@ pub fn set_defaults(
     try_change(|state| {
         let outputs = list.map(|list| requests(state, list)).transpose()?;
         let layout = layout.map(line::parse).transpose()?;
-        let directives = load(state, &state.site_index(), spec, Source::Program)?;
+        // The program's own `dump` is no mistake where the user has chosen other outputs.
+        let actions = if has_ring(outputs.as_deref()) { Actions::All } else { state.actions() };
+        let directives = load(state, &state.site_index(), spec, Source::Program, actions)?;
         state.defaults = Layer { directives, outputs, layout };
         state.opener.identity.rank = state.opener.identity.rank.or(rank);
         state.outputs_changed();
@@ -92,8 +94,9 @@ fn load(
     index: &SiteIndex,
     spec: &str,
     source: Source,
+    actions: Actions,
 ) -> Result<Vec<Directive>, SpecError> {
-    let mut loader = Loader::new(index);
+    let mut loader = Loader::with_actions(index, actions);
     let directives = loader.load(spec);
     state.notices.extend(loader.strictly(source)?);
     state.wants_help |= loader.wants_help;

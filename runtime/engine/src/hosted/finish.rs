@@ -4,14 +4,21 @@ use super::fork::lock_state;
 use super::sink_output::flush_sinks;
 use super::thread::{self, with_thread};
 use crate::sinks;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 use tracegate_outputs::encoding::Style;
 use tracegate_outputs::os::Deadline;
-use tracegate_outputs::{Closing, OutputSet};
+use tracegate_outputs::{Closing, DumpStart, OutputSet};
 
 /// For how long a panic waits for the sinks and the logger to flush.
 const PATIENCE: Duration = Duration::from_secs(1);
+
+static BEFORE_EXIT: OnceLock<fn(Deadline)> = OnceLock::new();
+
+/// Has `work` run at exit, while the outputs are still open. Only the first call counts.
+pub(super) fn before_exit(work: fn(Deadline)) {
+    BEFORE_EXIT.get_or_init(|| work);
+}
 
 /// Flushes the outputs and the sinks. Inside a sink, the outputs are flushed once that has returned.
 pub fn flush() {
@@ -35,6 +42,14 @@ pub fn dump() {
     }
 }
 
+/// Prints the ring for a trigger.
+pub(super) fn dump_from(start: Option<&DumpStart>, deadline: Deadline) {
+    // Inside a sink this runs only if that ends the process, and then it cannot wait.
+    if with_thread(|_| dump_own_from(start, deadline)).is_none() {
+        dump_own_from(start, deadline);
+    }
+}
+
 pub(super) fn on_panic() {
     let deadline = Deadline::soon();
     let finished = with_thread(|_| {
@@ -55,6 +70,7 @@ pub(super) fn on_signal() {
 
 pub(super) fn at_exit() {
     let deadline = Deadline::soon();
+    BEFORE_EXIT.get().inspect(|work| work(deadline));
     let close = || current(deadline).inspect(|it| it.0.close(None, Closing::AtExit(deadline)));
     let finished = with_thread(|_| {
         close();
@@ -80,8 +96,12 @@ fn flush_own(deadline: Deadline) -> Option<(Arc<OutputSet>, Style)> {
 }
 
 fn dump_own(deadline: Deadline) {
+    dump_own_from(None, deadline);
+}
+
+fn dump_own_from(start: Option<&DumpStart>, deadline: Deadline) {
     if let Some((outputs, style)) = flush_own(deadline) {
-        outputs.outputs().for_each(|output| output.dump(&style, deadline));
+        outputs.outputs().for_each(|output| output.dump(start, &style, deadline));
     }
 }
 

@@ -1,17 +1,19 @@
 //! The general path, which can take any record. It encodes the fields on the stack, completes the
 //! record, and offers it to each of the thread's routers.
 
-use super::capture::Capture;
+use super::completion::complete;
 use super::discard::is_discarded;
 use super::open_span::{Entered, OpenSpan};
 use super::resolve::records_in_a_run;
 use super::thread::{self, Routers, ThreadState, with_thread};
+use super::{actions, triggers};
 use super::{fast_path, process};
 use crate::pending::PendingRecord;
-use tracegate_core::record::{Record, Stamp};
-use tracegate_core::site::{Hit, Site, UnitCycle, gate};
+use tracegate_core::record::Record;
+use tracegate_core::site::{Hit, Limiter, gate};
 use tracegate_core::value::{Blanks, Buffer, Scratch};
 use tracegate_outputs::lost::count_lost;
+use tracegate_outputs::os::Deadline;
 use tracegate_outputs::{Recipients, Route, Router};
 
 /// A record's encoded fields, and their blanks if those are known.
@@ -28,13 +30,16 @@ pub fn send(hit: &Hit, pending: PendingRecord<'_>) {
         #[inline(always)]
         |thread, (bytes, blanks)| {
             let is_captured = !thread.routers.captures.is_empty();
+            let is_watched = may_fire(&mut thread.routers.process, hit, bytes);
             let route = wanting_route(&mut thread.routers.process, hit, bytes);
-            if route.is_none() && !is_captured {
+            if route.is_none() && !is_captured && !is_watched {
                 return;
             }
             let (outputs, needs_time) = route.map_or((0, false), |it| (it.outputs, it.needs_time));
-            let can_copy =
-                route.is_some_and(|it| it.is_only_recorded) && hit.is_unlimited() && !is_captured;
+            let can_copy = route.is_some_and(|it| it.is_only_recorded)
+                && hit.is_unlimited()
+                && !is_captured
+                && !is_watched;
             let is_wanted = route.is_some();
             let time = (needs_time || is_captured).then(|| thread.clock.now());
             let mut done = 0;
@@ -104,11 +109,19 @@ pub(super) fn exit(span: &OpenSpan, pending: PendingRecord<'_>) {
             complete(thread, span.site, &pending, bytes, span.unit_cycle_now(), time);
         (record.span, record.parent) = (span.id, span.parent);
         record.elapsed = time.and_then(|time| span.elapsed_at(time));
-        for (_, router) in &mut routers.captures {
+        let Routers { process, captures, due } = routers;
+        for (capture, router) in captures {
+            let is_counted = router.has_triggers() && capture.has_open_span(span.id);
             router.deliver(&mut record, Recipients::UNKNOWN);
+            if is_counted {
+                triggers::advance_capture(capture, true, Vec::new(), due);
+            }
         }
         if let Some(recipients) = recipients {
-            routers.process.deliver(&mut record, recipients);
+            process.deliver(&mut record, recipients);
+            if process.has_triggers() {
+                triggers::advance_process(process, true, Vec::new(), due);
+            }
         }
     });
     if sent.is_none() && recipients.is_some() {
@@ -117,7 +130,7 @@ pub(super) fn exit(span: &OpenSpan, pending: PendingRecord<'_>) {
 }
 
 /// Encodes a record's fields, and calls `send` with them and the thread's state, which is up to
-/// date. Returns `None` on re-entry.
+/// date. Then it carries out the actions that have become due. Returns `None` on re-entry.
 #[inline(always)]
 fn with_encoded<T>(
     pending: &PendingRecord<'_>,
@@ -133,13 +146,26 @@ fn with_encoded<T>(
             (buffer.bytes(), None)
         }
     };
-    with_thread(
+    let (sent, due) = with_thread(
         #[inline(always)]
         |thread| {
             process::refresh(thread);
-            send(thread, encoded)
+            let (sent, due) = (send(thread, encoded), &mut thread.routers.due);
+            (sent, (!due.is_empty()).then(|| std::mem::take(due)))
         },
-    )
+    )?;
+    if let Some(due) = due {
+        actions::carry_out(due, Deadline::NEVER);
+    }
+    Some(sent)
+}
+
+/// Whether a trigger of the process could match the hit.
+#[inline(always)]
+fn may_fire(router: &mut Router, hit: &Hit, fields: &[u8]) -> bool {
+    let unit_cycle = || hit.unit_cycle.within(thread::context());
+    router.has_triggers()
+        && router.route(hit.site).is_some_and(|it| it.may_fire(fields, unit_cycle))
 }
 
 #[inline(always)]
@@ -157,28 +183,6 @@ fn wanting_route<'r>(router: &'r mut Router, hit: &Hit, fields: &[u8]) -> Option
     (hit.gate & gate::ON != 0 && route.is_on && route.filter.admits_bytes(fields)).then_some(route)
 }
 
-/// Makes the record, with its time and thread, and lends out the routers beside it.
-#[inline(always)]
-fn complete<'t>(
-    thread: &'t mut ThreadState,
-    site: &'static Site,
-    pending: &PendingRecord<'_>,
-    bytes: &'t [u8],
-    unit_cycle: UnitCycle,
-    time: Option<u64>,
-) -> (Record<'t>, &'t mut Routers) {
-    let stamp = thread.config.as_deref().map(|config| Stamp {
-        has_time: time.is_some(),
-        uptime: time.unwrap_or(0),
-        boot: config.boot,
-        thread: (&thread.identity.name).into(),
-        tid: thread.identity.id,
-        rank: config.routing.style.identity.rank,
-    });
-    let ty = site.cache.type_of(pending.schema, || site.metadata().help);
-    (Record { unit_cycle, stamp, ..pending.record(site, ty, bytes) }, &mut thread.routers)
-}
-
 /// Offers a record to the thread's captures and, unless `done` is `None`, to the process's outputs
 /// that are not in `done`. Returns who took it, if anyone did.
 #[inline(always)]
@@ -188,39 +192,51 @@ fn offer_to_all(
     record: &mut Record<'_>,
     done: Option<u64>,
 ) -> Option<Entered> {
-    let mut entered = None;
-    for (capture, router) in &mut routers.captures {
-        entered = offer_to_capture(router, capture, hit, record).or(entered);
-    }
+    let is_captured = !routers.captures.is_empty() && offer_to_captures(routers, hit, record);
+    let Routers { process, due, .. } = routers;
+    let fired = process.has_triggers().then(|| triggers::fire(process, record, None));
     let recipients = done.and_then(
         #[inline(always)]
-        |done| offer(&mut routers.process, None, hit, record, done),
+        |done| offer(process, None, hit, record, done),
     );
-    recipients.map(Entered::Routed).or(entered)
+    if let Some(fired) = fired {
+        if fired.iter().any(|(trigger, _)| trigger.timing.after > 0) {
+            actions::finish_at_exit();
+        }
+        triggers::advance_process(process, recipients.is_some(), fired, due);
+    }
+    recipients.map(Entered::Routed).or(is_captured.then_some(Entered::OnlyCaptures))
 }
 
+/// Returns whether any capture took the record.
 #[cold]
-fn offer_to_capture(
-    router: &mut Router,
-    capture: &Capture,
-    hit: &Hit,
-    record: &Record<'_>,
-) -> Option<Entered> {
-    offer(router, Some(capture), hit, &mut record.clone(), 0).map(|_| Entered::OnlyCaptures)
+fn offer_to_captures(routers: &mut Routers, hit: &Hit, record: &Record<'_>) -> bool {
+    let Routers { process, captures, due } = routers;
+    let (outputs, mut is_taken) = (process.routing().map(|it| &*it.outputs), false);
+    for (capture, router) in captures {
+        let fired = router.has_triggers().then(|| triggers::fire(router, record, outputs));
+        let limiter = capture.limiter(hit.site);
+        let is_delivered = offer(router, Some(&limiter), hit, &mut record.clone(), 0).is_some();
+        if let Some(fired) = fired {
+            triggers::advance_capture(capture, is_delivered, fired, due);
+        }
+        is_taken |= is_delivered;
+    }
+    is_taken
 }
 
 /// Applies what is left of one router's filters and then the site's limit, and delivers the record
-/// if it passes.
+/// if it passes. A capture has a `limiter` of its own.
 #[inline(always)]
 fn offer(
     router: &mut Router,
-    capture: Option<&Capture>,
+    limiter: Option<&Limiter>,
     hit: &Hit,
     record: &mut Record<'_>,
     done: u64,
 ) -> Option<Recipients> {
-    let recipients = router.select(record, capture.is_none())?;
-    record.suppressed = hit.apply_limit(capture.map(|it| it.limiter(hit.site)).as_deref())?;
+    let recipients = router.select(record, limiter.is_none())?;
+    record.suppressed = hit.apply_limit(limiter)?;
     router.deliver(record, recipients.without(done));
     Some(recipients)
 }

@@ -5,6 +5,9 @@
 //! engine's, and an output lives for as long as any thread may still write to it.
 
 // Each module uses only those above it. These hold data.
+mod backtrace;
+mod waiting;
+
 mod capture;
 mod config;
 mod followers;
@@ -34,7 +37,11 @@ mod process;
 mod open_span;
 mod resolve;
 
+mod completion;
 mod discard;
+mod triggers;
+
+mod actions;
 
 #[cfg_attr(not(feature = "recorders"), path = "fast_path_absent.rs")]
 mod fast_path;

@@ -1,13 +1,14 @@
 //! Decides, before a site's arguments are evaluated, whether anyone wants its record.
 
 use super::process;
-use super::thread::{self, ThreadState, with_thread};
+use super::thread::{self, Routers, ThreadState, with_thread};
+use std::ops::RangeInclusive;
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 use tracegate_core::site::collected::Origin;
 use tracegate_core::site::{self, Hit, Site, SiteKind, UnitCycle, gate};
-use tracegate_outputs::Router;
 use tracegate_outputs::lost::count_lost;
+use tracegate_outputs::{Route, Router};
 use tracegate_spec::filter::{FilterInput, RunInput};
 
 /// Returns the site's gate as it holds for this thread, working it out again if it is stale.
@@ -17,7 +18,8 @@ pub fn resolve_gate(site: &'static Site) -> u8 {
         let gate = cached_or_new_gate(site, thread);
         process::refresh(thread);
         let mut captures = thread.routers.captures.iter_mut();
-        let is_captured = captures.any(|(_, router)| router.route(site).is_some_and(|it| it.is_on));
+        let is_wanted = |route: &Route| route.is_on || !route.watches.is_empty();
+        let is_captured = captures.any(|(_, router)| router.route(site).is_some_and(is_wanted));
         if is_captured { gate } else { gate & !gate::CAPTURED }
     });
     // On re-entry nothing can be worked out, so a stale site counts its records for later.
@@ -72,23 +74,43 @@ fn load_subsystem(site: &Site, thread: &mut ThreadState) {
 fn new_gate(site: &'static Site, thread: &mut ThreadState, may_cache: bool) -> Option<u8> {
     process::refresh(thread);
     let (config, route) = (thread.config.as_ref()?, thread.routers.process.route(site)?);
-    let bounded = route.filter.early.as_ref().filter(|_| may_cache);
-    bounded.inspect(|filter| site.cache.bounds.set(filter.bounds(site.metadata().fields)));
+    let is_watched = !route.watches.is_empty();
+    let has_early_filter = match route.is_on {
+        true => route.filter.early.is_some(),
+        false => is_watched && route.watches.iter().all(|watch| watch.filter.early.is_some()),
+    };
+    let is_bounded = has_early_filter && may_cache;
+    if is_bounded {
+        site.cache.bounds.set(bounds(site, route));
+    }
+    // A trigger needs the fields as a filter does, and so makes the site's limit wait for them.
+    let needs_fields = is_watched || route.filter.tests_fields();
     // A site can encode into the packet of the first output, if nothing else needs its fields.
-    let is_fast = route.is_only_recorded && route.outputs == 1 && !route.filter.tests_fields();
+    let is_fast = route.is_only_recorded && route.outputs == 1 && !needs_fields;
     let bits = [
         (gate::ON, route.is_on),
-        (gate::PREFILTER, route.filter.early.is_some()),
-        (gate::BOUNDED, bounded.is_some()),
-        (gate::FIELD_FILTER, route.filter.tests_fields()),
+        (gate::PREFILTER, has_early_filter),
+        (gate::BOUNDED, is_bounded),
+        (gate::FIELD_FILTER, needs_fields),
         (gate::CAPTURED, config.has_captures),
         (gate::FAST, is_fast && !config.has_captures),
     ];
     Some(bits.into_iter().filter(|(_, is_set)| *is_set).fold(0, |gate, (bit, _)| gate | bit))
 }
 
+/// The units and the cycles outside of which neither the route's filter nor its triggers want a record.
+fn bounds(site: &Site, route: &Route) -> [RangeInclusive<u64>; 2] {
+    let own = route.filter.early.iter().map(|filter| filter.bounds(site.metadata().fields));
+    let all = own.chain(route.watches.iter().map(|watch| watch.bounds.clone()));
+    let span = |a: &RangeInclusive<u64>, b: &RangeInclusive<u64>| {
+        *a.start().min(b.start())..=*a.end().max(b.end())
+    };
+    all.reduce(|a, b| [span(&a[0], &b[0]), span(&a[1], &b[1])])
+        .unwrap_or([0..=u64::MAX, 0..=u64::MAX])
+}
+
 /// Applies the filters on unit, cycle and thread. The hit's gate becomes zero if nobody wants the
-/// record, and loses `ON` if only a capture does.
+/// record, and loses `ON` if only a trigger or a capture does.
 #[inline(always)]
 pub fn prefilter(hit: &mut Hit) {
     if hit.gate & (gate::PREFILTER | gate::CAPTURED) != 0 {
@@ -128,9 +150,17 @@ fn evaluate_early_filters(site: &'static Site, gate: u8, unit: u64, cycle: u64, 
             let route = router.route(site).filter(|route| route.is_on);
             route.is_some_and(|it| it.filter.early.as_ref().is_none_or(|it| it.admits(&input)))
         };
-        if wants(&mut thread.routers.process) {
+        let watches = |router: &mut Router| {
+            let may_match =
+                |it: &Route| it.watches.iter().any(|watch| watch.may_match_early(&input));
+            router.has_triggers() && router.route(site).is_some_and(may_match)
+        };
+        let Routers { process, captures, .. } = &mut thread.routers;
+        if wants(process) {
             gate
-        } else if thread.routers.captures.iter_mut().any(|(_, router)| wants(router)) {
+        } else if watches(process) {
+            gate & !gate::ON | gate::FIELD_FILTER
+        } else if captures.iter_mut().any(|(_, router)| wants(router) || watches(router)) {
             gate::CAPTURED
         } else {
             0

@@ -3,6 +3,7 @@
 use super::config::{self, Config};
 use super::library;
 use super::sink_output::Sinks;
+use super::waiting::{Fired, WaitingActions};
 use std::sync::Arc;
 use std::{mem, ptr};
 use tracegate_core::layout::Layout;
@@ -11,6 +12,8 @@ use tracegate_outputs::encoding::Style;
 use tracegate_outputs::os::{self, Identity};
 use tracegate_outputs::{Closing, Opener, Output, OutputSet, Routing, kinds};
 use tracegate_spec::outputs::{MOST_OUTPUTS, Request};
+use tracegate_spec::trigger::Trigger;
+use tracegate_spec::{Actions, history};
 use tracegate_spec::{Directive, Help, Include, Loader, Rules, SiteIndex, SpecError, line};
 
 /// What one source has asked for.
@@ -30,6 +33,12 @@ pub(super) struct State {
     pub calls: Layer,
     /// How many of the calls' directives were left when they were last shortened.
     pub calls_left: usize,
+    pub waiting: WaitingActions,
+    /// The `on` or `off` that made the last change, if one did.
+    last_switch: Option<Arc<Trigger>>,
+    /// The variables' mistakes that are none if the program adds a ring before its first record.
+    dumps_without_ring: Vec<SpecError>,
+    has_reported_no_ring: bool,
     pub captures: usize,
     pub is_watching: bool,
     pub catches_signals: bool,
@@ -44,6 +53,10 @@ pub(super) struct State {
     config: Option<Arc<Config>>,
 }
 
+pub(super) fn has_ring(requests: Option<&[Request]>) -> bool {
+    requests.into_iter().flatten().any(|request| request.target.kind == "ring")
+}
+
 impl State {
     pub fn from_environment() -> Self {
         let mut state = Self {
@@ -52,6 +65,10 @@ impl State {
             environment: Layer::default(),
             calls: Layer::default(),
             calls_left: 0,
+            waiting: WaitingActions::new(),
+            last_switch: None,
+            dumps_without_ring: Vec::new(),
+            has_reported_no_ring: false,
             captures: 0,
             is_watching: false,
             catches_signals: false,
@@ -92,9 +109,11 @@ impl State {
 
     fn load_variable(&mut self, name: &str, spec: &str) -> Vec<Directive> {
         let index = self.site_index_for_environment();
-        let mut loader = Loader::new(&index);
+        let mut loader = Loader::with_actions(&index, Actions::AllButDump);
         let directives = loader.load(spec);
         self.notices.extend(loader.findings().map(|finding| finding.clone().inside(&name)));
+        self.dumps_without_ring
+            .extend(loader.dumps_without_ring().map(|it| it.clone().inside(&name)));
         self.wants_help |= loader.wants_help;
         directives
     }
@@ -127,6 +146,37 @@ impl State {
         [&self.calls, &self.environment, &self.defaults].iter().find_map(|it| it.outputs.as_deref())
     }
 
+    /// The actions that a spec may have, with the outputs as they stand.
+    pub fn actions(&self) -> Actions {
+        if has_ring(self.requests()) { Actions::All } else { Actions::AllButDump }
+    }
+
+    /// Says once that a `dump` has found no ring.
+    pub fn check_for_ring(&mut self, trigger: &Trigger) {
+        if !has_ring(self.requests()) && !mem::replace(&mut self.has_reported_no_ring, true) {
+            let text = trigger.text.escape_debug();
+            os::print_notice(format_args!(
+                "`{text}` has no ring to dump; add `ring` to the outputs"
+            ));
+        }
+    }
+
+    /// Applies an `on` or an `off`, as a call of `configure` would.
+    pub fn switch(&mut self, trigger: Arc<Trigger>) {
+        let is_repeated = self.last_switch.as_ref().is_some_and(|it| Arc::ptr_eq(it, &trigger));
+        if !(is_repeated && trigger.is_idempotent()) {
+            history::append(&mut self.calls.directives, trigger.spec());
+            self.changed();
+            self.last_switch = Some(trigger);
+        }
+    }
+
+    /// Takes the actions that still wait, when there will be no more records.
+    pub fn take_waiting(&mut self) -> Vec<Fired> {
+        self.waiting.retain_in_force(&self.rules());
+        self.waiting.take_due(usize::MAX)
+    }
+
     pub fn site_index(&self) -> SiteIndex {
         SiteIndex::of_program(&self.loaded)
     }
@@ -155,7 +205,7 @@ impl State {
 
     /// Notes a change, so that every thread and site looks at the configuration again.
     pub fn changed(&mut self) {
-        self.config = None;
+        (self.config, self.last_switch) = (None, None);
         config::invalidate();
     }
 
@@ -178,7 +228,16 @@ impl State {
     /// Returns the configuration as it stands. Outputs open here, when they are first needed.
     pub fn config(&mut self) -> Arc<Config> {
         let config = self.config.take().unwrap_or_else(|| {
-            let (rules, outputs) = (Arc::new(self.rules()), self.open_outputs());
+            let errors = mem::take(&mut self.dumps_without_ring);
+            if !errors.is_empty() && !has_ring(self.requests()) {
+                self.has_reported_no_ring = true;
+                self.notices.extend(errors);
+                self.print_notices();
+            }
+            let mut rules = self.rules();
+            self.waiting.retain_in_force(&rules);
+            rules.is_counting = !self.waiting.is_empty();
+            let (rules, outputs) = (Arc::new(rules), self.open_outputs());
             Arc::new(Config {
                 generation: config::generation(),
                 routing: Arc::new(Routing { rules, outputs, style: self.style() }),
@@ -222,6 +281,8 @@ impl State {
             self.config.take(),
         ));
         (self.is_watching, self.catches_signals) = (false, false);
+        // The actions that wait are the parent's too.
+        self.waiting = WaitingActions::new();
         self.outputs_changed();
     }
 }

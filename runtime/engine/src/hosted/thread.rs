@@ -3,6 +3,7 @@
 use super::capture::Capture;
 use super::config::Config;
 use super::span_stack::SpanStack;
+use super::waiting::Match;
 use std::cell::{Cell, RefCell, RefMut};
 use std::mem::{self, ManuallyDrop};
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use tracegate_core::site::UnitCycle;
 use tracegate_outputs::Router;
 use tracegate_outputs::os::clock::Clock;
 use tracegate_outputs::os::{self, KeptErrno, Thread};
+use tracegate_spec::trigger::Trigger;
 
 /// How deep records may nest through the `Debug` of each other's arguments.
 const DEEPEST: u8 = 16;
@@ -59,6 +61,21 @@ pub(super) struct ThreadState {
 pub(super) struct Routers {
     pub process: Router,
     pub captures: Vec<(Arc<Capture>, Router)>,
+    /// What their triggers have left to do, once the thread's state is given back.
+    pub due: Vec<DueAction>,
+}
+
+pub(super) struct DueAction {
+    pub trigger: Arc<Trigger>,
+    pub matched: Match,
+    /// The capture whose trigger it is, unless it is the process's.
+    pub capture: Option<Arc<Capture>>,
+}
+
+impl Routers {
+    pub fn of_capture(&mut self, capture: &Arc<Capture>) -> Option<&mut Router> {
+        self.captures.iter_mut().find(|it| Arc::ptr_eq(&it.0, capture)).map(|(_, router)| router)
+    }
 }
 
 /// Wraps an access to a thread-local. With MinGW, that clears the thread's last error.
@@ -152,7 +169,7 @@ impl ThreadState {
         Self {
             generation: 0,
             config: None,
-            routers: Routers { process: Router::new(), captures: Vec::new() },
+            routers: Routers { process: Router::new(), captures: Vec::new(), due: Vec::new() },
             clock: Clock::new(),
             identity: Thread::UNKNOWN,
             spans: SpanStack::new(),

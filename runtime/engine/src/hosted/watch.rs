@@ -5,7 +5,7 @@ use super::state::State;
 use std::time::Duration;
 use tracegate_outputs::os::{self, Deadline};
 use tracegate_spec::file::{self, Snapshot};
-use tracegate_spec::{Loader, Source, SpecError};
+use tracegate_spec::{Loader, Source, SpecError, trigger};
 
 /// How often the files are read. A change applies at the second reading, so within twice this.
 const PERIOD: Duration = Duration::from_millis(200);
@@ -51,7 +51,7 @@ fn applied_files(state: &mut State) -> Vec<Vec<Snapshot>> {
 /// Loads the `@path` whose files are `seen`, unless one of them has changed yet again.
 fn reload(state: &mut State, seen: &[Snapshot]) {
     let (index, path) = (state.site_index_for_environment(), &seen[0].path);
-    let mut loader = Loader::new(&index);
+    let mut loader = Loader::with_actions(&index, state.actions());
     let new = loader.file(path.clone());
     if new.files.iter().any(|now| seen.iter().any(|then| then.path == now.path && then != now)) {
         return;
@@ -68,7 +68,8 @@ fn reload(state: &mut State, seen: &[Snapshot]) {
         has_changed |= include.files != new.files;
         include.files = new.files.clone();
         if result.is_ok() {
-            include.directives = new.directives.clone();
+            let before = std::mem::replace(&mut include.directives, new.directives.clone());
+            trigger::keep_counts(&before, &mut include.directives);
         }
     }
     if has_changed {

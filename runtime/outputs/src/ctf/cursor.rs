@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use tracegate_core::record::{Record, Stamp};
 
+#[derive(Clone)]
 pub(super) struct Cursor {
     /// The packets, each with the bytes of its entries that are yet to be read. None is empty.
     unread: VecDeque<(Packet, Range<usize>)>,

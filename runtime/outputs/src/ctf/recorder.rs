@@ -5,6 +5,7 @@ use super::packet::PacketWriter;
 use super::storage::Storage;
 use super::stream::Stream;
 use super::{Folder, lock_classes};
+use crate::dump_start::DumpStart;
 use crate::os::{self, Deadline};
 use crate::recorder_options::RecorderOptions;
 use std::cmp::Reverse;
@@ -62,23 +63,50 @@ impl Recorder {
         self.streams(deadline).iter().for_each(|stream| stream.unprotect(&self.storage, deadline));
     }
 
-    /// Hands over the records that no earlier call has, in time order. It copies none, because a
-    /// program that panics may be short of memory.
-    pub fn replay(&self, deadline: Deadline, mut each: impl FnMut(Record<'_>)) {
-        let streams = self.streams(deadline);
-        let mut cursors: Vec<_> =
-            streams.iter().filter_map(|it| it.take_unread(deadline)).collect();
-        let classes = lock_classes().clone();
-        let turn =
-            |at, cursor: &Cursor| Some(Reverse((cursor.peek(&classes)?.0.stamp?.uptime, at)));
-        let mut turns: BinaryHeap<_> =
-            cursors.iter().enumerate().filter_map(|(at, it)| turn(at, it)).collect();
-        while let Some(Reverse((_, at))) = turns.pop() {
-            let Some((record, entry)) = cursors[at].peek(&classes) else { continue };
-            let size = entry.len();
-            each(record);
-            cursors[at].advance(size);
-            turns.extend(turn(at, &cursors[at]));
+    pub fn dump_start(&self, before: usize) -> DumpStart {
+        let ends = self.streams(Deadline::NEVER).iter().map(|stream| stream.end()).collect();
+        DumpStart { recorder: std::ptr::from_ref(self).addr(), ends, before }
+    }
+
+    /// Hands over the records from `start` on that no earlier call has, in time order. It copies none,
+    /// because a program that panics may be short of memory.
+    pub fn replay(
+        &self,
+        start: Option<&DumpStart>,
+        deadline: Deadline,
+        mut each: impl FnMut(Record<'_>),
+    ) {
+        let (streams, mut earlier, mut surplus) = (self.streams(deadline), Vec::new(), 0_usize);
+        let start = start.filter(|it| it.recorder == std::ptr::from_ref(self).addr());
+        if let Some(DumpStart { ends, .. }) = start {
+            let marked = streams.iter().zip(ends);
+            earlier.extend(marked.filter_map(|(stream, end)| stream.take_unread(*end, deadline)));
         }
+        let later =
+            streams.iter().filter_map(|it| it.take_unread((u64::MAX, 0), deadline)).collect();
+        if let Some(DumpStart { before, .. }) = start {
+            merge(earlier.clone(), |_| surplus += 1);
+            surplus = surplus.saturating_sub(*before);
+            merge(earlier, |record| match surplus {
+                0 => each(record),
+                _ => surplus -= 1,
+            });
+        }
+        merge(later, each);
+    }
+}
+
+/// Hands over the records of all the cursors, in time order.
+fn merge(mut cursors: Vec<Cursor>, mut each: impl FnMut(Record<'_>)) {
+    let classes = lock_classes().clone();
+    let turn = |at, cursor: &Cursor| Some(Reverse((cursor.peek(&classes)?.0.stamp?.uptime, at)));
+    let mut turns: BinaryHeap<_> =
+        cursors.iter().enumerate().filter_map(|(at, it)| turn(at, it)).collect();
+    while let Some(Reverse((_, at))) = turns.pop() {
+        let Some((record, entry)) = cursors[at].peek(&classes) else { continue };
+        let size = entry.len();
+        each(record);
+        cursors[at].advance(size);
+        turns.extend(turn(at, &cursors[at]));
     }
 }

@@ -4,6 +4,7 @@ use super::cursor::Cursor;
 use super::packet::{HEADER, Header, Packet, PacketWriter};
 use super::storage::{RING_BLOCKS, Storage};
 use super::{Folder, lock_classes};
+use crate::dump_start::Position;
 use crate::os::memory::Memory;
 use crate::os::{self, Deadline};
 use std::io;
@@ -30,7 +31,7 @@ struct StreamState {
     /// When the last packet ended.
     time: u64,
     /// Up to which packet, and how far into it, `take_unread` has read.
-    taken: (u64, usize),
+    taken: Position,
 }
 
 /// One piece of memory, and in a `ctf` folder one file.
@@ -183,18 +184,26 @@ impl Stream {
         }
     }
 
-    /// Returns the records that no earlier call has. Their memory is not reused until they are read.
-    pub(super) fn take_unread(&self, deadline: Deadline) -> Option<Cursor> {
-        let mut state = deadline.lock(&self.state)?;
+    /// Where the next record will stand.
+    pub(super) fn end(&self) -> Position {
+        let state = os::lock(&self.state);
+        let newest = state.blocks.last().and_then(|block| block.packets.last());
+        newest.map_or(state.taken, |packet| (packet.sequence(), packet.entries().len()))
+    }
+
+    /// Returns the records before `end` that no earlier call has. Their memory is not reused until
+    /// they are read.
+    pub(super) fn take_unread(&self, end: Position, deadline: Deadline) -> Option<Cursor> {
+        let mut state = deadline.lock(&self.state).filter(|state| state.taken < end)?;
         let StreamState { blocks, taken, .. } = &mut *state;
-        let (sequence, offset) = *taken;
+        let start = *taken;
         let take = |packet: &Packet| {
-            let from = if packet.sequence() == sequence { offset } else { 0 };
-            *taken = (packet.sequence(), packet.entries().len());
-            (packet.clone(), from..taken.1)
+            let sequence = packet.sequence();
+            *taken = end.min((sequence, packet.entries().len()));
+            (packet.clone(), if sequence == start.0 { start.1 } else { 0 }..taken.1)
         };
         let packets = blocks.iter().flat_map(|block| &block.packets);
-        Some(Cursor::new(packets.filter(|packet| packet.sequence() >= sequence).map(take)))
+        Some(Cursor::new(packets.filter(|it| (start.0..=end.0).contains(&it.sequence())).map(take)))
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Text;
 use super::kind::{Opened, OutputKind};
 use crate::ctf::{Recorder, Writer};
+use crate::dump_start::DumpStart;
 use crate::encoding::{LineOptions, Style};
 use crate::file::Stream;
 use crate::opener::Opener;
@@ -52,10 +53,14 @@ impl Output for Ring {
         context.recorder_writer().get_or_insert_with(|| Writer::new(&self.recorder)).write(record);
     }
 
-    fn dump(&self, style: &Style, deadline: Deadline) {
+    fn dump_start(&self, before: usize) -> Option<DumpStart> {
+        Some(self.recorder.dump_start(before))
+    }
+
+    fn dump(&self, start: Option<&DumpStart>, style: &Style, deadline: Deadline) {
         let Some(printer) = deadline.lock(&self.printer) else { return };
         let mut locals = Locals::new();
-        self.recorder.replay(deadline, |mut record| {
+        self.recorder.replay(start, deadline, |mut record| {
             if let Some(stamp) = &mut record.stamp {
                 (stamp.boot, stamp.rank) = (self.boot, style.identity.rank);
             }
@@ -91,13 +96,13 @@ impl Output for StandIn {
     }
 
     fn close(&self, closing: Closing) {
-        self.style.get().inspect(|style| self.ring.dump(style, closing.deadline()));
+        self.style.get().inspect(|style| self.ring.dump(None, style, closing.deadline()));
     }
 
     /// A program may ask for any number of dumps, so those would not keep to the size.
-    fn dump(&self, style: &Style, deadline: Deadline) {
+    fn dump(&self, _start: Option<&DumpStart>, style: &Style, deadline: Deadline) {
         if std::thread::panicking() {
-            self.ring.dump(style, deadline);
+            self.ring.dump(None, style, deadline);
         }
     }
 

@@ -3,6 +3,7 @@
 #[cfg(all(target_vendor = "apple", not(miri)))]
 mod apple;
 pub mod clock;
+mod debugger;
 mod descriptor;
 mod device;
 mod environment;
@@ -29,6 +30,7 @@ mod thread_exit;
 #[cfg(all(windows, not(miri)))]
 mod windows;
 
+pub use debugger::stop_in_debugger;
 pub use descriptor::Descriptor;
 pub use device::{Device, Written, is_lack_of_space};
 pub use environment::variable;

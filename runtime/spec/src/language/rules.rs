@@ -17,6 +17,8 @@ pub struct Rules {
     narrowing_is_inherited: bool,
     with_defaults: bool,
     triggers: Vec<Arc<Trigger>>,
+    /// Whether an action waits for more records, so that each one that is delivered must be counted.
+    pub is_counting: bool,
 }
 
 /// What the rules say of a site that is on.

@@ -2,6 +2,7 @@
 //! `verb` or `verb=value`. A step that is refused says so on stdout.
 
 mod churn;
+mod machine;
 mod scenes;
 mod sites;
 
@@ -37,6 +38,7 @@ fn step(verb: &str, value: &str, defaults: &mut Defaults) -> Result<(), SpecErro
         "process" => tracegate::set_process_name(value),
         "add-sink" => tracegate::add_sink(&scenes::Printer),
         "flush" => tracegate::flush(),
+        "dump" => tracegate::dump(),
         "sites" => sites::run(),
         "every-key" => scenes::every_key(),
         "echo" => scenes::echo(value),
@@ -44,6 +46,13 @@ fn step(verb: &str, value: &str, defaults: &mut Defaults) -> Result<(), SpecErro
         "styled" => scenes::styled(),
         "console" => scenes::console(),
         "limited-console" => scenes::limited_console(),
+        "steps" => machine::run(value.parse().unwrap()),
+        "steps-on-threads" => machine::run_on_four_threads(value.parse().unwrap()),
+        "interrupt" => machine::interrupt(),
+        "capture-steps" => {
+            let _capture = Capture::start(value)?;
+            machine::run(20);
+        }
         "churn" => churn::run(value.parse().unwrap()),
         "capture" => {
             let capture = Capture::start(value)?;

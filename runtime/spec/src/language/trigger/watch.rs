@@ -13,7 +13,7 @@ pub struct Watch {
     pub trigger: Arc<Trigger>,
     pub filter: SiteFilter,
     /// The units and the cycles outside of which the filter is false.
-    bounds: [RangeInclusive<u64>; 2],
+    pub bounds: [RangeInclusive<u64>; 2],
 }
 
 impl Watch {
