@@ -112,8 +112,9 @@ impl Deferred {
         name
     }
 
-    /// Writes the code that evaluates the arguments, and records them for `__tracegate_hit`.
-    pub fn expand(&self, rt: &TokenStream) -> TokenStream {
+    /// Writes the code that evaluates the arguments, and records them for `__tracegate_hit`. `own` says
+    /// which of `unit` and `cycle` the site gives.
+    pub fn expand(&self, own: u64, rt: &TokenStream) -> TokenStream {
         let spans: Vec<_> =
             self.values.iter().map(|it| generated_at(it.expression.span())).collect();
         let variable = |at: usize| Ident::new(&format!("__tracegate_argument{at}"), spans[at]);
@@ -151,7 +152,7 @@ impl Deferred {
         let variables = (0..self.values.len()).map(variable);
         quote! {
             match (#(#borrows,)*) {
-                (#(#variables,)*) => #rt::deferred_message(&__tracegate_hit, #list),
+                (#(#variables,)*) => #rt::deferred_message::<_, #own>(&__tracegate_hit, #list),
             }
         }
     }

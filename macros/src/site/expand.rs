@@ -47,12 +47,12 @@ fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStr
     let (send, named_format) = match Deferred::parse(format) {
         // Without `std` nothing stores arguments, and a message must not need the heap.
         Some(deferred) => {
-            let (send, format) = (deferred.expand(&rt), &deferred.format);
+            let (send, format) = (deferred.expand(own_parts(options), &rt), &deferred.format);
             (quote!(#rt::if_std!({ #send } else #formatted);), quote!(, help: #format))
         }
         None => (quote!(#formatted;), TokenStream::new()),
     };
-    let run = if options.unit.is_none() && options.cycle.is_none() && options.limit.is_none() {
+    let run = if is_plain(options) {
         quote! {
             if __TRACEGATE_CATEGORIES.kept {
                 if let #rt::core::option::Option::Some(__tracegate_hit) = #rt::passing_hit(&__TRACEGATE_SITE) { #send }
@@ -66,15 +66,17 @@ fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStr
 
 fn emit(options: &Options, event: &TokenStream, runtime: &Runtime) -> TokenStream {
     let (rt, at_event) = (runtime.private(), runtime.private_at(event.span()));
-    let witness = quote_spanned!(generated_at(event.span())=> #at_event::witness());
+    let own = own_parts(options);
+    let witness = quote_spanned!(generated_at(event.span())=> #at_event::witness::<_, #own>());
     let send = quote!(__tracegate_witness.emit(&__tracegate_hit, &(#event)););
-    let run = gated(
-        &quote!(__tracegate_witness.hit(&__TRACEGATE_SITE)),
-        options,
-        &send,
-        &TokenStream::new(),
-        runtime,
-    );
+    let run = if is_plain(options) {
+        quote! {
+            if let #rt::core::option::Option::Some(__tracegate_hit) = __tracegate_witness.passing_hit(&__TRACEGATE_SITE) { #send }
+        }
+    } else {
+        let hit = quote!(__tracegate_witness.hit(&__TRACEGATE_SITE));
+        gated(&hit, options, &send, &TokenStream::new(), runtime)
+    };
     quote!({
         #rt::unbound_site!(Event);
         let __tracegate_witness = #witness;
@@ -141,6 +143,17 @@ pub fn span_guard(hit: &TokenStream, options: &Options, runtime: &Runtime) -> To
         |fields| quote!(#rt::enter(&__tracegate_hit, &#fields, #elapsed)),
     );
     gated(hit, options, &enter, &quote!(#rt::no_span()), runtime)
+}
+
+/// Whether the site has nothing to evaluate between its gate and its arguments.
+fn is_plain(options: &Options) -> bool {
+    own_parts(options) == 0 && options.limit.is_none()
+}
+
+/// The bits of a `UnitCycle`'s shape for the numbers that the site gives itself.
+fn own_parts(options: &Options) -> u64 {
+    use tracegate_core::site::unit_cycle::shape::{CYCLE, UNIT};
+    options.unit.as_ref().map_or(0, |_| UNIT) | options.cycle.as_ref().map_or(0, |_| CYCLE)
 }
 
 fn site_hit(runtime: &Runtime) -> TokenStream {

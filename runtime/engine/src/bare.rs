@@ -90,18 +90,28 @@ pub fn resolve_gate(site: &'static Site) -> u8 {
 #[inline(always)]
 pub fn prefilter(_hit: &mut Hit) {}
 
+#[inline(always)]
+pub fn prefilter_without_options(_site: &'static Site, gate: u8) -> u8 {
+    gate
+}
+
 pub fn send(hit: &Hit, pending: PendingRecord<'_>) {
     OpenSpan::of(hit).send(pending, |record| record.suppressed = hit.suppressed);
 }
 
-pub fn record<F: Fields>(hit: &Hit, fields: &F) {
+pub fn record<F: Fields, const OWN: u64>(hit: &Hit, fields: &F) {
     send(hit, PendingRecord::of(Kind::Event, fields));
 }
 
-pub fn enter<F: Fields>(hit: &Hit, fields: &F, given: Option<u64>) -> Option<OpenSpan> {
+pub fn enter<F: Fields, T>(
+    hit: &Hit,
+    fields: &F,
+    given: Option<u64>,
+    wrap: impl Fn(Option<OpenSpan>) -> T,
+) -> T {
     let span = OpenSpan { given, ..OpenSpan::of(hit) };
     span.send(PendingRecord::of(Kind::Enter, fields), |_| {});
-    Some(span)
+    wrap(Some(span))
 }
 
 pub fn exit<F: Fields>(span: &OpenSpan, outcome: Outcome, code: Option<&'static str>, result: &F) {

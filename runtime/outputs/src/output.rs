@@ -116,10 +116,12 @@ type OutputLocal = Option<Box<dyn Any + Send>>;
 
 /// What one thread keeps for a set of outputs.
 pub struct Locals {
-    /// The writer of the set's first output, if that is a recorder. It is not boxed like the other
-    /// outputs' state, so that the engine's fast path reaches it with no pointer to follow.
+    /// The writer of the set's first output, if that is a recorder. It stands apart from the others,
+    /// so that the engine's fast path reaches it with no pointer to follow.
     #[cfg(feature = "recorders")]
     first_writer: Option<crate::ctf::Writer>,
+    #[cfg(feature = "recorders")]
+    later_writers: Vec<Option<crate::ctf::Writer>>,
     others: Vec<OutputLocal>,
     line: LineBuffer,
 }
@@ -130,6 +132,8 @@ impl Locals {
         Self {
             #[cfg(feature = "recorders")]
             first_writer: None,
+            #[cfg(feature = "recorders")]
+            later_writers: Vec::new(),
             others: Vec::new(),
             line: LineBuffer::new(),
         }
@@ -139,9 +143,9 @@ impl Locals {
     #[cfg(feature = "recorders")]
     #[inline(always)]
     pub fn writer(&mut self, position: usize) -> Option<&mut crate::ctf::Writer> {
-        match position {
-            0 => self.first_writer.as_mut(),
-            _ => self.others.get_mut(position)?.as_mut()?.downcast_mut::<Option<_>>()?.as_mut(),
+        match position.checked_sub(1) {
+            None => self.first_writer.as_mut(),
+            Some(at) => self.later_writers.get_mut(at)?.as_mut(),
         }
     }
 
@@ -169,17 +173,26 @@ impl WriteContext<'_> {
 
     /// The state that this thread keeps for this output, which always asks for the same type.
     pub fn local<T: Any + Send + Default>(&mut self) -> &mut T {
-        let others = &mut self.locals.others;
+        self.line_and_local().1
+    }
+
+    /// Both `line` and `local` at once.
+    #[inline]
+    pub fn line_and_local<T: Any + Send + Default>(&mut self) -> (&mut LineBuffer, &mut T) {
+        let Locals { line, others, .. } = &mut *self.locals;
         if others.len() <= self.position {
             others.resize_with(self.position + 1, || None);
         }
         let local = others[self.position].get_or_insert_with(|| Box::new(T::default()));
-        local.downcast_mut().expect("an output keeps one type of state")
+        (line, local.downcast_mut().expect("an output keeps one type of state"))
     }
 
     /// This thread's writer for this output, which is a recorder.
     #[cfg(feature = "recorders")]
     pub fn recorder_writer(&mut self) -> &mut Option<crate::ctf::Writer> {
-        if self.position == 0 { &mut self.locals.first_writer } else { self.local() }
+        let Some(at) = self.position.checked_sub(1) else { return &mut self.locals.first_writer };
+        let writers = &mut self.locals.later_writers;
+        writers.resize_with(writers.len().max(at + 1), || None);
+        &mut writers[at]
     }
 }

@@ -66,7 +66,7 @@ impl Route {
     /// Whether a trigger could match a record, judged by its encoded fields and the quickest tests.
     #[inline(always)]
     pub fn may_fire(&self, fields: &[u8], unit_cycle: impl Fn() -> UnitCycle) -> bool {
-        self.watches.iter().any(|watch| watch.may_match(fields, &unit_cycle))
+        !self.watches.is_empty() && self.watches.iter().any(|it| it.may_match(fields, &unit_cycle))
     }
 
     /// The outputs whose `only=` lets the record through.
@@ -167,6 +167,12 @@ impl Router {
             self.routes.resize_with(index + 1, || None);
         }
         Some(self.routes[index].get_or_insert_with(|| Route::new(site, routing)))
+    }
+
+    /// The route of a site, if `route` has worked it out for the present routing.
+    #[inline(always)]
+    pub fn known_route(&self, site: &Site) -> Option<&Route> {
+        self.routes.get(site.cache.index_or_zero())?.as_deref()
     }
 
     /// Applies the spec and each output's `only=` to a record other than an `exit`. With

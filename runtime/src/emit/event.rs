@@ -1,6 +1,6 @@
 //! `emit!` and `enabled!`, whose sites learn what they are about from a type.
 
-use super::gate::hit_about;
+use super::gate::{hit_about, passing_hit_about};
 use tracegate_core::site::{Hit, Metadata, Site};
 use tracegate_core::value::TraceValue;
 use tracegate_engine as engine;
@@ -32,16 +32,22 @@ pub struct EventWitness<E> {
     emit: fn(&Hit, &E),
 }
 
-/// This is the only function that asks for `Event`, so that a wrong type gives one error.
+/// This is the only function that asks for `Event`, so that a wrong type gives one error. `OWN` says
+/// which of `unit` and `cycle` the site gives.
 #[inline(always)]
-pub fn witness<E: Event>() -> EventWitness<E> {
-    EventWitness { kept: E::KEPT, metadata: E::metadata, emit: engine::record::<E> }
+pub fn witness<E: Event, const OWN: u64>() -> EventWitness<E> {
+    EventWitness { kept: E::KEPT, metadata: E::metadata, emit: engine::record::<E, OWN> }
 }
 
 impl<E> EventWitness<E> {
     #[inline(always)]
     pub fn hit(&self, site: &'static Site) -> Option<Hit> {
         if self.kept { hit_about(site, Some(self.metadata)) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn passing_hit(&self, site: &'static Site) -> Option<Hit> {
+        if self.kept { passing_hit_about(site, Some(self.metadata)) } else { None }
     }
 
     #[inline(always)]

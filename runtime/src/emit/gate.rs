@@ -4,19 +4,19 @@ use tracegate_core::hint::unlikely;
 use tracegate_core::site::{Hit, Metadata, Site, gate};
 use tracegate_engine as engine;
 
+/// Gives the metadata of a site that learns it from a type.
+type LateMetadata = Option<fn() -> &'static Metadata>;
+
+#[cold]
+#[inline(never)]
+fn resolve(site: &'static Site, metadata: LateMetadata) -> u8 {
+    metadata.inspect(|metadata| site.bind(*metadata));
+    engine::resolve_gate(site)
+}
+
 /// Returns a hit if the site is on. `metadata` is called only if the site has none yet.
 #[inline(always)]
-pub(super) fn hit_about(
-    site: &'static Site,
-    metadata: Option<fn() -> &'static Metadata>,
-) -> Option<Hit> {
-    #[cold]
-    #[inline(never)]
-    fn resolve(site: &'static Site, metadata: Option<fn() -> &'static Metadata>) -> u8 {
-        metadata.inspect(|metadata| site.bind(*metadata));
-        engine::resolve_gate(site)
-    }
-
+pub(super) fn hit_about(site: &'static Site, metadata: LateMetadata) -> Option<Hit> {
     let mut gate = site.gate.get();
     if gate == 0 {
         return None;
@@ -49,20 +49,23 @@ pub fn passes(hit: &mut Hit) -> bool {
 /// Does what `hit` and `passes` do, in less code, for a site that has no options.
 #[inline(always)]
 pub fn passing_hit(site: &'static Site) -> Option<Hit> {
+    passing_hit_about(site, None)
+}
+
+#[inline(always)]
+pub(super) fn passing_hit_about(site: &'static Site, metadata: LateMetadata) -> Option<Hit> {
     #[inline(never)]
-    fn prefilter(site: &'static Site, gate: u8) -> u8 {
+    fn prefilter(site: &'static Site, gate: u8, metadata: LateMetadata) -> u8 {
         if gate & (gate::UNRESOLVED | gate::CAPTURED) != 0 {
-            return resolve_and_prefilter(site);
+            return resolve_and_prefilter(site, metadata);
         }
-        let mut hit = Hit::new(site, gate);
-        engine::prefilter(&mut hit);
-        hit.gate
+        engine::prefilter_without_options(site, gate)
     }
 
     #[cold]
     #[inline(never)]
-    fn resolve_and_prefilter(site: &'static Site) -> u8 {
-        let mut hit = Hit::new(site, engine::resolve_gate(site));
+    fn resolve_and_prefilter(site: &'static Site, metadata: LateMetadata) -> u8 {
+        let mut hit = Hit::new(site, resolve(site, metadata));
         engine::prefilter(&mut hit);
         hit.gate
     }
@@ -73,7 +76,7 @@ pub fn passing_hit(site: &'static Site) -> Option<Hit> {
     }
     unlikely();
     if gate & (gate::UNRESOLVED | gate::CAPTURED | gate::PREFILTER) != 0 {
-        gate = prefilter(site, gate);
+        gate = prefilter(site, gate, metadata);
     }
     (gate != 0).then_some(Hit::new(site, gate))
 }

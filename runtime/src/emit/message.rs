@@ -6,10 +6,11 @@ use tracegate_core::site::{Hit, SiteKind};
 use tracegate_core::value::{ArgumentList, Message};
 use tracegate_engine::{self as engine, PendingRecord};
 
-/// Records a message as its arguments, whose format is in the site's metadata.
+/// Records a message as its arguments, whose format is in the site's metadata. `OWN` says which of
+/// `unit` and `cycle` the site gives.
 #[inline(always)]
-pub fn deferred_message<A: ArgumentList>(hit: &Hit, arguments: A) {
-    engine::record(hit, &Message(arguments));
+pub fn deferred_message<A: ArgumentList, const OWN: u64>(hit: &Hit, arguments: A) {
+    engine::record::<_, OWN>(hit, &Message(arguments));
 }
 
 /// Records a message as text that is formatted now.

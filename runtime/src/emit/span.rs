@@ -58,7 +58,7 @@ pub fn enter_without_options(site: &'static Site) -> Span {
     #[inline(never)]
     fn begin(site: &'static Site) -> Span {
         match passing_hit(site) {
-            Some(hit) => Span::new(engine::enter(&hit, &Absent, None)),
+            Some(hit) => engine::enter(&hit, &Absent, None, Span::new),
             None => no_span(),
         }
     }
@@ -70,7 +70,7 @@ pub fn enter_without_options(site: &'static Site) -> Span {
 pub fn enter<F: TraceValue>(hit: &Hit, fields: &F, elapsed: Option<Duration>) -> Span {
     #[inline(never)]
     fn begin<F: TraceValue>(hit: &Hit, fields: &F, given: Option<u64>) -> Span {
-        Span::new(engine::enter(hit, fields, given))
+        engine::enter(hit, fields, given, Span::new)
     }
     // The copy lets the original stay in registers on the way to a rejection.
     begin(&{ *hit }, fields, elapsed.map(|time| time.as_nanos().try_into().unwrap_or(u64::MAX)))

@@ -61,15 +61,19 @@ pub fn unsigned(number: u64, spec: &Spec, out: &mut impl TextSink) -> fmt::Resul
     }
 }
 
-/// All sixteen hexadecimal digits of a number. The compiler works on them at once, in a vector.
+/// All sixteen hexadecimal digits of a number.
 #[inline(always)]
 fn hex_digits(number: u64) -> [u8; 16] {
-    let bytes = number.to_be_bytes();
-    let nibbles: [u8; 16] =
-        core::array::from_fn(
-            |at| if at % 2 == 0 { bytes[at / 2] >> 4 } else { bytes[at / 2] & 0xf },
-        );
-    nibbles.map(|nibble| nibble + if nibble < 10 { b'0' } else { b'a' - 10 })
+    // This works on eight digits at once, with one in each byte of a word.
+    let eight_digits = |half: u32| {
+        const ONES: u64 = 0x0101_0101_0101_0101;
+        let pairs = (u64::from(half) << 16 | u64::from(half)) & 0x0000_ffff_0000_ffff;
+        let bytes = (pairs << 8 | pairs) & 0x00ff_00ff_00ff_00ff;
+        let nibbles = (bytes << 4 | bytes) & (0xf * ONES);
+        let are_letters = (nibbles + 6 * ONES) >> 4 & ONES;
+        u128::from(nibbles + u64::from(b'0') * ONES + are_letters * u64::from(b'a' - b'9' - 1))
+    };
+    (eight_digits((number >> 32) as u32) << 64 | eight_digits(number as u32)).to_be_bytes()
 }
 
 /// Prints an integer. `ones` covers its type's bits, on which a negative number's digits depend in

@@ -32,6 +32,12 @@ impl SiteCache {
         }
     }
 
+    /// The site's index if it has been given one, and otherwise zero, which no site has.
+    #[inline(always)]
+    pub fn index_or_zero(&self) -> usize {
+        self.index.load(Relaxed) as usize
+    }
+
     #[cold]
     fn take_index(&self) -> usize {
         static NEXT: AtomicU32 = AtomicU32::new(1);

@@ -52,6 +52,15 @@ impl UnitCycle {
         Self { cycle, shape: self.shape & !shape::NEGATIVE_CYCLE | shape::CYCLE | sign, ..self }
     }
 
+    /// Returns the same value, which has exactly the numbers in `present`. That tells the compiler so.
+    #[inline(always)]
+    pub fn known_to_have(self, present: u64) -> Self {
+        let known = |number, bit| if present & bit == 0 { 0 } else { number };
+        let (unit, cycle) = (known(self.unit, shape::UNIT), known(self.cycle, shape::CYCLE));
+        // The bit of each number's sign is the one above its own.
+        Self { unit, cycle, shape: present | self.shape & present << 1 }
+    }
+
     /// Fills in what is missing from the thread's context, and then from [`set_cycle`].
     #[inline(always)]
     pub fn within(self, context: Self) -> Self {
@@ -60,10 +69,11 @@ impl UnitCycle {
         )
     }
 
-    /// Whether `within` would give neither a unit nor a cycle.
+    /// Whether `within` would add nothing.
     #[inline(always)]
-    pub fn is_none_within(self, context: Self) -> bool {
-        self.shape | context.shape | CYCLE_SHAPE.load(Ordering::Relaxed) as u64 == 0
+    pub fn is_same_within(self, context: Self) -> bool {
+        let offered = context.shape | CYCLE_SHAPE.load(Ordering::Relaxed) as u64;
+        offered & !self.shape & (shape::UNIT | shape::CYCLE) == 0
     }
 
     /// Takes the cycle from [`set_cycle`] if it has none.

@@ -7,38 +7,60 @@
 use super::{Encoded, Encoder, Field, Role, Template, TraceValue, Type};
 use crate::format::{self, Piece, Spec};
 use alloc::{borrow::Cow, boxed::Box, string::String, vec::Vec};
-use core::fmt::Arguments;
+use core::{fmt::Arguments, marker::PhantomData, mem::MaybeUninit};
 
 /// The types of up to [`MOST`](Self::MOST) arguments. Each takes four bits, with the first lowest,
 /// and is one more than its position in `TYPES`.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Signature(pub u64);
 
-/// Lists each schema that a stored argument can have, with the types that have it.
-macro_rules! stored_types {
+/// Lists each schema that a stored scalar can have, with the types that have it.
+macro_rules! scalar_types {
     ($($stored:ty: $($ty:ty),*;)*) => {
-        /// The first is the type of an argument that is formatted at the site.
-        const TYPES: &[&Type] = &[&Type::Text, $(<$stored>::TYPE),*];
+        /// The first is the type of an argument that is formatted at the site, and the second that of
+        /// every string.
+        const TYPES: &[&Type] = &[&Type::Text, &Type::Str, $(<$stored>::TYPE),*];
 
         /// The position of `T`'s schema in `TYPES`.
-        #[inline(always)]
+        #[inline]
         fn position_of<T>() -> u64 {
-            let mut position = 0;
+            let mut position = STRING;
+            if leads_to::<T, &str>() || leads_to::<T, String>() || leads_to::<T, Cow<'_, str>>()
+                || leads_to::<T, Box<str>>()
+            {
+                return position;
+            }
             $(
                 position += 1;
-                if $(is::<T, $ty>() || is::<T, &$ty>() || is::<T, &mut $ty>())||* {
+                if $(leads_to::<T, $ty>())||* {
                     return position;
                 }
             )*
-            0
+            FORMATTED
         }
 
-        /// Encodes a value whose type has a position above zero.
-        #[inline(always)]
-        fn encode_stored<T, E: Encoder>(value: &T, out: &mut E) -> Encoded {
+        /// Copies the scalar that `value` is or refers to, if it is one.
+        #[inline]
+        fn copy_scalar<T>(value: &T) -> MaybeUninit<u64> {
+            let mut word = MaybeUninit::<u64>::uninit();
             $($(
                 if let Some(value) = downcast::<T, $ty>(value) {
-                    return TraceValue::encode(value, out);
+                    // SAFETY: no scalar is larger than a word, or more aligned.
+                    unsafe { word.as_mut_ptr().cast::<$ty>().write(*value) };
+                }
+            )*)*
+            word
+        }
+
+        /// # Safety
+        ///
+        /// `word` must come from `copy_scalar::<T>`.
+        #[inline]
+        unsafe fn encode_scalar<T, E: Encoder>(word: &MaybeUninit<u64>, out: &mut E) -> Encoded {
+            $($(
+                if leads_to::<T, $ty>() {
+                    // SAFETY: `copy_scalar` wrote a value of this type.
+                    return unsafe { word.as_ptr().cast::<$ty>().read() }.encode(out);
                 }
             )*)*
             Ok(())
@@ -46,15 +68,33 @@ macro_rules! stored_types {
     };
 }
 
+const FORMATTED: u64 = 0;
+const STRING: u64 = 1;
+
 #[cfg(target_pointer_width = "64")]
-stored_types! {
+scalar_types! {
     u8: u8; u16: u16; u32: u32; u64: u64, usize; i8: i8; i16: i16; i32: i32; i64: i64, isize;
-    f32: f32; f64: f64; bool: bool; char: char; str: &str, String, Cow<'_, str>, Box<str>;
+    f32: f32; f64: f64; bool: bool; char: char;
 }
 #[cfg(not(target_pointer_width = "64"))]
-stored_types! {
+scalar_types! {
     u8: u8; u16: u16; u32: u32, usize; u64: u64; i8: i8; i16: i16; i32: i32, isize; i64: i64;
-    f32: f32; f64: f64; bool: bool; char: char; str: &str, String, Cow<'_, str>, Box<str>;
+    f32: f32; f64: f64; bool: bool; char: char;
+}
+
+/// The text of `value`, if it is or refers to a string.
+#[inline]
+fn as_str<T>(value: &T) -> Option<&str> {
+    None.or(downcast::<T, &str>(value).copied())
+        .or(downcast::<T, String>(value).map(|it| &**it))
+        .or(downcast::<T, Cow<'_, str>>(value).map(|it| &**it))
+        .or(downcast::<T, Box<str>>(value).map(|it| &**it))
+}
+
+/// Whether `T` is `U` or a reference to it.
+#[inline(always)]
+fn leads_to<T, U>() -> bool {
+    is::<T, U>() || is::<T, &U>() || is::<T, &mut U>()
 }
 
 /// Whether two types are the same, apart from lifetimes.
@@ -78,16 +118,23 @@ fn downcast<T, U>(value: &T) -> Option<&U> {
     }
 }
 
-/// One argument: its value if its type is stored, and otherwise its placeholder, ready to format.
+/// One argument of the type `T`: a copy of its value if that type is stored, and otherwise its
+/// placeholder, ready to format. With a copy, the site's variable can stay in a register.
 pub union Argument<'a, T> {
-    value: &'a T,
-    text: &'a Arguments<'a>,
+    scalar: MaybeUninit<u64>,
+    string: &'a str,
+    formatted: &'a Arguments<'a>,
+    _type: PhantomData<&'a T>,
 }
 
-/// Makes an argument. For a stored type nothing uses `text`, so the site does not build it.
-#[inline(always)]
-pub fn argument<'a, T>(value: &'a T, text: &'a Arguments<'a>) -> Argument<'a, T> {
-    if position_of::<T>() == 0 { Argument { text } } else { Argument { value } }
+/// Makes an argument. For a stored type nothing uses `formatted`, so the site does not build it.
+#[inline]
+pub fn argument<'a, T>(value: &'a T, formatted: &'a Arguments<'a>) -> Argument<'a, T> {
+    match position_of::<T>() {
+        FORMATTED => Argument { formatted },
+        STRING => Argument { string: as_str(value).unwrap_or_default() },
+        _ => Argument { scalar: copy_scalar(value) },
+    }
 }
 
 /// Arguments as nested pairs: `(first, (second, ()))`.
@@ -124,17 +171,18 @@ impl<T, Rest: ArgumentList> ArgumentList for (Argument<'_, T>, Rest) {
 
     #[inline(always)]
     fn needs_formatting() -> bool {
-        position_of::<T>() == 0 || Rest::needs_formatting()
+        position_of::<T>() == FORMATTED || Rest::needs_formatting()
     }
 
     #[inline(always)]
     fn encode<E: Encoder>(&self, out: &mut E) -> Encoded {
-        if position_of::<T>() == 0 {
-            // SAFETY: `argument` chose the field by the same test.
-            out.put_text(*unsafe { self.0.text })?;
-        } else {
-            // SAFETY: as above.
-            encode_stored(unsafe { self.0.value }, out)?;
+        // SAFETY: `argument` chose the field by the same test.
+        unsafe {
+            match position_of::<T>() {
+                FORMATTED => out.put_text(*self.0.formatted)?,
+                STRING => self.0.string.encode(out)?,
+                _ => encode_scalar::<T, E>(&self.0.scalar, out)?,
+            }
         }
         self.1.encode(out)
     }

@@ -269,7 +269,7 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, int: Int) -> Number {
         let bits = match int.bytes {
             ..=8 => self.unsigned(int.bytes).into(),

@@ -39,10 +39,12 @@ pub trait Encoder {
     /// Puts a few bytes, whose number the compiler knows.
     fn put(&mut self, bytes: &[u8]) -> Encoded;
 
-    /// Puts bytes whose number is known only at run time.
+    /// Puts the number of the bytes, and then the bytes.
     #[inline]
-    fn put_run(&mut self, bytes: &[u8]) -> Encoded {
-        self.put(bytes)
+    fn put_counted(&mut self, bytes: &[u8]) -> Encoded {
+        let count = u32::try_from(bytes.len()).unwrap_or(u32::MAX);
+        self.put(&count.to_le_bytes())?;
+        self.put(&bytes[..count as usize])
     }
 
     /// Puts a string that has yet to be formatted, which runs the user's code.

@@ -28,6 +28,18 @@ pub trait Fields {
     fn needs_formatting() -> bool;
 
     fn encode_all<E: Encoder>(&self, out: &mut E) -> Encoded;
+
+    /// Encodes the fields, if they are small and need no formatting.
+    #[inline(always)]
+    fn encode_in<'a>(&self, scratch: &'a mut Scratch) -> Option<(&'a [u8], Blanks)> {
+        if Self::needs_formatting() {
+            return None;
+        }
+        let mut slot = scratch.slot();
+        self.encode_all(&mut slot).ok()?;
+        let blanks = slot.blanks;
+        Some((slot.into_written(), blanks))
+    }
 }
 
 impl<T: TraceValue> Fields for T {
@@ -70,21 +82,15 @@ impl<A: ArgumentList> Fields for Message<A> {
 /// Fields whose type has been erased, so that the code that takes them is compiled once.
 pub trait Payload {
     /// Encodes fields that are small and need no formatting.
-    fn fill<'a>(&self, scratch: &'a mut Scratch) -> Option<(&'a [u8], Blanks)>;
+    fn fill<'a>(&self, scratch: &'a mut Scratch) -> Option<&'a [u8]>;
 
     /// Encodes any fields.
     fn write_to(&self, buffer: &mut Buffer);
 }
 
 impl<F: Fields> Payload for F {
-    fn fill<'a>(&self, scratch: &'a mut Scratch) -> Option<(&'a [u8], Blanks)> {
-        if F::needs_formatting() {
-            return None;
-        }
-        let mut slot = scratch.slot();
-        self.encode_all(&mut slot).ok()?;
-        let blanks = slot.blanks;
-        Some((slot.into_written(), blanks))
+    fn fill<'a>(&self, scratch: &'a mut Scratch) -> Option<&'a [u8]> {
+        Some(self.encode_in(scratch)?.0)
     }
 
     fn write_to(&self, buffer: &mut Buffer) {

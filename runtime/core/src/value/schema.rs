@@ -85,7 +85,11 @@ impl Names {
     #[inline]
     pub fn of(self, number: Number) -> Option<&'static str> {
         let wanted = number.to::<i128>()?;
-        self.iter().find_map(|(name, value)| (value == wanted).then_some(name))
+        let name_if_wanted = |(name, value)| (value == wanted).then_some(name);
+        match self {
+            Self::Table(table) => table.iter().copied().find_map(name_if_wanted),
+            Self::Bitflags(_) => self.iter().find_map(name_if_wanted),
+        }
     }
 }
 

@@ -5,7 +5,6 @@
 #![allow(unsafe_code)]
 
 use super::{Blanks, Encoded, Encoder, Refused};
-use crate::hint::unlikely;
 use core::fmt;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
@@ -73,8 +72,11 @@ impl<'a> Slot<'a> {
     pub fn put_if(&mut self, is_present: bool, bytes: &[u8]) -> Encoded {
         self.reserve(bytes.len())?;
         if is_present {
-            // SAFETY: the bytes were just reserved.
-            unsafe { self.write(bytes) };
+            // SAFETY: the room was just reserved, and `bytes` cannot overlap it.
+            unsafe {
+                self.cursor.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+                self.cursor = self.cursor.add(bytes.len());
+            }
         }
         Ok(())
     }
@@ -96,26 +98,11 @@ impl<'a> Slot<'a> {
         if self.end.addr() - self.cursor.addr() >= count + RESERVE { Ok(()) } else { Err(Refused) }
     }
 
-    /// # Safety
-    ///
-    /// `bytes.len()` bytes must be free.
+    /// Puts bytes whose number is known only at run time, by moves that overlap. A call of `memcpy`
+    /// would make the function around it save its registers on every path.
     #[inline(always)]
-    unsafe fn write(&mut self, bytes: &[u8]) {
-        // SAFETY: the caller has seen to the room, which `bytes` cannot overlap.
-        unsafe {
-            self.cursor.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-            self.cursor = self.cursor.add(bytes.len());
-        }
-    }
-
-    /// Writes a run by moves that overlap. A call of `memcpy` would make the function around it save
-    /// its registers on every path.
-    ///
-    /// # Safety
-    ///
-    /// `bytes.len()` bytes must be free.
-    #[inline(always)]
-    unsafe fn write_run(&mut self, bytes: &[u8]) {
+    pub fn put_run(&mut self, bytes: &[u8]) -> Encoded {
+        self.reserve(SHORT_RUN)?;
         let (from, to, len) = (bytes.as_ptr(), self.cursor, bytes.len());
         // Copies one `$word` at `$offset`, through an integer so that the moves are not merged.
         macro_rules! copy {
@@ -123,11 +110,16 @@ impl<'a> Slot<'a> {
                 to.add($offset).cast::<$word>().write_unaligned(from.add($offset).cast::<$word>().read_unaligned());
             )*}};
         }
-        // SAFETY: each arm moves only words that lie within the first `len` bytes, and covers them all.
+        // SAFETY: a short run was reserved, and a long one is checked to leave a whole reserve after
+        // it. Each arm moves only words that lie within the first `len` bytes, and covers them all.
         unsafe {
             if (4..=8).contains(&len) {
                 copy!(u32: 0, len - 4);
             } else if len > SHORT_RUN {
+                if len > LONGEST_RUN {
+                    return Err(Refused);
+                }
+                self.check_room(len)?;
                 let mut offset = 0;
                 while offset < len - 32 {
                     copy!(u128: offset, offset + 16);
@@ -143,6 +135,7 @@ impl<'a> Slot<'a> {
             }
             self.cursor = to.add(len);
         }
+        Ok(())
     }
 }
 
@@ -153,19 +146,10 @@ impl Encoder for Slot<'_> {
     }
 
     #[inline(always)]
-    fn put_run(&mut self, bytes: &[u8]) -> Encoded {
-        self.reserve(SHORT_RUN)?;
-        if bytes.len() > SHORT_RUN {
-            unlikely();
-            self.check_room(if bytes.len() <= LONGEST_RUN {
-                bytes.len()
-            } else {
-                return Err(Refused);
-            })?;
-        }
-        // SAFETY: a short run was reserved, and a long one leaves a whole reserve after it.
-        unsafe { self.write_run(bytes) };
-        Ok(())
+    fn put_counted(&mut self, bytes: &[u8]) -> Encoded {
+        // A run whose length does not fit is refused.
+        self.put(&(bytes.len() as u32).to_le_bytes())?;
+        self.put_run(bytes)
     }
 
     /// The user's code must not run while the packet is borrowed.

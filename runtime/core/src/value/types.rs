@@ -68,11 +68,7 @@ trace_values! {
         socket.port().encode(out)?;
         if let SocketAddr::V6(socket) = socket { socket.scope_id() } else { 0 }.encode(out)
     };
-    [T: Numeric] [T]: &Type::List(T::TYPE) => |items, out| {
-        let items = &items[..items.len().min(u32::MAX as usize)];
-        (items.len() as u32).encode(out)?;
-        T::encode_all(items, out)
-    };
+    [T: Numeric] [T]: &Type::List(T::TYPE) => |items, out| T::encode_list(items, out);
     [T: Numeric, const N: usize] [T; N]: <[T]>::TYPE => |items, out| items[..].encode(out);
     [T: Numeric] Vec<T>: <[T]>::TYPE => |items, out| items[..].encode(out);
     [T: TraceValue] Option<T>: &Type::Option(T::TYPE) => |value, out| {
@@ -132,8 +128,10 @@ pub trait Numeric: TraceValue + Sized {
     fn number(&self) -> Self::Number;
 
     #[inline(always)]
-    fn encode_all<E: Encoder>(items: &[Self], out: &mut E) -> Encoded {
-        items.iter().try_for_each(|item| item.encode(out))
+    fn encode_list<E: Encoder>(items: &[Self], out: &mut E) -> Encoded {
+        let count = u32::try_from(items.len()).unwrap_or(u32::MAX);
+        count.encode(out)?;
+        items[..count as usize].iter().try_for_each(|item| item.encode(out))
     }
 }
 
@@ -165,8 +163,8 @@ macro_rules! numerics {
 numerics!(u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64);
 numerics!(u8 {
     #[inline(always)]
-    fn encode_all<E: Encoder>(items: &[Self], out: &mut E) -> Encoded {
-        out.put_run(items)
+    fn encode_list<E: Encoder>(items: &[Self], out: &mut E) -> Encoded {
+        out.put_counted(items)
     }
 });
 

@@ -4,74 +4,122 @@
 //! The fast path is compiled with the encoder of each type of fields. Both paths get the same
 //! `Schema`, because a constant's address, by which its classes are found, may differ between uses.
 
-use super::open_span::OpenSpan;
 use super::{fast_path, general_path};
+use super::{fast_path::Left, open_span::OpenSpan};
 use crate::pending::PendingRecord;
 use tracegate_core::hint::unlikely;
 use tracegate_core::record::{Kind, Outcome};
 use tracegate_core::site::{Hit, Site, SiteKind, UnitCycle, gate};
 use tracegate_core::value::{Fields, Payload, Schema};
 
-/// Records an event or a message. This is inlined at the site, where the compiler knows which arm
-/// applies, and leaves one call whose arguments are all in registers.
+/// Records an event or a message. `OWN` has the bits `UNIT` and `CYCLE` of the options that its site
+/// gives. This is inlined at the site, and leaves one call whose arguments are all in registers.
 #[inline(always)]
-pub fn record<F: Fields>(hit: &Hit, fields: &F) {
-    #[inline(never)]
-    fn without_options<F: Fields>(site: &'static Site, fields: &F, gate: u8) {
-        record_unlimited(Hit::new(site, gate), fields);
+pub fn record<F: Fields, const OWN: u64>(hit: &Hit, fields: &F) {
+    let UnitCycle { unit, cycle, shape } = hit.unit_cycle;
+    if F::needs_formatting() || !hit.is_unlimited() {
+        send(&{ *hit }, F::schema(), fields);
+    } else if OWN == 0 {
+        choose_without_options(hit.site, fields, hit.gate);
+    } else {
+        choose::<F, OWN>(hit.site, fields, hit.gate, unit, cycle, shape);
     }
+}
 
-    #[inline(never)]
-    fn with_options<F: Fields>(
-        site: &'static Site,
-        fields: &F,
-        gate: u8,
-        unit: u64,
-        cycle: u64,
-        shape: u64,
-    ) {
-        let unit_cycle = UnitCycle { unit, cycle, shape: shape & 0xf };
-        record_unlimited(Hit { unit_cycle, ..Hit::new(site, gate) }, fields);
+#[inline(never)]
+fn choose_without_options<F: Fields>(site: &'static Site, fields: &F, gate: u8) {
+    if fast_path::is_open::<F>(site) {
+        in_place::<F, 0>(site, fields, 0, 0, 0);
+    } else {
+        by_copy::<F, 0>(site, fields, gate, 0, 0, 0);
     }
+}
 
-    match hit.unit_cycle {
-        _ if !hit.is_unlimited() => send(&{ *hit }, F::schema(), fields),
-        UnitCycle { shape: 0, .. } => without_options(hit.site, fields, hit.gate),
-        UnitCycle { unit, cycle, shape } => {
-            with_options(hit.site, fields, hit.gate, unit, cycle, shape)
+/// This only jumps, so that neither way pays for the other's registers and room on the stack.
+#[inline(never)]
+fn choose<F: Fields, const OWN: u64>(
+    site: &'static Site,
+    fields: &F,
+    gate: u8,
+    unit: u64,
+    cycle: u64,
+    shape: u64,
+) {
+    if fast_path::is_open::<F>(site) {
+        in_place::<F, OWN>(site, fields, unit, cycle, shape);
+    } else {
+        by_copy::<F, OWN>(site, fields, gate, unit, cycle, shape);
+    }
+}
+
+#[inline(never)]
+fn in_place<F: Fields, const OWN: u64>(
+    site: &'static Site,
+    fields: &F,
+    unit: u64,
+    cycle: u64,
+    shape: u64,
+) {
+    // A site that is fast is on.
+    let (hit, schema) = (hit::<OWN>(site, gate::ON, UnitCycle { unit, cycle, shape }), F::schema());
+    if fast_path::record(&hit, schema, fields).is_none() {
+        unlikely();
+        send(&{ hit }, schema, fields);
+    }
+}
+
+#[inline(never)]
+fn by_copy<F: Fields, const OWN: u64>(
+    site: &'static Site,
+    fields: &F,
+    gate: u8,
+    unit: u64,
+    cycle: u64,
+    shape: u64,
+) {
+    let (hit, schema) = (hit::<OWN>(site, gate, UnitCycle { unit, cycle, shape }), F::schema());
+    match fast_path::copy(&hit, schema, fields) {
+        Some(Left::Nothing) => {}
+        Some(Left::Rest { done, time }) => {
+            general_path::send_to_rest(&{ hit }, pending(site, schema, fields), done, time);
         }
+        None => send(&{ hit }, schema, fields),
     }
 }
 
 #[inline(always)]
-fn record_unlimited<F: Fields>(hit: Hit, fields: &F) {
-    let schema = F::schema();
-    if !fast_path::is_open::<F>(hit.site) {
-        send(&{ hit }, schema, fields);
-    } else if fast_path::record(&hit, schema, fields).is_none() {
-        unlikely();
-        // A site that is fast is on, and the constant frees the gate's register.
-        send(&Hit { gate: gate::ON, ..hit }, schema, fields);
-    }
+fn hit<const OWN: u64>(site: &'static Site, gate: u8, own: UnitCycle) -> Hit {
+    Hit { unit_cycle: own.known_to_have(OWN), ..Hit::new(site, gate) }
 }
 
 #[inline(always)]
 fn send(hit: &Hit, schema: Schema, fields: &dyn Payload) {
-    let kind = if hit.site.kind == SiteKind::Event { Kind::Event } else { Kind::Message };
-    general_path::send(hit, PendingRecord::new(kind, schema, fields));
+    general_path::send(hit, pending(hit.site, schema, fields));
 }
 
-/// Begins a span. `given` is the time that it took somewhere else.
 #[inline(always)]
-pub fn enter<F: Fields>(hit: &Hit, fields: &F, given: Option<u64>) -> Option<OpenSpan> {
+fn pending<'a>(site: &Site, schema: Schema, fields: &'a dyn Payload) -> PendingRecord<'a> {
+    let kind = if site.kind == SiteKind::Event { Kind::Event } else { Kind::Message };
+    PendingRecord::new(kind, schema, fields)
+}
+
+/// Begins a span. `given` is the time that it took somewhere else. Each path calls `wrap` for itself,
+/// so that the fast one builds the span where the caller keeps it.
+#[inline(always)]
+pub fn enter<F: Fields, T>(
+    hit: &Hit,
+    fields: &F,
+    given: Option<u64>,
+    wrap: impl Fn(Option<OpenSpan>) -> T,
+) -> T {
     let schema = F::schema();
     if fast_path::is_open::<F>(hit.site) {
         if let span @ Some(_) = fast_path::enter(hit, schema, fields, given) {
-            return span;
+            return wrap(span);
         }
     }
     unlikely();
-    general_path::enter(&{ *hit }, PendingRecord::new(Kind::Enter, schema, fields), given)
+    wrap(general_path::enter(&{ *hit }, PendingRecord::new(Kind::Enter, schema, fields), given))
 }
 
 #[inline(always)]

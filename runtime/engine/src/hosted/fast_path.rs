@@ -1,10 +1,12 @@
-//! The fast path, which encodes a record straight into a recorder's packet.
+//! The fast path, which stores a record in the recorders' packets without making a `Record` of it.
 //!
-//! A record can take it when its site's gate has `FAST`, which says that the first output is a
-//! recorder and that nobody else wants the record. It writes the same bytes as the general path. It
-//! returns `None`, having recorded nothing, whenever more than stores are needed: a new
-//! configuration, a new packet or a new class. It also returns `None` a few times a
-//! second, so that the output can check on its files.
+//! A site whose gate has `FAST` encodes straight into the packet of the first output, which is the only
+//! one that wants it. With a filter on fields, or more recorders, the fields are encoded on the stack,
+//! tested there and copied.
+//!
+//! The bytes are the same as the general path's. That takes over whenever more than stores are needed:
+//! for a new configuration, a new packet or a new class. It also gets a few records each second, so
+//! that the outputs can check on their files.
 
 use super::config;
 use super::open_span::{Entered, OpenSpan};
@@ -12,8 +14,18 @@ use super::thread::{ThreadState, context, with_local};
 use std::sync::atomic::{Ordering, fence};
 use tracegate_core::record::Outcome;
 use tracegate_core::site::{Hit, Site, UnitCycle, gate};
-use tracegate_core::value::{Blanks, Encoder, Fields, Schema, Slot};
-use tracegate_outputs::ctf::entry::{Head, shape};
+use tracegate_core::value::{Blanks, Fields, Schema, Scratch, Slot};
+use tracegate_outputs::ctf::{Writer, entry::Head, entry::shape};
+
+/// What `copy` has left for the general path.
+pub(super) enum Left {
+    Nothing,
+    /// The outputs that are not in `done`. Those that are got the record with this time.
+    Rest {
+        done: u64,
+        time: Option<u64>,
+    },
+}
 
 /// Whether a record of the site can try the fast path. The gate is read afresh, because the site's
 /// arguments may have changed the configuration.
@@ -32,15 +44,14 @@ pub(super) fn record(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<
         #[inline(always)]
         |thread| {
             let writer = thread.routers.process.locals.writer(0)?;
-            let time = if writer.is_by_cycle() { 0 } else { thread.clock.read_unless_due()? };
-            let head = head_of(hit, thread.spans.current());
+            let span = thread.spans.current();
             writer.try_append(
                 hit.site,
-                time,
-                head,
                 schema,
                 #[inline(always)]
-                |slot| fields.encode_all(slot),
+                |slot| followed_by(write_head(hit, span, slot)?, fields, slot),
+                #[inline(always)]
+                || thread.clock.read_unless_due(),
             )
         },
     )
@@ -60,19 +71,24 @@ pub(super) fn enter(
             let time =
                 if writer.is_by_cycle() { None } else { Some(thread.clock.read_unless_due()?) };
             let (id, parent) = (thread.spans.next_id(), thread.spans.current());
-            let Head { shape, unit_cycle, .. } = head_of(hit, 0);
-            let head = Head {
-                shape: shape | shape::IN_SPAN | shape::ENTER,
-                parent,
-                ..Head::new(unit_cycle, id)
-            };
+            let mut unit_cycle = hit.unit_cycle;
             writer.try_append(
                 hit.site,
-                time.unwrap_or(0),
-                head,
                 schema,
                 #[inline(always)]
-                |slot| fields.encode_all(slot),
+                |slot| {
+                    let head = with_unit_cycle(
+                        hit,
+                        #[inline(always)]
+                        |unit_cycle| {
+                            let shape = unit_cycle.shape | shape::IN_SPAN | shape::ENTER;
+                            written(Head { shape, parent, ..Head::new(unit_cycle, id) }, slot)
+                        },
+                    )?;
+                    unit_cycle = head.unit_cycle;
+                    followed_by(head, fields, slot)
+                },
+                || time,
             )?;
             thread.spans.begin(id);
             let entered = Entered::Fast { generation: thread.generation };
@@ -99,10 +115,13 @@ pub(super) fn exit<F: Fields>(
                 return None;
             }
             let writer = thread.routers.process.locals.writer(0)?;
-            let time = if writer.is_by_cycle() { 0 } else { thread.clock.read_unless_due()? };
+            let (time, of_clock) = match writer.is_by_cycle() {
+                true => (0, shape::BY_CYCLE),
+                false => (thread.clock.read_unless_due()?, 0),
+            };
             let unit_cycle = span.unit_cycle_now();
             let head = Head {
-                shape: unit_cycle.shape | shape::IN_SPAN | shape::EXIT,
+                shape: unit_cycle.shape | shape::IN_SPAN | shape::EXIT | of_clock,
                 parent: span.parent,
                 elapsed: span.elapsed_at(time).unwrap_or(0),
                 outcome,
@@ -110,11 +129,10 @@ pub(super) fn exit<F: Fields>(
             };
             writer.try_append(
                 span.site,
-                time,
-                head,
                 schema,
                 #[inline(always)]
-                |slot| result.encode_all(slot),
+                |slot| followed_by(written(head, slot)?, result, slot),
+                || Some(time),
             )?;
             thread.spans.pop();
             Some(())
@@ -122,49 +140,104 @@ pub(super) fn exit<F: Fields>(
     )
 }
 
-/// Copies fields that the general path has encoded into each of the recorders in `outputs`. Returns
-/// those that took the record.
+/// Encodes an event's or a message's fields on the stack, tests them, and copies them into each recorder
+/// that wants them. Returns `None`, having recorded nothing, if anyone else may want the record.
 #[inline(always)]
-pub(super) fn copy(
-    thread: &mut ThreadState,
-    hit: &Hit,
-    time: u64,
-    schema: Schema,
-    (bytes, blanks): (&[u8], Blanks),
-    mut outputs: u64,
-) -> u64 {
-    let (head, mut done) = (head_of(hit, thread.spans.current()), 0);
-    while outputs != 0 {
-        let position = outputs.trailing_zeros();
-        let encode = |slot: &mut Slot<'_>| {
-            slot.blanks = blanks;
-            slot.put_run(bytes)
-        };
-        let writer = thread
-            .routers
-            .process
-            .locals
-            .writer(position as usize)
-            .filter(|it| !it.is_check_due(time));
-        if writer
-            .and_then(|writer| writer.try_append(hit.site, time, head, schema, encode))
-            .is_some()
-        {
-            done |= 1 << position;
-        }
-        outputs &= outputs - 1;
-    }
-    done
+pub(super) fn copy(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<Left> {
+    with_current_thread(
+        #[inline(always)]
+        |thread| {
+            let route = thread.routers.process.known_route(hit.site)?;
+            let is_tested = hit.gate & gate::FIELD_FILTER != 0;
+            if !thread.routers.captures.is_empty() || !(route.is_only_recorded || is_tested) {
+                return None;
+            }
+            let mut scratch = Scratch::EMPTY;
+            let (bytes, blanks) = fields.encode_in(&mut scratch)?;
+            if route.may_fire(bytes, || hit.unit_cycle.within(context())) {
+                return None;
+            }
+            if hit.gate & gate::ON == 0 || !route.filter.admits_bytes(bytes) {
+                return Some(Left::Nothing);
+            }
+            let mut outputs = route.is_only_recorded.then_some(route.outputs)?;
+            let time = if route.needs_time { Some(thread.clock.read_unless_due()?) } else { None };
+            let (site, span) = (hit.site, thread.spans.current());
+            let unit_cycle = with_unit_cycle(hit, |it| it);
+            let staged = Staged { site, schema, unit_cycle, span, bytes, blanks, time };
+            while outputs != 0 {
+                let writer =
+                    thread.routers.process.locals.writer(outputs.trailing_zeros() as usize);
+                if writer.and_then(|writer| staged.copy_to(writer)).is_none() {
+                    return Some(Left::Rest { done: !outputs, time });
+                }
+                outputs &= outputs - 1;
+            }
+            Some(Left::Nothing)
+        },
+    )
 }
 
-/// The head of a record in `span`. Most have no optional part, and that case is a constant.
-#[inline(always)]
-fn head_of(hit: &Hit, span: u64) -> Head {
-    if span == 0 && hit.unit_cycle.is_none_within(context()) {
-        Head::new(UnitCycle::NONE, 0)
-    } else {
-        Head::new(hit.unit_cycle.within(context()), span)
+/// A record whose fields are encoded on the stack.
+struct Staged<'a> {
+    site: &'static Site,
+    schema: Schema,
+    unit_cycle: UnitCycle,
+    span: u64,
+    bytes: &'a [u8],
+    blanks: Blanks,
+    time: Option<u64>,
+}
+
+impl Staged<'_> {
+    #[inline(never)]
+    fn copy_to(&self, writer: &mut Writer) -> Option<()> {
+        let fill = |slot: &mut Slot<'_>| {
+            // The mask tells the compiler which parts the head cannot have.
+            let shape = self.unit_cycle.shape & shape::UNIT_CYCLE;
+            let head = match shape | self.span {
+                0 => written(Head::new(UnitCycle::NONE, 0), slot)?,
+                _ => written(Head::new(UnitCycle { shape, ..self.unit_cycle }, self.span), slot)?,
+            };
+            slot.blanks = self.blanks;
+            slot.put_run(self.bytes).ok().map(|()| head)
+        };
+        writer.try_append(self.site, self.schema, fill, || self.time)
     }
+}
+
+/// Writes the head of a record in `span`. Most have only their site's own parts, and for those the
+/// compiler knows the head's shape.
+#[inline(always)]
+fn write_head(hit: &Hit, span: u64, slot: &mut Slot<'_>) -> Option<Head> {
+    with_unit_cycle(
+        hit,
+        #[inline(always)]
+        |unit_cycle| match span {
+            0 => written(Head::new(unit_cycle, 0), slot),
+            _ => written(Head::new(unit_cycle, span), slot),
+        },
+    )
+}
+
+/// Calls `write` with the record's unit and cycle. It is compiled apart for a site's own.
+#[inline(always)]
+fn with_unit_cycle<T>(hit: &Hit, write: impl FnOnce(UnitCycle) -> T) -> T {
+    if hit.unit_cycle.is_same_within(context()) {
+        write(hit.unit_cycle)
+    } else {
+        write(hit.unit_cycle.within(context()))
+    }
+}
+
+#[inline(always)]
+fn written(head: Head, slot: &mut Slot<'_>) -> Option<Head> {
+    head.write(slot).ok().map(|()| head)
+}
+
+#[inline(always)]
+fn followed_by(head: Head, fields: &impl Fields, slot: &mut Slot<'_>) -> Option<Head> {
+    fields.encode_all(slot).ok().map(|()| head)
 }
 
 /// Lends out the thread's state, if that is up to date and the thread is not inside tracegate already.

@@ -1,10 +1,15 @@
 //! Stands in for `fast_path.rs` in a build with no recorders, where no record can take it.
 
 use super::open_span::OpenSpan;
-use super::thread::ThreadState;
 use tracegate_core::record::Outcome;
 use tracegate_core::site::{Hit, Site};
-use tracegate_core::value::{Blanks, Fields, Schema};
+use tracegate_core::value::{Fields, Schema};
+
+#[expect(dead_code)]
+pub(super) enum Left {
+    Nothing,
+    Rest { done: u64, time: Option<u64> },
+}
 
 #[expect(clippy::extra_unused_type_parameters)]
 pub(super) fn is_open<F: Fields>(_: &Site) -> bool {
@@ -23,13 +28,6 @@ pub(super) fn exit<F>(_: &OpenSpan, _: Outcome, _: Schema, _: &F) -> Option<()> 
     None
 }
 
-pub(super) fn copy(
-    _: &mut ThreadState,
-    _: &Hit,
-    _: u64,
-    _: Schema,
-    _: (&[u8], Blanks),
-    _: u64,
-) -> u64 {
-    0
+pub(super) fn copy<F>(_: &Hit, _: Schema, _: &F) -> Option<Left> {
+    None
 }

@@ -4,20 +4,17 @@
 use super::completion::complete;
 use super::discard::is_discarded;
 use super::open_span::{Entered, OpenSpan};
+use super::process;
 use super::resolve::records_in_a_run;
 use super::thread::{self, Routers, ThreadState, with_thread};
 use super::{actions, triggers};
-use super::{fast_path, process};
 use crate::pending::PendingRecord;
 use tracegate_core::record::Record;
 use tracegate_core::site::{Hit, Limiter, gate};
-use tracegate_core::value::{Blanks, Buffer, Scratch};
+use tracegate_core::value::{Buffer, Scratch};
 use tracegate_outputs::lost::count_lost;
 use tracegate_outputs::os::Deadline;
 use tracegate_outputs::{Recipients, Route, Router};
-
-/// A record's encoded fields, and their blanks if those are known.
-type Encoded<'a> = (&'a [u8], Option<Blanks>);
 
 /// Sends a record that is no end of a span.
 #[inline(never)]
@@ -28,43 +25,45 @@ pub fn send(hit: &Hit, pending: PendingRecord<'_>) {
     let sent = with_encoded(
         &pending,
         #[inline(always)]
-        |thread, (bytes, blanks)| {
+        |thread, bytes| {
             let is_captured = !thread.routers.captures.is_empty();
             let is_watched = may_fire(&mut thread.routers.process, hit, bytes);
             let route = wanting_route(&mut thread.routers.process, hit, bytes);
             if route.is_none() && !is_captured && !is_watched {
                 return;
             }
-            let (outputs, needs_time) = route.map_or((0, false), |it| (it.outputs, it.needs_time));
-            let can_copy = route.is_some_and(|it| it.is_only_recorded)
-                && hit.is_unlimited()
-                && !is_captured
-                && !is_watched;
-            let is_wanted = route.is_some();
+            let (is_wanted, needs_time) = (route.is_some(), route.is_some_and(|it| it.needs_time));
             let time = (needs_time || is_captured).then(|| thread.clock.now());
-            let mut done = 0;
-            if let Some(blanks) = blanks.filter(|_| can_copy) {
-                done = fast_path::copy(
-                    thread,
-                    hit,
-                    time.unwrap_or(0),
-                    pending.schema,
-                    (bytes, blanks),
-                    outputs,
-                );
-                if done == outputs {
-                    return;
-                }
-            }
-            let (span, unit_cycle) =
-                (thread.spans.current(), hit.unit_cycle.within(thread::context()));
-            let (mut record, routers) =
-                complete(thread, hit.site, &pending, bytes, unit_cycle, time);
-            record.span = span;
-            offer_to_all(routers, hit, &mut record, is_wanted.then_some(done));
+            complete_and_offer(thread, hit, &pending, bytes, time, is_wanted.then_some(0));
         },
     );
     count_if_lost(sent, hit);
+}
+
+/// Sends a record to the recorders that the fast path has left. It takes no new configuration, in
+/// which the positions in `done` would mean other outputs.
+#[cold]
+pub(super) fn send_to_rest(hit: &Hit, pending: PendingRecord<'_>, done: u64, time: Option<u64>) {
+    let mut buffer = Buffer::new();
+    pending.payload.write_to(&mut buffer);
+    let bytes = buffer.bytes();
+    let sent = with_thread(|it| complete_and_offer(it, hit, &pending, bytes, time, Some(done)));
+    count_if_lost(sent, hit);
+}
+
+#[inline(always)]
+fn complete_and_offer(
+    thread: &mut ThreadState,
+    hit: &Hit,
+    pending: &PendingRecord<'_>,
+    bytes: &[u8],
+    time: Option<u64>,
+    done: Option<u64>,
+) {
+    let (span, unit_cycle) = (thread.spans.current(), hit.unit_cycle.within(thread::context()));
+    let (mut record, routers) = complete(thread, hit.site, pending, bytes, unit_cycle, time);
+    record.span = span;
+    offer_to_all(routers, hit, &mut record, done);
 }
 
 #[inline(never)]
@@ -72,7 +71,7 @@ pub(super) fn enter(hit: &Hit, pending: PendingRecord<'_>, given: Option<u64>) -
     if is_discarded(hit) {
         return None;
     }
-    let span = with_encoded(&pending, |thread, (bytes, _)| {
+    let span = with_encoded(&pending, |thread, bytes| {
         let is_captured = !thread.routers.captures.is_empty();
         let needs_time =
             wanting_route(&mut thread.routers.process, hit, bytes).map(|it| it.needs_time);
@@ -97,7 +96,7 @@ pub(super) fn exit(span: &OpenSpan, pending: PendingRecord<'_>) {
         Entered::Routed(recipients) => Some(recipients),
         Entered::OnlyCaptures => None,
     };
-    let sent = with_encoded(&pending, |thread, (bytes, _)| {
+    let sent = with_encoded(&pending, |thread, bytes| {
         thread.spans.remove(span.id);
         let needs_time = thread
             .routers
@@ -134,16 +133,16 @@ pub(super) fn exit(span: &OpenSpan, pending: PendingRecord<'_>) {
 #[inline(always)]
 fn with_encoded<T>(
     pending: &PendingRecord<'_>,
-    send: impl FnOnce(&mut ThreadState, Encoded<'_>) -> T,
+    send: impl FnOnce(&mut ThreadState, &[u8]) -> T,
 ) -> Option<T> {
     let (mut scratch, mut buffer) = (Scratch::EMPTY, None);
     let encoded = match pending.payload.fill(&mut scratch) {
-        Some((bytes, blanks)) => (bytes, Some(blanks)),
+        Some(bytes) => bytes,
         None => {
             // The user's formatting runs first, while nothing is borrowed or locked.
             let buffer = buffer.insert(Buffer::new());
             thread::run_formatting(|| pending.payload.write_to(buffer))?;
-            (buffer.bytes(), None)
+            buffer.bytes()
         }
     };
     let (sent, due) = with_thread(

@@ -63,6 +63,6 @@ pub use finish::{dump, flush};
 pub use general_path::send;
 pub use library::add_sections;
 pub use open_span::OpenSpan;
-pub use resolve::{prefilter, resolve_gate};
+pub use resolve::{prefilter, prefilter_without_options, resolve_gate};
 pub use thread::context;
 pub use tracegate_outputs::os::uptime;

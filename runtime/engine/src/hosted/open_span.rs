@@ -78,7 +78,7 @@ impl OpenSpan {
     /// The unit and cycle of the `exit`. Unless the site gave one, the cycle is that of this moment.
     #[inline(always)]
     pub(super) fn unit_cycle_now(&self) -> UnitCycle {
-        if self.shape == 0 && UnitCycle::NONE.is_none_within(context()) {
+        if self.shape == 0 && UnitCycle::NONE.is_same_within(context()) {
             return UnitCycle::NONE;
         }
         let at_enter =

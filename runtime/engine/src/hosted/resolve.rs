@@ -125,11 +125,21 @@ pub fn prefilter(hit: &mut Hit) {
     }
 }
 
+/// Returns the gate as `prefilter` leaves it, for a site that has a filter and no options.
+#[inline(always)]
+pub fn prefilter_without_options(site: &'static Site, gate: u8) -> u8 {
+    apply_early_filters(site, gate, UnitCycle::NONE)
+}
+
 /// The unit and cycle come in parts, so that the caller's hit can stay in registers.
 #[inline(never)]
 fn prefilter_in_context(site: &'static Site, gate: u8, unit: u64, cycle: u64, shape: u64) -> u8 {
-    let UnitCycle { unit, cycle, shape } =
-        UnitCycle { unit, cycle, shape }.within(thread::context());
+    apply_early_filters(site, gate, UnitCycle { unit, cycle, shape })
+}
+
+#[inline(always)]
+fn apply_early_filters(site: &'static Site, gate: u8, own: UnitCycle) -> u8 {
+    let UnitCycle { unit, cycle, shape } = own.within(thread::context());
     let is_ruled_out = site.cache.bounds.rule_out(gate, UnitCycle { unit, cycle, shape });
     if is_ruled_out { 0 } else { evaluate_early_filters(site, gate, unit, cycle, shape) }
 }

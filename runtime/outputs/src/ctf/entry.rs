@@ -4,7 +4,7 @@
 use tracegate_core::record::{Kind, Outcome, Record, Stamp};
 use tracegate_core::site::unit_cycle::shape::{CYCLE, UNIT};
 use tracegate_core::site::{Class, Site, SiteKind, UnitCycle};
-use tracegate_core::value::{Blanks, Decoder, Encoded, Encoder, Slot, Type, Value};
+use tracegate_core::value::{Blanks, Decoder, Encoded, Slot, Type, Value};
 
 /// The bits of a class's shape. The low four are those of its records' `UnitCycle`.
 pub mod shape {
@@ -34,7 +34,7 @@ pub mod shape {
 /// The bytes of the class's id and the timestamp.
 pub const SHORTEST_HEAD: usize = 4 + 8;
 /// The most bytes before the code and the fields.
-pub const LONGEST_HEAD: usize = 4 + 7 * 8 + 1;
+pub const LONGEST_HEAD: usize = SHORTEST_HEAD + 6 * 8 + 1;
 
 /// A class, and the site whose records it has.
 #[derive(Clone, Copy)]
@@ -104,12 +104,10 @@ impl Head {
         Self { shape, unit_cycle, suppressed, span, parent, elapsed, outcome }
     }
 
-    /// Writes the class's id, the time and the optional parts.
+    /// Writes the optional parts that the shape names.
     #[inline(always)]
-    pub(super) fn write(&self, class: u32, time: u64, out: &mut Slot<'_>) -> Encoded {
+    pub fn write(&self, out: &mut Slot<'_>) -> Encoded {
         let has = |bits| self.shape & bits != 0;
-        out.put(&class.to_le_bytes())?;
-        out.put(&time.to_le_bytes())?;
         out.put_if(has(UNIT), &self.unit_cycle.unit.to_le_bytes())?;
         out.put_if(has(CYCLE), &self.unit_cycle.cycle.to_le_bytes())?;
         out.put_if(has(shape::SUPPRESSED), &self.suppressed.to_le_bytes())?;

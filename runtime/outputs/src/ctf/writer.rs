@@ -2,7 +2,7 @@
 
 use super::class::class_of;
 use super::cut::as_text;
-use super::entry::{self, Head, LONGEST_HEAD, shape};
+use super::entry::{self, Head, LONGEST_HEAD, SHORTEST_HEAD, shape};
 use super::packet::{FAR_FUTURE, PacketWriter};
 use super::recorder::Recorder;
 use super::stream::Stream;
@@ -12,7 +12,7 @@ use std::sync::Arc;
 use tracegate_core::hint::unlikely;
 use tracegate_core::record::{Record, Stamp};
 use tracegate_core::site::{Site, UnitCycle, unit_cycle};
-use tracegate_core::value::{Encoded, Schema, Scratch, Slot};
+use tracegate_core::value::{Schema, Scratch, Slot};
 
 /// After a failure, how many nanoseconds pass before the disk is tried again.
 const RETRY_AFTER: u64 = 10_000_000;
@@ -64,62 +64,40 @@ impl Writer {
         self.shape != 0
     }
 
-    /// Encodes a record straight into the open packet, for the engine's fast path. It returns `None`,
-    /// having changed nothing, if that takes more than stores: a new packet, a new class, or a field
-    /// to format. `time` is not used by a recorder that measures in cycles.
+    /// Encodes a record straight into the open packet, for the engine's fast path. `fill` writes its
+    /// head and its fields, and returns the head. `now` is not called if the recorder measures in cycles.
+    ///
+    /// It returns `None`, having changed nothing, if the record takes more than stores: a new packet, a
+    /// new class, or a field to format.
     #[inline(always)]
     pub fn try_append(
         &mut self,
         site: &Site,
-        time: u64,
-        head: Head,
         schema: Schema,
-        encode: impl FnOnce(&mut Slot<'_>) -> Encoded,
+        fill: impl FnOnce(&mut Slot<'_>) -> Option<Head>,
+        now: impl FnOnce() -> Option<u64>,
     ) -> Option<()> {
-        let time = self.timestamp(time, head.unit_cycle);
-        let arguments = if matches!(schema, Schema::Arguments(_)) { shape::ARGUMENTS } else { 0 };
-        let head = Head { shape: head.shape | self.shape & shape::BY_CYCLE | arguments, ..head };
-        // The time moves on even if the record is refused, which the general path then writes.
-        self.time = time;
-        let declared = &self.declared;
-        self.packet.as_mut()?.append(
+        let Self { packet, declared, shape: of_recorder, time: last, .. } = self;
+        let of_schema = if matches!(schema, Schema::Arguments(_)) { shape::ARGUMENTS } else { 0 };
+        packet.as_mut()?.append(
             #[inline(always)]
             |room| {
-                let mut slot = Slot::new(room)?;
-                head.write(0, time, &mut slot).and_then(|()| encode(&mut slot)).ok()?;
-                let (shape, written) =
-                    (head.shape | shape::of_blanks(slot.blanks), slot.into_written());
+                let (prefix, rest) = room.split_first_chunk_mut::<SHORTEST_HEAD>()?;
+                let mut slot = Slot::new(rest)?;
+                let head = fill(&mut slot)?;
+                let shape = head.shape | *of_recorder | of_schema | shape::of_blanks(slot.blanks);
                 let mut classes = site.cache.classes.iter();
                 let class = classes.find(|it| it.shape == shape && it.key == schema.key())?;
-                *written.first_chunk_mut()? =
-                    (class.id < *declared).then_some(class.id)?.to_le_bytes();
-                Some(written.len())
+                let id = (class.id < *declared).then_some(class.id)?;
+                prefix[..4].copy_from_slice(&id.to_le_bytes());
+                *last = match *of_recorder {
+                    0 => stamp_by_time(now()?, *last),
+                    _ => stamp_by_cycle(head.unit_cycle, *last),
+                };
+                prefix[4..].copy_from_slice(&last.to_le_bytes());
+                Some(SHORTEST_HEAD + slot.into_written().len())
             },
         )
-    }
-
-    /// The timestamp for a record: its time or its cycle, but never less than the last.
-    #[inline(always)]
-    fn timestamp(&self, time: u64, unit_cycle: UnitCycle) -> u64 {
-        let cycle_bits =
-            unit_cycle.shape & (unit_cycle::shape::CYCLE | unit_cycle::shape::NEGATIVE_CYCLE);
-        if !self.is_by_cycle() {
-            if time < self.time {
-                unlikely();
-                return self.time;
-            }
-            time
-        } else if cycle_bits == unit_cycle::shape::CYCLE {
-            unit_cycle.cycle.min(FAR_FUTURE).max(self.time)
-        } else {
-            self.time
-        }
-    }
-
-    /// Whether a record at this time must go through `write`, which then checks on the files.
-    #[inline(always)]
-    pub fn is_check_due(&self, time: u64) -> bool {
-        time >= self.check_at
     }
 
     /// Gives up the stream's packets if their files are gone.
@@ -133,7 +111,7 @@ impl Writer {
     /// Writes any record, or counts it as lost.
     pub(crate) fn write(&mut self, record: &Record<'_>) {
         let time = record.stamp.as_ref().map_or(0, |stamp| stamp.uptime);
-        if self.is_check_due(time) {
+        if time >= self.check_at {
             self.check_at = time + CHECK_PERIOD;
             self.check_files();
         }
@@ -170,20 +148,27 @@ impl Writer {
         {
             self.declared = folder.declare_classes()?;
         }
-        let append = |packet: &mut PacketWriter, time| {
+        let append = |packet: &mut PacketWriter, time: u64| {
             let mut scratch = Scratch::EMPTY;
             let mut slot = scratch.slot();
-            Head::of(record, class.shape).write(class.id, time, &mut slot).ok()?;
-            let head = &*slot.into_written();
+            Head::of(record, class.shape).write(&mut slot).ok()?;
+            let (id, time, head) =
+                (class.id.to_le_bytes(), time.to_le_bytes(), slot.into_written());
             let code = record.code.map_or([&[][..]; 2], |code| [code.as_bytes(), &[0]]);
             packet.append(|room| {
-                [head, code[0], code[1], &record.bytes].iter().try_fold(0, |at, part| {
-                    room.get_mut(at..at + part.len())?.copy_from_slice(part);
-                    Some(at + part.len())
-                })
+                [&id[..], &time, head, code[0], code[1], &record.bytes].iter().try_fold(
+                    0,
+                    |at, part| {
+                        room.get_mut(at..at + part.len())?.copy_from_slice(part);
+                        Some(at + part.len())
+                    },
+                )
             })
         };
-        let time = self.timestamp(stamp.uptime, record.unit_cycle);
+        let time = match self.shape {
+            0 => stamp_by_time(stamp.uptime, self.time),
+            _ => stamp_by_cycle(record.unit_cycle, self.time),
+        };
         if self.packet.as_mut().and_then(|packet| append(packet, time)).is_some() {
             self.time = time;
             return Ok(());
@@ -218,6 +203,23 @@ impl Drop for Writer {
         self.close_packet();
         self.recorder.return_stream((Arc::clone(&self.stream), self.closed.take()));
     }
+}
+
+/// The timestamp for a record at this time, which is never less than the last.
+#[inline(always)]
+fn stamp_by_time(time: u64, last: u64) -> u64 {
+    if time < last {
+        unlikely();
+        return last;
+    }
+    time
+}
+
+/// The timestamp for a record in this cycle, which is never less than the last.
+#[inline(always)]
+fn stamp_by_cycle(UnitCycle { cycle, shape, .. }: UnitCycle, last: u64) -> u64 {
+    use unit_cycle::shape::{CYCLE, NEGATIVE_CYCLE};
+    if shape & (CYCLE | NEGATIVE_CYCLE) == CYCLE { cycle.min(FAR_FUTURE).max(last) } else { last }
 }
 
 fn size_before_fields(record: &Record<'_>) -> usize {

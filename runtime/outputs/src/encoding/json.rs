@@ -24,30 +24,47 @@ impl Json<'_> {
     pub fn fields(&mut self, group: Value<'_>) {
         self.out.push("{");
         for (index, (name, value)) in group.fields().enumerate() {
-            if index > 0 {
-                self.out.push(",");
-            }
-            self.out.push_quoted(name);
-            self.out.push(":");
+            self.field_key(index, name);
             self.value(value);
         }
         self.out.push("}");
     }
 
+    /// Appends the key of the field at `index` in its group, after a comma unless it is the first.
+    pub fn field_key(&mut self, index: usize, name: &str) {
+        if index > 0 {
+            self.out.push(",");
+        }
+        self.out.push_quoted(name);
+        self.out.push(":");
+    }
+
+    /// Appends a comma, a key that needs no escapes, and its text.
+    pub fn text(&mut self, key: &str, text: Option<&str>) {
+        self.key(key);
+        self.text_or_null(text);
+    }
+
+    pub fn text_or_null(&mut self, text: Option<&str>) {
+        match text {
+            Some(text) => self.out.push_quoted(text),
+            None => self.out.push("null"),
+        }
+    }
+
     /// Appends the keys that only some records have, each with a comma before it.
     pub fn optional_keys(&mut self, record: &Record<'_>) {
-        for (key, number) in record.numbers() {
-            if let Some(number) = number {
+        for (key, number) in &record.numbers() {
+            if let Some(number) = *number {
                 self.key(key);
                 self.integer(number.into());
             }
         }
-        for (key, text) in [("outcome", record.outcome.map(|it| it.name())), ("code", record.code)]
-        {
-            if let Some(text) = text {
-                self.key(key);
-                self.out.push_quoted(text);
-            }
+        if let Some(outcome) = record.outcome {
+            self.text("outcome", Some(outcome.name()));
+        }
+        if record.code.is_some() {
+            self.text("code", record.code);
         }
     }
 
@@ -63,15 +80,8 @@ impl Json<'_> {
             self.out.push_quoted(cause.message);
         }
         self.out.push("]");
-        let texts =
-            [("help", report.and_then(|it| it.help)), ("url", report.and_then(|it| it.url))];
-        for (key, text) in texts {
-            self.key(key);
-            match text {
-                Some(text) => self.out.push_quoted(text),
-                None => self.out.push("null"),
-            }
-        }
+        self.text("help", report.and_then(|it| it.help));
+        self.text("url", report.and_then(|it| it.url));
         self.key("exit_code");
         match report.and_then(|it| it.exit_code) {
             Some(status) => self.out.push_integer(status),
@@ -101,6 +111,10 @@ impl Json<'_> {
                 self.out.print(format_args!("{number:?}"))
             }
             Decoded::Str(text) | Decoded::Text(text) => self.out.push_quoted(text),
+            Decoded::Symbol(number, _, names) => match names.of(number) {
+                Some(name) => self.out.push_quoted(name),
+                None => self.printed(value),
+            },
             Decoded::Group => self.fields(value),
             Decoded::List => {
                 self.out.push("[");
@@ -110,8 +124,13 @@ impl Json<'_> {
                 }
                 self.out.push("]");
             }
-            _ => self.out.push_quoted_with(|out| _ = print(value, &Spec::DEFAULT, out)),
+            _ => self.printed(value),
         }
+    }
+
+    /// Appends the value as a text line has it, in a string.
+    fn printed(&mut self, value: Value<'_>) {
+        self.out.push_quoted_with(|out| _ = print(value, &Spec::DEFAULT, out));
     }
 
     fn integer(&mut self, number: Number) {

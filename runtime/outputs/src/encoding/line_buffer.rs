@@ -91,9 +91,11 @@ impl LineBuffer {
     /// Appends the last `count` digits of `number`, with zeros in front. `count` is at most 9.
     #[inline(always)]
     pub fn push_digits(&mut self, number: u64, count: usize) {
-        let mut digits = itoa::Buffer::new();
-        let digits = digits.format(1_000_000_000 + (number % 1_000_000_000) as u32).as_bytes();
-        self.push(&digits[digits.len() - count..]);
+        let (mut digits, mut rest) = ([0; 9], (number % 1_000_000_000) as u32);
+        for digit in digits[..count].iter_mut().rev() {
+            (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
+        }
+        self.push(&digits[..count]);
     }
 
     /// Appends a time such as `2026-12-25T13:41:52.123456Z`, with 6 or 9 decimals.

@@ -1,6 +1,6 @@
 //! `jsonl:PATH`: a JSON object for each record.
 
-use super::OutputKind;
+use super::{OutputKind, site_map::SiteMap};
 use crate::encoding::LineBuffer;
 use crate::encoding::json::Json;
 use crate::file::{BrokenPipe, Frame, Stream};
@@ -20,7 +20,12 @@ struct JsonLines(WriterHandle);
 
 impl Output for JsonLines {
     fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
-        self.0.write(record, context.line(), push);
+        let (line, sites) = context.line_and_local::<SiteMap<SiteKeys>>();
+        let keys = sites.get(record, || SiteKeys::of(record));
+        self.0.write(record, line, |out, it| match it.kind {
+            Kind::Lost => push(out, it, &SiteKeys::of(it)),
+            _ => push(out, it, keys),
+        });
     }
 
     fn flush(&self, deadline: Deadline) {
@@ -48,34 +53,69 @@ impl Output for JsonLines {
     }
 }
 
-fn push(out: &mut LineBuffer, record: &Record<'_>) {
-    let text = |json: &mut Json<'_>, key, value: Option<&str>| {
-        json.key(key);
-        match value {
-            Some(value) => json.out.push_quoted(value),
-            None => json.out.push("null"),
-        }
-    };
-    out.push(r#"{"time":"#);
-    match record.wall_time() {
-        Some(time) => out.push_quoted_with(|out| out.push_time(time, 9)),
-        None => out.push("null"),
+/// The parts of a line that are the same for a site's records of one kind and category.
+struct SiteKeys {
+    /// From `kind` to the key `severity`.
+    before: Box<[u8]>,
+    /// The key of each field, with the comma before it.
+    fields: Box<[Box<[u8]>]>,
+    /// From the end of the fields to the key `thread`.
+    after: Box<[u8]>,
+}
+
+impl SiteKeys {
+    #[cold]
+    fn of(record: &Record<'_>) -> Self {
+        let printed = |print: &dyn Fn(&mut Json<'_>)| {
+            let out = &mut LineBuffer::new();
+            print(&mut Json { out, largest_number: u128::MAX });
+            Box::from(out.bytes())
+        };
+        let before = printed(&|json| {
+            json.text("kind", Some(record.kind.name()));
+            json.text("subsystem", Some(record.subsystem()));
+            json.text("category", record.category());
+            json.text("name", record.name());
+            json.key("severity");
+        });
+        let fields = record
+            .fields()
+            .enumerate()
+            .map(|(index, (name, _))| printed(&|json| json.field_key(index, name)));
+        let after = printed(&|json| {
+            json.out.push("}");
+            json.text("file", Some(record.file()));
+            json.key("line");
+            json.out.push_integer(record.line());
+            json.text("function", Some(record.function()));
+            json.key("thread");
+        });
+        Self { before, fields: fields.collect(), after }
     }
+}
+
+fn push(out: &mut LineBuffer, record: &Record<'_>, keys: &SiteKeys) {
+    match record.wall_time() {
+        Some(time) => {
+            out.push(r#"{"time":""#);
+            out.push_time(time, 9);
+            out.push("\"");
+        }
+        None => out.push(r#"{"time":null"#),
+    }
+    out.push(&keys.before);
+    out.push("\"");
+    out.push(record.severity.name());
+    out.push(r#"","message":"#);
     let json = &mut Json { out, largest_number: u128::MAX };
-    text(json, "kind", Some(record.kind.name()));
-    text(json, "subsystem", Some(record.subsystem()));
-    text(json, "category", record.category());
-    text(json, "name", record.name());
-    text(json, "severity", Some(record.severity.name()));
-    json.key("message");
     json.message(record);
-    json.key("fields");
-    json.fields(record.value());
-    text(json, "file", Some(record.file()));
-    json.key("line");
-    json.out.push_integer(record.line());
-    text(json, "function", Some(record.function()));
-    text(json, "thread", record.thread());
+    json.out.push(r#","fields":{"#);
+    for (key, (_, value)) in keys.fields.iter().zip(record.fields()) {
+        json.out.push(key);
+        json.value(value);
+    }
+    json.out.push(&keys.after);
+    json.text_or_null(record.thread());
     json.optional_keys(record);
     if record.kind == Kind::Error {
         json.error_keys(record);

@@ -2,8 +2,7 @@
 
 use std::fmt::{self, Arguments};
 use tracegate_core::value::{
-    Blanks, Buffer, Decoder, Encoder, Field, Payload, Role, Scratch, Template, TraceValue, Type,
-    Value,
+    Buffer, Decoder, Encoder, Field, Payload, Role, Scratch, Template, TraceValue, Type, Value,
 };
 
 /// The field that has a record's text.
@@ -164,10 +163,10 @@ fn identifier(name: &str) -> String {
 pub(super) struct Encoded<'a>(Value<'a>);
 
 impl Payload for Encoded<'_> {
-    fn fill<'a>(&self, scratch: &'a mut Scratch) -> Option<(&'a [u8], Blanks)> {
+    fn fill<'a>(&self, scratch: &'a mut Scratch) -> Option<&'a [u8]> {
         let mut slot = scratch.slot();
         slot.put_run(self.0.bytes()).ok()?;
-        Some((slot.into_written(), Blanks::of(self.0)))
+        Some(slot.into_written())
     }
 
     fn write_to(&self, buffer: &mut Buffer) {

@@ -3,7 +3,8 @@
 use super::table;
 use super::tree::Tree;
 use crate::kinds::OutputKind;
-use crate::kinds::totals::{self, SiteMap, Totals};
+use crate::kinds::site_map::SiteMap;
+use crate::kinds::totals::{self, Totals};
 use crate::os::Identity;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::site::{Site, SiteKind};

@@ -2,8 +2,6 @@
 
 mod columns;
 mod output;
-mod site_map;
 
 pub(super) use columns::lay_out;
 pub(super) use output::{Totals, open};
-pub(super) use site_map::SiteMap;

@@ -35,7 +35,13 @@ impl SiteFilter {
     /// Runs the tests that need only the encoded fields.
     #[inline(always)]
     pub fn admits_bytes(&self, fields: &[u8]) -> bool {
-        self.fixed.iter().all(|test| test.passes(fields))
+        // The compiler would not inline the loop of `Iterator::all`.
+        for test in &self.fixed {
+            if !test.passes(fields) {
+                return false;
+            }
+        }
+        true
     }
 
     /// Whether the filter is true of the record, and not merely unknown.

@@ -42,6 +42,7 @@ impl<T> SiteMap<T> {
         &mut link.get_or_insert_with(|| new_entry(variant, make)).value
     }
 
+    #[cfg(feature = "recorders")]
     pub fn values(&self) -> impl Iterator<Item = &T> {
         let entries = |first| std::iter::successors(first, |it: &&Entry<T>| it.next.as_deref());
         self.sites.iter().flat_map(move |first| entries(first.as_deref())).map(|it| &it.value)
