@@ -2,7 +2,7 @@
 
 use crate::cursor::{Cursor, Follower, Item};
 use crate::error::Error;
-use crate::folders::{Folders, Found};
+use crate::folders::{Folders, Found, Sites};
 use crate::loss::Loss;
 use crate::merge::{Merge, Order};
 use crate::selector::Selector;
@@ -18,6 +18,8 @@ use tracegate_core::sink::Sink;
 pub struct Query<'t> {
     found: &'t Found,
     folders: &'t Folders,
+    /// What the spec's names are checked against.
+    sites: &'t Sites,
     spec: Option<String>,
     order: Order,
     since: Option<Duration>,
@@ -28,9 +30,9 @@ pub struct Query<'t> {
 }
 
 impl<'t> Query<'t> {
-    pub(crate) fn new(found: &'t Found, folders: &'t Folders) -> Self {
+    pub(crate) fn new(found: &'t Found, folders: &'t Folders, sites: &'t Sites) -> Self {
         let (spec, order, since, until, last, follows, process) = Default::default();
-        Self { found, folders, spec, order, since, until, last, follows, process }
+        Self { found, folders, sites, spec, order, since, until, last, follows, process }
     }
 
     /// Keeps the records that an output with `only=SPEC` would have got. A name that the traced
@@ -97,8 +99,8 @@ impl<'t> Query<'t> {
 
     /// Returns a cursor, which hands out records and losses as the caller asks for them.
     pub fn cursor(self) -> Result<Cursor, Error> {
-        let Found { processes, losses, sites } = self.found;
-        let directives = self.spec.as_ref().map(|spec| spec::load(spec, sites)).transpose()?;
+        let Found { processes, losses, .. } = self.found;
+        let directives = self.spec.as_ref().map(|spec| spec::load(spec, self.sites)).transpose()?;
         let selector = || directives.as_ref().map(|(directives, _)| Selector::new(directives));
         let chosen = match self.process {
             None => Vec::from_iter(0..processes.len()),

@@ -80,7 +80,13 @@ impl Trace {
 
     /// Begins a choice of records to read.
     pub fn query(&self) -> Query<'_> {
-        Query::new(&self.found, &self.folders)
+        self.query_with_names_of(self)
+    }
+
+    /// Begins a query whose spec may name what only `other` has.
+    #[doc(hidden)]
+    pub fn query_with_names_of<'t>(&'t self, other: &'t Self) -> Query<'t> {
+        Query::new(&self.found, &self.folders, &other.found.sites)
     }
 
     /// Each stream's files, by their process, stream and number.

@@ -5,6 +5,7 @@ use crate::status::Status;
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum, ValueHint};
 use std::path::{Path, PathBuf};
+use tracegate_core::text::names::same;
 use tracegate_reader::{Cursor, Query, Step, Trace};
 
 /// How many records pass between two updates of the progress bar.
@@ -20,8 +21,10 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn open(&self) -> Result<Trace> {
-        Ok(Trace::open_all(&self.paths)?)
+    pub fn open(&self, status: &Status) -> Result<Trace> {
+        let trace = Trace::open_all(&self.paths)?;
+        self.selection.check(&trace, status)?;
+        Ok(trace)
     }
 }
 
@@ -52,16 +55,33 @@ impl Selection {
         (!self.spec.is_empty()).then(|| self.spec.join("\n"))
     }
 
+    /// Checks the spec against the trace, and prints its warnings.
+    pub fn check(&self, trace: &Trace, status: &Status) -> Result<()> {
+        let Some(spec) = self.spec() else { return Ok(()) };
+        if same(spec.trim(), "help") {
+            bail!("`tracegate list` prints the names that a spec can use");
+        }
+        let (_, warnings) = trace.directives(&spec)?;
+        warnings.iter().for_each(|warning| status.notice(warning));
+        Ok(())
+    }
+
     pub fn query<'t>(&self, trace: &'t Trace) -> Result<Query<'t>> {
-        let query = self.query_without_spec(trace)?;
-        Ok(match self.spec() {
-            Some(spec) => query.spec(&spec),
-            None => query,
-        })
+        self.query_with_names_of(trace, trace)
+    }
+
+    /// Makes a query of `trace` whose spec may name what only `other` has.
+    pub fn query_with_names_of<'t>(&self, trace: &'t Trace, other: &'t Trace) -> Result<Query<'t>> {
+        let query = self.bound_and_order(trace.query_with_names_of(other), trace)?;
+        Ok(self.spec().iter().fold(query, |query, spec| query.spec(spec)))
     }
 
     pub fn query_without_spec<'t>(&self, trace: &'t Trace) -> Result<Query<'t>> {
-        let start = trace.start().unwrap_or_default();
+        self.bound_and_order(trace.query(), trace)
+    }
+
+    fn bound_and_order<'t>(&self, query: Query<'t>, trace: &Trace) -> Result<Query<'t>> {
+        let start = self.since.or(self.until).and_then(|_| trace.start()).unwrap_or_default();
         let since = self.since.map(|moment| moment.resolve(start).0);
         let until = self.until.map(|moment| moment.resolve(start).1);
         if since.zip(until).is_some_and(|(since, until)| since > until) {
@@ -71,7 +91,7 @@ impl Selection {
             Order::Time => tracegate_reader::Order::Time,
             Order::Cycle => tracegate_reader::Order::Cycle,
         });
-        let query = order.into_iter().fold(trace.query(), Query::order);
+        let query = order.into_iter().fold(query, Query::order);
         Ok(until.into_iter().fold(since.into_iter().fold(query, Query::since), Query::until))
     }
 }

@@ -28,7 +28,7 @@ pub struct List {
 
 impl List {
     pub fn run(&self, status: &Status) -> Result<()> {
-        let trace = self.input.open()?;
+        let trace = self.input.open(status)?;
         let mut records = Records::new(self.input.selection.query(&trace)?, status)?;
         status.expect_bytes(trace.size());
         let mut processes = Vec::from_iter(trace.processes().iter().map(|_| Totals::default()));

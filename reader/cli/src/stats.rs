@@ -56,7 +56,7 @@ enum Clock {
 
 impl Stats {
     pub fn run(&self, status: &Status) -> Result<()> {
-        let trace = self.input.open()?;
+        let trace = self.input.open(status)?;
         let request = self.request(&trace)?;
         let records = Records::new(self.input.selection.query(&trace)?, status)?;
         let mut outputs = Outputs::open(vec![request], None, &trace)?;

@@ -32,6 +32,7 @@ pub struct Comparer {
     /// The way to the value that is being compared.
     path: Vec<Step>,
     differences: Vec<Difference>,
+    has_compared: bool,
 }
 
 impl Comparer {
@@ -56,12 +57,14 @@ impl Comparer {
             ignored: ignored.iter().map(|it| it.split('.').map(String::from).collect()).collect(),
             path: Vec::new(),
             differences: Vec::new(),
+            has_compared: false,
         })
     }
 
     /// Compares two records. If they differ, `take_differences` says how.
     #[inline(always)]
     pub fn are_same(&mut self, records @ [old, new]: [&Record<'_>; 2]) -> bool {
+        self.has_compared = true;
         // The reader interns schemas, so equal ones are one pointer even in two traces.
         let is_identical = ptr::eq(old.schema, new.schema)
             && old.bytes == new.bytes
@@ -73,6 +76,10 @@ impl Comparer {
             self.compare_records(records);
             self.differences.is_empty()
         }
+    }
+
+    pub fn has_compared(&self) -> bool {
+        self.has_compared
     }
 
     pub fn take_differences(&mut self) -> Vec<Difference> {

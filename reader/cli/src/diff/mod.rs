@@ -60,7 +60,11 @@ impl Diff {
         let traces = [Trace::open(&self.old)?, Trace::open(&self.new)?];
         let layout = self.line.as_deref().map(line::parse).transpose()?;
         let mut comparer = Comparer::new(&self.ignore, &traces)?;
-        let open = |trace| Records::new(self.selection.query(trace)?, status);
+        // The spec may name an event that only one of the builds has.
+        let both = Trace::open_all([&self.old, &self.new])?;
+        self.selection.check(&both, status)?;
+        let query = |trace| self.selection.query_with_names_of(trace, &both);
+        let open = |trace| Records::new(query(trace)?, status);
         let sides = [open(&traces[0])?, open(&traces[1])?];
         let passes = if self.per == Some(Per::Thread) { 2 } else { 1 };
         status.expect_bytes(passes * (traces[0].size() + traces[1].size()));
@@ -70,11 +74,14 @@ impl Diff {
                 Vec::from_iter(self.compare_all(sides, &mut comparer).map(|it| (String::new(), it)))
             }
             Some(per) => {
-                let grouping = |trace| Grouping::new(per, self.selection.query(trace)?, status);
+                let grouping = |trace| Grouping::new(per, query(trace)?, status);
                 let groupings = [grouping(&traces[0])?, grouping(&traces[1])?];
                 self.compare_groups(sides, &groupings, &mut comparer)
             }
         };
+        if divergences.is_empty() && !comparer.has_compared() {
+            status.notice("neither trace has a selected record, so nothing was compared");
+        }
         let mut report = Report::new([&self.old, &self.new], &traces, layout);
         for (group, divergence) in divergences {
             status.note_difference();

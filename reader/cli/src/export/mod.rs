@@ -44,7 +44,7 @@ pub struct Export {
 
 impl Export {
     pub fn run(&self, status: &Status) -> Result<()> {
-        let trace = self.input.open()?;
+        let trace = self.input.open(status)?;
         check_outside(&trace, &self.out, false)?;
         let query = self.input.selection.query(&trace)?;
         status.expect_bytes(2 * trace.size());

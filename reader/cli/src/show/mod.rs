@@ -53,7 +53,7 @@ pub struct Show {
 
 impl Show {
     pub fn run(&self, status: &Status) -> Result<()> {
-        let trace = self.input.open()?;
+        let trace = self.input.open(status)?;
         let layout = self.line.as_deref().map(line::parse).transpose()?;
         let requests = outputs::parse(&self.out.join(","), &trace)?;
 

@@ -58,6 +58,20 @@ fn two_runs_of_one_build_are_the_same() {
 }
 
 #[test]
+fn the_spec_may_name_what_only_one_build_has() {
+    let folder = scenes("steps 2", "steps 2");
+    folder.record(&mut command(example("l2sim")), "ctf:new");
+    assert_has(&diff(&folder, &[]), "old ends after 2 records");
+    assert_eq!(diff(&folder, &["-s", "-l2"]), "");
+}
+
+#[test]
+fn it_says_so_if_nothing_was_compared() {
+    let run = scenes("steps 2", "steps 3").tool(&["diff", "old", "new", "-s", "trap"]).succeeds();
+    assert_has(&run.stderr, "nothing was compared");
+}
+
+#[test]
 fn a_trace_that_ends_early_differs() {
     assert_eq!(diff(&scenes("steps 2", "steps 4"), &[]), "old ends after 2 records | 0 | 1 | + 2");
     assert_eq!(diff(&scenes("steps 4", "steps 1"), &["-B", "0"]), "new ends after 1 record | - 1");

@@ -135,6 +135,7 @@ fn follow_prints_each_record_once_it_is_written() {
 fn names_are_checked_against_the_trace() {
     let folder = Folder::with_scene("steps 3");
     assert_eq!(shown(&folder, &["-s", "trap"]), "");
+    assert_has(&folder.refusal(&["show", "run", "-s", "help"]), "`tracegate list`");
     assert_eq!(shown(&folder, &["-s", "step[n == 0]", "-s", "[cycle < 2]"]), "0");
     for command in [&["show"][..], &["list"], &["diff", "run"], &["export", "-o", "tables"]] {
         assert_has(&folder.refusal(&[command, &["run", "-s", "trpa"]].concat()), "`trap`");
