@@ -30,7 +30,11 @@ Run it again with one of these:
   TRACEGATE='none evict[dirty == true]'               every write-back
   TRACEGATE='l2[address in 0x20000..0x20040] -fill'   the life of one line
   TRACEGATE=all TRACEGATE_OUT=summary                 spans and events, added up
-  TRACEGATE=all TRACEGATE_OUT=l2.json                 a timeline for Perfetto";
+  TRACEGATE=all TRACEGATE_OUT=l2.json                 a timeline for Perfetto
+Or record everything, and decide later:
+  TRACEGATE=all TRACEGATE_OUT=ctf:run                 a recording in the folder run
+  cargo install --path reader/cli                     the command that reads it
+  tracegate show run -s evict --last 1 -B 9           what led to the last eviction";
 
 fn main() -> ExitCode {
     exit_code!(run())

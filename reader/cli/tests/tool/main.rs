@@ -6,6 +6,7 @@ mod export;
 mod habits;
 mod list;
 mod live;
+mod manual;
 mod outputs;
 mod ranks;
 mod selection;
