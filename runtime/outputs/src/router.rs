@@ -64,7 +64,7 @@ impl Recipients {
 
 impl Route {
     /// Whether a trigger could match a record, judged by its encoded fields and the quickest tests.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn may_fire(&self, fields: &[u8], unit_cycle: impl Fn() -> UnitCycle) -> bool {
         !self.watches.is_empty() && self.watches.iter().any(|it| it.may_match(fields, &unit_cycle))
     }
@@ -170,7 +170,7 @@ impl Router {
     }
 
     /// The route of a site, if `route` has worked it out for the present routing.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn known_route(&self, site: &Site) -> Option<&Route> {
         self.routes.get(site.cache.index_or_zero())?.as_deref()
     }

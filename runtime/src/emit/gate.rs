@@ -15,7 +15,7 @@ fn resolve(site: &'static Site, metadata: LateMetadata) -> u8 {
 }
 
 /// Returns a hit if the site is on. `metadata` is called only if the site has none yet.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn hit_about(site: &'static Site, metadata: LateMetadata) -> Option<Hit> {
     let mut gate = site.gate.get();
     if gate == 0 {
@@ -52,7 +52,7 @@ pub fn passing_hit(site: &'static Site) -> Option<Hit> {
     passing_hit_about(site, None)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn passing_hit_about(site: &'static Site, metadata: LateMetadata) -> Option<Hit> {
     #[inline(never)]
     fn prefilter(site: &'static Site, gate: u8, metadata: LateMetadata) -> u8 {

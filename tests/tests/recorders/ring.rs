@@ -10,7 +10,7 @@ const STEADY: &str = "{cycle} {unit} {thread} {subsystem} {category} {name} {sev
 fn text_made_later_equals_text_made_at_once() {
     let folder = tempdir().unwrap();
     for seed in (1..=20).map(|seed: u64| seed.to_string()) {
-        // Beside another output, with the times; then alone, which is the direct path.
+        // Beside another output, with the times; then alone, which is the fast path.
         let run = recorded(&folder, "ring, text:t.txt", &["random", &seed]).succeeds();
         assert_eq!(run.stderr, fs::read_to_string(folder.path().join("t.txt")).unwrap());
         assert_eq!(run.stderr.lines().count(), 1300);
@@ -19,6 +19,24 @@ fn text_made_later_equals_text_made_at_once() {
             recorded(&folder, output, &["random", &seed]).env("TRACEGATE_LINE", STEADY).succeeds()
         };
         assert_eq!(steady("ring").stderr, steady("stderr").stderr);
+    }
+}
+
+#[test]
+fn a_filter_or_a_second_recorder_changes_no_record() {
+    let (ring, ctf) = ("ring[last=3M]", "ctf:trace[last=256K, deferred]");
+    let lists = [ring.into(), format!("{ring}, {ctf}"), format!("{ctf}, {ring}")];
+    for (spec, lines) in [("dev", 18_500), ("dev, -step, step[seq >= 1000]", 14_000)] {
+        let printed = |outputs: &str| {
+            let folder = tempdir().unwrap();
+            let mut command = recorded(&folder, outputs, &["heads"]);
+            command.env("TRACEGATE", spec).env("TRACEGATE_LINE", STEADY).succeeds().stderr
+        };
+        let expected = printed("stderr");
+        assert_eq!(expected.lines().count(), lines);
+        for outputs in &lists {
+            assert!(printed(outputs) == expected, "{spec} into {outputs}");
+        }
     }
 }
 

@@ -53,7 +53,7 @@ impl UnitCycle {
     }
 
     /// Returns the same value, which has exactly the numbers in `present`. That tells the compiler so.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn known_to_have(self, present: u64) -> Self {
         let known = |number, bit| if present & bit == 0 { 0 } else { number };
         let (unit, cycle) = (known(self.unit, shape::UNIT), known(self.cycle, shape::CYCLE));
@@ -62,7 +62,7 @@ impl UnitCycle {
     }
 
     /// Fills in what is missing from the thread's context, and then from [`set_cycle`].
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn within(self, context: Self) -> Self {
         self.with_unit_of(if self.shape & shape::UNIT == 0 { context } else { self }).with_cycle_of(
             if self.shape & shape::CYCLE == 0 { context.or_process_cycle() } else { self },
@@ -70,7 +70,7 @@ impl UnitCycle {
     }
 
     /// Whether `within` would add nothing.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_same_within(self, context: Self) -> bool {
         let offered = context.shape | CYCLE_SHAPE.load(Ordering::Relaxed) as u64;
         offered & !self.shape & (shape::UNIT | shape::CYCLE) == 0

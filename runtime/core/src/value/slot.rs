@@ -41,7 +41,7 @@ impl Scratch {
 
 impl<'a> Slot<'a> {
     /// Makes a slot, unless `room` is smaller than the reserve.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(room: &'a mut [u8]) -> Option<Self> {
         let (is_roomy, room) = (room.len() >= RESERVE, room.as_mut_ptr_range());
         is_roomy.then(|| Self::between(room.start, room.end))
@@ -68,7 +68,7 @@ impl<'a> Slot<'a> {
     }
 
     /// Puts `bytes` if `is_present`. Either way the reserve shrinks, so that it stays a constant.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn put_if(&mut self, is_present: bool, bytes: &[u8]) -> Encoded {
         self.reserve(bytes.len())?;
         if is_present {
@@ -100,7 +100,7 @@ impl<'a> Slot<'a> {
 
     /// Puts bytes whose number is known only at run time, by moves that overlap. A call of `memcpy`
     /// would make the function around it save its registers on every path.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn put_run(&mut self, bytes: &[u8]) -> Encoded {
         self.reserve(SHORT_RUN)?;
         let (from, to, len) = (bytes.as_ptr(), self.cursor, bytes.len());
@@ -140,12 +140,12 @@ impl<'a> Slot<'a> {
 }
 
 impl Encoder for Slot<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(&mut self, bytes: &[u8]) -> Encoded {
         self.put_if(true, bytes)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn put_counted(&mut self, bytes: &[u8]) -> Encoded {
         // A run whose length does not fit is refused.
         self.put(&(bytes.len() as u32).to_le_bytes())?;
@@ -158,7 +158,7 @@ impl Encoder for Slot<'_> {
         Err(Refused)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn note_string(&mut self, text: &[u8]) {
         self.blanks.note(text);
     }

@@ -14,7 +14,7 @@ use tracegate_core::value::{Fields, Payload, Schema};
 
 /// Records an event or a message. `OWN` has the bits `UNIT` and `CYCLE` of the options that its site
 /// gives. This is inlined at the site, and leaves one call whose arguments are all in registers.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn record<F: Fields, const OWN: u64>(hit: &Hit, fields: &F) {
     let UnitCycle { unit, cycle, shape } = hit.unit_cycle;
     if F::needs_formatting() || !hit.is_unlimited() {
@@ -92,7 +92,7 @@ fn hit<const OWN: u64>(site: &'static Site, gate: u8, own: UnitCycle) -> Hit {
     Hit { unit_cycle: own.known_to_have(OWN), ..Hit::new(site, gate) }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn send(hit: &Hit, schema: Schema, fields: &dyn Payload) {
     general_path::send(hit, pending(hit.site, schema, fields));
 }

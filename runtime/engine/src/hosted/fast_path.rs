@@ -230,7 +230,7 @@ fn with_unit_cycle<T>(hit: &Hit, write: impl FnOnce(UnitCycle) -> T) -> T {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn written(head: Head, slot: &mut Slot<'_>) -> Option<Head> {
     head.write(slot).ok().map(|()| head)
 }

@@ -44,7 +44,7 @@ pub(super) enum Entered {
 
 impl OpenSpan {
     /// `given` is the time that the span took somewhere else.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new(
         hit: &Hit,
         UnitCycle { unit, cycle, shape }: UnitCycle,
@@ -76,7 +76,7 @@ impl OpenSpan {
     }
 
     /// The unit and cycle of the `exit`. Unless the site gave one, the cycle is that of this moment.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn unit_cycle_now(&self) -> UnitCycle {
         if self.shape == 0 && UnitCycle::NONE.is_same_within(context()) {
             return UnitCycle::NONE;

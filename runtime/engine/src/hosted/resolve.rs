@@ -111,7 +111,7 @@ fn bounds(site: &Site, route: &Route) -> [RangeInclusive<u64>; 2] {
 
 /// Applies the filters on unit, cycle and thread. The hit's gate becomes zero if nobody wants the
 /// record, and loses `ON` if only a trigger or a capture does.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn prefilter(hit: &mut Hit) {
     if hit.gate & (gate::PREFILTER | gate::CAPTURED) != 0 {
         // A site's own unit and cycle are tested with no call. For a site without, this folds away.

@@ -91,7 +91,7 @@ pub struct Head {
 
 impl Head {
     /// Makes the head of a record that stands inside `span`, or inside none if that is zero.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(unit_cycle: UnitCycle, span: u64) -> Self {
         let shape = unit_cycle.shape | if span == 0 { 0 } else { shape::IN_SPAN };
         let outcome = Outcome::Returned;
@@ -105,7 +105,7 @@ impl Head {
     }
 
     /// Writes the optional parts that the shape names.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn write(&self, out: &mut Slot<'_>) -> Encoded {
         let has = |bits| self.shape & bits != 0;
         out.put_if(has(UNIT), &self.unit_cycle.unit.to_le_bytes())?;

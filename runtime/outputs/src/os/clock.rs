@@ -65,7 +65,7 @@ impl Clock {
 
     /// Returns the time, which can be a few nanoseconds less than the last. Once in each period it
     /// returns `None`, for a caller with periodic work. That adds nothing to reading the counter.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read_unless_due(&mut self) -> Option<u64> {
         match counter::read().wrapping_sub(self.base.ticks) {
             ticks if ticks < self.window => Some(self.after(ticks)),

@@ -1,5 +1,6 @@
 //! `recorded SCENARIO [NUMBER]` makes the records that the tests of the recorders read back.
 
+mod heads;
 mod requests;
 mod spans;
 mod values;
@@ -57,6 +58,7 @@ fn main() {
         "forever" => ticks(u64::MAX),
         "types" => values::of_every_type(),
         "random" => values::at_random(number),
+        "heads" => heads::of_every_shape(),
         "huge" => values::huge(),
         "sample" => values::sample(),
         "requests" => requests::served(number as u32),

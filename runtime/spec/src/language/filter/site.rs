@@ -33,7 +33,7 @@ impl SiteFilter {
     }
 
     /// Runs the tests that need only the encoded fields.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn admits_bytes(&self, fields: &[u8]) -> bool {
         // The compiler would not inline the loop of `Iterator::all`.
         for test in &self.fixed {
