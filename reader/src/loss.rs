@@ -27,7 +27,7 @@ impl Loss {
     }
 
     /// Whether something is missing, cut or malformed. If not, this is a gap: a program that keeps
-    /// only its last records overwrote some before they were read.
+    /// only its last records reused a file before the reader had seen where its records end.
     pub fn is_damage(&self) -> bool {
         self.is_damage
     }

@@ -98,7 +98,7 @@ fn preamble(parser: &mut Parser<'_>) -> Option<Result<Preamble, Unreadable>> {
         return Some(Err(Unreadable::Newer(version)));
     }
     let (clock, _) = (block("clock")?, block("stream")?);
-    let seconds = clock.number::<i64>("offset_s")?;
+    let seconds = clock.number::<i64>("offset_s")? as u64;
     let text = |key| env.text(key).map(String::from);
     Some(Ok(Preamble {
         uuid: u128::from_str_radix(&trace.text("uuid")?.replace('-', ""), 16).ok()?.to_be_bytes(),
@@ -111,7 +111,7 @@ fn preamble(parser: &mut Parser<'_>) -> Option<Result<Preamble, Unreadable>> {
             pid: env.number("vpid")?,
             ..Identity::default()
         },
-        boot: seconds.checked_mul(1_000_000_000)?.checked_add(clock.number("offset")?)? as u64,
+        boot: seconds.wrapping_mul(1_000_000_000).wrapping_add(clock.number("offset")?),
         by_cycle: env.text("tracegate_clock") == Some("cycle"),
         last: env.number("tracegate_last"),
     }))

@@ -55,6 +55,8 @@ pub(crate) struct Packets {
     is_abandoned: bool,
     /// Packets that ended before this timestamp are skipped.
     since: u64,
+    /// The name of the thread whose packet was read last.
+    pub thread: String,
 }
 
 impl Packets {
@@ -82,6 +84,7 @@ impl Packets {
             is_in_gap: false,
             is_abandoned: false,
             since: 0,
+            thread: String::new(),
         };
         packets.add_files(process, numbers, losses);
         packets
@@ -241,7 +244,10 @@ impl Packets {
         } else if added == Some(0) {
             return Ok(Some(Chunk::End));
         }
-        self.is_in_gap &= added <= Some(0);
+        if added > Some(0) {
+            self.is_in_gap = false;
+            self.thread = header.thread();
+        }
         let chunk =
             if taken == 0 { Chunk::First(header.into(), is_continuous) } else { Chunk::More };
         Ok((added > Some(0)).then_some(chunk))
@@ -290,9 +296,11 @@ impl Packets {
 
     fn note_gap(&mut self, process: &Process, losses: &mut VecDeque<Loss>) {
         if !std::mem::replace(&mut self.is_in_gap, true) {
-            let stream = self.stream;
-            let message =
-                format!("records of stream {stream} were overwritten before they were read");
+            let owner = match self.thread.as_str() {
+                "" => format!("stream {}", self.stream),
+                thread => format!("the thread `{thread}`"),
+            };
+            let message = format!("records of {owner} were overwritten before they were read");
             losses.push_back(Loss::gap(process.path(), message));
         }
     }

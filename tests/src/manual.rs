@@ -13,6 +13,7 @@ pages! {
     coming_from "coming-from.md"
     dependencies "dependencies.md"
     examples "examples.md"
+    format "format.md"
     guarantees "guarantees.md"
     outputs "outputs.md"
     performance "performance.md"

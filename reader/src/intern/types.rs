@@ -10,6 +10,8 @@ use tracegate_outputs::ctf::description::{NAMED_TYPES, ROLES};
 /// Types are walked by recursion, and one that uses another twice doubles the walk at each level.
 const DEEPEST: usize = 64;
 const MOST_STEPS: usize = 1 << 16;
+/// Printing this many letters counts as a step too, so a small description cannot print gigabytes.
+const LETTERS_PER_STEP: usize = 128;
 
 #[derive(Clone, Copy)]
 pub(super) struct Schema {
@@ -83,13 +85,34 @@ pub(super) fn make(
         json::Type::Group(it) => group(it, known, arena)?,
     };
     let depth = 1 + visited.iter().map(|it| it.depth).max().unwrap_or(0);
-    let steps = visited.iter().fold(1_usize, |steps, it| steps.saturating_add(it.steps));
+    let own_steps = 1 + letters(&ty) / LETTERS_PER_STEP;
+    let steps = visited.iter().fold(own_steps, |steps, it| steps.saturating_add(it.steps));
     if depth > DEEPEST || steps > MOST_STEPS {
-        return Err(
-            format!("a type nests over {DEEPEST} deep or has over {MOST_STEPS} parts").into()
-        );
+        return Err(format!("a type nests over {DEEPEST} deep or is too large to print").into());
     }
     Ok(Schema { ty: arena.keep(ty)?, depth, steps })
+}
+
+/// The most letters that a type prints of its own: names, text and padding.
+fn letters(ty: &Type) -> usize {
+    let count = |fixed: Option<usize>, from: Option<FieldRef>| match from {
+        Some(_) => u16::MAX.into(),
+        None => fixed.unwrap_or(0),
+    };
+    let of_piece = |piece: &TemplatePiece| match *piece {
+        TemplatePiece::Text(text) => text.len(),
+        TemplatePiece::Value { spec, width, precision, .. } => {
+            count(spec.width, width).max(count(spec.precision, precision))
+        }
+    };
+    match ty {
+        Type::Symbol(_, names) | Type::Flags(_, names) => names.iter().map(|it| it.0.len()).sum(),
+        Type::Group(fields, template) => {
+            let pieces = template.iter().flat_map(|it| it.pieces).map(of_piece);
+            pieces.chain(fields.iter().map(|it| it.name.len())).fold(0, usize::saturating_add)
+        }
+        _ => 0,
+    }
 }
 
 /// Returns the group, and the types that it visits: each as often as one walk may.

@@ -109,3 +109,16 @@ fn the_package_tracegate_is_thin() {
     let lines: usize = files(&root().join("runtime/src")).iter().map(lines).sum();
     assert!(lines <= 3000, "runtime/src has {lines} lines");
 }
+
+#[test]
+fn a_traced_program_builds_nothing_of_the_reader_and_the_reader_nothing_of_the_engine() {
+    let tree = |package, edges| {
+        let options = ["tree", "--offline", "--all-features", "--prefix=none", "-e", edges];
+        let tree = Command::new(env!("CARGO")).args(options).args(["-p", package]).output();
+        String::from_utf8(tree.unwrap().stdout).unwrap()
+    };
+    // An example is built with the dependencies for development too.
+    let (traced, reader) = (tree("tracegate", "normal,dev"), tree("tracegate-reader", "normal"));
+    assert!(traced.contains("tracegate-engine ") && !traced.contains("tracegate-reader "));
+    assert!(reader.contains("tracegate-outputs ") && !reader.contains("tracegate-engine "));
+}

@@ -1,6 +1,8 @@
 //! `recorded SCENARIO [NUMBER]` makes the records that the tests of the recorders read back.
 
 mod heads;
+mod messages;
+mod race;
 mod requests;
 mod spans;
 mod values;
@@ -60,6 +62,8 @@ fn main() {
         "random" => values::at_random(number),
         "heads" => heads::of_every_shape(),
         "huge" => values::huge(),
+        "messages" => messages::at_random(number),
+        "race" => race::until_killed(),
         "sample" => values::sample(),
         "requests" => requests::served(number as u32),
         "distinct" => requests::distinct(number as u32),

@@ -186,10 +186,10 @@ pub fn huge() {
 }
 
 /// Numbers that favour the edges.
-struct Random(u64);
+pub struct Random(pub u64);
 
 impl Random {
-    fn next(&mut self) -> u64 {
+    pub fn next(&mut self) -> u64 {
         self.0 =
             self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         let bits = (self.0 ^ self.0 >> 31).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -197,7 +197,7 @@ impl Random {
             [(self.0 >> 40) as usize % 6]
     }
 
-    fn text(&mut self) -> String {
+    pub fn text(&mut self) -> String {
         let letters = ['a', 'Z', ' ', '\n', '\0', '"', '\\', 'é', '\u{1b}', '🦀', '{'];
         (0..self.0 >> 59).map(|_| letters[self.next() as usize % letters.len()]).collect()
     }

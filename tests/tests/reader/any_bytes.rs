@@ -1,0 +1,63 @@
+//! Reads any bytes as a trace, in every way. The fuzz target shares this file.
+
+use crate::outputs::Outputs;
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+use tracegate_reader::{Order, Trace};
+
+const MAGIC: [u8; 4] = 0xc1fc_1fc1_u32.to_le_bytes();
+const MOST_FILES: usize = 6;
+const OUTPUTS: &str = "text:/dev/null[buffered], jsonl:/dev/null[buffered], chrome:/dev/null, \
+                       summary:/dev/null, hist:/dev/null";
+
+/// Writes a process's files, which stand one after another in `bytes` with the metadata first.
+fn write_files(bytes: &[u8], folder: &Path) {
+    let starts = bytes.windows(4).enumerate().filter(|(_, word)| *word == MAGIC).map(|(at, _)| at);
+    let mut ends = Vec::from_iter(starts.take(MOST_FILES));
+    ends.push(bytes.len());
+    fs::write(folder.join("metadata"), &bytes[..ends[0]]).unwrap();
+    for (number, range) in ends.windows(2).enumerate() {
+        let file = &bytes[range[0]..range[1]];
+        let stream = file.get(24).unwrap_or(&0);
+        fs::write(folder.join(format!("stream{stream}-{number}")), file).unwrap();
+    }
+}
+
+/// Returns how many records and losses the bytes have, or `None` if they are refused.
+pub fn read(bytes: &[u8]) -> Option<(usize, usize)> {
+    let folder = tempfile::tempdir().unwrap();
+    write_files(bytes, folder.path());
+    let trace = Trace::open(folder.path()).inspect_err(|error| check_message(error)).ok()?;
+    trace.events().iter().for_each(|event| event.fields().for_each(drop));
+
+    let (mut outputs, mut records) = (Outputs::open(OUTPUTS, 0), 0);
+    let losses = trace.query().for_each(|record| {
+        outputs.write(record);
+        record.fields().for_each(|(_, value)| drop(format!("{value:#?} {value:x}")));
+        records += 1;
+    });
+    outputs.close();
+    let losses = losses.unwrap();
+    losses.iter().for_each(|loss| check_message(loss));
+    assert!(records <= bytes.len() / 12);
+
+    let later = trace.start().unwrap_or_default() + Duration::from_micros(50);
+    for query in [
+        trace.query().last(3),
+        trace.query().since(later).order(Order::Cycle),
+        trace.query().spec("all[cycle != 1], -dev:send"),
+        trace.query().spec("integers[c > 1], compounds[dev.port == 1], send[len > 0], dev=1"),
+    ] {
+        let mut chosen = 0;
+        let _may_be_refused = query.for_each(|_| chosen += 1);
+        assert!(chosen <= bytes.len() / 12);
+    }
+    Some((records, losses.len()))
+}
+
+/// A message may quote the trace, but is one line and drives no terminal.
+fn check_message(message: &dyn ToString) {
+    let text = message.to_string();
+    assert!(!text.is_empty() && !text.contains(char::is_control), "{text:?}");
+}

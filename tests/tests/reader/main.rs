@@ -1,0 +1,12 @@
+//! The library that reads stored traces, and the format that it reads.
+
+mod any_bytes;
+mod damage;
+mod formats;
+mod outputs;
+mod queries;
+mod random_types;
+mod running;
+mod samples;
+mod schemas;
+mod support;
