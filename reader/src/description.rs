@@ -16,6 +16,8 @@ pub(crate) struct Description {
     /// The declarations that are event types.
     pub events: Vec<usize>,
     pub lists_all_sites: bool,
+    /// Whether the program had begun to collect the records of `log` or `tracing`.
+    pub collects: bool,
 }
 
 #[derive(Clone, Deserialize, PartialEq, Eq, Hash)]

@@ -34,6 +34,7 @@ pub(crate) struct Sites {
     sites: BTreeMap<usize, &'static Site>,
     events: BTreeMap<usize, &'static site::Metadata>,
     is_partial: bool,
+    collects: bool,
     pub has_version1: bool,
 }
 
@@ -45,7 +46,8 @@ impl Sites {
         self.subsystems.extend(tables.subsystems.iter().map(by_address));
         self.sites.extend(tables.sites.iter().map(by_address));
         self.events.extend(tables.events.iter().map(by_address));
-        self.is_partial |= !tables.lists_all_sites;
+        self.is_partial |= !tables.lists_all_sites || tables.collects;
+        self.collects |= tables.collects;
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = Subject> {
@@ -56,7 +58,7 @@ impl Sites {
     pub fn index(&self) -> SiteIndex {
         let subsystems = self.subsystems.values().copied().collect();
         let mut index = SiteIndex::new(subsystems, self.subjects().collect());
-        index.is_complete = !self.is_partial;
+        (index.is_complete, index.is_collecting) = (!self.is_partial, self.collects);
         index
     }
 }

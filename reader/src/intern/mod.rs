@@ -29,6 +29,7 @@ pub(crate) struct Tables {
     pub events: Vec<&'static Metadata>,
     pub classes: Vec<SiteClass>,
     pub lists_all_sites: bool,
+    pub collects: bool,
 }
 
 #[derive(Default)]
@@ -85,6 +86,7 @@ impl Interner {
     pub fn add(&mut self, description: Description, tables: &mut Tables) -> Result<(), Refusal> {
         let Self { arena, types, subsystems, declarations, sites, classes, .. } = self;
         tables.lists_all_sites |= description.lists_all_sites;
+        tables.collects |= description.collects;
         for mut entry in description.types {
             types::references(&mut entry).into_iter().try_for_each(|it| tables.link_type(it))?;
             tables.types.push(types.intern(entry, |it, known| types::make(it, known, arena))?);

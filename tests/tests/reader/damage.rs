@@ -38,7 +38,8 @@ fn a_damaged_file_is_named_and_all_the_others_are_read() {
     let (whole, message) = after(|file| fs::remove_file(file).unwrap());
     assert!(message.contains("stream0-2: 1 packet is missing before this file"), "{message}");
 
-    let changes: [(fn(&mut Vec<u8>), &str); 7] = [
+    type Change = fn(&mut Vec<u8>);
+    let changes: [(Change, &str); 7] = [
         (|bytes| bytes.clear(), "cut in a packet's header"),
         (|bytes| bytes.fill(0), "header is malformed"),
         (|bytes| bytes[4] ^= 1, "belongs to another process"),

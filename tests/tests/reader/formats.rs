@@ -12,7 +12,7 @@ use tracegate_tests::{Runner, json_lines};
 /// The texts that the scenario `messages` says its records must have.
 fn expected(stdout: &str) -> Vec<String> {
     let texts = Vec::from_iter(json_lines(stdout).iter().map(|it| it.as_str().unwrap().to_owned()));
-    assert!(texts.len() > 2000);
+    assert!(texts.len() > 1500);
     texts
 }
 

@@ -36,6 +36,45 @@ fn a_spec_selects_what_only_selected_in_the_run() {
 }
 
 #[test]
+fn records_of_log_and_tracing_are_stored_and_selected_like_our_own() {
+    for (options, spec) in [
+        ("", "all"),
+        ("[deferred]", "all"),
+        ("", "dep=info, h2=debug, never_ran=debug"),
+        ("[deferred]", "dep::a=debug, mio, never::ran"),
+        ("", "all, -h2, dep[len == 5]"),
+        ("", "request, [severity >= info]"),
+    ] {
+        let (folder, only) = (tempdir().unwrap(), format!("[only=\"{spec}\"]"));
+        let mut program = command(env!("CARGO_BIN_EXE_collected"));
+        program.args(["global", "connect", "types", "spans", "levels", "keys"]);
+        program.env(
+            "TRACEGATE_OUT",
+            format!("ctf:trace{options}, text:text{only}, jsonl:jsonl{only}"),
+        );
+        program.env("TRACEGATE", "all").current_dir(&folder).succeeds();
+        let trace = Trace::open(&folder).unwrap();
+        for output in ["text", "jsonl"] {
+            let live = fs::read_to_string(folder.path().join(output)).unwrap();
+            assert!(!live.is_empty(), "{spec}");
+            assert_same_lines(&printed(trace.query().spec(spec), output), &live);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs babeltrace2"]
+fn babeltrace2_reads_the_records_of_log_and_tracing() {
+    let folder = tempdir().unwrap();
+    let mut program = command(env!("CARGO_BIN_EXE_collected"));
+    program.args(["global", "connect", "types", "spans"]).env("TRACEGATE_OUT", "ctf:trace");
+    program.env("TRACEGATE", "all").current_dir(&folder).succeeds();
+    let printed = tracegate_tests::babeltrace::read(folder.path());
+    assert_eq!(printed.lines().count(), messages(Trace::open(&folder).unwrap().query()).len());
+    assert!(printed.contains("http_method = \"GET\""), "{printed}");
+}
+
+#[test]
 fn reports_and_cut_records_keep_what_the_run_had() {
     let folder = record("ctf:trace, jsonl:jsonl", "sample");
     let live = fs::read_to_string(folder.path().join("jsonl")).unwrap();

@@ -92,8 +92,9 @@ impl Describer {
             list(site::EVENTS.iter().filter(|it| it.kept()).map(|it| self.declaration(it)));
         let sites = site::SITES.iter().chain(site::registered());
         sites.filter(|it| !it.location.file.is_empty()).for_each(|it| _ = self.site(it));
-        let lists_all_sites = registry::EXISTS && !site::collected::has_started();
-        self.comments(Object::new().with("events", events).with("lists_all_sites", lists_all_sites))
+        self.comments(
+            Object::new().with("events", events).flag("lists_all_sites", registry::EXISTS),
+        )
     }
 
     /// Describes a class, and whatever it needs that is not described yet.
@@ -120,6 +121,8 @@ impl Describer {
             let new = std::mem::take(&mut table.new);
             description = description.optional(key, (!new.is_empty()).then(|| list(new)));
         }
+        // A program may begin to collect after its trace has begun.
+        let description = description.flag("collects", site::collected::has_started());
         let json = description.to_string().replace("*/", "*\\/");
         let (mut comments, mut rest) = (Vec::new(), json.as_str());
         while !rest.is_empty() {

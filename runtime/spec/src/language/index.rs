@@ -44,7 +44,7 @@ pub struct SiteIndex {
     /// the name of a subsystem here is then known to be meant for this copy.
     pub is_shared: bool,
     /// Whether sites of `log` or `tracing` appear as they run.
-    pub(super) is_collecting: bool,
+    pub is_collecting: bool,
     /// False if tracing was compiled out.
     pub(super) has_tracing: bool,
 }

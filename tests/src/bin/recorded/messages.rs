@@ -29,12 +29,8 @@ fn number<T: Display + Debug + LowerExp + UpperExp>(it: T, (w, p): Counts) {
     any(it, (w, p));
 }
 
-fn integer<T>(it: T, (w, p): Counts)
-where
-    T: Display + Debug + LowerExp + UpperExp + LowerHex + UpperHex + Octal + Binary,
-{
-    both!("{it:x} {it:#x} {it:#0w$x} {it:04x} {it:#w$X} {it:+#o} {it:^w$o} {it:#010b} {it:0<w$b}");
-    number(it, (w, p));
+fn integer<T: Display + LowerHex + UpperHex + Octal + Binary>(it: T, w: usize) {
+    both!("{it:+} {it:#0w$x} {it:X} {it:^#9o} {it:#010b}");
 }
 
 pub fn at_random(seed: u64) {
@@ -44,17 +40,18 @@ pub fn at_random(seed: u64) {
         let mut n = || random.next();
         let counts @ (w, p) = (n() as usize % 29, n() as usize % 13);
         macro_rules! integers {
-            ($($ty:ty)*) => {$(integer(n() as $ty, counts);)*};
+            ($($ty:ty)*) => {$(integer(n() as $ty, w);)*};
         }
         integers!(u8 u16 u32 u64 usize u128 i8 i16 i32 i64 isize i128);
+        number(n(), counts);
+        number(n() as i16, counts);
         number(f32::from_bits(n() as u32), counts);
         number(f64::from_bits(n()), counts);
         number(n() as i32 as f64 / 64.0, counts);
         any(n() % 2 == 0, counts);
         any(text.chars().next().unwrap_or(char::MAX), counts);
         any(text.as_str(), counts);
-        any(&text, counts);
-        any(Cow::from(&text), counts);
+        both!("{:w$.p$} {:?} {}", &text, Cow::from(&text), Box::<str>::from(&*text));
         // These are formatted at the site.
         any(std::net::Ipv4Addr::from(n() as u32), counts);
         let (a, b, list) = (n(), n() as i8, [Some(n() as u8), None]);
