@@ -26,13 +26,13 @@ impl WriterHandle {
         &self,
         record: &Record<'_>,
         line: &mut LineBuffer,
-        print: impl Fn(&mut LineBuffer, &Record<'_>),
+        mut print: impl FnMut(&mut LineBuffer, &Record<'_>),
     ) {
         if self.shared.pipe.is_broken() {
             return self.shared.pipe.skip(1);
         }
         print(line, record);
-        self.write_text(line.bytes(), &|count| {
+        self.write_text(line.bytes(), &mut |count| {
             let mut marker = LineBuffer::new();
             print(&mut marker, &lost::marker(count, record));
             marker.bytes().to_vec()
@@ -40,7 +40,7 @@ impl WriterHandle {
     }
 
     #[inline(always)]
-    pub fn write_text(&self, text: &[u8], mark_gap: &dyn Fn(u64) -> Vec<u8>) {
+    pub fn write_text(&self, text: &[u8], mark_gap: &mut dyn FnMut(u64) -> Vec<u8>) {
         let keep = self.buffered.load(Relaxed);
         self.shared.write(text, keep, mark_gap);
         // The output may have been closed in between.

@@ -104,7 +104,7 @@ impl Opener {
             None => self.open_unless_taken(&asked, frame, last)?,
         };
         let path = file.path().to_path_buf();
-        let writer = Arc::new(SharedWriter::new(Destination::File(file)));
+        let writer = Arc::new(SharedWriter::new(Destination::File(Box::new(file))));
         self.files.retain(|file| file.asked != asked);
         self.files.push(OpenedFile { asked, path, writer: Arc::downgrade(&writer) });
         Ok(writer)

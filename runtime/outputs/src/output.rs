@@ -7,7 +7,8 @@ use crate::os::Deadline;
 use crate::recorder_options::RecorderOptions;
 use std::any::Any;
 use tracegate_core::record::Record;
-use tracegate_core::site::Site;
+use tracegate_core::site::{Category, Site};
+use tracegate_core::value::Type;
 
 /// Somewhere that records go. Every method is called on a thread that traces, and none may panic.
 pub trait Output: Send + Sync {
@@ -75,10 +76,28 @@ pub trait Output: Send + Sync {
         false
     }
 
+    /// Whether `count` is worth trying for events and messages.
+    fn counts(&self) -> bool {
+        false
+    }
+
+    /// Takes an event or a message as its encoded `fields`, if that needs no waiting and no allocation.
+    /// Otherwise it returns false, and a `Record` goes to `write`. The arguments all fit in registers.
+    fn count(&self, _site: &Site, _shape: Shape, _fields: &[u8]) -> bool {
+        false
+    }
+
     /// The options of an output that stores CTF packets, through [`WriteContext::recorder_writer`].
     fn recorder(&self) -> Option<RecorderOptions> {
         None
     }
+}
+
+/// What can differ between the records of one site, as in generic code.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub schema: &'static Type,
+    pub category: Option<&'static Category>,
 }
 
 /// How an output takes a record that also prints on the console.

@@ -3,7 +3,7 @@
 //! There is no clock and no thread-local here, so the same code serves a live record and a stored one.
 
 use crate::encoding::Style;
-use crate::output::Locals;
+use crate::output::{Locals, Output};
 use crate::recorder_options::RecorderOptions;
 use crate::set::{OutputSet, positions};
 use std::sync::Arc;
@@ -33,6 +33,8 @@ pub struct Route {
     /// Whether all those outputs are recorders that take the site's encoded fields as they are, with
     /// no test left but those of [`SiteFilter::admits_bytes`].
     pub is_only_recorded: bool,
+    /// The site's only output, if that just counts records and no other test is left either.
+    pub counter: Option<Arc<dyn Output>>,
     /// Whether any of those outputs wants the time.
     pub needs_time: bool,
     /// The triggers that watch the site, whether or not it is on. Only the engine's general path fires
@@ -101,13 +103,15 @@ impl Route {
         };
         let (is_on, filter) = (filter.is_some(), filter.unwrap_or_default());
         let takes_encoded = |it: RecorderOptions| it.deferred || site.kind != SiteKind::Message;
-        let is_only_recorded = is_on
+        let needs_no_record = is_on
             && !site.is_always_on()
-            && outputs & !set.choose(|output| output.recorder().is_some_and(takes_encoded)) == 0
             && filter.late.is_none()
             && output_filters.is_empty()
-            && !rules.is_counting
+            && !rules.is_counting;
+        let is_only_recorded = needs_no_record
+            && outputs & !set.choose(|output| output.recorder().is_some_and(takes_encoded)) == 0
             && site.metadata().begins_with(category);
+        let counter = set.sole(outputs).filter(|output| needs_no_record && output.counts());
         let needs_time = outputs & set.choose(|output| output.needs_time(site)) != 0;
         Box::new(Self {
             is_on,
@@ -116,6 +120,7 @@ impl Route {
             outputs,
             output_filters,
             is_only_recorded,
+            counter,
             needs_time,
             watches: Watch::all(rules, site, category, rank),
         })

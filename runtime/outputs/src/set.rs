@@ -111,6 +111,12 @@ impl OutputSet {
         self.outputs().enumerate().fold(0, |bits, (at, it)| bits | u64::from(test(it)) << at)
     }
 
+    /// The member in `choice`, if there is exactly one.
+    pub(crate) fn sole(&self, choice: u64) -> Option<Arc<dyn Output>> {
+        let at = choice.is_power_of_two().then(|| choice.trailing_zeros() as usize)?;
+        Some(Arc::clone(&self.members[at].output))
+    }
+
     /// The `only=` of the member at `position`.
     pub(crate) fn only(&self, position: usize) -> Option<&Rules> {
         self.members[position].only.as_deref()

@@ -97,6 +97,19 @@ fn the_events_of_the_built_in_workload_equal_the_counters() {
 }
 
 #[test]
+fn a_histogram_by_an_enum_agrees_with_the_records() {
+    let records = trace(&mut l2sim(), "none, request[id < 1001]").0;
+    let variables =
+        [("TRACEGATE", "none, request[id < 1001]"), ("TRACEGATE_OUT", "hist[by=op, json]")];
+    let hist: Value = serde_json::from_str(&l2sim().envs(variables).succeeds().stderr).unwrap();
+    let rows = ["Load", "Store"].map(|op| {
+        let count = records.iter().filter(|record| record["fields"]["op"] == op).count();
+        serde_json::json!({"by": {"op": op}, "count": count})
+    });
+    assert_eq!(hist["rows"].as_array().unwrap(), &rows);
+}
+
+#[test]
 fn the_timeline_by_cycle_has_each_fill_on_its_partitions_track() {
     let folder = tempfile::tempdir().unwrap();
     let variables = [("TRACEGATE", "all"), ("TRACEGATE_OUT", "l2.json[clock=cycle]")];

@@ -83,6 +83,29 @@ fn counts_agree_for_every_type_of_key() {
     }
 }
 
+/// A site's only output is given its fields with no `Record`, which is another way through the code.
+#[test]
+fn an_output_counts_alone_what_it_counts_beside_another() {
+    let hists = ["op", "pc", "skew", "id", "ok", "link.lane", "link.name", "wide", "unit"]
+        .map(|name| format!("hist[by={name}, top=all]"));
+    for output in hists.iter().map(String::as_str).chain(["summary"]) {
+        for spec in ["all", "all[len > 9]", "all, resp[id == 7] -> off(resp)"] {
+            let [alone, beside] = ["", ", /dev/null[buffered]"].map(|other| {
+                let mut program = recorded(".", &format!("{output}{other}"), &["requests", "300"]);
+                program.env("TRACEGATE", spec).succeeds().stderr
+            });
+            assert!(alone.contains("count") && alone == beside, "{spec}\n{alone}\n{beside}");
+        }
+    }
+}
+
+#[test]
+fn threads_that_count_at_once_lose_nothing() {
+    let run = recorded(".", "hist[by=worker, json]", &["ticks", "30000"]).succeeds();
+    let row = |worker| json!({"by": {"worker": worker}, "count": 30_000});
+    assert_eq!(rows(&serde_json::from_str(&run.stderr).unwrap()), [0, 1, 2].map(row));
+}
+
 #[test]
 fn every_record_has_a_name_and_a_thread_and_some_have_no_unit() {
     let (_, [names, threads]) = run(["top=2", "by='thread,unit,ok', only=resp"]);

@@ -60,6 +60,17 @@ impl SiteCache {
         }
     }
 
+    /// The same, unless it has yet to be made.
+    #[inline(always)]
+    pub fn known_type(&self, schema: Schema) -> Option<&'static Type> {
+        match schema {
+            Schema::Constant(ty) => Some(ty),
+            Schema::Arguments(signature) => {
+                self.messages.iter().find(|it| it.signature == signature).map(|it| &it.schema)
+            }
+        }
+    }
+
     #[cold]
     fn add_message(&self, signature: Signature, format: &str) -> &'static Type {
         let (schema, link) = (signature.schema(format), StaticRef::new(None));

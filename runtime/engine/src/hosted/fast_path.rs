@@ -2,7 +2,7 @@
 //!
 //! A site whose gate has `FAST` encodes straight into the packet of the first output, which is the only
 //! one that wants it. With a filter on fields, or more recorders, the fields are encoded on the stack,
-//! tested there and copied.
+//! tested there and copied. An output that only counts records is given them in that form too.
 //!
 //! The bytes are the same as the general path's. That takes over whenever more than stores are needed:
 //! for a new configuration, a new packet or a new class. It also gets a few records each second, so
@@ -15,6 +15,7 @@ use std::sync::atomic::{Ordering, fence};
 use tracegate_core::record::Outcome;
 use tracegate_core::site::{Hit, Site, UnitCycle, gate};
 use tracegate_core::value::{Blanks, Fields, Schema, Scratch, Slot};
+use tracegate_outputs::Shape;
 use tracegate_outputs::ctf::{Writer, entry::Head, entry::shape};
 
 /// What `copy` has left for the general path.
@@ -149,7 +150,8 @@ pub(super) fn copy(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<Le
         |thread| {
             let route = thread.routers.process.known_route(hit.site)?;
             let is_tested = hit.gate & gate::FIELD_FILTER != 0;
-            if !thread.routers.captures.is_empty() || !(route.is_only_recorded || is_tested) {
+            let is_of_use = route.is_only_recorded || is_tested || route.counter.is_some();
+            if !thread.routers.captures.is_empty() || !is_of_use {
                 return None;
             }
             let mut scratch = Scratch::EMPTY;
@@ -160,7 +162,13 @@ pub(super) fn copy(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<Le
             if hit.gate & gate::ON == 0 || !route.filter.admits_bytes(bytes) {
                 return Some(Left::Nothing);
             }
-            let mut outputs = route.is_only_recorded.then_some(route.outputs)?;
+            if !route.is_only_recorded {
+                let (counter, schema) =
+                    (route.counter.as_ref()?, hit.site.cache.known_type(schema)?);
+                let shape = Shape { schema, category: route.category };
+                return counter.count(hit.site, shape, bytes).then_some(Left::Nothing);
+            }
+            let mut outputs = route.outputs;
             let time = if route.needs_time { Some(thread.clock.read_unless_due()?) } else { None };
             let (site, span) = (hit.site, thread.spans.current());
             let unit_cycle = with_unit_cycle(hit, |it| it);

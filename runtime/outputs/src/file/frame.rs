@@ -59,7 +59,12 @@ impl Frame {
             if records.len() <= room {
                 return aligned.extend_from_slice(records);
             }
-            let begins_record = |at: &usize| records[*at..].starts_with(separator);
+            // The separator's last byte is rare, and quicker to test than all of it.
+            let last = separator.len() - 1;
+            let begins_record = |at: &usize| {
+                records.get(at + last) == Some(&separator[last])
+                    && records[*at..].starts_with(separator)
+            };
             let taken = match (1..=room).rfind(begins_record) {
                 Some(taken) => taken,
                 None if room < PAGE => 0,

@@ -19,7 +19,7 @@ pub enum Stream {
 
 pub(crate) enum Destination {
     Stream(Stream),
-    File(TraceFile),
+    File(Box<TraceFile>),
 }
 
 /// Several outputs and threads can share one of these.
@@ -75,7 +75,12 @@ impl SharedWriter {
     /// Everything from here to the system call is inlined, because the processor mispredicts each
     /// return that follows a system call.
     #[inline(always)]
-    pub(crate) fn write(&self, record: &[u8], keep: bool, mark_gap: &dyn Fn(u64) -> Vec<u8>) {
+    pub(crate) fn write(
+        &self,
+        record: &[u8],
+        keep: bool,
+        mark_gap: &mut dyn FnMut(u64) -> Vec<u8>,
+    ) {
         let state = &mut *os::lock(&self.state);
         if !keep && state.buffer.is_empty() && state.gap == 0 {
             if let Err((written, cause)) =
@@ -157,7 +162,7 @@ impl SharedWriter {
                 file.take_back(count);
             }
         }
-        self.write(text, false, &|_| Vec::new());
+        self.write(text, false, &mut |_| Vec::new());
         os::lock(&self.state).gap == 0
     }
 

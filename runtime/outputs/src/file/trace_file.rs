@@ -35,6 +35,7 @@ pub(crate) struct TraceFile {
     rotation: Option<Rotation>,
     /// Memory for `write_over_spaces`, which would be slow to allocate for each batch.
     scratch: Vec<u8>,
+    spaces: Vec<u8>,
     is_regular: bool,
     needs_header: bool,
     is_sealed: bool,
@@ -60,6 +61,7 @@ impl TraceFile {
             check_path_at: 0,
             rotation: last.map(Rotation::new),
             scratch: Vec::new(),
+            spaces: Vec::new(),
             is_regular: true,
             needs_header: true,
             is_sealed: false,
@@ -278,8 +280,8 @@ impl TraceFile {
         let (start, trailer) = (file.stream_position()?, self.frame.trailer);
         self.frame.align(records, start, &mut self.scratch);
         let length = self.scratch.len();
-        self.scratch.resize(2 * length, b' ');
-        let ((aligned, spaces), end) = (self.scratch.split_at(length), start + length as u64);
+        self.spaces.resize(length, b' ');
+        let (aligned, spaces, end) = (&self.scratch, &self.spaces, start + length as u64);
         let write_at = |position, bytes: &[u8]| {
             let mut file = file;
             file.seek(SeekFrom::Start(position))?;
@@ -290,8 +292,9 @@ impl TraceFile {
             // Between these two, for a microsecond or so, the file has two trailers.
             .and_then(|()| write_at(end, trailer.as_bytes()))
             .and_then(|()| write_at(start, aligned));
-        self.scratch.clear();
-        self.scratch.shrink_to(1 << 20);
+        if length > 1 << 20 {
+            (self.scratch, self.spaces) = (Vec::new(), Vec::new());
+        }
         if written.is_err() {
             file.seek(SeekFrom::Start(start))?;
             os::without_signals(|| file.set_len(old_length))?;

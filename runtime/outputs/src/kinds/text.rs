@@ -49,7 +49,7 @@ impl Output for Text {
     }
 
     fn separate(&self) {
-        self.writer.write_text(b"--\n", &|_| Vec::new());
+        self.writer.write_text(b"--\n", &mut |_| Vec::new());
     }
 
     fn flush(&self, deadline: Deadline) {

@@ -5,6 +5,7 @@
 
 use super::coverage::Coverage;
 use super::event::{self, Position};
+use super::instant::Instants;
 use crate::encoding::LineBuffer;
 use crate::handle::WriterHandle;
 use crate::os::{self, Deadline, Identity};
@@ -69,7 +70,7 @@ impl ByCycle {
         let mut out = LineBuffer::new();
         for ((_, id), span) in open {
             span.push_async_start(&mut out, id);
-            self.writer.write_text(out.bytes(), &|_| Vec::new());
+            self.writer.write_text(out.bytes(), &mut |_| Vec::new());
             out.clear();
         }
     }
@@ -78,7 +79,8 @@ impl ByCycle {
 impl Output for ByCycle {
     fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
         let (Some(stamp), identity) = (&record.stamp, &context.style.identity) else { return };
-        let (out, mut timeline) = (context.line(), os::lock(&self.timeline));
+        let (out, instants) = context.line_and_local::<Instants>();
+        let mut timeline = os::lock(&self.timeline);
         let now = timeline.position(record, stamp, identity, out);
         match record.kind {
             Kind::Enter => timeline.enter(record, now),
@@ -89,7 +91,7 @@ impl Output for ByCycle {
         if !record.is_of_a_span() || !out.bytes().is_empty() {
             self.writer.write(record, out, |out, record| {
                 if !record.is_of_a_span() {
-                    event::push_instant(out, record, now);
+                    instants.push(out, record, now);
                 }
             });
         }

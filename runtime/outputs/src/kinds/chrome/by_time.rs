@@ -1,6 +1,7 @@
 //! The timeline by the system's clock, with a track for each thread.
 
 use super::event::{self, Position};
+use super::instant::Instants;
 use crate::encoding::LineBuffer;
 use crate::handle::WriterHandle;
 use crate::os::{self, Deadline};
@@ -34,13 +35,14 @@ struct Slice {
 impl Output for ByTime {
     fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
         let (Some(stamp), identity) = (&record.stamp, &context.style.identity) else { return };
-        if context.local::<Option<u64>>().replace(stamp.tid) != Some(stamp.tid) {
-            event::name_track(context.line(), identity, stamp.tid, &stamp.thread);
+        let (out, (named, instants)) = context.line_and_local::<(Option<u64>, Instants)>();
+        if named.replace(stamp.tid) != Some(stamp.tid) {
+            event::name_track(out, identity, stamp.tid, &stamp.thread);
         }
         let (pid, tid) = (identity.pid, stamp.tid);
         let now = Position { pid, tid, nanoseconds: stamp.uptime.saturating_sub(self.start) };
-        self.writer.write(record, context.line(), |out, record| match record.site.kind {
-            _ if !record.is_of_a_span() => event::push_instant(out, record, now),
+        self.writer.write(record, out, |out, record| match record.site.kind {
+            _ if !record.is_of_a_span() => instants.push(out, record, now),
             SiteKind::DetachedSpan => self.push_detached(out, record, now),
             _ => self.push_slice(out, record, now),
         });

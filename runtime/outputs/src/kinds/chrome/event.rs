@@ -31,20 +31,10 @@ pub(super) fn name_track(out: &mut LineBuffer, identity: &Identity, tid: u64, tr
     }
 }
 
-/// Appends a record that is no end of a span.
-pub(super) fn push_instant(out: &mut LineBuffer, record: &Record<'_>, at: Position) {
-    begin(out, r#""i","s":"t""#, &record.name().map_or_else(|| record.message(), Into::into), at);
-    end_with(out, record);
-}
-
 /// Begins an event. `phase` is the value of `ph`, and any keys that belong to it.
-#[inline(always)]
 pub(super) fn begin(out: &mut LineBuffer, phase: &str, name: &str, at: Position) {
-    out.push(",\n{\"ph\":");
-    out.push(phase);
-    out.push(r#","name":"#);
-    out.push_quoted(name);
-    push_position(out, at);
+    begin_up_to_time(out, phase, name, at);
+    push_microseconds(out, at.nanoseconds);
 }
 
 /// Begins an event for one end, `b` or `e`, of a span that gets a track of its own.
@@ -53,13 +43,20 @@ pub(super) fn begin_async(out: &mut LineBuffer, phase: char, span: u64, name: &s
     begin(out, &phase, name, at);
 }
 
-fn push_position(out: &mut LineBuffer, at: Position) {
+pub(super) fn begin_up_to_time(out: &mut LineBuffer, phase: &str, name: &str, at: Position) {
+    out.push(",\n{\"ph\":");
+    out.push(phase);
+    out.push(r#","name":"#);
+    out.push_quoted(name);
     out.push(r#","pid":"#);
     out.push_integer(at.pid);
     out.push(r#","tid":"#);
     out.push_integer(at.tid);
     out.push(r#","ts":"#);
-    push_microseconds(out, at.nanoseconds);
+}
+
+pub(super) fn json(out: &mut LineBuffer) -> Json<'_> {
+    Json { out, largest_number: LARGEST_NUMBER }
 }
 
 pub(super) fn push_microseconds(out: &mut LineBuffer, nanoseconds: u64) {
@@ -82,7 +79,7 @@ pub(super) fn end_with(out: &mut LineBuffer, record: &Record<'_>) {
 /// Appends the record's subsystem, and opens `args` with its fields or its result.
 pub(super) fn push_start_of_values(out: &mut LineBuffer, record: &Record<'_>) {
     push_category(out, record.subsystem());
-    let mut json = Json { out, largest_number: LARGEST_NUMBER };
+    let mut json = json(out);
     if record.kind == Kind::Exit {
         json.out.push(r#","args":{"result":"#);
     } else {
@@ -95,13 +92,13 @@ pub(super) fn push_start_of_values(out: &mut LineBuffer, record: &Record<'_>) {
 
 /// Adds an `exit`'s result to the values of its `enter`.
 pub(super) fn push_result(out: &mut LineBuffer, exit: &Record<'_>) {
-    let mut json = Json { out, largest_number: LARGEST_NUMBER };
+    let mut json = json(out);
     json.key("result");
     json.fields(exit.value());
 }
 
 /// Appends the keys that only some records have, and ends the event.
 pub(super) fn push_end_of_values(out: &mut LineBuffer, record: &Record<'_>) {
-    Json { out, largest_number: LARGEST_NUMBER }.optional_keys(record);
+    json(out).optional_keys(record);
     out.push("}}");
 }

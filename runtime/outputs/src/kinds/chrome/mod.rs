@@ -4,6 +4,8 @@
 mod coverage;
 mod event;
 
+mod instant;
+
 mod by_cycle;
 mod by_time;
 

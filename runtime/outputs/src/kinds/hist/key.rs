@@ -18,6 +18,14 @@ const TAG_BITS: u32 = 8;
 #[derive(Clone, Copy)]
 pub(super) struct Short(pub [u64; 2]);
 
+/// The words are compared one by one, which keeps them in registers.
+impl PartialEq for Short {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.0[1] == other.0[1] && self.0[0] == other.0[0]
+    }
+}
+
 impl Short {
     pub const MISSING: Self = Self::new(MISSING, 0);
 

@@ -9,6 +9,9 @@ mod sample;
 mod statistics;
 
 mod key;
+mod short_map;
+mod word;
+
 mod source;
 
 mod pairs;

@@ -14,6 +14,7 @@ use crate::kinds::site_map::SiteMap;
 use crate::kinds::totals::{self, Totals};
 use crate::opener::Opener;
 use crate::os::Identity;
+use crate::output::Shape;
 use tracegate_core::record::Record;
 use tracegate_core::site::Site;
 use tracegate_spec::outputs::{Grammar, PathRule, Target};
@@ -51,12 +52,30 @@ impl Totals for Hist {
     #[inline(always)]
     fn add(&mut self, record: &Record<'_>, _process: &Identity) {
         let plan = self.plans.get(record, || self.planner.plan(record));
-        if let Plan::CountByOne(source) = plan {
-            if let Some(key) = source.short(record) {
+        if let Plan::CountByWord(word, _) = plan {
+            if let Some(key) = word.read(&record.bytes) {
                 return self.tally.rows.add_short(key, None);
             }
         }
         self.tally.add(plan, record);
+    }
+
+    fn counts(&self) -> bool {
+        let options = &self.planner.options;
+        let is_by_a_field = matches!(&options.by[..], [column] if column.attribute().is_none());
+        is_by_a_field && options.value.is_none() && options.from.is_none()
+    }
+
+    #[inline(always)]
+    fn count(&mut self, site: &Site, shape: Shape, fields: &[u8]) -> bool {
+        match self.plans.first(site, shape) {
+            Some(Plan::CountByWord(word, _)) => {
+                let Some(key) = word.read(fields) else { return false };
+                self.tally.rows.count_unless_new(key)
+            }
+            Some(Plan::Count(by)) => self.tally.count(by, fields),
+            plan => matches!(plan, Some(Plan::Ignore)),
+        }
     }
 
     fn print(&self) -> String {
@@ -87,8 +106,7 @@ impl Tally {
         let (by, sample) = match plan {
             Plan::Ignore => return,
             Plan::Pair(pairing) => return self.pair(pairing, record),
-            Plan::CountByOne(source) => (std::slice::from_ref(source), None),
-            Plan::Count(by) => (&by[..], None),
+            Plan::CountByWord(_, by) | Plan::Count(by) => (&by[..], None),
             Plan::Measure { by, value } => match value.sample(record) {
                 None => return,
                 sample => (&by[..], sample),
@@ -96,6 +114,13 @@ impl Tally {
         };
         self.read_key(by, record);
         self.rows.add(&self.buffer.0, sample);
+    }
+
+    /// Counts by one field that is no `Word`, if its value is short and has a row.
+    #[inline(never)]
+    fn count(&mut self, by: &[Source], fields: &[u8]) -> bool {
+        let [Source::Field(field)] = by else { return false };
+        field.short(fields).is_some_and(|key| self.rows.count_unless_new(key))
     }
 
     fn pair(&mut self, pairing: &Pairing, record: &Record<'_>) {

@@ -4,6 +4,7 @@ use super::key::{NameTable, Short};
 use super::pairs::Side;
 use super::report::Formats;
 use super::source::Source;
+use super::word::Word;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::value::Type;
 use tracegate_spec::Subject;
@@ -14,11 +15,17 @@ use tracegate_spec::hist::{Attribute, Column, HistOptions, Selection};
 const DEFAULT_BY: [(&str, Attribute); 2] =
     [("subsystem", Attribute::Subsystem), ("name", Attribute::Name)];
 
+// A tag of its own is quicker to test than one in the spare values of a field.
+#[repr(u8)]
 pub(super) enum Plan {
     Ignore,
-    CountByOne(Source),
+    /// As `Count`, with a quicker way to read most values of the only source.
+    CountByWord(Word, Vec<Source>),
     Count(Vec<Source>),
-    Measure { by: Vec<Source>, value: Source },
+    Measure {
+        by: Vec<Source>,
+        value: Source,
+    },
     Pair(Pairing),
 }
 
@@ -76,9 +83,11 @@ impl Planner {
             return None;
         }
         let Some(value) = &self.options.value else {
-            return Some(match <[Source; 1]>::try_from(self.by(record)) {
-                Ok([only]) => Plan::CountByOne(only),
-                Err(by) => Plan::Count(by),
+            let by = self.by(record);
+            let word = if let [Source::Field(field)] = &by[..] { field.word() } else { None };
+            return Some(match word {
+                Some(word) => Plan::CountByWord(word, by),
+                None => Plan::Count(by),
             });
         };
         let value = Source::new(value, record, &mut self.names)?;

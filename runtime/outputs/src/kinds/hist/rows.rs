@@ -2,6 +2,7 @@
 
 use super::key::Short;
 use super::sample::Sample;
+use super::short_map::ShortMap;
 use super::statistics::Statistics;
 use foldhash::HashMap;
 
@@ -19,7 +20,7 @@ pub(super) struct Row {
 
 pub(super) struct Rows {
     /// The rows whose key is a single [`Short`]. These are the commonest, and the quickest to find.
-    short: HashMap<(u64, u64), Row>,
+    short: ShortMap<Row>,
     long: HashMap<Box<[u64]>, Row>,
     /// The records whose keys found no room.
     pub overflow: Row,
@@ -57,7 +58,7 @@ impl Row {
 impl Rows {
     pub fn new() -> Self {
         Self {
-            short: HashMap::default(),
+            short: ShortMap::default(),
             long: HashMap::default(),
             overflow: Row::default(),
             spare_words: MOST_KEY_WORDS,
@@ -66,17 +67,34 @@ impl Rows {
     }
 
     #[inline(always)]
-    pub fn add_short(&mut self, Short(key): Short, sample: Option<Sample>) {
-        match self.short.get_mut(&key.into()) {
+    pub fn add_short(&mut self, key: Short, sample: Option<Sample>) {
+        match self.short.get_mut(key) {
             Some(row) => row.add(sample, &mut self.spare_buckets),
-            None => self.add_new(&key, sample),
+            None => self.add_new(&key.0, sample),
         }
+    }
+
+    /// Counts a record, or returns false if that would take a new row.
+    #[inline(always)]
+    pub fn count_unless_new(&mut self, key: Short) -> bool {
+        if let Some(row) = self.short.get_mut(key) {
+            row.count += 1;
+            return true;
+        }
+        let overflows = !self.has_room_for(&key.0);
+        self.overflow.count += u64::from(overflows);
+        overflows
+    }
+
+    #[inline(always)]
+    fn has_room_for(&self, key: &[u64]) -> bool {
+        self.short.entries.len() + self.long.len() < MOST_KEYS && key.len() <= self.spare_words
     }
 
     #[inline]
     pub fn add(&mut self, key: &[u64], sample: Option<Sample>) {
         let row = match *key {
-            [header, word] => self.short.get_mut(&(header, word)),
+            [header, word] => self.short.get_mut(Short([header, word])),
             _ => self.long.get_mut(key),
         };
         match row {
@@ -87,7 +105,7 @@ impl Rows {
 
     #[inline(always)]
     fn add_new(&mut self, key: &[u64], sample: Option<Sample>) {
-        if self.short.len() + self.long.len() < MOST_KEYS && key.len() <= self.spare_words {
+        if self.has_room_for(key) {
             self.insert(key, sample);
         } else {
             self.overflow.add(sample, &mut self.spare_buckets);
@@ -98,7 +116,7 @@ impl Rows {
     fn insert(&mut self, key: &[u64], sample: Option<Sample>) {
         self.spare_words -= key.len();
         let row = match *key {
-            [header, word] => self.short.entry((header, word)).or_default(),
+            [header, word] => self.short.insert(Short([header, word]), Row::default()),
             _ => self.long.entry(key.into()).or_default(),
         };
         row.add(sample, &mut self.spare_buckets);
@@ -111,7 +129,7 @@ impl Rows {
 
     /// Calls `visit` with each key and its row, in no order.
     pub fn for_each<'a>(&'a self, mut visit: impl FnMut(&[u64], &'a Row)) {
-        self.short.iter().for_each(|(&(header, word), row)| visit(&[header, word], row));
+        self.short.entries.iter().for_each(|(key, row)| visit(&key.0, row));
         self.long.iter().for_each(|(key, row)| visit(key, row));
     }
 }

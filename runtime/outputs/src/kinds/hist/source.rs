@@ -3,6 +3,7 @@
 
 use super::key::{KeyBuffer, NameTable, Short};
 use super::sample::Sample;
+use super::word::Word;
 use crate::encoding::LineBuffer;
 use crate::encoding::json::Json;
 use tracegate_core::format::Style;
@@ -57,7 +58,7 @@ impl Source {
 
     /// The value, if it is one of the kinds that take a single word.
     #[inline(always)]
-    pub fn short(&self, record: &Record<'_>) -> Option<Short> {
+    fn short(&self, record: &Record<'_>) -> Option<Short> {
         match self {
             Self::Field(field) => field.short(&record.bytes),
             Self::Constant(value) => Some(*value),
@@ -153,6 +154,21 @@ impl FieldSource {
         Some(source)
     }
 
+    /// The field as a `Word`, if it is one. An enum must count from zero, as most do.
+    pub fn word(&self) -> Option<Word> {
+        let counts_from_zero =
+            || self.variants.iter().map(|it| it.0).eq(0..self.variants.len() as u64);
+        let (bytes, variants) = match *self.ty {
+            _ if !self.steps.is_empty() => return None,
+            Type::Int(Int { bytes: bytes @ ..=8, signed: false }) => (bytes, None),
+            Type::Symbol(Int { bytes: bytes @ ..=8, .. }, _) if counts_from_zero() => {
+                (bytes, Some(self.variants.iter().map(|it| it.1).collect()))
+            }
+            _ => return None,
+        };
+        Some(Word { offset: self.offset, bytes, variants })
+    }
+
     fn skip(&mut self, ty: &'static Type) {
         match ty.fixed_size().filter(|_| self.steps.is_empty()) {
             Some(size) => self.offset += size,
@@ -188,7 +204,7 @@ impl FieldSource {
     }
 
     #[inline(always)]
-    fn short(&self, fields: &[u8]) -> Option<Short> {
+    pub fn short(&self, fields: &[u8]) -> Option<Short> {
         let Some(value) = self.value(fields) else { return Some(Short::MISSING) };
         let mut decoder = Decoder(value.bytes());
         match *self.ty {
@@ -212,9 +228,10 @@ impl FieldSource {
     #[inline(always)]
     fn variant(&self, bits: u64) -> Option<Short> {
         // Most enums count from zero, which spares the search.
-        let counted = self.variants.get(bits as usize).filter(|entry| entry.0 == bits);
-        let search = || self.variants.binary_search_by_key(&bits, |entry| entry.0).ok();
-        counted.or_else(|| self.variants.get(search()?)).map(|entry| entry.1)
+        match self.variants.get(bits as usize) {
+            Some(entry) if entry.0 == bits => Some(entry.1),
+            _ => Some(self.variants[self.variants.binary_search_by_key(&bits, |it| it.0).ok()?].1),
+        }
     }
 }
 

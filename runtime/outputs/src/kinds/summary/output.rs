@@ -6,6 +6,7 @@ use crate::kinds::OutputKind;
 use crate::kinds::site_map::SiteMap;
 use crate::kinds::totals::{self, Totals};
 use crate::os::Identity;
+use crate::output::Shape;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::site::{Site, SiteKind};
 use tracegate_spec::outputs::{Grammar, PathRule};
@@ -41,6 +42,15 @@ impl Totals for Summary {
             Kind::Exit => self.spans.exit(record, process),
             _ => self.events.get(record, || EventCount::new(record)).count += 1,
         }
+    }
+
+    fn counts(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn count(&mut self, site: &Site, shape: Shape, _fields: &[u8]) -> bool {
+        self.events.first(site, shape).map(|event| event.count += 1).is_some()
     }
 
     fn print(&self) -> String {

@@ -6,7 +6,7 @@ use crate::handle::WriterHandle;
 use crate::kinds::kind::Opened;
 use crate::opener::Opener;
 use crate::os::{self, Deadline, Identity};
-use crate::output::{Closing, Output, WriteContext};
+use crate::output::{Closing, Output, Shape, WriteContext};
 use std::sync::{Arc, Mutex};
 use tracegate_core::record::Record;
 use tracegate_core::site::Site;
@@ -14,6 +14,12 @@ use tracegate_spec::outputs::Target;
 
 pub trait Totals: Send + 'static {
     fn add(&mut self, record: &Record<'_>, process: &Identity);
+
+    /// As [`Output::counts`].
+    fn counts(&self) -> bool;
+
+    /// As [`Output::count`].
+    fn count(&mut self, site: &Site, shape: Shape, fields: &[u8]) -> bool;
 
     fn print(&self) -> String;
 }
@@ -26,14 +32,16 @@ pub fn open(
     timed: fn(&Site) -> bool,
 ) -> Opened {
     let writer = opener.open(target, Frame::NONE, false)?;
+    let counts = totals.counts();
     let state = Mutex::new(Some(State { totals, has_changed: false, written: 0 }));
-    Ok(Arc::new(TotalsOutput { writer, state, timed: (!target.by_cycle).then_some(timed) }))
+    Ok(Arc::new(TotalsOutput { writer, state, counts, timed: (!target.by_cycle).then_some(timed) }))
 }
 
 struct TotalsOutput<T> {
     writer: WriterHandle,
     /// This is `None` once the output is closed.
     state: Mutex<Option<State<T>>>,
+    counts: bool,
     timed: Option<fn(&Site) -> bool>,
 }
 
@@ -50,6 +58,17 @@ impl<T: Totals> Output for TotalsOutput<T> {
         let Some(state) = &mut *state else { return crate::lost::count_lost(1) };
         state.has_changed = true;
         state.totals.add(record, &context.style.identity);
+    }
+
+    fn counts(&self) -> bool {
+        self.counts
+    }
+
+    fn count(&self, site: &Site, shape: Shape, fields: &[u8]) -> bool {
+        let Ok(mut state) = self.state.try_lock() else { return false };
+        let Some(state) = &mut *state else { return false };
+        state.has_changed = true;
+        state.totals.count(site, shape, fields)
     }
 
     fn flush(&self, deadline: Deadline) {
