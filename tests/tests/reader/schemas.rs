@@ -1,13 +1,13 @@
 //! Events of random shapes, through our reader and through babeltrace2.
 
 use crate::random_types::{Values, bare_name, group};
-use crate::support::{assert_same_lines, new_site, printed, read_whole, store};
+use crate::support::{assert_same_lines, new_site, printed, process_folder, read_whole, store};
 use fastrand::Rng;
 use std::fs;
 use std::sync::LazyLock;
 use std::time::Duration;
 use tracegate_core::site::Site;
-use tracegate_core::value::{Role, Type};
+use tracegate_core::value::{Role, Type, Value};
 use tracegate_reader::Trace;
 use tracegate_tests::babeltrace;
 
@@ -70,7 +70,7 @@ fn babeltrace2_gives_back_every_value() {
 #[test]
 fn no_declaration_has_a_number_above_the_largest_i64() {
     let folder = store(&DRAWN.events, 0);
-    let process = crate::support::process_folder(folder.path().join("trace"));
+    let process = process_folder(folder.path().join("trace"));
     let text = fs::read_to_string(process.join("metadata")).unwrap();
     let declarations = text.lines().filter(|line| !line.starts_with("/*"));
     let words = declarations.flat_map(|line| line.split([' ', ',', ';']));
@@ -88,4 +88,36 @@ fn a_machine_may_have_started_before_1970() {
     assert_eq!(trace.start(), Some(time));
     assert_eq!(read_whole(trace.query().since(time), |record| record.time()), [Some(time)]);
     assert_eq!(read_whole(trace.query().since(time + tick), |_| ()), []);
+}
+
+/// The text of each value that is no group. Whatever is stored as an integer has its bits.
+fn leaves(value: Value<'_>) -> Vec<String> {
+    match value.present().map(|it| it.ty) {
+        Some(Type::Group(..)) => value.fields().flat_map(|(_, it)| leaves(it)).collect(),
+        Some(Type::Flags(..) | Type::Symbol(..) | Type::Pointer | Type::Int(_)) => {
+            vec![format!("{value:x}")]
+        }
+        _ => vec![value.to_string()],
+    }
+}
+
+/// Version 1 is version 2 without the descriptions.
+#[test]
+fn the_declarations_alone_give_back_every_value_as_in_version_1() {
+    let folder = store(&DRAWN.events, 0);
+    let path = process_folder(folder.path().join("trace")).join("metadata");
+    let text = fs::read_to_string(&path).unwrap().replace("_format = 2;", "_format = 1;");
+    // It had no keys of other crates, which occur only in formats that have no specs.
+    let is_new = |line: &str| {
+        line.starts_with("/* tracegate") || line.contains("emf.uri") && !line.contains(':')
+    };
+    fs::write(&path, String::from_iter(text.split_inclusive('\n').filter(|it| !is_new(it))))
+        .unwrap();
+
+    let trace = Trace::open(folder.path().join("trace")).unwrap();
+    let read = read_whole(trace.query(), |record| leaves(record.value()));
+    assert_eq!(read.len(), DRAWN.events.len());
+    for (read, (site, bytes)) in read.into_iter().zip(&DRAWN.events) {
+        assert_eq!(read, leaves(Value::new(site.metadata().fields, bytes)));
+    }
 }

@@ -142,3 +142,13 @@ fn an_earlier_run_is_named_and_left_as_it_is() {
     let now = files(folder.path());
     assert!(now.len() > earlier.len() && earlier.iter().all(|(path, bytes)| now[path] == *bytes));
 }
+
+#[test]
+#[ignore = "needs babeltrace2"]
+fn a_slice_beside_its_length_and_an_enum_above_the_largest_i64_are_read() {
+    let folder = tempdir().unwrap();
+    recorded(&folder, "ctf:trace", &["awkward"]).succeeds();
+    let fields = "{ _data_len_ = 1, data = [ [0] = 7 ], data_len = 9, \
+                  region = ( \"Kernel\" : container = -140737488355328 ) }";
+    assert_eq!(steady(folder.path()), [format!("dev:awkward: {{ thread = \"main\" }}, {fields}")]);
+}

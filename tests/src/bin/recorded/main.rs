@@ -62,6 +62,7 @@ fn main() {
         "random" => values::at_random(number),
         "heads" => heads::of_every_shape(),
         "huge" => values::huge(),
+        "awkward" => values::awkward(),
         "messages" => messages::at_random(number),
         "race" => race::until_killed(),
         "sample" => values::sample(),

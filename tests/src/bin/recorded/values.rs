@@ -262,3 +262,20 @@ pub fn at_random(seed: u64) {
         let _result = send(n() as u32 / 2);
     }
 }
+
+#[derive(TraceValue)]
+#[repr(u64)]
+enum Region {
+    Kernel = 0xffff_8000_0000_0000,
+}
+
+/// Ordinary fields that CTF readers refuse unless they are declared with care.
+pub fn awkward() {
+    #[trace_event(Dev::Data)]
+    struct Awkward<'a> {
+        data: &'a [u8],
+        data_len: u32,
+        region: Region,
+    }
+    emit!(Awkward { data: &[7], data_len: 9, region: Region::Kernel });
+}
