@@ -12,3 +12,4 @@ mod ranks;
 mod selection;
 mod stats;
 mod support;
+mod transcript;

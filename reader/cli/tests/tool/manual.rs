@@ -1,47 +1,47 @@
-//! The commands of `docs/reading.md`, in the order that they stand there.
+//! The commands of the README and the manual.
 
-use crate::support::{Folder, changed_l2sim, checkout};
+use crate::support::{Folder, changed_l2sim};
+use crate::transcript::{self, blocks};
 use tracegate_tests::Runner;
 
-/// The text of each block in that language.
-fn blocks(language: &str) -> Vec<String> {
-    let page = std::fs::read_to_string(checkout().join("docs/reading.md")).unwrap();
-    let fenced = page.split("```").skip(1).step_by(2);
-    let blocks =
-        Vec::from_iter(fenced.filter_map(|it| Some(it.strip_prefix(language)?[1..].to_owned())));
+const READING: &str = "docs/reading.md";
+
+#[test]
+fn the_readme_and_the_tutorial_print_what_they_say() {
+    for (page, name) in [("README.md", "readme"), ("docs/tutorial.md", "queue")] {
+        let folder = Folder::new();
+        transcript::build_program(page, name, &folder);
+        transcript::run(page, &folder);
+    }
+}
+
+#[test]
+fn the_pages_on_specs_and_outputs_print_what_they_say() {
+    for page in ["docs/spec.md", "docs/outputs.md"] {
+        transcript::run(page, &Folder::new());
+    }
+}
+
+/// The blocks of the page on the examples that run valgrind, or else the others.
+fn blocks_of_examples(with_other_programs: bool) -> Vec<String> {
+    let mut blocks = blocks("docs/examples.md", "console");
+    blocks.retain(|it| it.contains("valgrind") == with_other_programs);
     assert!(!blocks.is_empty());
     blocks
 }
 
-/// Whether `text` is `pattern`, in which `…` stands for anything and any spaces are alike.
-fn fits(text: &str, pattern: &str) -> bool {
-    let [text, pattern] = [text, pattern].map(|it| Vec::from_iter(it.split_whitespace()).join(" "));
-    let mut parts = pattern.split('…').map(str::trim);
-    let mut rest = text.strip_prefix(parts.next().unwrap());
-    for part in parts {
-        rest = rest.and_then(|rest| Some(rest.split_once(part)?.1));
-    }
-    rest.is_some_and(|rest| rest.is_empty() || pattern.ends_with('…'))
+#[test]
+fn the_examples_print_what_their_page_says() {
+    transcript::run_blocks(&blocks_of_examples(false), &Folder::new());
 }
 
-/// Runs each command after a `$`, and holds what it prints against the lines below it, if any.
-fn run_sessions(folder: &Folder) {
-    for block in blocks("console") {
-        for step in format!("\n{block}").split("\n$ ").skip(1) {
-            let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
-            let run = folder.shell(&command.replace("./l2sim", "l2sim")).run();
-            let differs = command.starts_with("tracegate diff") && !expected.trim().is_empty();
-            assert_eq!((run.status.code(), &*run.stderr), (Some(differs.into()), ""), "{command}");
-            assert!(
-                expected.trim().is_empty() || fits(&run.stdout, expected),
-                "{command}\n{}",
-                run.stdout
-            );
-        }
-    }
+#[test]
+#[ignore = "needs valgrind"]
+fn l2sim_reads_a_real_trace_as_its_page_says() {
+    transcript::run_blocks(&blocks_of_examples(true), &Folder::new());
 }
 
-/// A folder with the trace `bad`, of the bug that the page describes.
+/// A folder with the trace `bad`, of the bug that the page on reading describes.
 fn folder_with_a_bad_run(program: &str) -> Folder {
     let folder = Folder::new();
     let bug = ("cache.rs", "Op::Store | Op::Modify", "Op::Modify");
@@ -50,18 +50,17 @@ fn folder_with_a_bad_run(program: &str) -> Folder {
 }
 
 #[test]
-fn the_commands_print_what_the_page_says() {
-    assert!(fits("a  b\nc d", "a … d") && !fits("a b c", "a b") && !fits("a b c", "a … d"));
-    run_sessions(&folder_with_a_bad_run("l2sim_of_the_manual"));
+fn the_page_on_reading_prints_what_it_says() {
+    transcript::run(READING, &folder_with_a_bad_run("l2sim_of_the_manual"));
 }
 
 #[test]
 #[ignore = "needs python3 with duckdb, pandas and pyarrow"]
 fn the_python_recipe_prints_the_simulators_own_counts() {
     let folder = folder_with_a_bad_run("l2sim_of_the_recipe");
-    run_sessions(&folder);
+    transcript::run(READING, &folder);
     let printed =
-        folder.shell("python3 -c \"$0\"").arg(blocks("python").concat()).succeeds().stdout;
+        folder.shell("python3 -c \"$0\"").arg(blocks(READING, "python").concat()).succeeds().stdout;
     let result = folder.shell("TRACEGATE=none l2sim").succeeds().stdout;
     let rows = result.lines().skip(1).take(4).map(|row| Vec::from_iter(row.split_whitespace()));
     let (misses, evictions): (Vec<_>, Vec<_>) = rows.map(|row| (row[2], row[3])).unzip();
