@@ -17,7 +17,7 @@ pub const ON: u8 = 4;
 pub const PREFILTER: u8 = 8;
 /// The site's `Bounds` are those of that filter.
 pub const BOUNDED: u8 = 16;
-/// A filter tests their fields.
+/// A filter or a trigger needs the record's fields.
 pub const FIELD_FILTER: u8 = 32;
 /// Some thread's `Capture` may want them.
 pub const CAPTURED: u8 = 64;

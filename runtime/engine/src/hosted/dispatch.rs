@@ -35,7 +35,7 @@ fn choose_without_options<F: Fields>(site: &'static Site, fields: &F, gate: u8) 
     }
 }
 
-/// This only jumps, so that neither way pays for the other's registers and room on the stack.
+/// Only calls `in_place` or `by_copy`, so that neither pays for the other's stack frame.
 #[inline(never)]
 fn choose<F: Fields, const OWN: u64>(
     site: &'static Site,
