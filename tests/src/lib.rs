@@ -1,6 +1,7 @@
 //! What the integration tests share: running programs, and reading what they wrote.
 
 pub mod babeltrace;
+pub mod dependencies;
 #[cfg(doctest)]
 mod manual;
 

@@ -23,6 +23,8 @@ pub fn build(commit: &str) -> PathBuf {
     // Today's manifest finds that commit's runtime by the same relative path.
     let (package, name) = (tree.join("tests/baseline"), format!("bench-{hash}"));
     let manifest = fs::read_to_string(bench.join("Cargo.toml")).unwrap();
+    let manifest = manifest.replace(r#""tracegate/log", "tracegate/tracing-layer""#, "");
+    let manifest = manifest.replace(r#"default = ["collect"]"#, "");
     let program = format!("[[bin]]\nname = {name:?}\npath = {:?}\n", bench.join("src/main.rs"));
     fs::create_dir_all(&package).unwrap();
     fs::write(package.join("Cargo.toml"), manifest + &program).unwrap();

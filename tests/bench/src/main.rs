@@ -7,6 +7,7 @@
 mod arrival;
 mod baseline;
 mod cases;
+mod collecting;
 mod comparison;
 mod generated;
 mod measure;

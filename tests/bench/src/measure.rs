@@ -44,6 +44,7 @@ pub fn instructions(case: &str) -> f64 {
 pub fn instructions_of(program: &Path, case: &str) -> f64 {
     // A count for recorders goes round their memory, and so includes changes of packet.
     let count = match case {
+        _ if case.starts_with("collected/") => 10_000,
         _ if !case.starts_with("record/") => 1_000_000,
         _ if case.contains("ring") || case.contains("ctf") => 100_000,
         _ => 20_000,

@@ -1,8 +1,8 @@
 //! `collected SETUP SCENE…` collects the records of `log` and `tracing`, and plays the scenes in turn.
-//! mio is a real dependency that uses the one, and h2 the other.
 
 use std::time::{Duration, Instant};
 use tracegate::{Record, Sink, span, trace, trace_event};
+use tracegate_tests::dependencies::{ping, poll_a_socket};
 use tracing::Instrument;
 use tracing::field::Empty;
 use tracing_subscriber::prelude::*;
@@ -46,34 +46,12 @@ fn main() {
     }
 }
 
-/// Makes mio log two records, at the level `trace`.
-fn poll_a_socket() {
-    let poll = mio::Poll::new().unwrap();
-    let mut socket = mio::net::UdpSocket::bind(([127, 0, 0, 1], 0).into()).unwrap();
-    poll.registry().register(&mut socket, mio::Token(7), mio::Interest::READABLE).unwrap();
-    poll.registry().deregister(&mut socket).unwrap();
-}
-
-/// Opens an HTTP/2 connection over a pipe in memory, and pings through it.
-async fn ping() {
-    let (near, far) = tokio::io::duplex(4096);
-    tokio::spawn(async { h2::server::handshake(far).await.unwrap().accept().await.is_some() });
-    let (_requests, mut connection) = h2::client::handshake(near).await.unwrap();
-    let mut pings = connection.ping_pong().unwrap();
-    tokio::spawn(connection);
-    pings.ping(h2::Ping::opaque()).await.unwrap();
-}
-
-fn ping_now() {
-    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(ping());
-}
-
 #[trace_event]
 fn connect() {
     trace!("polling");
     poll_a_socket();
     trace!("pinging");
-    ping_now();
+    ping();
     trace!("done");
 }
 
@@ -157,7 +135,7 @@ fn edits() {
         }
         trace!("round");
         poll_a_socket();
-        ping_now();
+        ping();
     }
 }
 

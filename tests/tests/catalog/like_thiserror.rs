@@ -497,6 +497,65 @@ alike! {
     Range::Padded { value: 1 } => "   1", 0;
 }
 
+alike! {
+    unusual_spellings {
+        use std::fmt::{self, Formatter};
+        fn sizes<A, B>(f: &mut Formatter<'_>) -> fmt::Result { write!(f, "{}", size_of::<(A, B)>()) }
+        trait Show { fn show(f: &mut Formatter<'_>) -> fmt::Result { f.write_str("shown") } }
+        impl<A, B> Show for Result<A, B> {}
+        #[derive(Debug, Derive)]
+        enum Spelt {
+            #[error(fmt = sizes::<u8, u8>)] Turbofish,
+            #[error(fmt = <Result<u8, u8> as Show>::show)] Qualified,
+            #[error["square {0}"]] Square(u8),
+            #[error{"curly"}] Curly,
+            #[error("{_0}")] Binding(u8),
+            #[error("{größe}")] Unicode { größe: u8 },
+            #[error("{}", .0.0.1)] Deeper(((u8, u8), u8)),
+            #[error("{}", stringify!(.0))] Quoted(u8),
+            #[error("{}", (|a: u8, b| a + b)(*.0, 1))] Closure(u8),
+            #[error("\x7b0\u{7d} \
+                     on")] Escaped(u8),
+        }
+    }
+    Spelt::Turbofish => "2", 0;
+    Spelt::Qualified => "shown", 0;
+    Spelt::Square(1) => "square 1", 0;
+    Spelt::Curly => "curly", 0;
+    Spelt::Binding(1) => "1", 0;
+    Spelt::Unicode { größe: 1 } => "1", 0;
+    Spelt::Deeper(((1, 2), 3)) => "2", 0;
+    Spelt::Quoted(1) => "_0", 0;
+    Spelt::Closure(1) => "2", 0;
+    Spelt::Escaped(1) => "1 on", 0;
+}
+
+alike! {
+    names_that_the_derive_uses_too {
+        #[derive(Debug, Derive)]
+        #[repr(i8)]
+        enum Clashing {
+            #[error("error")] Error = -1,
+            #[doc = concat!("Made ", "by a macro.")]
+            #[error("entry {entry} {help}")] Entry { entry: u8, help: u8 } = 2 + 2,
+            #[error("{}", Self::ENTRIES)] Target(#[from] Box<Self>),
+            #[error("static")] Static(#[from] &'static std::fmt::Error),
+            #[error("{}", self.source())] Method,
+        }
+        impl Clashing {
+            const ENTRIES: u8 = 3;
+            fn source(&self) -> u8 { 1 }
+            #[allow(dead_code)]
+            fn entry(self, _: u8) {}
+        }
+    }
+    Clashing::Error => "error", 0;
+    Clashing::Entry { entry: 1, help: 2 } => "entry 1 2", 0;
+    Clashing::from(Box::new(Clashing::Error)) => "3", 1;
+    Clashing::from(&std::fmt::Error) => "static", 1;
+    Clashing::Method => "1", 0;
+}
+
 /// What thiserror refuses, or offers only on nightly.
 mod beyond {
     use super::*;

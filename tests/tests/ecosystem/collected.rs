@@ -172,6 +172,26 @@ fn a_filter_tests_their_fields() {
 }
 
 #[test]
+fn a_trigger_watches_a_dependency_that_is_off_and_turns_one_on_and_off() {
+    let spec =
+        "none, dep[severity == info] -> on(dep=debug), dep[severity == debug] -> off(dep)[skip=1]";
+    let expected = ["log b info", "tracing a info", "tracing b info", "log a debug", "log b debug"];
+    for setup in SETUPS {
+        let records = records(&mut collected(setup, spec, &["levels"]));
+        assert_eq!(column(&records, "message"), expected, "{setup}");
+    }
+}
+
+#[test]
+fn a_trigger_on_a_span_of_the_program_turns_dependencies_on() {
+    let spec = "collected:connect -> on(mio, h2=debug)";
+    for setup in SETUPS {
+        let records = records(&mut collected(setup, spec, &["connect"]));
+        assert_eq!(runs(column(&records, "subsystem")), ["mio", "h2"], "{setup}");
+    }
+}
+
+#[test]
 fn spans_of_both_nest_in_each_other() {
     let records = records(&mut collected("global", "all", &["spans"]));
     let [ours, request, inner] =

@@ -29,9 +29,12 @@ impl Rules {
         (u64::BITS - wanted.leading_zeros()) as usize
     }
 
-    /// The selections of the triggers.
+    /// The selections of the triggers that may yet act.
     fn watched(&self) -> impl Iterator<Item = &Rule> {
-        self.triggers().iter().map(|trigger| &trigger.selection)
+        self.triggers()
+            .iter()
+            .filter(|trigger| !trigger.is_spent())
+            .map(|trigger| &trigger.selection)
     }
 }
 

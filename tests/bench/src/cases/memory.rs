@@ -43,7 +43,8 @@ pub fn run(output: &str, count: u64, folder: &Path) -> f64 {
     peak()
 }
 
-fn peak() -> f64 {
+/// The figure, once it is sure that nothing was lost.
+pub(super) fn peak() -> f64 {
     assert_eq!(tracegate::lost(), 0);
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
     let peak =

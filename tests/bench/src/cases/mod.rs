@@ -1,5 +1,7 @@
 //! The measured loops. Each case prints one figure.
 
+#[cfg(feature = "collect")]
+mod collected;
 mod disk;
 pub mod emulator;
 mod memory;
@@ -72,6 +74,8 @@ fn timed(count: u64, work: impl FnOnce()) -> f64 {
 pub fn run(case: &str, count: u64, folder: &Path) {
     let (group, name) = case.split_once('/').expect("a case is GROUP/NAME");
     let run = match group {
+        #[cfg(feature = "collect")]
+        "collected" => collected::run,
         "off" => off::run,
         "text" => text::run,
         "ring" => ring::run,

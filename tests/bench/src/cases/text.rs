@@ -11,7 +11,13 @@ const BATCH: u64 = 20_000;
 
 /// A file that the benchmark can still flush after a peer has taken it.
 #[derive(Clone)]
-struct Shared(Arc<Mutex<BufWriter<File>>>);
+pub(super) struct Shared(pub Arc<Mutex<BufWriter<File>>>);
+
+impl Shared {
+    pub(super) fn create(path: &Path, capacity: usize) -> Self {
+        Self(Arc::new(Mutex::new(BufWriter::with_capacity(capacity, File::create(path).unwrap()))))
+    }
+}
 
 impl Write for Shared {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
@@ -29,10 +35,7 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
     let (capacity, option) =
         if buffering == "buffered" { (256 << 10, "[buffered]") } else { (0, "") };
     let (path, dev) = (folder.join("trace.txt"), device());
-    let file = Shared(Arc::new(Mutex::new(BufWriter::with_capacity(
-        capacity,
-        File::create(&path).unwrap(),
-    ))));
+    let file = Shared::create(&path, capacity);
     let each = |write: &mut dyn FnMut(Access<'_>)| {
         let time_batch = |first| {
             timed(BATCH, || {

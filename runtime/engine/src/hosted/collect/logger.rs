@@ -7,9 +7,11 @@ use super::place::{Key, Place};
 use super::send;
 use log::kv::{self, VisitSource, VisitValue};
 use log::{Level, LevelFilter, Metadata, Record, SetLoggerError};
+use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 use tracegate_core::severity::Severity;
 use tracegate_core::site::collected::Origin;
+use tracegate_core::sync::StaticRef;
 
 pub fn collect_log() -> Result<(), SetLoggerError> {
     if let Err(taken) = log::set_logger(&Logger) {
@@ -39,7 +41,8 @@ impl log::Log for Logger {
     }
 
     fn log(&self, record: &Record<'_>) {
-        if !Place::find(&key_of(record)).is_some_and(interest::is_known_off) {
+        if !last_off(record).get().is_some_and(|it| interest::is_known_off(it) && is_at(record, it))
+        {
             collect(record);
         }
     }
@@ -52,7 +55,25 @@ impl log::Log for Logger {
     }
 }
 
+/// The place that was last found to be off, among those whose records share a slot with this one.
+/// `log` keeps nothing for a site, and this is quicker than looking the place up.
 #[inline(always)]
+fn last_off(record: &Record<'_>) -> &'static StaticRef<Place> {
+    static SLOTS: [StaticRef<Place>; 2048] = [const { StaticRef::new(None) }; 2048];
+    let file = record.file().map_or(0, |file| file.as_ptr().addr());
+    &SLOTS[file.wrapping_add(record.line().unwrap_or(0) as usize) % SLOTS.len()]
+}
+
+/// Whether the record surely has this place. Its file and module are compared only by address.
+#[inline(always)]
+fn is_at(record: &Record<'_>, Place { key, .. }: &Place) -> bool {
+    record.line() == Some(key.line)
+        && record.level() as usize == key.level as usize + 1
+        && record.file().is_some_and(|file| ptr::eq(file, key.file))
+        && record.module_path().is_some_and(|module| ptr::eq(module, key.module))
+        && (ptr::eq(record.target(), key.target) || record.target() == key.target)
+}
+
 fn key_of<'a>(record: &Record<'a>) -> Key<'a> {
     Key {
         origin: Origin::Log,
@@ -71,13 +92,15 @@ fn collect(record: &Record<'_>) {
     let key = key_of(record);
     let constants =
         [record.module_path_static(), record.file_static()].map(Option::unwrap_or_default);
-    if let Some(place) = send::wanted_place(&key, &constants) {
-        send::event(place, &key, |fields| {
-            fields.push(MESSAGE, FieldValue::Text(*record.args()));
-            // If the source fails, the fields before that are all that can be had.
-            _ = record.key_values().visit(fields);
-        });
+    let Some(place) = send::place_of(&key, &constants) else { return };
+    if !interest::may_be_wanted(place) {
+        return last_off(record).set(Some(place));
     }
+    send::event(place, &key, |fields| {
+        fields.push(MESSAGE, FieldValue::Text(*record.args()));
+        // If the source fails, the fields before that are all that can be had.
+        _ = record.key_values().visit(fields);
+    });
 }
 
 impl<'kvs> VisitSource<'kvs> for FieldList {

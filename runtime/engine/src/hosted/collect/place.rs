@@ -3,7 +3,7 @@
 //! There is no lock. Threads that race may each intern the same thing, which does no harm.
 
 use super::fields::FieldList;
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 use std::ptr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -38,7 +38,7 @@ pub(super) struct Key<'a> {
 
 /// One call of a macro of `log` or `tracing`, with one target and one level.
 pub(super) struct Place {
-    key: Key<'static>,
+    pub key: Key<'static>,
     /// A spec is tested against these two. The module of the metadata's location is the target.
     pub metadata: Metadata,
     pub location: Location,
@@ -62,15 +62,9 @@ struct Variant {
 static PLACES: [List<Place>; MOST_PLACES] = [const { List::new() }; MOST_PLACES];
 
 impl Key<'_> {
-    #[inline(always)]
+    #[inline]
     fn bucket(&self) -> &'static List<Place> {
-        let mut hash = u64::from(self.line) * 31 + self.target.len() as u64;
-        // Most targets are their module's path. Only the others can be many on one line.
-        if !ptr::eq(self.target, self.module) {
-            let mut hasher = foldhash::fast::FixedState::with_seed(hash).build_hasher();
-            hasher.write(self.target.as_bytes());
-            hash = hasher.finish();
-        }
+        let hash = foldhash::fast::FixedState::default().hash_one((self.target, self.line));
         &PLACES[hash as usize % MOST_PLACES]
     }
 
@@ -87,16 +81,12 @@ impl Key<'_> {
 }
 
 impl Place {
-    #[inline(always)]
-    pub fn find(key: &Key<'_>) -> Option<&'static Self> {
-        key.bucket().iter().find(|place| key.is(&place.key))
-    }
-
     /// Finds the place or interns it. Past the limit, it returns one that is shared. A string of
     /// the key is copied unless it is among the `constants`.
     #[inline]
     pub fn of(key: &Key<'_>, constants: &[&'static str]) -> &'static Self {
-        Self::find(key).or_else(|| Self::add(key, constants)).unwrap_or_else(|| Self::shared(key))
+        let found = key.bucket().iter().find(|place| key.is(&place.key));
+        found.or_else(|| Self::add(key, constants)).unwrap_or_else(|| Self::shared(key))
     }
 
     #[cold]

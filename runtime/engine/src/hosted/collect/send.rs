@@ -12,10 +12,16 @@ use tracegate_core::value::{Schema, Type};
 use tracegate_outputs::forwarding::is_forwarding;
 use tracegate_outputs::lost::count_lost;
 
-/// The place of a record, unless that is off or the record is one of tracegate's own on its way out.
+/// The place of a record, unless that is one of tracegate's own on its way out.
+#[inline]
+pub(super) fn place_of(key: &Key<'_>, constants: &[&'static str]) -> Option<&'static Place> {
+    (!is_forwarding()).then(|| Place::of(key, constants))
+}
+
+/// The same, unless the place is off.
 #[inline]
 pub(super) fn wanted_place(key: &Key<'_>, constants: &[&'static str]) -> Option<&'static Place> {
-    (!is_forwarding()).then(|| Place::of(key, constants)).filter(|it| interest::may_be_wanted(it))
+    place_of(key, constants).filter(|place| interest::may_be_wanted(place))
 }
 
 /// Sends an event or a message, whose fields `visit` gives.
