@@ -1,5 +1,6 @@
 //! Hands out the records of a query one at a time.
 
+use crate::batch::{Batch, Entries, Plans};
 use crate::folders::{Folders, Found};
 use crate::loss::Loss;
 use crate::merge::Merge;
@@ -54,6 +55,7 @@ pub enum Step {
 pub struct Cursor {
     merge: Merge,
     selector: Option<Selector>,
+    plans: Plans,
     /// With `last`, what was read to find the end. It is handed out first.
     tail: VecDeque<Held>,
     /// The present record, if it came from there.
@@ -115,7 +117,14 @@ impl Cursor {
         times: RangeInclusive<u64>,
     ) -> Self {
         merge.start(times);
-        Self { merge, selector, tail: VecDeque::new(), held: None, follower: None }
+        Self {
+            merge,
+            selector,
+            plans: Plans::default(),
+            tail: VecDeque::new(),
+            held: None,
+            follower: None,
+        }
     }
 
     /// Reads the last `count` records. If the merge goes by time, `starts` are times from which to
@@ -205,10 +214,24 @@ impl Cursor {
                 .merge
                 .record()
                 .is_some_and(|(record, process)| selector.admits(&record, process))
+                || self.entries().is_some_and(Entries::stop_at_next)
             {
                 return Some(Step::Record);
             }
         }
+    }
+
+    /// The records that follow the present one and are quick to read. They are of the same thread.
+    /// Once one is taken, there is no present record until the next step.
+    #[doc(hidden)]
+    #[inline]
+    pub fn batch(&mut self) -> Option<Batch<'_>> {
+        self.held.is_none().then(|| self.entries())?.map(Batch::new)
+    }
+
+    #[inline]
+    fn entries(&mut self) -> Option<Entries<'_>> {
+        Entries::new(&mut self.merge, &mut self.plans, self.selector.as_mut())
     }
 
     #[cold]

@@ -48,6 +48,7 @@ mod merge;
 mod selector;
 mod spec;
 
+mod batch;
 mod cursor;
 mod query;
 mod trace;
@@ -65,4 +66,4 @@ pub use tracegate_core::sink::Sink;
 pub use tracegate_core::value::Value;
 
 #[doc(hidden)]
-pub use {cursor::Step, selector::Selector};
+pub use {batch::Batch, cursor::Step, selector::Selector};

@@ -4,7 +4,7 @@ use crate::block;
 use crate::loss::Loss;
 use crate::packets::{Allowance, Packets};
 use crate::process::Process;
-use crate::stream::Stream;
+use crate::stream::{Buffered, Stream};
 use std::cmp::Reverse;
 use std::collections::binary_heap::PeekMut;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
@@ -14,6 +14,18 @@ use tracegate_core::record::Record;
 /// How many bytes all the streams' buffers take together, and the copies of rings.
 const BUFFERS: u64 = 8 << 20;
 const SNAPSHOTS: u64 = 36 << 20;
+
+/// With more streams at once than this, finding the second costs more than a batch saves.
+const MOST_STREAMS_FOR_BATCHES: usize = 16;
+
+/// The stream of the present record, and for how long it stays ahead of the others.
+pub(crate) struct Lead<'m> {
+    pub stream: Buffered<'m>,
+    pub process: &'m Process,
+    pub position: usize,
+    /// The least and the most timestamp with which its next record would be the merge's next.
+    pub timestamps: (u64, u64),
+}
 
 /// What the merge of threads and processes goes by. Each thread keeps its own order, and ties go to
 /// the lower rank and then to the thread that recorded first.
@@ -138,6 +150,27 @@ impl Merge {
     pub fn record(&self) -> Option<(Record<'_>, usize)> {
         let (process, stream) = &self.streams[self.ready.peek()?.0.1];
         Some((stream.record(&self.processes[*process])?, *process))
+    }
+
+    /// Lends the stream of the present record, if the merge goes by time.
+    #[inline]
+    pub fn lead(&mut self) -> Option<Lead<'_>> {
+        let is_plain = self.is_begun && self.order == Order::Time && self.losses.is_empty();
+        if !is_plain || self.ready.len() > MOST_STREAMS_FOR_BATCHES {
+            return None;
+        }
+        let Reverse((_, first)) = *self.ready.peek()?;
+        let others = self.ready.iter().filter(|Reverse((_, at))| *at != first);
+        let limits = others.map(|Reverse((time, at))| time - i128::from(*at < first));
+        let until = limits.fold(i128::from(*self.times.end()), i128::min);
+
+        let (position, stream) = &mut self.streams[first];
+        let (stream, process) = (stream.buffered(), &self.processes[*position]);
+        let boot = i128::from(process.boot() as i64);
+        let since = (i128::from(*self.times.start()) - boot).max(stream.packet.begin_time.into());
+        let until = (until - boot).min(u64::MAX.into());
+        let timestamps = (since.try_into().ok()?, until.try_into().ok()?);
+        Some(Lead { stream, process, position: *position, timestamps })
     }
 
     /// The position of the present record's process.

@@ -88,7 +88,14 @@ impl<'t> Query<'t> {
         let (mut cursor, mut losses) = (self.cursor()?, Vec::new());
         while let Some(item) = cursor.next() {
             match item {
-                Item::Record(record) => each(&record),
+                Item::Record(record) => {
+                    each(&record);
+                    drop(record);
+                    let Some(mut batch) = cursor.batch() else { continue };
+                    while let Some((record, _)) = batch.take() {
+                        each(record);
+                    }
+                }
                 Item::Loss(loss) => losses.push(loss),
                 Item::Idle => flush(),
             }

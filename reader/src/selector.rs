@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 use tracegate_core::record::{Kind, Record};
+use tracegate_core::value::Type;
 use tracegate_spec::filter::{Filter, FilterInput, SiteFilter};
 use tracegate_spec::trigger::{SwitchedRules, Watch};
 use tracegate_spec::{Directive, Rules, Subject};
@@ -40,6 +41,15 @@ struct Tests {
     watches: Vec<Watch>,
 }
 
+/// Which records of a class a spec may select, as far as their encoded fields tell.
+#[repr(u8)]
+pub(crate) enum Prefilter {
+    All,
+    None,
+    /// Those whose bytes pass must be given to [`Selector::admits`].
+    Some(SiteFilter),
+}
+
 impl Selector {
     pub(crate) fn new(directives: &[Directive]) -> Self {
         let switched = SwitchedRules::new(Rules::only(directives));
@@ -57,6 +67,22 @@ impl Selector {
     /// Makes it select only records whose filter is true, and not merely unknown.
     pub fn strict(self) -> Self {
         Self { is_strict: true, ..self }
+    }
+
+    /// The prefilter for records like this one, in a process with that rank.
+    pub(crate) fn prefilter(&self, example: &Record<'_>, rank: Option<u64>) -> Prefilter {
+        let Verdict { is_on, filter, .. } = Verdict::new(example, &self.rules);
+        let has_fields = matches!(example.schema, Type::Group(..));
+        match filter {
+            _ if example.kind == Kind::Lost => Prefilter::All,
+            None if !self.has_triggers && is_on => Prefilter::All,
+            None if !self.has_triggers => Prefilter::None,
+            Some(filter) if !self.has_triggers && has_fields && example.kind == Kind::Event => {
+                let filter = filter.for_site(example.site, example.category, rank);
+                filter.map_or(Prefilter::None, Prefilter::Some)
+            }
+            _ => Prefilter::Some(SiteFilter::default()),
+        }
     }
 
     /// Whether the spec selects this record of the process at position `process`.

@@ -33,13 +33,37 @@ pub(crate) struct Stream {
 
 /// What the records of the present packet share.
 #[derive(Clone, Default)]
-struct Packet {
+pub(crate) struct Packet {
     file: PathBuf,
-    begin_time: u64,
+    pub begin_time: u64,
     tid: u64,
     thread: String,
     /// How many records the writer had lost by then.
     discarded: u64,
+}
+
+impl Packet {
+    /// The stamp of its records, without their time.
+    #[inline(always)]
+    pub fn stamp(&self, process: &Process) -> Stamp<'_> {
+        Stamp {
+            has_time: false,
+            uptime: 0,
+            boot: process.boot(),
+            thread: self.thread.as_str().into(),
+            tid: self.tid,
+            rank: process.preamble.identity.rank,
+        }
+    }
+}
+
+/// A stream's buffer and its present record, lent to a batch that moves on within that buffer.
+pub(crate) struct Buffered<'s> {
+    pub buffer: &'s [u8],
+    pub start: &'s mut usize,
+    pub end: &'s mut usize,
+    pub class: &'s mut Option<SiteClass>,
+    pub packet: &'s Packet,
 }
 
 enum Measured {
@@ -69,15 +93,14 @@ impl Stream {
     /// The present record, if the last `advance` found one.
     #[inline(always)]
     pub fn record(&self, process: &Process) -> Option<Record<'_>> {
-        let stamp = Stamp {
-            has_time: false,
-            uptime: 0,
-            boot: process.boot(),
-            thread: self.packet.thread.as_str().into(),
-            tid: self.packet.tid,
-            rank: process.preamble.identity.rank,
-        };
+        let stamp = self.packet.stamp(process);
         Some(entry::read_head(&self.buffer[self.start..self.end], self.class?, Some(stamp)).0)
+    }
+
+    #[inline(always)]
+    pub fn buffered(&mut self) -> Buffered<'_> {
+        let Self { buffer, start, end, class, packet, .. } = self;
+        Buffered { buffer, start, end, class, packet }
     }
 
     /// Moves to the next record. Returns false if there is none, at least for now.

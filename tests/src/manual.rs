@@ -17,6 +17,7 @@ pages! {
     guarantees "guarantees.md"
     outputs "outputs.md"
     performance "performance.md"
+    reading "reading.md"
     spec "spec.md"
     tutorial "tutorial.md"
 }

@@ -20,6 +20,10 @@ impl History {
         Self { slots: Vec::new(), capacity, next: 0, len: 0 }
     }
 
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
     /// Keeps a record, and returns whether one was forgotten for it.
     #[inline]
     pub fn push(&mut self, record: &Record<'_>, process: usize) -> bool {

@@ -5,6 +5,7 @@ use crate::status::Status;
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum, ValueHint};
 use std::path::{Path, PathBuf};
+use tracegate_core::record::Record;
 use tracegate_core::text::names::same;
 use tracegate_reader::{Cursor, Query, Step, Trace};
 
@@ -129,6 +130,37 @@ impl<'s> Records<'s> {
     /// Makes the cursor for one of two passes, which leaves the losses to the other.
     pub fn without_losses(query: Query<'_>, status: &'s Status) -> Result<Self> {
         Ok(Self { reports_losses: false, ..Self::new(query, status)? })
+    }
+
+    /// Calls `each` with every record and the index of its process.
+    #[inline(always)]
+    pub fn for_each(mut self, mut each: impl FnMut(&mut Record<'_>, usize)) {
+        while self.advance() {
+            let process = self.cursor.process_index();
+            self.take_batch(
+                #[inline(always)]
+                |record| each(record, process),
+            );
+        }
+    }
+
+    /// Calls `each` with the present record, and with those of its thread that are quick to read.
+    #[inline(always)]
+    pub fn take_batch(&mut self, mut each: impl FnMut(&mut Record<'_>)) {
+        each(&mut self.cursor.record());
+        let Some(mut batch) = self.cursor.batch() else { return };
+        let mut count = 0;
+        while let Some((record, _)) = batch.take() {
+            each(record);
+            count += 1;
+        }
+        drop(batch);
+        self.note_batch(count);
+    }
+
+    /// Counts records that were taken from the cursor in a batch.
+    pub fn note_batch(&mut self, records: u32) {
+        self.until_progress = self.until_progress.saturating_sub(records).max(1);
     }
 
     /// Moves to the next record, and returns whether there is one.

@@ -29,15 +29,17 @@ pub struct List {
 impl List {
     pub fn run(&self, status: &Status) -> Result<()> {
         let trace = self.input.open(status)?;
-        let mut records = Records::new(self.input.selection.query(&trace)?, status)?;
+        let records = Records::new(self.input.selection.query(&trace)?, status)?;
         status.expect_bytes(trace.size());
         let mut processes = Vec::from_iter(trace.processes().iter().map(|_| Totals::default()));
         let mut sites = SiteCounts::default();
-        while records.advance() {
-            let record = records.cursor.record();
-            processes[records.cursor.process_index()].add(&record);
-            sites.add(&record);
-        }
+        records.for_each(
+            #[inline(always)]
+            |record, process| {
+                processes[process].add(record);
+                sites.add(record);
+            },
+        );
         let unseen = self.input.selection.spec().is_none().then_some(&trace);
         let tables = [process_table(trace.processes(), &processes), sites.table(unseen)];
         let tables = Vec::from_iter(tables.into_iter().filter(|table| !table.is_empty()));

@@ -39,6 +39,11 @@ struct ProcessOutputs {
     open_spans: HashMap<u64, Option<Recipients>>,
 }
 
+struct ThreadOutputs<'o> {
+    router: &'o mut Router,
+    open_spans: Option<&'o mut HashMap<u64, Option<Recipients>>>,
+}
+
 /// Parses a list in the syntax of `TRACEGATE_OUT`.
 pub fn parse(list: &str, trace: &Trace) -> Result<Vec<Request>> {
     let entries = kinds::parse(list, &trace.site_index());
@@ -111,26 +116,19 @@ impl Outputs {
         Ok(())
     }
 
-    #[inline(always)]
     pub fn write(&mut self, record: &mut Record<'_>, process: usize) {
-        let Some(Some(process)) = self.processes.get_mut(process) else { return };
+        if let Some(mut thread) = self.of_thread(record, process) {
+            thread.write(record);
+        }
+    }
+
+    /// The outputs for the records of this one's thread.
+    #[inline]
+    fn of_thread(&mut self, record: &Record<'_>, process: usize) -> Option<ThreadOutputs<'_>> {
+        let process = self.processes.get_mut(process)?.as_mut()?;
         let at = process.router_of(record.stamp.as_ref().map_or(0, |stamp| stamp.tid));
-        let (router, open_spans) = (&mut process.routers[at].1, &mut process.open_spans);
-        let recipients = match record.kind {
-            Kind::Exit if self.has_only => {
-                open_spans.remove(&record.span).unwrap_or(Some(Recipients::UNKNOWN))
-            }
-            Kind::Lost => Some(Recipients::UNKNOWN),
-            _ => router.select(record, false),
-        };
-        if self.has_only && record.kind == Kind::Enter {
-            open_spans.insert(record.span, recipients);
-        }
-        if let Some(mut recipients) = recipients {
-            // The recorded run's spec chose the category, and `only=` never changes it.
-            recipients.category = record.category;
-            router.deliver(record, recipients);
-        }
+        let open_spans = self.has_only.then_some(&mut process.open_spans);
+        Some(ThreadOutputs { router: &mut process.routers[at].1, open_spans })
     }
 
     /// Writes all the records, or as many as somebody reads.
@@ -138,7 +136,13 @@ impl Outputs {
         while !self.are_unread() && records.advance_or_flush(|| self.flush()) {
             let process = records.cursor.process_index();
             self.add_process(process, records.cursor.process())?;
-            self.write(&mut records.cursor.record(), process);
+            let Some(mut thread) = self.of_thread(&records.cursor.record(), process) else {
+                continue;
+            };
+            records.take_batch(
+                #[inline(always)]
+                |record| thread.write(record),
+            );
         }
         Ok(())
     }
@@ -178,6 +182,28 @@ impl Outputs {
             bail!("{} records could not be written", lost::total());
         }
         Ok(())
+    }
+}
+
+impl ThreadOutputs<'_> {
+    #[inline(always)]
+    fn write(&mut self, record: &mut Record<'_>) {
+        let recipients = match (record.kind, &mut self.open_spans) {
+            (Kind::Lost, _) => Some(Recipients::UNKNOWN),
+            (Kind::Exit, Some(open_spans)) => {
+                open_spans.remove(&record.span).unwrap_or(Some(Recipients::UNKNOWN))
+            }
+            // The cursor has applied the spec.
+            _ => self.router.select(record, true),
+        };
+        if let (Kind::Enter, Some(open_spans)) = (record.kind, &mut self.open_spans) {
+            open_spans.insert(record.span, recipients);
+        }
+        if let Some(mut recipients) = recipients {
+            // The recorded run's spec chose the category, and `only=` never changes it.
+            recipients.category = record.category;
+            self.router.deliver(record, recipients);
+        }
     }
 }
 

@@ -1,13 +1,13 @@
 //! `tracegate stats`: the output `hist` over a stored trace, with each of its options as a flag.
 
 use crate::input::{Input, Records};
-use crate::outputs::Outputs;
 use crate::status::Status;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use tracegate_outputs::kinds::Hist;
 use tracegate_reader::{Process, Trace};
 use tracegate_spec::hist::HistOptions;
-use tracegate_spec::outputs::Request;
+use tracegate_spec::outputs::Target;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,16 +57,17 @@ enum Clock {
 impl Stats {
     pub fn run(&self, status: &Status) -> Result<()> {
         let trace = self.input.open(status)?;
-        let request = self.request(&trace)?;
+        let mut hist = Hist::new(&self.target(&trace)?);
         let records = Records::new(self.input.selection.query(&trace)?, status)?;
-        let mut outputs = Outputs::open(vec![request], None, &trace)?;
         status.expect_bytes(trace.size());
-        outputs.copy(records)?;
-        status.end_progress();
-        outputs.close()
+        records.for_each(
+            #[inline(always)]
+            |record, _| hist.add(record),
+        );
+        status.print(hist.print().as_bytes())
     }
 
-    fn request(&self, trace: &Trace) -> Result<Request> {
+    fn target(&self, trace: &Trace) -> Result<Target> {
         let joined = |names: &[String]| (!names.is_empty()).then(|| names.join(","));
         let (by, key) = (joined(&self.by), joined(&self.key));
         let flags = [
@@ -79,12 +80,11 @@ impl Stats {
         ];
         let given = flags.iter().filter_map(|(name, value)| Some((*name, value.as_deref()?)));
         let is_timeless = !trace.processes().iter().any(Process::has_time);
-
-        let mut request = Request::plain("hist");
-        request.target.hist = HistOptions::of_flags(&Vec::from_iter(given), &trace.site_index())?;
-        request.target.path = Some("-".into());
-        request.target.by_cycle = self.clock.map_or(is_timeless, |clock| clock == Clock::Cycle);
-        request.target.json = self.json;
-        Ok(request)
+        Ok(Target {
+            hist: HistOptions::of_flags(&Vec::from_iter(given), &trace.site_index())?,
+            by_cycle: self.clock.map_or(is_timeless, |clock| clock == Clock::Cycle),
+            json: self.json,
+            ..Target::default()
+        })
     }
 }

@@ -65,12 +65,13 @@ impl Comparer {
     #[inline(always)]
     pub fn are_same(&mut self, records @ [old, new]: [&Record<'_>; 2]) -> bool {
         self.has_compared = true;
+        let (old_at, new_at) = (&old.unit_cycle, &new.unit_cycle);
         // The reader interns schemas, so equal ones are one pointer even in two traces.
         let is_identical = ptr::eq(old.schema, new.schema)
             && old.bytes == new.bytes
             && is_same_event(records)
-            && (self.ignores_cycle || old.cycle() == new.cycle())
-            && old.unit() == new.unit()
+            && (old_at.shape, old_at.unit) == (new_at.shape, new_at.unit)
+            && (old_at.cycle == new_at.cycle || self.ignores_cycle)
             && (old.outcome, old.code, old.suppressed) == (new.outcome, new.code, new.suppressed);
         is_identical || {
             self.compare_records(records);

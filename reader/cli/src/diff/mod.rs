@@ -97,19 +97,16 @@ impl Diff {
     ) -> Option<Divergence> {
         let mut sequence = Sequence::new(self.before_context);
         loop {
-            let has_record = [old.advance(), new.advance()];
-            if has_record != [true, true] {
-                for (side, Records { cursor, .. }) in [old, new].iter().enumerate() {
-                    if has_record[side] {
-                        sequence.add(side, &cursor.record(), cursor.process_index(), comparer);
-                    }
-                }
-                return sequence.finish();
+            // A batch may have left a record of the old side waiting.
+            let has_old = sequence.waiting()[0] == 0 && old.advance();
+            let has_new = new.advance();
+            if has_old && has_new {
+                compare_batches([&mut old, &mut new], &mut sequence, comparer);
+            } else if has_old || has_new {
+                let (side, Records { cursor, .. }) = if has_old { (0, &old) } else { (1, &new) };
+                sequence.add(side, &cursor.record(), cursor.process_index(), comparer);
             }
-            let records = [&old.cursor.record(), &new.cursor.record()];
-            let processes = [old.cursor.process_index(), new.cursor.process_index()];
-            sequence.compare(records, processes, comparer);
-            if sequence.has_diverged() {
+            if !has_new || sequence.waiting()[1] > 0 || sequence.has_diverged() {
                 return sequence.finish();
             }
         }
@@ -150,4 +147,18 @@ impl Diff {
         in_order.extend(sequences);
         in_order.into_iter().filter_map(|(key, it)| Some((key.to_string(), it.finish()?))).collect()
     }
+}
+
+/// Compares the present records of both sides, and then those that are quick to read.
+fn compare_batches(
+    [old, new]: [&mut Records<'_>; 2],
+    sequence: &mut Sequence,
+    comparer: &mut Comparer,
+) {
+    let processes = [old.cursor.process_index(), new.cursor.process_index()];
+    sequence.compare([&old.cursor.record(), &new.cursor.record()], processes, comparer);
+    let batches = old.cursor.batch().zip(new.cursor.batch()).filter(|_| !sequence.has_diverged());
+    let pairs = batches.map_or(0, |it| sequence.compare_batches(it.into(), processes, comparer));
+    old.note_batch(pairs);
+    new.note_batch(pairs);
 }

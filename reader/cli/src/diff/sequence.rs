@@ -4,6 +4,7 @@ use super::compare::{Comparer, Difference};
 use crate::history::{History, Kept};
 use std::collections::VecDeque;
 use tracegate_core::record::Record;
+use tracegate_reader::Batch;
 
 /// Where two sequences part.
 pub struct Divergence {
@@ -72,10 +73,38 @@ impl Sequence {
             self.same += 1;
             self.history.push(records[0], processes[0]);
         } else {
-            let kept =
-                [0, 1].map(|side| Some((records[side].clone().into_owned(), processes[side])));
-            self.diverge(kept, comparer.take_differences());
+            self.diverge(kept(records, processes), comparer.take_differences());
         }
+    }
+
+    /// Takes pairs of records until a batch ends or a pair differs. Returns how many were the same.
+    pub fn compare_batches(
+        &mut self,
+        [mut old, mut new]: [Batch<'_>; 2],
+        processes: [usize; 2],
+        comparer: &mut Comparer,
+    ) -> u32 {
+        let (mut same, mut different) = (Vec::new(), None);
+        while let Some((record, entry)) = old.take() {
+            let Some((counterpart, _)) = new.take() else {
+                self.waiting[0].push_back((record.clone().into_owned(), processes[0]));
+                break;
+            };
+            if !comparer.are_same([record, counterpart]) {
+                different = Some(kept([record, counterpart], processes));
+                break;
+            }
+            same.push(entry);
+        }
+        // Only the last few are worth copying.
+        for entry in &same[same.len().saturating_sub(self.history.capacity())..] {
+            self.history.push(&old.decode(*entry), processes[0]);
+        }
+        self.same += same.len() as u64;
+        if let Some(records) = different {
+            self.diverge(records, comparer.take_differences());
+        }
+        same.len() as u32
     }
 
     #[cold]
@@ -93,4 +122,9 @@ impl Sequence {
         }
         self.divergence
     }
+}
+
+#[cold]
+fn kept(records: [&Record<'_>; 2], processes: [usize; 2]) -> [Option<Kept>; 2] {
+    [0, 1].map(|side| Some((records[side].clone().into_owned(), processes[side])))
 }

@@ -50,10 +50,7 @@ impl Export {
         status.expect_bytes(2 * trace.size());
 
         let mut survey = Survey::default();
-        let mut records = Records::new(query.clone(), status)?;
-        while records.advance() {
-            survey.add(&records.cursor.record());
-        }
+        Records::new(query.clone(), status)?.for_each(|record, _| survey.add(record));
         let plan = survey.into_plan();
 
         fs::create_dir_all(&self.out)

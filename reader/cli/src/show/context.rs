@@ -25,12 +25,10 @@ fn is_match(selector: &mut Selector, record: &Record<'_>, process: usize) -> boo
     selector.admits(record, process) && !matches!(record.kind, Kind::Exit | Kind::Lost)
 }
 
-pub fn count_matches(mut records: Records<'_>, mut selector: Selector) -> usize {
+pub fn count_matches(records: Records<'_>, mut selector: Selector) -> usize {
     let mut count = 0;
-    while records.advance() {
-        let cursor = &records.cursor;
-        count += usize::from(is_match(&mut selector, &cursor.record(), cursor.process_index()));
-    }
+    records
+        .for_each(|record, process| count += usize::from(is_match(&mut selector, record, process)));
     count
 }
 
@@ -55,23 +53,27 @@ impl Groups {
     /// Writes the groups among `records`, which must be all the trace's.
     pub fn copy(mut self, mut records: Records<'_>, outputs: &mut Outputs) -> Result<()> {
         while !outputs.are_unread() && records.advance_or_flush(|| outputs.flush()) {
-            let (mut record, process) = (records.cursor.record(), records.cursor.process_index());
+            let process = records.cursor.process_index();
             outputs.add_process(process, records.cursor.process())?;
-            if self.begins_or_extends_group(&record, process) {
-                if std::mem::take(&mut self.has_gap) && self.has_written {
-                    outputs.separate(process);
-                }
-                self.before.drain().for_each(|(record, process)| outputs.write(record, *process));
-                outputs.write(&mut record, process);
-                (self.has_written, self.left_after) = (true, self.after);
-            } else if self.left_after > 0 {
-                outputs.write(&mut record, process);
-                self.left_after -= 1;
-            } else {
-                self.has_gap |= self.before.push(&record, process);
-            }
+            records.take_batch(|record| self.add(record, process, outputs));
         }
         Ok(())
+    }
+
+    fn add(&mut self, record: &mut Record<'_>, process: usize, outputs: &mut Outputs) {
+        if self.begins_or_extends_group(record, process) {
+            if std::mem::take(&mut self.has_gap) && self.has_written {
+                outputs.separate(process);
+            }
+            self.before.drain().for_each(|(record, process)| outputs.write(record, *process));
+            outputs.write(record, process);
+            (self.has_written, self.left_after) = (true, self.after);
+        } else if self.left_after > 0 {
+            outputs.write(record, process);
+            self.left_after -= 1;
+        } else {
+            self.has_gap |= self.before.push(record, process);
+        }
     }
 
     #[inline(always)]

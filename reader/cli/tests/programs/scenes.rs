@@ -64,9 +64,16 @@ fn main() {
                 emit!(cycle = n, Trap { cause: n as u8 });
             }
         }),
+        ("plain", [count]) => (0..*count).for_each(|n| emit!(Step { n })),
         // Each number is a step, on the unit of its tens.
         ("units", steps) => steps.iter().for_each(|&n| emit!(unit = n / 10, Step { n })),
         ("threads", steps) => take_turns(steps),
+        // Three threads make the same steps, without waiting for each other.
+        ("race", [count]) => thread::scope(|scope| {
+            for _ in 0..3 {
+                scope.spawn(|| (0..*count).for_each(|n| emit!(cycle = n / 50, Step { n })));
+            }
+        }),
         ("slow", [count]) => (0..*count).for_each(|n| {
             emit!(Step { n });
             thread::sleep(Duration::from_millis(2));

@@ -78,6 +78,23 @@ fn a_trace_that_ends_early_differs() {
 }
 
 #[test]
+fn a_difference_is_found_wherever_the_packets_of_the_two_traces_end() {
+    let folder = scenes("steps 30000", "steps 30000 29990");
+    assert_eq!(diff(&folder, &["-s", "step"]), "");
+    let found = diff(&folder, &["-B", "2"]);
+    assert_has(&found, "record 29992 differs in name | 29989 | 29990 | - 29991 | + trap 38 |");
+
+    // Here one side's records are longer, so its buffers end at other records.
+    let folder = scenes("steps 30000", "plain 30001");
+    assert_eq!(
+        diff(&folder, &["--ignore", "cycle", "-B", "1"]),
+        "old ends after 30000 records | 29999 | + 30000"
+    );
+    let run = folder.tool(&["diff", "new", "old", "--ignore", "cycle", "-B", "1"]).run();
+    assert_eq!(squeezed(&run.stdout), "old ends after 30000 records | 29999 | - 30000");
+}
+
+#[test]
 fn another_event_differs_by_its_name() {
     assert_eq!(
         diff(&scenes("steps 9 6", "steps 9"), &["-B", "2"]),

@@ -105,6 +105,30 @@ fn threads_merge_by_time_or_by_cycle() {
 }
 
 #[test]
+fn threads_that_run_freely_merge_in_order_with_a_filter_or_without() {
+    let folder = Folder::new();
+    folder.record(&mut scene("race 4000"), "ctf:run, ctf:cycles[clock=cycle]");
+    let records = json_lines(&folder.output(&["show", "run", "-o", "jsonl:-"]));
+    assert!(records.iter().map(|record| record["time"].as_str().unwrap()).is_sorted());
+    let steps = records.iter().map(|record| record["fields"]["n"].as_u64().unwrap());
+    let joined = |steps: Vec<u64>| Vec::from_iter(steps.iter().map(u64::to_string)).join(" | ");
+    let few = steps.clone().filter(|n| n % 1000 == 7).collect();
+    assert_eq!(
+        (steps.count(), shown(&folder, &["-s", "step[n % 1000 == 7]"])),
+        (12_000, joined(few))
+    );
+
+    // All threads have the same cycles, each 50 times, and a tie goes to the same thread each time.
+    let by_cycle = folder.output(&["show", "cycles", "-l", "{cycle} {tid}"]);
+    let mut runs = Vec::from_iter(by_cycle.lines().map(|line| line.split_once(' ').unwrap()));
+    runs.dedup();
+    assert_eq!(runs.len(), 3 * 80);
+    for (at, (cycle, thread)) in runs.iter().enumerate() {
+        assert_eq!((cycle.parse(), *thread), (Ok(at / 3), runs[at % 3].1));
+    }
+}
+
+#[test]
 fn follow_prints_each_record_once_it_is_written() {
     let folder = Folder::new();
     folder.record(&mut scene("steps 3"), "ctf:run");

@@ -28,6 +28,8 @@ mod log;
 #[cfg(feature = "tracing")]
 mod tracing;
 
+#[cfg(feature = "recorders")]
+pub use hist::Hist;
 pub(crate) use kind::OutputKind;
 pub(crate) use stand_in::stand_in;
 pub(crate) use table::find;

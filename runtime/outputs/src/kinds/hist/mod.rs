@@ -25,4 +25,5 @@ mod table;
 
 mod output;
 
+pub use output::Hist;
 pub(super) use output::KIND;

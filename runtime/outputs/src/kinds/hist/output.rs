@@ -26,23 +26,12 @@ pub const KIND: OutputKind =
 const DEFAULT_TOP: usize = 20;
 
 fn open(target: &Target, opener: &mut Opener) -> Opened {
-    let (by_cycle, is_pairing) = (target.by_cycle, target.hist.from.is_some());
-    let hist = Hist {
-        planner: Planner::new(target.hist.clone(), by_cycle),
-        plans: SiteMap::default(),
-        tally: Tally {
-            rows: Rows::new(),
-            pairs: Pairs::default(),
-            buffer: KeyBuffer::default(),
-            by_cycle,
-            json: target.json,
-        },
-    };
-    let timed: fn(&Site) -> bool = if is_pairing { |_| true } else { |_| false };
-    totals::open(target, opener, hist, timed)
+    let timed: fn(&Site) -> bool = if target.hist.from.is_some() { |_| true } else { |_| false };
+    totals::open(target, opener, Hist::new(target), timed)
 }
 
-struct Hist {
+/// The histogram itself. `tracegate stats` has one thread, so it feeds this without the output's lock.
+pub struct Hist {
     planner: Planner,
     plans: SiteMap<Plan>,
     tally: Tally,
@@ -51,13 +40,7 @@ struct Hist {
 impl Totals for Hist {
     #[inline(always)]
     fn add(&mut self, record: &Record<'_>, _process: &Identity) {
-        let plan = self.plans.get(record, || self.planner.plan(record));
-        if let Plan::CountByWord(word, _) = plan {
-            if let Some(key) = word.read(&record.bytes) {
-                return self.tally.rows.add_short(key, None);
-            }
-        }
-        self.tally.add(plan, record);
+        self.add(record);
     }
 
     fn counts(&self) -> bool {
@@ -79,6 +62,37 @@ impl Totals for Hist {
     }
 
     fn print(&self) -> String {
+        self.print()
+    }
+}
+
+impl Hist {
+    pub fn new(target: &Target) -> Self {
+        Self {
+            planner: Planner::new(target.hist.clone(), target.by_cycle),
+            plans: SiteMap::default(),
+            tally: Tally {
+                rows: Rows::new(),
+                pairs: Pairs::default(),
+                buffer: KeyBuffer::default(),
+                by_cycle: target.by_cycle,
+                json: target.json,
+            },
+        }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, record: &Record<'_>) {
+        let plan = self.plans.get(record, || self.planner.plan(record));
+        if let Plan::CountByWord(word, _) = plan {
+            if let Some(key) = word.read(&record.bytes) {
+                return self.tally.rows.add_short(key, None);
+            }
+        }
+        self.tally.add(plan, record);
+    }
+
+    pub fn print(&self) -> String {
         let (Planner { options, names, formats }, tally) = (&self.planner, &self.tally);
         let time = options.from.as_ref().map(|_| if tally.by_cycle { "cycles" } else { "time" });
         let report = Report {
