@@ -12,8 +12,10 @@ macro_rules! both {
     }};
 }
 
+/// Prints a JSON string. This program is also built with no crate but tracegate.
 fn expect(text: String) {
-    println!("{}", serde_json::Value::String(text));
+    let escapes = text.encode_utf16().map(|unit| format!("\\u{unit:04x}"));
+    println!("\"{}\"", String::from_iter(escapes));
 }
 
 /// A width and a precision.
