@@ -87,6 +87,40 @@ unit 1: b compute 300+0
 }
 
 #[test]
+fn an_instant_has_the_message_and_the_fields_of_its_json_line() {
+    /// Numbers that a double cannot hold are strings.
+    fn as_chrome(value: &Value) -> Value {
+        match value {
+            Value::Object(keys) => keys.iter().map(|(key, it)| (key, as_chrome(it))).collect(),
+            Value::Array(items) => items.iter().map(as_chrome).collect(),
+            Value::Number(number) => {
+                match number.to_string().trim_start_matches('-').parse::<u128>() {
+                    Ok(magnitude) if magnitude > 1 << 53 => number.to_string().into(),
+                    _ => value.clone(),
+                }
+            }
+            _ => value.clone(),
+        }
+    }
+    for arguments in [&["types"][..], &["requests", "49"], &["random", "7"]] {
+        let folder = tempfile::tempdir().unwrap();
+        recorded(&folder, "t.json, t.jsonl[buffered]", arguments).succeeds();
+        let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
+        let both = |it: &Value| format!("{} {}", it["message"], as_chrome(&it["fields"]));
+        let trace: Value = serde_json::from_str(&read("t.json")).unwrap();
+        let instants = trace["traceEvents"].as_array().unwrap().iter().filter(|it| it["ph"] == "i");
+        let lines = tracegate_tests::json_lines(&read("t.jsonl"));
+        let others = lines.iter().filter(|it| it["kind"] != "enter" && it["kind"] != "exit");
+        let mut found = Vec::from_iter(instants.map(|it| both(&it["args"])));
+        let mut expected = Vec::from_iter(others.map(both));
+        found.sort();
+        expected.sort();
+        assert!(!found.is_empty() && found.len() == expected.len());
+        found.iter().zip(&expected).for_each(|(found, expected)| assert_eq!(found, expected));
+    }
+}
+
+#[test]
 fn the_file_is_whole_after_a_panic() {
     let events = events("nesting-panic", 101);
     assert_eq!(left_open(&events), [""; 0]);

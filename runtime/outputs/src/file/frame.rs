@@ -59,13 +59,8 @@ impl Frame {
             if records.len() <= room {
                 return aligned.extend_from_slice(records);
             }
-            // The separator's last byte is rare, and quicker to test than all of it.
-            let last = separator.len() - 1;
-            let begins_record = |at: &usize| {
-                records.get(at + last) == Some(&separator[last])
-                    && records[*at..].starts_with(separator)
-            };
-            let taken = match (1..=room).rfind(begins_record) {
+            let begins_record = |at: &usize| records[*at..].starts_with(separator);
+            let taken = match self.last_start(&records[1..], room).map(|at| at + 1) {
                 Some(taken) => taken,
                 None if room < PAGE => 0,
                 None => (room..records.len()).find(begins_record).unwrap_or(records.len()),
@@ -73,6 +68,19 @@ impl Frame {
             aligned.extend_from_slice(&records[..taken]);
             aligned.resize(aligned.len() + room.saturating_sub(taken), b' ');
             records = &records[taken..];
+        }
+    }
+
+    /// Where the last record begins, of those that do so before `end`.
+    fn last_start(self, records: &[u8], end: usize) -> Option<usize> {
+        // The separator's last byte is rare, and quicker to look for than all of it.
+        let (last, before) = self.separator.as_bytes().split_last()?;
+        let mut rest = &records[..records.len().min(end + before.len())];
+        loop {
+            rest = &rest[..rest.iter().rposition(|byte| byte == last)?];
+            if rest.ends_with(before) {
+                return Some(rest.len() - before.len());
+            }
         }
     }
 

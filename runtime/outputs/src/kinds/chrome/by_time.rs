@@ -41,11 +41,16 @@ impl Output for ByTime {
         }
         let (pid, tid) = (identity.pid, stamp.tid);
         let now = Position { pid, tid, nanoseconds: stamp.uptime.saturating_sub(self.start) };
-        self.writer.write(record, out, |out, record| match record.site.kind {
-            _ if !record.is_of_a_span() => instants.push(out, record, now),
-            SiteKind::DetachedSpan => self.push_detached(out, record, now),
-            _ => self.push_slice(out, record, now),
-        });
+        self.writer.write(
+            record,
+            out,
+            #[inline(always)]
+            |out, record| match record.site.kind {
+                _ if !record.is_of_a_span() => instants.push(out, record, now),
+                SiteKind::DetachedSpan => self.push_detached(out, record, now),
+                _ => self.push_slice(out, record, now),
+            },
+        );
     }
 
     fn flush(&self, deadline: Deadline) {

@@ -59,10 +59,19 @@ pub(super) fn json(out: &mut LineBuffer) -> Json<'_> {
     Json { out, largest_number: LARGEST_NUMBER }
 }
 
+#[inline(always)]
 pub(super) fn push_microseconds(out: &mut LineBuffer, nanoseconds: u64) {
-    out.push_integer(nanoseconds / 1000);
-    out.push(".");
-    out.push_digits(nanoseconds, 3);
+    let mut digits = itoa::Buffer::new();
+    match digits.format(nanoseconds).as_bytes() {
+        [whole @ .., a, b, c] if !whole.is_empty() => {
+            out.push(whole);
+            out.push([b'.', *a, *b, *c]);
+        }
+        _ => {
+            out.push("0.");
+            out.push_digits(nanoseconds, 3);
+        }
+    }
 }
 
 pub(super) fn push_category(out: &mut LineBuffer, subsystem: &str) {
@@ -99,6 +108,9 @@ pub(super) fn push_result(out: &mut LineBuffer, exit: &Record<'_>) {
 
 /// Appends the keys that only some records have, and ends the event.
 pub(super) fn push_end_of_values(out: &mut LineBuffer, record: &Record<'_>) {
-    json(out).optional_keys(record);
+    let has_number = record.numbers().iter().any(|(_, number)| number.is_some());
+    if has_number || record.outcome.is_some() || record.code.is_some() {
+        json(out).optional_keys(record);
+    }
     out.push("}}");
 }

@@ -1,9 +1,11 @@
 //! Events and messages, which are most of a trace. The text that they share is made once.
 
 use super::event::{self, Position};
+use super::fields::FieldPrinter;
 use crate::encoding::LineBuffer;
 use crate::kinds::site_map::SiteMap;
 use tracegate_core::record::Record;
+use tracegate_core::value::Decoder;
 
 const PHASE: &str = r#""i","s":"t""#;
 
@@ -21,8 +23,7 @@ struct SiteText {
     start: Option<Box<[u8]>>,
     /// From there to the value of `message`.
     middle: Box<[u8]>,
-    /// The key of each field, with the comma before it.
-    fields: Box<[Box<[u8]>]>,
+    fields: Box<[FieldPrinter]>,
 }
 
 impl Instants {
@@ -45,9 +46,9 @@ impl Instants {
         let mut json = event::json(out);
         json.message(record);
         json.out.push(r#","fields":{"#);
-        for (key, (_, value)) in text.fields.iter().zip(record.fields()) {
-            json.out.push(key);
-            json.value(value);
+        let mut decoder = Decoder(&record.bytes);
+        for field in &text.fields {
+            field.push(&mut json, &mut decoder);
         }
         out.push("}");
         event::push_end_of_values(out, record);
@@ -67,8 +68,7 @@ impl SiteText {
             event::push_category(out, record.subsystem());
             out.push(r#","args":{"message":"#);
         });
-        let key = |(index, (name, _))| printed(&|out| event::json(out).field_key(index, name));
-        let fields = record.fields().enumerate().map(key).collect();
+        let fields = FieldPrinter::all(record.value().ty);
         Self { track: (at.pid, at.tid), start: record.name().map(start), middle, fields }
     }
 }

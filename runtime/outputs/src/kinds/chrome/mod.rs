@@ -3,6 +3,7 @@
 // Each module uses only those above it.
 mod coverage;
 mod event;
+mod fields;
 
 mod instant;
 
