@@ -18,6 +18,7 @@ pages! {
     outputs "outputs.md"
     performance "performance.md"
     reading "reading.md"
+    recipes "recipes.md"
     spec "spec.md"
     tutorial "tutorial.md"
 }

@@ -1,4 +1,4 @@
-//! Specs with their filters, and masks.
+//! Specs with their filters and triggers, and masks.
 #![no_main]
 
 use tracegate::{Capture, Categories, Mask};
@@ -11,14 +11,18 @@ fn check_mask<C: Categories>(text: &str) {
     }
 }
 
-libfuzzer_sys::fuzz_target!(init: tracegate::set_output("").unwrap(), |text: &str| {
+libfuzzer_sys::fuzz_target!(init: tracegate::set_output("ring[last=4K]").unwrap(), |text: &str| {
     check_mask::<Nic>(text);
     check_mask::<Btl>(text);
     // `@` would read a file.
     if !text.contains('@') {
         match Capture::start(text) {
-            Ok(_capture) => run_sites(),
-            Err(error) => check_error(&error),
+            Ok(_capture) => (0..2).for_each(|_| run_sites()),
+            Err(error) => return check_error(&error),
         }
+        // The process's triggers and filters take other paths than a capture's.
+        tracegate::configure(text).unwrap();
+        (0..2).for_each(|_| run_sites());
+        tracegate::configure("none").unwrap();
     }
 });
