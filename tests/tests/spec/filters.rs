@@ -67,6 +67,7 @@ fn each_type_compares_with_its_own_constants() {
         r#"dev.name == 'eth0 "a"],#'"#,
         "dev.name ~ eth?*",
         "dev.name > eth",
+        "dev.name < |eth",
         "Dev.Port == 2",
         "dev.port in 2..",
         "dev.port in ..256",

@@ -21,6 +21,14 @@ fn delivered(spec: &str) -> String {
         let run = child(steps).args(["steps=30", "dump"]).current_dir(folder.path()).succeeds();
         assert_eq!((&*run.stdout, &joined(&run.stderr)), ("", &expected), "{steps:?}");
     }
+    // Outputs that only count have a fast path too.
+    let counted = child(&["set-output=hist:-[by=subsystem, json]", "steps=30"])
+        .env("TRACEGATE", spec)
+        .succeeds();
+    let counted: serde_json::Value = serde_json::from_str(&counted.stdout).unwrap();
+    let records = expected.split_terminator(',').count();
+    assert_eq!(counted["rows"][0]["count"].as_u64().unwrap_or(0), records as u64, "in hist");
+
     let capture = capture(spec);
     machine::run(30);
     assert_eq!(capture.messages().join(","), expected, "in a capture");

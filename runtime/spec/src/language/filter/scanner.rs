@@ -17,14 +17,14 @@ impl<'t> Scanner<'t> {
     pub fn constant(&mut self) -> Result<(Constant, &'t str), Fault<'t>> {
         let rest = self.rest();
         let mut end = word_length(rest);
-        if end == 0 {
-            return self.single_constant();
-        }
         while let Some(next) = rest[end..].trim_start().strip_prefix('|').map(str::trim_start) {
             match word_length(next) {
                 0 => break,
                 length => end = rest.len() - next.len() + length,
             }
+        }
+        if end == 0 {
+            return self.single_constant();
         }
         let text = self.take(end);
         Ok((Constant::bare(text)?, text))
