@@ -21,6 +21,7 @@ pub const ALL: &[(&str, Row)] = &[
     ("collected-off", crate::collecting::off),
     ("collected-on", crate::collecting::on),
     ("collected-memory", crate::collecting::memory),
+    ("triggers", triggers),
     ("span", span),
     ("disk", disk),
     ("memory", memory),
@@ -93,6 +94,26 @@ fn off_filter(report: &mut Report) {
     let [emit, trace, in_context, _] =
         instructions(report, "A site rejected by [unit == N]", cases);
     report.at_most("the dearest of the three", emit.max(trace).max(in_context), 60.0);
+}
+
+/// A trigger must cost nothing where it does not watch, and what a filter does where it rejects.
+fn triggers(report: &mut Report) {
+    let recorded = |site| format!("record/event{site}/ring[clock=cycle]");
+    for (cases, most) in [
+        (["off/emit!".into(), "off/emit! and a trigger".into()], 1.0),
+        (["", " beside a trigger"].map(recorded), 1.0),
+        (["off/emit! with a unit".into(), "off/emit! with a unit and a trigger".into()], 1.1),
+        ([" that a filter rejects", " that a trigger rejects"].map(recorded), 1.1),
+        ([" that a filter passes", " that is on and watched"].map(recorded), 1.1),
+    ] {
+        let [without, with] = cases.each_ref().map(|case| measure::instructions(case));
+        report.table(
+            "Without a trigger and with one",
+            "instructions",
+            cases.iter().zip([without, with]),
+        );
+        report.at_most(&format!("{}, times the other", cases[1]), with / without, most);
+    }
 }
 
 fn text(report: &mut Report, buffering: &str, count: u64, target: f64) {

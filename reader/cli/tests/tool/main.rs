@@ -9,6 +9,7 @@ mod live;
 mod manual;
 mod outputs;
 mod ranks;
+mod recipes;
 mod selection;
 mod stats;
 mod support;

@@ -54,7 +54,8 @@ fn the_commands_print_what_the_page_says() {
                 continue;
             }
             (false, _) => {
-                let run = folder.shell(&script.replace("l2sim_changed", &format!("'{changed}'"))).run();
+                let run =
+                    folder.shell(&script.replace("l2sim_changed", &format!("'{changed}'"))).run();
                 let differs = script.starts_with("tracegate diff");
                 assert_eq!(run.status.code(), Some(differs.into()), "{script}\n{}", run.stderr);
                 (run.stdout.replace(&results, "") + &run.stderr, &*below)

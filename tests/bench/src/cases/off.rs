@@ -92,7 +92,10 @@ fn subscribe(filter: &str) {
 
 pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
     black_box(&GATE);
-    start(if case.contains("unit") { "sim:mem[unit == 1000]" } else { "sim:other" }, "stderr");
+    let (case, action) =
+        case.strip_suffix(" and a trigger").map_or((case, ""), |it| (it, "-> break"));
+    let selection = if case.contains("unit") { "sim:mem[unit == 1000]" } else { "sim:other" };
+    start(&format!("{selection} {action}"), "stderr");
     let call =
         |function: fn(u64, &str) -> u64| each(count, |seq, dev| _ = black_box(function(seq, dev)));
     let log_site =

@@ -55,6 +55,9 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
     let spec = match site {
         "event that a filter rejects" => "sim:mem[addr == 1]",
         "event that a filter passes" => "sim:mem[addr != 1]",
+        "event beside a trigger" => "sim, sim:other -> break",
+        "event that is on and watched" => "sim, sim:mem[addr == 1] -> break",
+        "event that a trigger rejects" => "sim:mem[addr == 1] -> break",
         _ => "sim",
     };
     std::env::set_current_dir(folder).unwrap();
@@ -63,6 +66,9 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
         "event" | "event that a filter rejects" | "event that a filter passes" => {
             best(count, event)
         }
+        "event beside a trigger"
+        | "event that is on and watched"
+        | "event that a trigger rejects" => best(count, event),
         "event with a unit and a cycle" => {
             best(count, |seq, dev| emit!(unit = seq & 7, cycle = seq, request(seq, dev)))
         }
