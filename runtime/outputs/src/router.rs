@@ -38,9 +38,7 @@ pub struct Route {
     /// Whether any of those outputs wants the time.
     pub needs_time: bool,
     /// The triggers that watch the site, whether or not it is on. Only the engine's general path fires
-    /// them. So a fast path may store or drop a record only if [`Route::may_fire`] is false of it,
-    /// and must otherwise hand it on, unrecorded. The gate of a site that is watched but off has
-    /// `FIELD_FILTER` and no `ON`.
+    /// them, so a record of which [`Route::may_fire`] is true must go there.
     pub watches: Vec<Watch>,
 }
 
@@ -68,7 +66,13 @@ impl Route {
     /// Whether a trigger could match a record, judged by its encoded fields and the quickest tests.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn may_fire(&self, fields: &[u8], unit_cycle: impl Fn() -> UnitCycle) -> bool {
-        !self.watches.is_empty() && self.watches.iter().any(|it| it.may_match(fields, &unit_cycle))
+        // The compiler would not inline the loop of `Iterator::any`.
+        for watch in &self.watches {
+            if watch.may_match(fields, &unit_cycle) {
+                return true;
+            }
+        }
+        false
     }
 
     /// The outputs whose `only=` lets the record through.
