@@ -184,6 +184,8 @@ fn help_lists_the_program_and_the_syntax_and_the_program_goes_on() {
         "post (in tx)  len",
         "bank.name: str",
         "X[FILTER]",
+        "X -> ACTION",
+        "severity >= warn",
         "jsonl:PATH",
         "TRACEGATE_LINE",
     ] {

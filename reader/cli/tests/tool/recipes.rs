@@ -1,8 +1,8 @@
 //! The commands of `docs/recipes.md`, in the order that they stand there.
 #![cfg(target_os = "linux")]
 
-use crate::manual::{blocks, fits};
 use crate::support::{Folder, changed_l2sim};
+use crate::transcript::{blocks, fits};
 use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
@@ -10,7 +10,7 @@ use tracegate_tests::{Runner, command};
 
 /// Each command, with the lines below it.
 fn steps() -> Vec<(String, String)> {
-    let sessions = format!("\n{}", blocks("recipes.md", "console").concat());
+    let sessions = format!("\n{}", blocks("docs/recipes.md", "console").concat());
     let split = |step: &str| {
         let (command, below) = step.split_once('\n').unwrap_or((step, ""));
         (command.replace("./l2sim", "l2sim"), below.to_owned())

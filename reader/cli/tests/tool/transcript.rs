@@ -51,7 +51,7 @@ fn without_cargo(command: &str) -> String {
 
 /// Whether `text` is `pattern`, in which `…` stands for anything. Any spaces are alike, and so are any
 /// two times.
-fn fits(text: &str, pattern: &str) -> bool {
+pub fn fits(text: &str, pattern: &str) -> bool {
     let [text, pattern] = [text, pattern].map(|it| {
         let words = it.split_whitespace().map(|word| if is_a_time(word) { "TIME" } else { word });
         Vec::from_iter(words).join(" ")
