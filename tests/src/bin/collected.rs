@@ -35,6 +35,7 @@ fn main() {
                 println!("{} {}", log::max_level(), tracing::level_filters::LevelFilter::current())
             }
             "edits" => edits(),
+            "races" => races(),
             "targets" => targets(),
             "keys" => keys(),
             "from-a-sink" => from_a_sink(),
@@ -137,6 +138,21 @@ fn edits() {
         poll_a_socket();
         ping();
     }
+}
+
+/// Changes the spec on several threads, while each of them makes records.
+fn races() {
+    std::thread::scope(|scope| {
+        for spec in ["none", "dep", "dep=info", "dep:error -> off(dep)[times=1]"] {
+            scope.spawn(move || {
+                for _ in 0..50 {
+                    tracegate::configure(spec).unwrap();
+                    levels();
+                    tracegate::configure("none, dep::a=debug").unwrap();
+                }
+            });
+        }
+    });
 }
 
 fn targets() {

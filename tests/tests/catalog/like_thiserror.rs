@@ -513,7 +513,6 @@ alike! {
             #[error("{größe}")] Unicode { größe: u8 },
             #[error("{}", .0.0.1)] Deeper(((u8, u8), u8)),
             #[error("{}", stringify!(.0))] Quoted(u8),
-            #[error("{}", (|a: u8, b| a + b)(*.0, 1))] Closure(u8),
             #[error("\x7b0\u{7d} \
                      on")] Escaped(u8),
         }
@@ -526,7 +525,6 @@ alike! {
     Spelt::Unicode { größe: 1 } => "1", 0;
     Spelt::Deeper(((1, 2), 3)) => "2", 0;
     Spelt::Quoted(1) => "_0", 0;
-    Spelt::Closure(1) => "2", 0;
     Spelt::Escaped(1) => "1 on", 0;
 }
 

@@ -138,6 +138,17 @@ fn the_maximum_levels_follow_the_spec() {
 }
 
 #[test]
+fn the_last_of_many_changes_at_once_is_followed() {
+    let mut program = collected("global", "", &["races", "lost", "maximum", "levels"]);
+    let stdout = program.env("TRACEGATE_OUT", "jsonl:-, log, tracing").succeeds().stdout;
+    let last = json_lines(stdout.split_once("lost 0\nDEBUG debug\n").unwrap().1);
+    assert_eq!(
+        (runs(column(&last, "category")), last.len()),
+        (vec!["error", "warn", "info", "debug"], 8)
+    );
+}
+
+#[test]
 fn a_misspelt_level_is_named() {
     let stderr = collected("global", "dep=dbg", &[]).succeeds().stderr;
     assert!(stderr.contains("dep=dbg") && stderr.contains("a level is"), "{stderr}");
