@@ -114,15 +114,14 @@ impl Packets {
     pub fn add_files(&mut self, process: &Process, numbers: &[u64], losses: &mut VecDeque<Loss>) {
         self.blocks.iter_mut().for_each(|block| block.snapshot = None);
         let newest = self.blocks.back().or(self.previous.as_ref()).map(|block| block.sequence);
-        let mut new = Vec::new();
         for _ in 0..SNAPSHOT_ATTEMPTS {
-            new = self.open_files(process, numbers, losses);
+            let mut new = self.open_files(process, numbers, losses);
             new.retain(|block| Some(block.sequence) > newest);
             if !self.is_ring || self.take_snapshots(process, &mut new) {
-                break;
+                return self.blocks.extend(new);
             }
         }
-        self.blocks.extend(new);
+        self.note_gap(process, losses);
     }
 
     /// Opens the files that may be new, and puts them in order.
