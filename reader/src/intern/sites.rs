@@ -8,7 +8,7 @@ use tracegate_core::site::{Category, CategorySet, Class, Location, Metadata, Sit
 use tracegate_core::sync::StaticRef;
 use tracegate_core::value::Type;
 use tracegate_outputs::ctf::description::SITE_KINDS;
-use tracegate_outputs::ctf::entry::SiteClass;
+use tracegate_outputs::ctf::entry::{SiteClass, shape};
 
 pub(super) fn subsystem(
     entry: &json::Subsystem,
@@ -75,6 +75,9 @@ pub(super) fn class(
     schema: &'static Type,
     arena: &mut Arena,
 ) -> Result<SiteClass, Refusal> {
+    if entry.code.is_some() && u64::from(entry.shape) & shape::CODE == 0 {
+        return Err("a class has a code that its shape lacks".into());
+    }
     let categories = site.metadata().subsystem().map_or(&[][..], |it| it.categories);
     let category = |wanted| {
         let found = categories.iter().find(|it| it.discriminant == wanted);

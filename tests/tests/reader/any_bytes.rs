@@ -4,7 +4,7 @@ use crate::outputs::Outputs;
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
-use tracegate_reader::{Order, Trace};
+use tracegate_reader::{Item, Order, Record, Trace};
 
 const MAGIC: [u8; 4] = 0xc1fc_1fc1_u32.to_le_bytes();
 const MOST_FILES: usize = 6;
@@ -31,16 +31,25 @@ pub fn read(bytes: &[u8]) -> Option<(usize, usize)> {
     let trace = Trace::open(folder.path()).inspect_err(|error| check_message(error)).ok()?;
     trace.events().iter().for_each(|event| event.fields().for_each(drop));
 
-    let (mut outputs, mut records) = (Outputs::open(OUTPUTS, 0), 0);
+    let (mut outputs, mut records) = (Outputs::open(OUTPUTS, 0), Vec::new());
     let losses = trace.query().for_each(|record| {
         outputs.write(record);
         record.fields().for_each(|(_, value)| drop(format!("{value:#?} {value:x}")));
-        records += 1;
+        records.push(outline(record));
     });
     outputs.close();
     let losses = losses.unwrap();
     losses.iter().for_each(|loss| check_message(loss));
-    assert!(records <= bytes.len() / 12);
+    assert!(records.len() <= bytes.len() / 12);
+
+    // A cursor takes one record at a time, where `for_each` reads them in batches.
+    let (mut cursor, mut singly) = (trace.query().cursor().unwrap(), Vec::new());
+    while let Some(item) = cursor.next() {
+        if let Item::Record(record) = item {
+            singly.push(outline(&record));
+        }
+    }
+    assert_eq!(singly, records);
 
     let later = trace.start().unwrap_or_default() + Duration::from_micros(50);
     for query in [
@@ -53,7 +62,11 @@ pub fn read(bytes: &[u8]) -> Option<(usize, usize)> {
         let _may_be_refused = query.for_each(|_| chosen += 1);
         assert!(chosen <= bytes.len() / 12);
     }
-    Some((records, losses.len()))
+    Some((records.len(), losses.len()))
+}
+
+fn outline(record: &Record<'_>) -> (Option<Duration>, [Option<i128>; 7], Vec<u8>) {
+    (record.time(), record.numbers().map(|(_, number)| number), record.bytes.to_vec())
 }
 
 /// A message may quote the trace, but is one line and drives no terminal.
