@@ -39,7 +39,9 @@ pub use macros::derives::{Categories, TraceValue, trace_event};
 pub use {
     capture::{Capture, CaptureGuard, CaptureHandle},
     context::{Context, context},
-    settings::{Defaults, configure, set_job, set_output, set_process_name, set_rank},
+    settings::{
+        Defaults, configure, help, set_job, set_line, set_output, set_process_name, set_rank,
+    },
 };
 
 #[doc(inline)]

@@ -44,6 +44,34 @@ pub fn set_output(list: &str) -> Result<(), SpecError> {
     engine::set_output(list)
 }
 
+/// Replaces the layout of text with one in the syntax of `TRACEGATE_LINE`, whatever that says.
+///
+/// # Errors
+///
+/// If the layout is malformed. Then nothing changes.
+///
+/// ```
+/// tracegate::set_line("{cycle:>10} {message}")?;
+/// assert!(tracegate::set_line("{cylce}").is_err());
+/// # Ok::<(), tracegate::SpecError>(())
+/// ```
+pub fn set_line(layout: &str) -> Result<(), SpecError> {
+    engine::set_line(layout)
+}
+
+/// Lists what the program can trace, for a flag of its own. This is what `TRACEGATE=help` prints,
+/// without the syntax and with every value of each enum.
+///
+/// ```
+/// #[derive(tracegate::Categories)]
+/// enum Nic { Info, Pkt }
+///
+/// assert!(tracegate::help().contains("pkt") && !tracegate::help().contains("TRACEGATE_OUT"));
+/// ```
+pub fn help() -> String {
+    engine::help()
+}
+
 /// Sets this process's rank, whatever a launcher's variable says. Call it before the first site
 /// runs, or files that are open by then are left behind under their old names.
 pub fn set_rank(rank: u64) {

@@ -368,8 +368,7 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// Copies what the record borrows.
-    #[doc(hidden)]
+    /// Copies what the record borrows, so that a sink can keep it: `record.clone().into_owned()`.
     pub fn into_owned(self) -> Record<'static> {
         let stamp = self.stamp.map(|it| Stamp { thread: it.thread.to_string().into(), ..it });
         Record { stamp, bytes: self.bytes.into_owned().into(), ..self }

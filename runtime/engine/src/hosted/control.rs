@@ -12,7 +12,9 @@ use tracegate_core::sync::AtomicU64;
 use tracegate_outputs::kinds;
 use tracegate_outputs::os::Identity;
 use tracegate_spec::outputs::Request;
-use tracegate_spec::{Actions, Directive, Loader, SiteIndex, Source, SpecError, history, line};
+use tracegate_spec::{
+    Actions, Directive, Listing, Loader, SiteIndex, Source, SpecError, history, line,
+};
 
 /// The static in which an enum of categories keeps its mask, as of one generation.
 pub struct MaskCache {
@@ -87,6 +89,18 @@ pub fn set_output(list: &str) -> Result<(), SpecError> {
         state.open_outputs();
         Ok(())
     })
+}
+
+pub fn set_line(layout: &str) -> Result<(), SpecError> {
+    try_change(|state| {
+        state.calls.layout = Some(line::parse(layout)?);
+        state.changed();
+        Ok(())
+    })
+}
+
+pub fn help() -> String {
+    change(|state| Listing(&state.site_index(), &state.rules()).to_string()).unwrap_or_default()
 }
 
 fn load(

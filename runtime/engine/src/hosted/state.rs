@@ -250,7 +250,7 @@ impl State {
     }
 
     pub fn style(&self) -> Style {
-        let layout = self.environment.layout.or(self.defaults.layout);
+        let layout = self.calls.layout.or(self.environment.layout).or(self.defaults.layout);
         Style { identity: self.opener.identity.clone(), layout }
     }
 
