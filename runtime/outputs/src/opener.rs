@@ -34,11 +34,16 @@ struct OpenedFile {
 
 impl Opener {
     pub fn new(identity: Identity, boot: u64) -> Self {
-        let open = |stream| Arc::new(SharedWriter::new(Destination::Stream(stream)));
+        Self::with_start(identity, boot, None)
+    }
+
+    fn with_start(identity: Identity, boot: u64, stored_start: Option<u64>) -> Self {
+        let is_stored = stored_start.is_some();
+        let open = |stream| Arc::new(SharedWriter::new(Destination::Stream(stream), is_stored));
         Self {
             identity,
             boot,
-            stored_start: None,
+            stored_start,
             streams: [Stream::Stdout, Stream::Stderr].map(open),
             files: Vec::new(),
         }
@@ -47,7 +52,7 @@ impl Opener {
     /// Makes an opener for the records of a stored trace, which began at the wall-clock time `start`.
     /// Its processes share each output whose path does not tell them apart.
     pub fn for_stored_records(start: u64) -> Self {
-        Self { stored_start: Some(start), ..Self::new(Identity::default(), 0) }
+        Self::with_start(Identity::default(), 0, Some(start))
     }
 
     pub(crate) fn is_for_stored_records(&self) -> bool {
@@ -104,7 +109,8 @@ impl Opener {
             None => self.open_unless_taken(&asked, frame, last)?,
         };
         let path = file.path().to_path_buf();
-        let writer = Arc::new(SharedWriter::new(Destination::File(Box::new(file))));
+        let destination = Destination::File(Box::new(file));
+        let writer = Arc::new(SharedWriter::new(destination, self.is_for_stored_records()));
         self.files.retain(|file| file.asked != asked);
         self.files.push(OpenedFile { asked, path, writer: Arc::downgrade(&writer) });
         Ok(writer)

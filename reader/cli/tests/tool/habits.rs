@@ -1,6 +1,6 @@
 //! What any command-line tool should do.
 
-use crate::support::{Folder, assert_has};
+use crate::support::{Folder, assert_has, squeezed};
 use tracegate_tests::Runner;
 
 #[test]
@@ -32,10 +32,12 @@ fn a_closed_pipe_ends_it_quietly() {
 }
 
 #[test]
-fn it_waits_for_a_pager() {
+fn it_waits_for_a_slow_reader() {
     let folder = Folder::with_scene("steps 30000");
-    let run = folder.shell("tracegate show run | { sleep 2; wc -l; }").succeeds();
-    assert_eq!((run.stdout.trim(), &*run.stderr), ("30000", ""));
+    let script = "slowly() { sleep 2; wc -l; }
+                  tracegate show run -o >(slowly) & tracegate show run | slowly; wait $!";
+    let run = folder.shell(script).succeeds();
+    assert_eq!((&*squeezed(&run.stdout), &*run.stderr), ("30000 | 30000", ""));
 }
 
 #[test]

@@ -10,6 +10,10 @@ use std::time::Duration;
 const FILE_BATCH: usize = 256 << 10;
 /// How long to wait for a reader that has stopped.
 const TIMEOUT: Duration = Duration::from_secs(1);
+/// The longest that `poll` can wait, which is 24 days.
+const LONGEST_TIMEOUT: Duration = Duration::from_millis(i32::MAX as u64);
+/// What a pipe holds on Linux.
+const PIPE_CAPACITY: usize = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stream {
@@ -34,6 +38,7 @@ pub(crate) struct SharedWriter {
 
 struct State {
     destination: Destination,
+    timeout: Duration,
     guard: SignalGuardCache,
     buffer: Vec<u8>,
     /// Where each record in the buffer ends.
@@ -48,7 +53,9 @@ struct State {
 }
 
 impl SharedWriter {
-    pub(crate) fn new(destination: Destination) -> Self {
+    /// With `is_for_stored_records` there is no program to hold up and no other writer on a pipe, so
+    /// it waits for a slow reader, and writes more at once.
+    pub(crate) fn new(destination: Destination, is_for_stored_records: bool) -> Self {
         let stream =
             if let Destination::Stream(stream) = destination { Some(stream) } else { None };
         let is_regular = match &destination {
@@ -57,6 +64,7 @@ impl SharedWriter {
         };
         let state = State {
             destination,
+            timeout: if is_for_stored_records { LONGEST_TIMEOUT } else { TIMEOUT },
             guard: SignalGuardCache::default(),
             buffer: Vec::new(),
             record_ends: Vec::new(),
@@ -65,7 +73,8 @@ impl SharedWriter {
             is_torn: false,
             has_reported: false,
         };
-        let batch = if is_regular { FILE_BATCH } else { os::PIPE_BUF };
+        let pipe_batch = if is_for_stored_records { PIPE_CAPACITY } else { os::PIPE_BUF };
+        let batch = if is_regular { FILE_BATCH } else { pipe_batch };
         let (wants_colour, pipe) = (stream.is_some_and(Stream::wants_colour), BrokenPipe::new());
         Self { stream, wants_colour, pipe, batch, state: Mutex::new(state) }
     }
@@ -84,7 +93,7 @@ impl SharedWriter {
         let state = &mut *os::lock(&self.state);
         if !keep && state.buffer.is_empty() && state.gap == 0 {
             if let Err((written, cause)) =
-                state.destination.write(record, TIMEOUT, &mut state.guard)
+                state.destination.write(record, state.timeout, &mut state.guard)
             {
                 state.fail(&[record.len()], written, &cause, &self.pipe);
             }
@@ -190,7 +199,7 @@ impl State {
             return;
         }
         // A reader that has stopped delays the program once, not at every record.
-        let timeout = if self.gap == 0 { TIMEOUT } else { Duration::ZERO };
+        let timeout = if self.gap == 0 { self.timeout } else { Duration::ZERO };
         if self.is_torn {
             self.is_torn = self.destination.write(b"\n", timeout, &mut self.guard).is_err();
         }
