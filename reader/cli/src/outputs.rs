@@ -60,6 +60,7 @@ pub fn parse(list: &str, trace: &Trace) -> Result<Vec<Request>> {
             target.path.get_or_insert("-".into());
         }
         target.buffered = true;
+        target.by_cycle |= !trace.processes().iter().any(Process::has_time);
     }
     if requests.is_empty() {
         bail!("--out names no output; write one such as `stdout` or `run.jsonl`");

@@ -1,5 +1,7 @@
 //! `scenes NAME [NUMBER…]` makes the records that the tests of the tool read.
 
+use std::pin::pin;
+use std::task::{Context, Waker};
 use std::thread;
 use std::time::Duration;
 use tracegate::{Categories, TraceValue, emit, span, trace, trace_event};
@@ -50,6 +52,11 @@ fn double(n: u64) -> u64 {
     2 * n
 }
 
+#[trace_event(Cpu::Core)]
+async fn task() {
+    double(1);
+}
+
 #[trace_event(Cpu::Core, fields(value))]
 fn generic<T: TraceValue>(value: T) {}
 
@@ -92,6 +99,7 @@ fn main() {
             emit!(State { regs: [0, *reg as u32, 0], port, load: f64::NAN });
         }
         ("note", [n]) => trace!(Cpu::Core, "note {n}\x1b[2J\nforged"),
+        ("task", []) => _ = pin!(task()).poll(&mut Context::from_waker(Waker::noop())),
         ("awkward", []) => awkward(),
         _ => panic!("no such scene"),
     }

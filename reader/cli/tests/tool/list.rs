@@ -18,7 +18,7 @@ fn it_has_the_processes_with_their_ranges_and_the_events_with_their_counts() {
         let (first, last) = (times[0], times[times.len() - 1]);
         assert_has(&listed, &format!("| {process} {counts} {first} {last} {cycles} |"));
     }
-    assert_has(&listed, "| cpu:step event 12 n: u64 | cpu:trap event 2 cause: u8");
+    assert_has(&listed, "| cpu:step event 12 n: u64 | cpu:task 0 | cpu:trap event 2 cause: u8");
     assert_has(&listed, "| cpu:state 0 regs: [u32], port: { id: u8, lanes: [u16] }, load: f64 |");
 }
 

@@ -108,6 +108,41 @@ fn spans_of_different_processes_are_not_confused() {
 }
 
 #[test]
+fn a_timeline_keeps_hosts_apart_that_have_other_clocks_and_the_same_ids() {
+    let folder = Folder::with_scene("task");
+    let first = folder.entries("run").remove(0);
+    // One copy runs at the same time, and the other on a host that booted 100 s later.
+    for (pid, delay) in [(1, 0), (2, 100)] {
+        let path = folder.copy(&first, &format!("run/{pid}")).join("metadata");
+        let mut metadata = std::fs::read_to_string(&path).unwrap();
+        for (key, step) in [("vpid = ", pid), ("offset_s = ", delay)] {
+            let old = metadata.split_once(key).unwrap().1.split_once(';').unwrap().0;
+            let new = old.parse::<i64>().unwrap() + step;
+            metadata = metadata.replace(&format!("{key}{old}"), &format!("{key}{new}"));
+        }
+        std::fs::write(path, metadata).unwrap();
+    }
+    folder.output(&["show", "run", "-o", "run.json"]);
+    let events = chrome_events(&folder, "run.json");
+    for phase in ["b", "e", "B", "E"] {
+        let times = events.iter().filter(|it| it["ph"] == phase).map(|it| it["ts"].as_f64());
+        let seconds =
+            Vec::from_iter(times.map(|micros| (micros.unwrap() / 1e8).round() as u64 * 100));
+        assert_eq!(seconds, [0, 0, 100], "{phase}");
+    }
+}
+
+#[test]
+fn a_trace_with_no_times_is_measured_in_cycles() {
+    let folder = Folder::new();
+    let outputs = "ctf:run[clock=cycle], summary:live[clock=cycle]";
+    folder.record(&mut command(example("l2sim")), outputs);
+    assert_eq!(folder.output(&["show", "run", "-o", "summary, ctf:copy"]), folder.read("live"));
+    let [run, copy] = ["run", "copy"].map(|it| folder.output(&["show", it, "-l", "default"]));
+    assert_same_text(&copy, &run, "the copy");
+}
+
+#[test]
 fn an_output_that_cannot_work_is_refused_and_no_file_is_touched() {
     let folder = Folder::with_scene("steps 3");
     std::fs::write(folder.path().join("kept.txt"), "kept").unwrap();

@@ -13,17 +13,17 @@ use tracegate_core::site::SiteKind;
 
 pub(super) struct ByTime {
     writer: WriterHandle,
-    /// The monotonic clock at which `ts` is zero.
+    /// The wall clock at which `ts` is zero. The processes of a stored trace share no other clock.
     start: u64,
     spans: Mutex<OpenSpans>,
 }
 
 #[derive(Default)]
 struct OpenSpans {
-    /// Each thread's open slices, innermost last.
-    slices: HashMap<u64, Vec<Slice>>,
-    /// When each open detached span began.
-    detached: HashMap<u64, u64>,
+    /// The open slices by process and thread, innermost last.
+    slices: HashMap<(u32, u64), Vec<Slice>>,
+    /// When each open detached span began, by process and id.
+    detached: HashMap<(u32, u64), u64>,
 }
 
 struct Slice {
@@ -40,7 +40,8 @@ impl Output for ByTime {
             event::name_track(out, identity, stamp.tid, &stamp.thread);
         }
         let (pid, tid) = (identity.pid, stamp.tid);
-        let now = Position { pid, tid, nanoseconds: stamp.uptime.saturating_sub(self.start) };
+        let nanoseconds = stamp.uptime.wrapping_add(stamp.boot).saturating_sub(self.start);
+        let now = Position { pid, tid, nanoseconds };
         self.writer.write(
             record,
             out,
@@ -75,10 +76,10 @@ impl ByTime {
     fn push_detached(&self, out: &mut LineBuffer, record: &Record<'_>, mut at: Position) {
         let detached = &mut os::lock(&self.spans).detached;
         let phase = if record.kind == Kind::Enter {
-            detached.insert(record.span, at.nanoseconds);
+            detached.insert((at.pid, record.span), at.nanoseconds);
             'b'
         } else {
-            let Some(began) = detached.remove(&record.span) else { return };
+            let Some(began) = detached.remove(&(at.pid, record.span)) else { return };
             at.nanoseconds = began.saturating_add(record.elapsed.unwrap_or(0));
             'e'
         };
@@ -91,11 +92,11 @@ impl ByTime {
         let (name, slices) = (record.name().unwrap_or_default(), &mut os::lock(&self.spans).slices);
         if record.kind == Kind::Enter {
             let slice = Slice { span: record.span, name, subsystem: record.subsystem() };
-            slices.entry(now.tid).or_default().push(slice);
+            slices.entry((now.pid, now.tid)).or_default().push(slice);
             event::begin(out, r#""B""#, name, now);
             return event::end_with(out, record);
         }
-        let Some(open) = slices.get_mut(&now.tid) else { return };
+        let Some(open) = slices.get_mut(&(now.pid, now.tid)) else { return };
         let Some(depth) = open.iter().rposition(|slice| slice.span == record.span) else { return };
         open.remove(depth);
         // Slices must nest, so those whose guards outlive this one are cut in two.
@@ -110,7 +111,7 @@ impl ByTime {
         event::end_with(out, record);
         open[depth..].iter().for_each(|slice| cut(out, r#""B""#, slice));
         if open.is_empty() {
-            slices.remove(&now.tid);
+            slices.remove(&(now.pid, now.tid));
         }
     }
 }

@@ -28,7 +28,7 @@ fn open(target: &Target, opener: &mut Opener) -> Opened {
     }
     // A file that was begun before an `exec` keeps its start.
     let start = start_in(writer.shared.header().unwrap_or(header)).unwrap_or_default();
-    Ok(Arc::new(ByTime::new(writer, start.wrapping_sub(opener.boot))))
+    Ok(Arc::new(ByTime::new(writer, start)))
 }
 
 /// The header ends with an event, so that every record can begin with its comma.
