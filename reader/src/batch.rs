@@ -8,7 +8,7 @@ use crate::merge::{Lead, Merge};
 use crate::process::Process;
 use crate::selector::{Prefilter, Selector};
 use std::ptr;
-use tracegate_core::record::Record;
+use tracegate_core::record::{Kind, Record};
 use tracegate_core::value::{Decoder, Type};
 use tracegate_outputs::ctf::entry::{self, LONGEST_HEAD, SHORTEST_HEAD, SiteClass, shape};
 
@@ -22,9 +22,18 @@ struct Plan {
     /// The bytes before the fields, and those before the first field whose size varies.
     head: usize,
     prefix: usize,
-    /// Each field whose size varies, with the bytes from its end to the next such field.
-    varying: Box<[(&'static Type, usize)]>,
+    tail: Tail,
+    is_event: bool,
     prefilter: Prefilter,
+}
+
+/// What follows a record's prefix.
+#[repr(u8)]
+enum Tail {
+    /// One string and so many more bytes, which is the commonest case that has a variable size.
+    String(usize),
+    /// Each field whose size varies, with the bytes from its end to the next such field.
+    Fields(Box<[(&'static Type, usize)]>),
 }
 
 impl Plan {
@@ -49,24 +58,28 @@ impl Plan {
                 None => varying.push((ty, 0)),
             }
         }
-        Self { class, head, prefix, varying: varying.into(), prefilter }
+        let tail = match varying[..] {
+            [(Type::Str | Type::Text, after)] => Tail::String(after),
+            _ => Tail::Fields(varying.into()),
+        };
+        Self { class, head, prefix, tail, is_event: example.kind == Kind::Event, prefilter }
     }
 
     /// The size of the record that begins `bytes`, if it ends before they do.
     #[inline(always)]
     fn measure(&self, bytes: &[u8]) -> Option<usize> {
-        let mut rest = bytes.get(self.prefix..)?;
-        for &(ty, after) in &self.varying {
-            rest = if matches!(ty, Type::Str | Type::Text) {
+        let rest = bytes.get(self.prefix..)?;
+        let rest = match &self.tail {
+            Tail::String(after) => {
                 let (length, text) = rest.split_first_chunk()?;
-                text.get(u32::from_le_bytes(*length) as usize..)?
-            } else {
+                text.get(u32::from_le_bytes(*length) as usize..)?.get(*after..)?
+            }
+            Tail::Fields(fields) => fields.iter().try_fold(rest, |rest, &(ty, after)| {
                 let mut decoder = Decoder(rest);
                 decoder.skip(ty);
-                decoder.0
-            };
-            rest = rest.get(after..)?;
-        }
+                decoder.0.get(after..)
+            })?,
+        };
         (!rest.is_empty()).then(|| bytes.len() - rest.len())
     }
 }
@@ -75,7 +88,16 @@ impl Plan {
 #[derive(Clone, Copy)]
 pub struct Entry<'c> {
     plan: &'c Plan,
+    timestamp: u64,
     bytes: &'c [u8],
+}
+
+impl<'c> Entry<'c> {
+    /// If the record is an event, its class and its encoded fields.
+    #[inline(always)]
+    pub fn event(self) -> Option<(SiteClass, &'c [u8])> {
+        self.plan.is_event.then(|| (self.plan.class, &self.bytes[self.plan.head..]))
+    }
 }
 
 /// Cuts a stream's buffer into entries. When it is dropped, the stream moves past those taken.
@@ -84,6 +106,9 @@ pub(crate) struct Entries<'c> {
     /// The buffer from the next record on.
     rest: &'c [u8],
     plans: &'c [Plan],
+    /// The last record's class, with its plan. While the class repeats, the processor can find the
+    /// next record without waiting for a look-up.
+    recent: (usize, &'c Plan),
     selector: Option<&'c mut Selector>,
 }
 
@@ -96,13 +121,14 @@ impl<'c> Entries<'c> {
     ) -> Option<Self> {
         let lead = merge.lead()?;
         let plans = plans.of(&lead, selector.as_deref());
-        Some(Self { rest: &lead.stream.buffer[*lead.stream.end..], lead, plans, selector })
+        let (rest, recent) = (&lead.stream.buffer[*lead.stream.end..], (0, plans.first()?));
+        Some(Self { lead, rest, plans, recent, selector })
     }
 
     /// Makes the next selected record the stream's present one. Returns false if there is none.
     #[inline(never)]
     pub fn stop_at_next(mut self) -> bool {
-        let Some(Entry { plan, bytes }) = self.next_selected() else { return false };
+        let Some(Entry { plan, bytes, .. }) = self.next_selected() else { return false };
         *self.lead.stream.start = self.offset() - bytes.len();
         *self.lead.stream.class = Some(plan.class);
         true
@@ -116,7 +142,7 @@ impl<'c> Entries<'c> {
     #[inline(always)]
     fn next_selected(&mut self) -> Option<Entry<'c>> {
         loop {
-            let entry @ Entry { plan, bytes } = self.next_entry()?;
+            let entry @ Entry { plan, bytes, .. } = self.next_entry()?;
             let is_selected = match &plan.prefilter {
                 Prefilter::All => true,
                 Prefilter::None => false,
@@ -133,14 +159,18 @@ impl<'c> Entries<'c> {
     #[inline(always)]
     fn next_entry(&mut self) -> Option<Entry<'c>> {
         let head = self.rest.first_chunk::<SHORTEST_HEAD>()?;
-        let plan = self.plans.get(entry::class_id(head)?)?;
-        let (first, last) = self.lead.timestamps;
-        if !(first..=last).contains(&entry::timestamp(head)) {
+        let id = entry::class_id(head)?;
+        if id != self.recent.0 {
+            self.recent = (id, self.plans.get(id)?);
+        }
+        let (plan, (first, last)) = (self.recent.1, self.lead.timestamps);
+        let timestamp = entry::timestamp(head);
+        if !(first..=last).contains(&timestamp) {
             return None;
         }
         let bytes;
         (bytes, self.rest) = self.rest.split_at(plan.measure(self.rest)?);
-        Some(Entry { plan, bytes })
+        Some(Entry { plan, timestamp, bytes })
     }
 
     #[inline(never)]
@@ -150,7 +180,7 @@ impl<'c> Entries<'c> {
     }
 
     #[inline(always)]
-    fn decode(&self, Entry { plan, bytes }: Entry<'c>) -> Record<'c> {
+    fn decode(&self, Entry { plan, bytes, .. }: Entry<'c>) -> Record<'c> {
         let stamp = self.lead.stream.packet.stamp(self.lead.process);
         entry::read_head(bytes, plan.class, Some(stamp)).0
     }
@@ -177,10 +207,16 @@ impl<'c> Batch<'c> {
         Self { entries, last: None }
     }
 
+    /// Takes the next record without decoding it.
+    #[inline(always)]
+    pub fn take_entry(&mut self) -> Option<Entry<'c>> {
+        self.entries.next_selected()
+    }
+
     /// Takes the next record, with the entry from which `decode` can make it again.
     #[inline(always)]
     pub fn take(&mut self) -> Option<(&mut Record<'c>, Entry<'c>)> {
-        let entry @ Entry { plan, bytes } = self.entries.next_selected()?;
+        let entry @ Entry { plan, timestamp, bytes } = self.take_entry()?;
         if !self.last.as_ref().is_some_and(|(_, last)| ptr::eq(*last, plan)) {
             self.begin_class(entry);
             return self.last.as_mut().map(|(record, _)| (record, entry));
@@ -197,7 +233,7 @@ impl<'c> Batch<'c> {
                 ..
             } = entry::read_head(bytes, plan.class, None).0;
         }
-        record.stamp.as_mut()?.uptime = entry::timestamp(bytes);
+        record.stamp.as_mut()?.uptime = timestamp;
         record.bytes = bytes[plan.head..].into();
         Some((record, entry))
     }

@@ -70,7 +70,7 @@ impl Merge {
         let listings = Vec::from_iter(chosen.iter().map(list));
         let count = listings.iter().map(BTreeMap::len).sum::<usize>().max(1) as u64;
         let allowance = Allowance {
-            chunk: (BUFFERS / count).clamp(1 << 10, 128 << 10),
+            chunk: (BUFFERS / count).clamp(1 << 10, 256 << 10),
             snapshots: SNAPSHOTS / count,
             follows,
         };

@@ -4,8 +4,9 @@ use crate::input::{Input, Records};
 use crate::status::Status;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use tracegate_outputs::Shape;
 use tracegate_outputs::kinds::Hist;
-use tracegate_reader::{Process, Trace};
+use tracegate_reader::{Batch, Process, Trace};
 use tracegate_spec::hist::HistOptions;
 use tracegate_spec::outputs::Target;
 
@@ -58,12 +59,13 @@ impl Stats {
     pub fn run(&self, status: &Status) -> Result<()> {
         let trace = self.input.open(status)?;
         let mut hist = Hist::new(&self.target(&trace)?);
-        let records = Records::new(self.input.selection.query(&trace)?, status)?;
+        let mut records = Records::new(self.input.selection.query(&trace)?, status)?;
         status.expect_bytes(trace.size());
-        records.for_each(
-            #[inline(always)]
-            |record, _| hist.add(record),
-        );
+        while records.advance() {
+            hist.add(&records.cursor.record());
+            let count = records.cursor.batch().map_or(0, |batch| add_batch(&mut hist, batch));
+            records.note_batch(count);
+        }
         status.print(hist.print().as_bytes())
     }
 
@@ -87,4 +89,20 @@ impl Stats {
             ..Target::default()
         })
     }
+}
+
+/// Adds the records of a batch, and returns how many there were. Most events need no decoding.
+fn add_batch(hist: &mut Hist, mut batch: Batch<'_>) -> u32 {
+    let mut count = 0;
+    while let Some(entry) = batch.take_entry() {
+        let is_counted = entry.event().is_some_and(|(found, fields)| {
+            let shape = Shape { schema: found.class.schema, category: found.class.category };
+            hist.count(found.site, shape, fields)
+        });
+        if !is_counted {
+            hist.add(&batch.decode(entry));
+        }
+        count += 1;
+    }
+    count
 }

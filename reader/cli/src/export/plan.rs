@@ -2,7 +2,8 @@
 
 use super::column_type::{ColumnType, Scalar};
 use super::fields;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::ptr;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::value::Type;
@@ -81,7 +82,7 @@ impl Survey {
     }
 
     pub fn into_plan(self) -> Plan {
-        let mut plan = Plan { tables: Vec::new(), classes: HashMap::new() };
+        let mut plan = Plan { tables: Vec::new(), classes: HashMap::default() };
         let [cycle, unit, rank] = self.ranges.map(|(least, most)| match most > i64::MAX.into() {
             false => Scalar::I64,
             true if least == 0 => Scalar::U64,
@@ -116,7 +117,7 @@ impl Survey {
 impl Plan {
     /// Adds a table, with a column for each field of any of `examples`.
     fn add_table(&mut self, mut table: TablePlan, examples: &[Record<'_>]) {
-        let (first_field, mut positions) = (table.columns.len(), HashMap::new());
+        let (first_field, mut positions) = (table.columns.len(), HashMap::default());
         for record in examples {
             let fields = match record.schema {
                 _ if table.rows == Rows::Messages => Vec::new(),

@@ -10,6 +10,8 @@ fn each_flag_gives_what_its_option_gave_the_recorded_run() {
     let cases = [
         ("", ""),
         ("-s access --by op,hit", "only=access, by='op,hit'"),
+        ("--by op", "by=op"),
+        ("--by hit", "by=hit"),
         ("--by unit --by op --top 3", "by='unit,op', top=3"),
         ("-s access --by hit --value size --json", "only=access, by=hit, value=size, json"),
         ("--from request --to response --key id", "from=request, to=response, key=id"),

@@ -51,14 +51,7 @@ impl Totals for Hist {
 
     #[inline(always)]
     fn count(&mut self, site: &Site, shape: Shape, fields: &[u8]) -> bool {
-        match self.plans.first(site, shape) {
-            Some(Plan::CountByWord(word, _)) => {
-                let Some(key) = word.read(fields) else { return false };
-                self.tally.rows.count_unless_new(key)
-            }
-            Some(Plan::Count(by)) => self.tally.count(by, fields),
-            plan => matches!(plan, Some(Plan::Ignore)),
-        }
+        self.count(site, shape, fields)
     }
 
     fn print(&self) -> String {
@@ -90,6 +83,19 @@ impl Hist {
             }
         }
         self.tally.add(plan, record);
+    }
+
+    /// Counts an event or a message by its encoded fields, or returns false if it needs `add`.
+    #[inline(always)]
+    pub fn count(&mut self, site: &Site, shape: Shape, fields: &[u8]) -> bool {
+        match self.plans.first(site, shape) {
+            Some(Plan::CountByWord(word, _)) => {
+                let Some(key) = word.read(fields) else { return false };
+                self.tally.rows.count_unless_new(key)
+            }
+            Some(Plan::Count(by)) => self.tally.count(by, fields),
+            plan => matches!(plan, Some(Plan::Ignore)),
+        }
     }
 
     pub fn print(&self) -> String {
