@@ -12,6 +12,7 @@ mod comparison;
 mod generated;
 mod measure;
 mod quill;
+mod reading;
 mod recording;
 mod report;
 mod rows;

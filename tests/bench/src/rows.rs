@@ -2,7 +2,7 @@
 
 use crate::generated::{self, Crate};
 use crate::report::Report;
-use crate::{measure, recording};
+use crate::{measure, reading, recording};
 
 type Row = fn(&mut Report);
 
@@ -26,6 +26,7 @@ pub const ALL: &[(&str, Row)] = &[
     ("disk", disk),
     ("memory", memory),
     ("hist-memory", hist_memory),
+    ("reading", reading::row),
     ("build", build),
     ("sites", sites),
     ("scale", scale),

@@ -80,6 +80,7 @@ pub fn run(case: &str, count: u64, folder: &Path) {
         "text" => text::run,
         "ring" => ring::run,
         "record" => record::run,
+        "stored" => record::store,
         "emulator" => emulator::run,
         "disk" => disk::run,
         "memory" => memory::run,

@@ -111,6 +111,14 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
     nanoseconds
 }
 
+/// Stores `count` events in a trace of that name, for the row that reads them.
+pub fn store(trace: &str, count: u64, folder: &Path) -> f64 {
+    std::env::set_current_dir(folder).unwrap();
+    start("sim", &format!("ctf:{trace}"));
+    let dev = super::device();
+    super::timed(count, || (0..count).for_each(|seq| event(seq, dev)))
+}
+
 fn with_string(count: u64, text: &str) -> f64 {
     let text = black_box(text);
     best(count, |seq, _| event(seq, text))
