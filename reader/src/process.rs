@@ -79,7 +79,7 @@ impl Process {
     }
 
     /// With `[last=SIZE]`, how many bytes it kept for each thread. Version 1 does not say.
-    pub fn keeps_last(&self) -> Option<u64> {
+    pub(crate) fn keeps_last(&self) -> Option<u64> {
         self.preamble.last
     }
 

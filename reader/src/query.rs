@@ -14,7 +14,7 @@ use tracegate_core::sink::Sink;
 /// A choice of records, made by [`Trace::query`](crate::Trace::query). At first it has them all, in
 /// the order of their times.
 #[derive(Clone)]
-#[must_use = "a query reads nothing until `for_each`, `send_to` or `cursor` is called"]
+#[must_use = "a query reads nothing until `for_each`, `send_to`, `cursor` or `follow` is called"]
 pub struct Query<'t> {
     found: &'t Found,
     folders: &'t Folders,
@@ -36,7 +36,8 @@ impl<'t> Query<'t> {
     }
 
     /// Keeps the records that an output with `only=SPEC` would have got. A name that the traced
-    /// program does not have is an error when the query runs. Triggers with `on` and `off` work too.
+    /// program does not have is an error when the query runs. Triggers with `on` and `off` work too,
+    /// on the records between [`since`](Self::since) and [`until`](Self::until).
     pub fn spec(self, spec: &str) -> Self {
         Self { spec: Some(spec.into()), ..self }
     }
@@ -61,30 +62,15 @@ impl<'t> Query<'t> {
         Self { last: Some(count), ..self }
     }
 
-    /// Goes on without end, with the records that are written later, those of new threads and
-    /// processes too. Records of different threads that are written within moments of each other
-    /// may then come out of order.
-    pub fn follow(self) -> Self {
-        Self { follows: true, ..self }
-    }
-
-    /// Keeps the records of the process at this position in
-    /// [`Trace::processes`](crate::Trace::processes).
+    /// Keeps the records of the process at this position in `Trace::processes`. Triggers then see no
+    /// other process.
+    #[doc(hidden)]
     pub fn process(self, position: usize) -> Self {
         Self { process: Some(position), ..self }
     }
 
     /// Calls `each` with every record, and returns what could not be read.
     pub fn for_each(self, mut each: impl FnMut(&Record<'_>)) -> Result<Vec<Loss>, Error> {
-        self.run(&mut each, &|| ())
-    }
-
-    /// Hands every record to `sink`, flushes it, and returns what could not be read.
-    pub fn send_to(self, sink: &dyn Sink) -> Result<Vec<Loss>, Error> {
-        self.run(&mut |record| sink.record(record), &|| sink.flush())
-    }
-
-    fn run(self, each: &mut impl FnMut(&Record<'_>), flush: &dyn Fn()) -> Result<Vec<Loss>, Error> {
         let (mut cursor, mut losses) = (self.cursor()?, Vec::new());
         while let Some(item) = cursor.next() {
             match item {
@@ -97,11 +83,22 @@ impl<'t> Query<'t> {
                     }
                 }
                 Item::Loss(loss) => losses.push(loss),
-                Item::Idle => flush(),
+                Item::Idle => {}
             }
         }
-        flush();
         Ok(losses)
+    }
+
+    /// Hands every record to `sink`, flushes it, and returns what could not be read.
+    pub fn send_to(self, sink: &dyn Sink) -> Result<Vec<Loss>, Error> {
+        self.for_each(|record| sink.record(record)).inspect(|_| sink.flush())
+    }
+
+    /// Returns a cursor that goes on without end, with the records that are written later, those of new
+    /// threads and processes too. Records of different threads that are written within moments of each
+    /// other may then come out of order.
+    pub fn follow(self) -> Result<Cursor, Error> {
+        Self { follows: true, ..self }.cursor()
     }
 
     /// Returns a cursor, which hands out records and losses as the caller asks for them.

@@ -14,7 +14,8 @@ pub struct Selector {
     switched: SwitchedRules,
     /// The rules as they stand.
     rules: Arc<Rules>,
-    pub(crate) has_triggers: bool,
+    /// Whether the spec has any trigger.
+    pub has_triggers: bool,
     /// Whether a filter must be true, and not merely unknown.
     is_strict: bool,
     /// What the rules say of each site, by its index.

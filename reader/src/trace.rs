@@ -150,12 +150,7 @@ impl Event {
         self.metadata.name.unwrap_or_default()
     }
 
-    /// Its doc comment, which may be empty.
-    pub fn help(&self) -> &'static str {
-        self.metadata.help
-    }
-
-    /// The name of each field, and of its type. A type that only the records know is `_`.
+    /// The name of each field, and its type in words that are for people and may change.
     pub fn fields(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
         let fields =
             self.metadata.fields.fields().iter().filter(|it| !matches!(it.ty, Type::Absent));

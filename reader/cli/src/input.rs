@@ -27,6 +27,21 @@ impl Input {
         self.selection.check(&trace, status)?;
         Ok(trace)
     }
+
+    /// Refuses a path for the tool's own output that lies in the folder of a recorded process. A new
+    /// recording may not stand under any of the paths either, where it would become part of the trace.
+    pub fn check_outside(&self, trace: &Trace, path: &Path, is_recording: bool) -> Result<()> {
+        let absolute = std::path::absolute(path)?;
+        let Some(real) = absolute.ancestors().find_map(|it| it.canonicalize().ok()) else {
+            return Ok(());
+        };
+        let searched = self.paths.iter().filter(|_| is_recording).map(PathBuf::as_path);
+        let folders = trace.processes().iter().map(|it| it.path()).chain(searched);
+        if folders.filter_map(|it| it.canonicalize().ok()).any(|it| real.starts_with(it)) {
+            bail!("{} is inside the trace; write it somewhere else", path.display());
+        }
+        Ok(())
+    }
 }
 
 #[derive(Args)]
@@ -54,6 +69,11 @@ enum Order {
 impl Selection {
     pub fn spec(&self) -> Option<String> {
         (!self.spec.is_empty()).then(|| self.spec.join("\n"))
+    }
+
+    pub fn has_triggers(&self, trace: &Trace) -> Result<bool> {
+        let selector = self.spec().map(|spec| trace.selector(&spec)).transpose()?;
+        Ok(selector.is_some_and(|it| it.has_triggers))
     }
 
     /// Checks the spec against the trace, and prints its warnings.
@@ -97,21 +117,6 @@ impl Selection {
     }
 }
 
-/// Refuses a path for the tool's own output that lies in the folder of a recorded process. A new
-/// recording may not stand beside those folders either, where it would become part of the trace.
-pub fn check_outside(trace: &Trace, path: &Path, is_recording: bool) -> Result<()> {
-    let absolute = std::path::absolute(path)?;
-    let Some(real) = absolute.ancestors().find_map(|it| it.canonicalize().ok()) else {
-        return Ok(());
-    };
-    let is_beside = |folder: &Path| is_recording && path.exists() && folder.parent() == Some(&real);
-    let mut folders = trace.processes().iter().filter_map(|it| it.path().canonicalize().ok());
-    if folders.any(|folder| real.starts_with(&folder) || is_beside(&folder)) {
-        bail!("{} is inside the trace; write it somewhere else", path.display());
-    }
-    Ok(())
-}
-
 /// A cursor that reports its progress and its losses.
 pub struct Records<'s> {
     pub cursor: Cursor,
@@ -123,8 +128,12 @@ pub struct Records<'s> {
 
 impl<'s> Records<'s> {
     pub fn new(query: Query<'_>, status: &'s Status) -> Result<Self> {
-        let (cursor, until_progress) = (query.cursor()?, PROGRESS_PERIOD);
-        Ok(Self { cursor, status, reports_losses: true, until_progress, bytes_reported: 0 })
+        Ok(Self::of(query.cursor()?, status))
+    }
+
+    pub fn of(cursor: Cursor, status: &'s Status) -> Self {
+        let until_progress = PROGRESS_PERIOD;
+        Self { cursor, status, reports_losses: true, until_progress, bytes_reported: 0 }
     }
 
     /// Makes the cursor for one of two passes, which leaves the losses to the other.

@@ -3,7 +3,7 @@
 //! As in a live program, each process has a set of outputs and each thread a router. The sets share
 //! their members, so all processes are merged, unless a path has a placeholder or the output is `ctf`.
 
-use crate::input::{Records, check_outside};
+use crate::input::{Input, Records};
 use anyhow::{Result, anyhow, bail};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -44,20 +44,28 @@ struct ThreadOutputs<'o> {
     open_spans: Option<&'o mut HashMap<u64, Option<Recipients>>>,
 }
 
-/// Parses a list in the syntax of `TRACEGATE_OUT`.
-pub fn parse(list: &str, trace: &Trace) -> Result<Vec<Request>> {
+/// Parses a list in the syntax of `TRACEGATE_OUT`, for a trace that the tool `follows` or reads to its end.
+pub fn parse(list: &str, input: &Input, trace: &Trace, follows: bool) -> Result<Vec<Request>> {
     let entries = kinds::parse(list, &trace.site_index());
     let mut requests: Vec<_> = entries.into_iter().collect::<Result<_, _>>()?;
-    for Request { target, .. } in &mut requests {
+    for Request { target, signals, .. } in &mut requests {
+        if *signals {
+            bail!("the option `signals` works only in a running program");
+        }
         if let kind @ ("ring" | "test" | "log" | "tracing") = target.kind {
             bail!("the output `{kind}` works only in a running program");
         }
         if let Some(path) = target.path.as_deref().filter(|path| *path != "-") {
-            check_outside(trace, path.as_ref(), target.kind == "ctf")?;
+            input.check_outside(trace, path.as_ref(), target.kind == "ctf")?;
         }
         if matches!(target.kind, "summary" | "hist") {
             // A program keeps stdout for its own results. Here the table is the result.
-            target.path.get_or_insert("-".into());
+            if target.path.get_or_insert("-".into()) == "-" && follows {
+                let kind = target.kind;
+                bail!(
+                    "with --follow, `{kind}` would never print; write `{kind}:FILE`, which is kept up to date"
+                );
+            }
         }
         target.buffered = true;
         target.by_cycle |= !trace.processes().iter().any(Process::has_time);
@@ -191,9 +199,9 @@ impl ThreadOutputs<'_> {
     fn write(&mut self, record: &mut Record<'_>) {
         let recipients = match (record.kind, &mut self.open_spans) {
             (Kind::Lost, _) => Some(Recipients::UNKNOWN),
-            (Kind::Exit, Some(open_spans)) => {
-                open_spans.remove(&record.span).unwrap_or(Some(Recipients::UNKNOWN))
-            }
+            (Kind::Exit, Some(open_spans)) => open_spans
+                .remove(&record.span)
+                .unwrap_or_else(|| self.router.select_lone_exit(record)),
             // The cursor has applied the spec.
             _ => self.router.select(record, true),
         };

@@ -75,10 +75,10 @@ impl Route {
         false
     }
 
-    /// The outputs whose `only=` lets the record through.
+    /// The outputs that have no filter of their own, or one that `admits` is true of.
     #[inline(always)]
-    fn recipients(&self, record: &Record<'_>, serial: u32) -> Recipients {
-        let rejecting = self.output_filters.iter().filter(|(_, filter)| !filter.admits(record));
+    fn recipients(&self, admits: impl Fn(&SiteFilter) -> bool, serial: u32) -> Recipients {
+        let rejecting = self.output_filters.iter().filter(|(_, filter)| !admits(filter));
         let outputs = rejecting.fold(self.outputs, |outputs, (at, _)| outputs & !(1 << at));
         Recipients { serial, outputs, category: self.category }
     }
@@ -197,13 +197,22 @@ impl Router {
         if !passes {
             return None;
         }
-        Some(route.recipients(record, serial))
+        Some(route.recipients(|filter| filter.admits(record), serial))
+    }
+
+    /// Applies each output's `only=` to an `exit` whose `enter` was not seen, and whose fields are
+    /// therefore unknown.
+    pub fn select_lone_exit(&mut self, exit: &Record<'_>) -> Option<Recipients> {
+        let (serial, route) = (self.routing()?.outputs.serial, self.route(exit.site)?);
+        let input = FilterInput { fields: None, ..FilterInput::of(exit) };
+        let admits = |it: &SiteFilter| it.early.iter().chain(&it.late).all(|it| it.admits(&input));
+        Some(route.recipients(admits, serial))
     }
 
     /// Applies only each output's `only=`, to a record that is wanted whatever is on.
     pub fn select_unconditionally(&mut self, record: &Record<'_>) -> Option<Recipients> {
         let serial = self.routing()?.outputs.serial;
-        Some(self.route(record.site)?.recipients(record, serial))
+        Some(self.route(record.site)?.recipients(|filter| filter.admits(record), serial))
     }
 
     /// Gives a record of any kind its category, and writes it to its recipients.

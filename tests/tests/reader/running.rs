@@ -96,7 +96,7 @@ fn a_ring_is_followed_to_its_last_record_and_each_gap_is_reported() {
         let folder = tempdir().unwrap();
         let mut race = Race::start(folder.path(), last);
         let trace = Trace::open(&folder).unwrap();
-        let (mut cursor, mut laps) = (trace.query().follow().cursor().unwrap(), Laps::default());
+        let (mut cursor, mut laps) = (trace.query().follow().unwrap(), Laps::default());
         for _ in 0..40 {
             laps.read(&mut cursor, 2000);
         }
@@ -150,7 +150,7 @@ fn a_trace_reads_whole_after_a_kill_at_any_moment() {
 fn following_finds_new_processes_with_their_threads_and_events() {
     let folder = tempdir().unwrap();
     recorded(&folder, "ctf:trace", "ticks 1").succeeds();
-    let mut cursor = Trace::open(&folder).unwrap().query().follow().cursor().unwrap();
+    let mut cursor = Trace::open(&folder).unwrap().query().follow().unwrap();
     let mut followed = Vec::new();
     for scenario in ["ticks 5000", "sample", "stages"] {
         let mut program = recorded(&folder, "ctf:trace", scenario).spawn().unwrap();

@@ -135,3 +135,22 @@ fn a_long_line_is_not_cut() {
     let text = "x".repeat(100_000);
     assert_eq!(run("sim", &[&format!("echo={text}")]).stderr.lines().next(), Some(&*text));
 }
+
+#[test]
+fn set_line_overrides_the_variable_from_then_on_unless_it_is_wrong() {
+    let steps = ["one-line", "set-line=b {message}", "one-line", "set-line={mesage}", "one-line"];
+    let run = laid_out("a {message}", &steps);
+    assert_eq!(run.stderr, "a miss\nb miss\nb miss\n");
+    assert!(run.stdout.starts_with("refused: ") && run.stdout.contains("`message`"));
+}
+
+#[test]
+fn the_help_function_gives_the_list_without_the_syntax() {
+    let run = child(&["print-help", "one-line"]).env("TRACEGATE", "help").succeeds();
+    let (_, whole) = run.stderr.split_once("tracegate: ").unwrap();
+    assert_eq!(
+        run.stdout.lines().take(5).collect::<String>(),
+        whole.lines().take(5).collect::<String>()
+    );
+    assert!(whole.contains("TRACEGATE_OUT") && !run.stdout.contains("TRACEGATE_OUT"));
+}

@@ -47,7 +47,7 @@ pub struct Diff {
     #[arg(long)]
     per: Option<Per>,
     /// Show N records before the difference
-    #[arg(short = 'B', short_alias = 'C', long, alias = "context")]
+    #[arg(short = 'B', long)]
     #[arg(value_name = "N", default_value_t = 5)]
     before_context: usize,
     /// The layout of a line, as in TRACEGATE_LINE

@@ -10,7 +10,7 @@ mod plan;
 mod table;
 mod writer;
 
-use crate::input::{Input, Records, check_outside};
+use crate::input::{Input, Records};
 use crate::status::Status;
 use crate::text::Align::{Left, Right};
 use crate::text::{counted, table};
@@ -45,7 +45,7 @@ pub struct Export {
 impl Export {
     pub fn run(&self, status: &Status) -> Result<()> {
         let trace = self.input.open(status)?;
-        check_outside(&trace, &self.out, false)?;
+        self.input.check_outside(&trace, &self.out, false)?;
         let query = self.input.selection.query(&trace)?;
         status.expect_bytes(2 * trace.size());
 
@@ -56,11 +56,16 @@ impl Export {
         fs::create_dir_all(&self.out)
             .with_context(|| format!("cannot make {}", self.out.display()))?;
         let files = file_names(&trace);
+        let has_triggers = self.input.selection.has_triggers(&trace)?;
         let rows = in_parallel(files.len(), |process| {
-            let mut records = Records::without_losses(query.clone().process(process), status)?;
+            // A trigger in one process switches the others too, so each must then read them all.
+            let query = if has_triggers { query.clone() } else { query.clone().process(process) };
+            let mut records = Records::without_losses(query, status)?;
             let mut writer = Writer::new(&plan, &self.out, &files[process]);
             while records.advance() {
-                writer.add(&records.cursor.record())?;
+                if records.cursor.process_index() == process {
+                    writer.add(&records.cursor.record())?;
+                }
             }
             writer.close()
         })?;

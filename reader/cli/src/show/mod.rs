@@ -55,7 +55,7 @@ impl Show {
     pub fn run(&self, status: &Status) -> Result<()> {
         let trace = self.input.open(status)?;
         let layout = self.line.as_deref().map(line::parse).transpose()?;
-        let requests = outputs::parse(&self.out.join(","), &trace)?;
+        let requests = outputs::parse(&self.out.join(","), &self.input, &trace, self.follow)?;
 
         // Every argument is checked before an output empties its file.
         let selection = &self.input.selection;
@@ -63,7 +63,8 @@ impl Show {
             Some(groups) => (selection.query_without_spec(&trace)?, Some(groups)),
             None => (self.last.into_iter().fold(selection.query(&trace)?, Query::last), None),
         };
-        let records = Records::new(if self.follow { query.follow() } else { query }, status)?;
+        let records =
+            Records::of(if self.follow { query.follow() } else { query.cursor() }?, status);
         let mut outputs = Outputs::open(requests, layout, &trace)?;
 
         // A bar would get in the way of lines on the terminal, and of a pager.

@@ -68,6 +68,16 @@ fn a_span_is_one_row_whether_or_not_it_ended() {
 }
 
 #[test]
+fn a_trigger_in_one_process_chooses_the_rows_of_another() {
+    let folder = Folder::new();
+    for (rank, name) in [("0", "steps 1 0"), ("1", "plain 5")] {
+        folder.record(scene(name).env("PMI_RANK", rank), "ctf:run");
+    }
+    folder.output(&["export", "run", "-s", "trap -> on(step)", "-o", "tables"]);
+    assert_eq!(rows(&folder, "cpu.step").len(), 5);
+}
+
+#[test]
 fn a_large_table_is_written_in_several_row_groups() {
     use parquet::file::reader::FileReader;
     use parquet::record::RowAccessor;

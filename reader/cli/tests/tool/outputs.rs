@@ -152,6 +152,9 @@ fn an_output_that_cannot_work_is_refused_and_no_file_is_touched() {
         (["-o", "ring"], "only in a running program"),
         (["-o", "jsnol:-"], "`jsonl`"),
         (["-o", ""], "names no output"),
+        (["-o", "ctf:run/new/small"], "inside the trace"),
+        (["-o", "summary[signals]"], "only in a running program"),
+        (["-fo", "hist"], "would never print"),
         (["-o", inside.to_str().unwrap()], "inside the trace"),
     ] {
         assert_has(&folder.refusal(&[&["show", "run"], &options[..]].concat()), message);
@@ -171,4 +174,30 @@ fn a_full_disk_is_an_error() {
         assert_eq!(run.status.code(), Some(2), "{script}");
         assert_has(&run.stderr, "No space left");
     }
+}
+
+#[test]
+fn a_trace_with_no_times_pairs_by_cycle_and_its_copy_has_no_times() {
+    let folder = Folder::new();
+    folder.record(&mut command(example("l2sim")), "ctf:run, ctf:cycles[clock=cycle]");
+    let pairs = "hist[from=request, to=response, key=id";
+    for (bare, by_cycle) in [
+        ("summary", "summary[clock=cycle]"),
+        (&format!("{pairs}]"), &format!("{pairs}, clock=cycle]")),
+    ] {
+        let expected = folder.output(&["show", "run", "-o", by_cycle]);
+        assert_eq!(folder.output(&["show", "cycles", "-o", bare]), expected);
+    }
+    folder.output(&["show", "cycles", "-o", "ctf:copy"]);
+    assert_has(&folder.output(&["show", "copy", "--last=1", "-o", "jsonl:-"]), r#""time":null"#);
+}
+
+#[test]
+fn only_judges_an_exit_whose_enter_was_not_read() {
+    let folder = Folder::with_l2sim();
+    let exits = |only: &str| {
+        let output = format!("stdout[only={only}]");
+        folder.output(&["show", "run", "-s", "fill", "--last=1", "-o", &output]).lines().count()
+    };
+    assert_eq!([exits("fill[unit == 3]"), exits("fill[unit == 0]")], [1, 0]);
 }

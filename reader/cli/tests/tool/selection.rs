@@ -177,5 +177,6 @@ fn triggers_turn_selections_on_and_off() {
         shown(&folder, &["-s", "all, trap -> off(all)[after=2]"]),
         "0 | 1 | 2 | trap 2 | 3 | 4"
     );
+    assert_eq!(shown(&folder, &["-s", "trap -> off(all)"]), "0 | 1 | 2 | trap 2");
     assert_has(&folder.refusal(&["show", "run", "-s", "trap -> break"]), "break");
 }

@@ -25,7 +25,7 @@ mod lock;
 mod fork;
 
 mod finish;
-mod watch;
+mod spec_watcher;
 
 mod signals;
 

@@ -3,7 +3,7 @@
 use super::fork::lock_state;
 use super::state::State;
 use super::thread::ThreadState;
-use super::{config, hooks, signals, watch};
+use super::{config, hooks, signals, spec_watcher};
 use tracegate_outputs::os::{Deadline, KeptErrno};
 use tracegate_spec::SpecError;
 
@@ -32,7 +32,7 @@ pub(super) fn try_change<T>(
 /// Prints the notices that wait, and starts the watcher if a spec names a file.
 pub(super) fn activate(state: &mut State) {
     state.print_notices();
-    watch::start_if_needed(state);
+    spec_watcher::start_if_needed(state);
 }
 
 /// Gives a thread the current configuration, unless it has that.

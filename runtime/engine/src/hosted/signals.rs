@@ -21,7 +21,7 @@ const PATIENCE: Duration = Duration::from_millis(2500);
 /// Whether a thread has begun to finish the outputs, for a signal or for the exit.
 static IS_ENDING: AtomicBool = AtomicBool::new(false);
 
-/// Installs or removes the handler, if the list of outputs has changed its mind.
+/// Installs the handler if some output has `[signals]`, and otherwise removes it.
 pub(super) fn update(state: &mut State) {
     let is_wanted = state.requests().into_iter().flatten().any(|request| request.signals);
     if std::mem::replace(&mut state.catches_signals, is_wanted) == is_wanted {

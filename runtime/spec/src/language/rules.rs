@@ -1,5 +1,6 @@
 //! What a list of directives says about a site.
 
+use super::action::Action;
 use super::directive::{Directive, Rule, Selector, Trigger};
 use super::filter::Filter;
 use super::index::Subject;
@@ -139,7 +140,10 @@ fn begins_by_adding(directives: &[Directive]) -> Option<bool> {
         Directive::Rule(rule) => Some(rule.on),
         Directive::Narrow(_) => Some(false),
         Directive::Include(file) => begins_by_adding(&file.directives),
-        Directive::Trigger(_) => Some(true),
+        Directive::Trigger(trigger) => match &trigger.action {
+            Action::Switch(spec) => begins_by_adding(spec),
+            _ => Some(true),
+        },
         Directive::NewSpec | Directive::DropTriggers => None,
     })
 }

@@ -29,6 +29,8 @@ fn step(verb: &str, value: &str, defaults: &mut Defaults) -> Result<(), SpecErro
         "set-mask" => Nic::set_mask(value.parse::<Mask<Nic>>()?),
         "set-first-twin" => First::set_mask(value.parse::<Mask<First>>()?),
         "set-output" => tracegate::set_output(value)?,
+        "set-line" => tracegate::set_line(value)?,
+        "print-help" => print!("{}", tracegate::help()),
         "default-spec" => *defaults = defaults.clone().spec(value),
         "default-output" => *defaults = defaults.clone().output(value),
         "default-line" => *defaults = defaults.clone().line(value),
