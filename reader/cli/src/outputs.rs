@@ -42,6 +42,8 @@ struct ProcessOutputs {
 struct ThreadOutputs<'o> {
     router: &'o mut Router,
     open_spans: Option<&'o mut HashMap<u64, Option<Recipients>>>,
+    /// If no output has an `only=`, all records have the recipients of the first.
+    common: Option<Recipients>,
 }
 
 /// Parses a list in the syntax of `TRACEGATE_OUT`, for a trace that the tool `follows` or reads to its end.
@@ -137,7 +139,7 @@ impl Outputs {
         let process = self.processes.get_mut(process)?.as_mut()?;
         let at = process.router_of(record.stamp.as_ref().map_or(0, |stamp| stamp.tid));
         let open_spans = self.has_only.then_some(&mut process.open_spans);
-        Some(ThreadOutputs { router: &mut process.routers[at].1, open_spans })
+        Some(ThreadOutputs { router: &mut process.routers[at].1, open_spans, common: None })
     }
 
     /// Writes all the records, or as many as somebody reads.
@@ -197,21 +199,32 @@ impl Outputs {
 impl ThreadOutputs<'_> {
     #[inline(always)]
     fn write(&mut self, record: &mut Record<'_>) {
-        let recipients = match (record.kind, &mut self.open_spans) {
-            (Kind::Lost, _) => Some(Recipients::UNKNOWN),
-            (Kind::Exit, Some(open_spans)) => open_spans
-                .remove(&record.span)
-                .unwrap_or_else(|| self.router.select_lone_exit(record)),
-            // The cursor has applied the spec.
-            _ => self.router.select(record, true),
-        };
-        if let (Kind::Enter, Some(open_spans)) = (record.kind, &mut self.open_spans) {
-            open_spans.insert(record.span, recipients);
-        }
-        if let Some(mut recipients) = recipients {
+        if let Some(mut recipients) = self.common.or_else(|| self.select(record)) {
             // The recorded run's spec chose the category, and `only=` never changes it.
             recipients.category = record.category;
             self.router.deliver(record, recipients);
+        }
+    }
+
+    /// Applies each output's `only=`. The cursor has applied the spec.
+    #[inline(never)]
+    fn select(&mut self, record: &Record<'_>) -> Option<Recipients> {
+        match (record.kind, &mut self.open_spans) {
+            (Kind::Lost, _) => Some(Recipients::UNKNOWN),
+            (_, None) => {
+                self.common = self.router.select(record, true);
+                self.common
+            }
+            (Kind::Exit, Some(open_spans)) => open_spans
+                .remove(&record.span)
+                .unwrap_or_else(|| self.router.select_lone_exit(record)),
+            (kind, Some(open_spans)) => {
+                let recipients = self.router.select(record, true);
+                if kind == Kind::Enter {
+                    open_spans.insert(record.span, recipients);
+                }
+                recipients
+            }
         }
     }
 }

@@ -89,10 +89,7 @@ impl Hist {
     #[inline(always)]
     pub fn count(&mut self, site: &Site, shape: Shape, fields: &[u8]) -> bool {
         match self.plans.first(site, shape) {
-            Some(Plan::CountByWord(word, _)) => {
-                let Some(key) = word.read(fields) else { return false };
-                self.tally.rows.count_unless_new(key)
-            }
+            Some(Plan::CountByWord(word, _)) => self.tally.rows.count_word(word, fields),
             Some(Plan::Count(by)) => self.tally.count(by, fields),
             plan => matches!(plan, Some(Plan::Ignore)),
         }

@@ -4,6 +4,7 @@ use super::key::Short;
 use super::sample::Sample;
 use super::short_map::ShortMap;
 use super::statistics::Statistics;
+use super::word::Word;
 use foldhash::HashMap;
 
 pub(super) const MOST_KEYS: usize = 100_000;
@@ -72,6 +73,22 @@ impl Rows {
             Some(row) => row.add(sample, &mut self.spare_buckets),
             None => self.add_new(&key.0, sample),
         }
+    }
+
+    /// Counts a record by a word of its fields, or returns false if that would take a new row.
+    #[inline(always)]
+    pub fn count_word(&mut self, word: &mut Word, fields: &[u8]) -> bool {
+        let Some(bits) = word.bits(fields) else { return false };
+        let variant = usize::try_from(bits).unwrap_or(usize::MAX);
+        if let Some(&Some(at)) = word.rows.get(variant) {
+            self.short.entries[at as usize].1.count += 1;
+            return true;
+        }
+        let Some(key) = word.key(bits) else { return false };
+        if let Some(row) = word.rows.get_mut(variant) {
+            *row = self.short.position(key).map(|at| at as u32);
+        }
+        self.count_unless_new(key)
     }
 
     /// Counts a record, or returns false if that would take a new row.

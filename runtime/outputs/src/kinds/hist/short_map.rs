@@ -20,11 +20,18 @@ pub(super) struct ShortMap<T> {
 impl<T> ShortMap<T> {
     #[inline(always)]
     pub fn get_mut(&mut self, key: Short) -> Option<&mut T> {
+        let at = self.position(key)?;
+        Some(&mut self.entries[at].1)
+    }
+
+    /// Where the key is in `entries`, and will stay.
+    #[inline(always)]
+    pub fn position(&self, key: Short) -> Option<usize> {
         let (mut slot, mask) = (self.hash(key), self.slots.len().wrapping_sub(1));
         loop {
             let at = *self.slots.get(slot & mask)? as usize;
             if self.entries.get(at)?.0 == key {
-                return Some(&mut self.entries[at].1);
+                return Some(at);
             }
             slot = slot.wrapping_add(1);
         }

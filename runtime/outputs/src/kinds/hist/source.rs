@@ -166,7 +166,12 @@ impl FieldSource {
             }
             _ => return None,
         };
-        Some(Word { offset: self.offset, bytes, variants })
+        Some(Word {
+            offset: self.offset,
+            bytes,
+            variants,
+            rows: vec![None; self.variants.len()].into(),
+        })
     }
 
     fn skip(&mut self, ty: &'static Type) {
