@@ -34,10 +34,13 @@ impl Recorder {
         Arc::new(Self { options, storage: Storage::new(folder, last), streams: Mutex::default() })
     }
 
-    /// Gives a thread a stream of its own: an idle one if there is one, or else a new one.
-    pub(super) fn take_stream(&self) -> IdleStream {
+    /// Gives a thread a stream of its own: an idle one if there is one, or else a new one. One that
+    /// ended after the time of the thread's `first` record would move that record to its own end.
+    pub(super) fn take_stream(&self, first: u64) -> IdleStream {
         let mut streams = os::lock(&self.streams);
-        streams.idle.pop().unwrap_or_else(|| {
+        let fits = |(stream, _): &IdleStream| self.options.by_cycle || stream.end_time() <= first;
+        let idle = streams.idle.iter().rposition(fits).map(|at| streams.idle.remove(at));
+        idle.unwrap_or_else(|| {
             let stream = Arc::new(Stream::new(streams.all.len() as u64));
             streams.all.push(Arc::clone(&stream));
             (stream, None)

@@ -49,6 +49,11 @@ impl Stream {
         Self { id, state: Mutex::default() }
     }
 
+    /// When the last packet ended.
+    pub(super) fn end_time(&self) -> u64 {
+        os::lock(&self.state).time
+    }
+
     /// Ends the open packet.
     pub(super) fn close(&self, packet_writer: &PacketWriter, time: u64) {
         packet_writer.close(time);

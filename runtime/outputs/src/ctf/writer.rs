@@ -40,8 +40,10 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub(crate) fn new(recorder: &Arc<Recorder>) -> Self {
-        let ((stream, closed), recorder) = (recorder.take_stream(), Arc::clone(recorder));
+    /// Makes the writer for a thread that is about to write its `first` record.
+    pub(crate) fn new(recorder: &Arc<Recorder>, first: &Record<'_>) -> Self {
+        let time = first.stamp.as_ref().map_or(u64::MAX, |stamp| stamp.uptime);
+        let ((stream, closed), recorder) = (recorder.take_stream(time), Arc::clone(recorder));
         let declared = if recorder.storage.folder.is_some() { 0 } else { u32::MAX };
         let shape = if recorder.options.by_cycle { shape::BY_CYCLE } else { 0 };
         Self {
@@ -224,4 +226,34 @@ fn stamp_by_cycle(UnitCycle { cycle, shape, .. }: UnitCycle, last: u64) -> u64 {
 
 fn size_before_fields(record: &Record<'_>) -> usize {
     LONGEST_HEAD + record.code.map_or(0, |code| code.len() + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::os::Deadline;
+    use crate::recorder_options::RecorderOptions;
+    use tracegate_core::record::Kind;
+    use tracegate_core::site::{CategorySet, Location, Metadata, SiteKind};
+    use tracegate_core::value::{Type, Value};
+
+    const HERE: Location = Location { file: "", line: 0, module: "" };
+    const METADATA: Metadata = Metadata::unnamed(CategorySet::NONE, HERE);
+    static SITE: Site = Site::described(SiteKind::Event, Some(&METADATA), HERE, "");
+
+    #[test]
+    fn a_first_record_keeps_its_time_though_another_thread_has_ended_since() {
+        let options = RecorderOptions { by_cycle: false, deferred: true };
+        let recorder = Recorder::new(None, Some(1 << 16), options);
+        for uptime in [200, 100, 300] {
+            let thread = "".into();
+            let stamp = Some(Stamp { has_time: true, uptime, boot: 0, thread, tid: 1, rank: None });
+            let fields = Value::new(&Type::Group(&[], None), &[]);
+            let record = Record { stamp, ..Record::new(&SITE, Kind::Event, fields) };
+            Writer::new(&recorder, &record).write(&record);
+        }
+        let mut times = Vec::new();
+        recorder.replay(None, Deadline::NEVER, |it| times.extend(it.stamp.map(|it| it.uptime)));
+        assert_eq!(times, [100, 200, 300]);
+    }
 }

@@ -30,7 +30,7 @@ struct Ctf(Arc<Recorder>);
 
 impl Output for Ctf {
     fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
-        context.recorder_writer().get_or_insert_with(|| Writer::new(&self.0)).write(record);
+        context.recorder_writer().get_or_insert_with(|| Writer::new(&self.0, record)).write(record);
     }
 
     fn flush(&self, deadline: Deadline) {

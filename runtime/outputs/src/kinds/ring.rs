@@ -50,7 +50,10 @@ impl Ring {
 
 impl Output for Ring {
     fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
-        context.recorder_writer().get_or_insert_with(|| Writer::new(&self.recorder)).write(record);
+        context
+            .recorder_writer()
+            .get_or_insert_with(|| Writer::new(&self.recorder, record))
+            .write(record);
     }
 
     fn dump_start(&self, before: usize) -> Option<DumpStart> {
