@@ -76,11 +76,15 @@ fn main() {
         ("units", steps) => steps.iter().for_each(|&n| emit!(unit = n / 10, Step { n })),
         ("threads", steps) => take_turns(steps),
         // Three threads make the same steps, without waiting for each other.
-        ("race", [count]) => thread::scope(|scope| {
-            for _ in 0..3 {
-                scope.spawn(|| (0..*count).for_each(|n| emit!(cycle = n / 50, Step { n })));
-            }
-        }),
+        ("race", [count]) => {
+            // A thread that ended early would hand its stream to one that began late.
+            let all_done = std::sync::Barrier::new(3);
+            let run = || {
+                (0..*count).for_each(|n| emit!(cycle = n / 50, Step { n }));
+                all_done.wait();
+            };
+            thread::scope(|scope| (0..3).for_each(|_| _ = scope.spawn(run)));
+        }
         ("slow", [count]) => (0..*count).for_each(|n| {
             emit!(Step { n });
             thread::sleep(Duration::from_millis(2));
