@@ -280,6 +280,8 @@ impl TraceFile {
         let (start, trailer) = (file.stream_position()?, self.frame.trailer);
         self.frame.align(records, start, &mut self.scratch);
         let length = self.scratch.len();
+        // Batches are all about one size, so a slightly longer one must not double the memory.
+        self.spaces.reserve_exact(length.saturating_sub(self.spaces.len()));
         self.spaces.resize(length, b' ');
         let (aligned, spaces, end) = (&self.scratch, &self.spaces, start + length as u64);
         let write_at = |position, bytes: &[u8]| {
