@@ -2,7 +2,7 @@
 
 pub use crate::categories::subsystem_path::{TypeOf, always_of};
 pub use crate::categories::{ALWAYS, Categories, Mask, always_in, category_metadata, category_set};
-pub use crate::emit::event::{Event, Switch, ask, witness};
+pub use crate::emit::event::{Event, OwnParts, Switch, ask, witness};
 pub use crate::emit::gate::{hit, no_hit, passes, passing_hit, unconditional_hit};
 pub use crate::emit::message::{deferred_message, message};
 pub use crate::emit::report::report;

@@ -67,7 +67,7 @@ fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStr
 fn emit(options: &Options, event: &TokenStream, runtime: &Runtime) -> TokenStream {
     let (rt, at_event) = (runtime.private(), runtime.private_at(event.span()));
     let own = own_parts(options);
-    let witness = quote_spanned!(generated_at(event.span())=> #at_event::witness::<_, #own>());
+    let witness = quote_spanned!(generated_at(event.span())=> #at_event::witness(#at_event::OwnParts::<#own>));
     let send = quote!(__tracegate_witness.emit(&__tracegate_hit, &(#event)););
     let run = if is_plain(options) {
         quote! {

@@ -26,15 +26,13 @@ const SAMPLE: &str = "l2[unit == 3 && cycle in 19_990..20_024] l2:run -port";
 
 const NEXT_STEPS: &str = "
 Run it again with one of these:
-  TRACEGATE=help                                      what can be traced
-  TRACEGATE='none evict[dirty == true]'               every write-back
-  TRACEGATE='l2[address in 0x20000..0x20040] -fill'   the life of one line
-  TRACEGATE=all TRACEGATE_OUT=summary                 spans and events, added up
-  TRACEGATE=all TRACEGATE_OUT=l2.json                 a timeline for Perfetto
+  TRACEGATE=help                              what can be traced
+  TRACEGATE='none evict[dirty == true]'       every write-back
+  TRACEGATE=all TRACEGATE_OUT=l2.json         a timeline for Perfetto
 Or record everything, and decide later:
-  TRACEGATE=all TRACEGATE_OUT=ctf:run                 a recording in the folder run
-  cargo install --path reader/cli                     the command that reads it
-  tracegate show run -s evict --last 1 -B 9           what led to the last eviction";
+  TRACEGATE=all TRACEGATE_OUT=ctf:run         a recording in the folder run
+  cargo install --path reader/cli             the command that reads it
+  tracegate show run -s evict --last 1 -B 9   what led to the last eviction";
 
 fn main() -> ExitCode {
     exit_code!(run())

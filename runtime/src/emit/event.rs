@@ -32,10 +32,13 @@ pub struct EventWitness<E> {
     emit: fn(&Hit, &E),
 }
 
-/// This is the only function that asks for `Event`, so that a wrong type gives one error. `OWN` says
-/// which of `unit` and `cycle` the site gives.
+/// Says which of `unit` and `cycle` a site gives. It is an argument of `witness`, because with
+/// explicit generic arguments rustc would underline the whole macro for a wrong type.
+pub struct OwnParts<const OWN: u64>;
+
+/// This is the only function that asks for `Event`, so that a wrong type gives one error.
 #[inline(always)]
-pub fn witness<E: Event, const OWN: u64>() -> EventWitness<E> {
+pub fn witness<E: Event, const OWN: u64>(_: OwnParts<OWN>) -> EventWitness<E> {
     EventWitness { kept: E::KEPT, metadata: E::metadata, emit: engine::record::<E, OWN> }
 }
 

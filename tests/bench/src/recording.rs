@@ -25,32 +25,32 @@ const fn site(
 
 #[rustfmt::skip]
 pub const SITES: [Site; 12] = [
-    site("event",                            2.0, Some(80.0),  0.0),
-    site("event with a unit and a cycle",    2.0, Some(90.0),  0.0),
-    site("event in a context",               2.0, Some(110.0), 0.0),
-    site("event inside a span",              2.0, None,        0.0),
-    site("event with an empty string",       2.0, None,        0.0),
-    site("event with a string of 48 bytes",  2.5, None,        0.0),
-    site("event with a slice of 64 bytes",   2.5, None,        0.0),
-    site("message",                          2.0, Some(100.0), 0.0),
-    site("message with a unit and a cycle",  2.0, Some(100.0), 0.0),
-    site("function with two fields and ret", 4.5, None,        0.0),
-    site("event that a filter rejects",      1.5, Some(100.0), 0.0),
-    site("event that a filter passes",       3.0, Some(170.0), 0.0),
+    site("event",                            2.0, Some(80.0),  138.0),
+    site("event with a unit and a cycle",    2.0, Some(90.0),  161.0),
+    site("event in a context",               2.0, Some(110.0), 169.0),
+    site("event inside a span",              2.0, None,        141.0),
+    site("event with an empty string",       2.0, None,        142.0),
+    site("event with a string of 48 bytes",  2.5, None,        154.0),
+    site("event with a slice of 64 bytes",   2.5, None,        150.0),
+    site("message",                          2.0, Some(100.0), 136.0),
+    site("message with a unit and a cycle",  2.0, Some(100.0), 159.0),
+    site("function with two fields and ret", 4.5, None,        390.0),
+    site("event that a filter rejects",      1.5, Some(100.0), 139.0),
+    site("event that a filter passes",       3.0, Some(170.0), 287.0),
 ];
 
 /// The event into two recorders.
-const TWICE: Site = site("event", 3.5, Some(200.0), 0.0);
+const TWICE: Site = site("event", 3.5, Some(200.0), 365.0);
 
 /// The cases of `cases::off`, with the instructions that each took when this table was written.
 const OFF: [(&str, f64); 7] = [
     ("emit!", 8.0),
-    ("trace!", 11.0),
+    ("trace!", 8.0),
     ("#[trace_event]", 19.0),
     ("#[trace_event] with fields and ret", 27.0),
     ("emit! with a unit", 22.0),
-    ("trace! with a unit", 25.0),
-    ("trace! in a context's unit", 56.0),
+    ("trace! with a unit", 21.0),
+    ("trace! in a context's unit", 52.0),
 ];
 
 /// Every site with the outputs that it is measured in, which have these further options.

@@ -281,3 +281,10 @@ fn another_logger_is_an_error() {
     let stdout = collected("env_logger", "", &[]).succeeds().stdout;
     assert!(stdout.contains("already initialized"), "{stdout}");
 }
+
+#[test]
+fn a_filter_that_suits_none_of_the_programs_own_sites_draws_a_warning() {
+    let stderr = |spec| collected("global", spec, &[]).succeeds().stderr;
+    assert!(stderr("connect[unti == 1]").contains("the nearest is `unit`"));
+    assert_eq!(stderr("connect[unit == 1], dep[unti == 1], all[unti == 1]"), "");
+}

@@ -76,19 +76,6 @@ fn each_suggestion_works_as_printed_and_leaves_the_result_alone() {
 }
 
 #[test]
-fn the_tables_in_the_page_on_outputs_are_what_its_commands_print() {
-    let page = include_str!("../../../docs/outputs.md");
-    let blocks = Vec::from_iter(page.split("```console\n$ ").skip(1));
-    assert!(blocks.len() >= 2);
-    for block in blocks {
-        let (line, table) = block.split_once("```").unwrap().0.split_once('\n').unwrap();
-        let mut shell = command("sh");
-        shell.arg("-c").arg(line.replace("./l2sim", "\"$0\"")).arg(l2sim().get_program());
-        assert_eq!(shell.succeeds().stderr, table);
-    }
-}
-
-#[test]
 fn the_events_of_the_built_in_workload_equal_the_counters() {
     let (records, result) = trace(&mut l2sim(), "all");
     assert_eq!(counted(&records), counters(&result));

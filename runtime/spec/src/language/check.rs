@@ -80,7 +80,7 @@ impl SiteIndex {
             return Some((Consequence::CompiledOut, fault));
         }
         if !self.can_judge(Some(rule)) {
-            return warning;
+            return warning.or_else(|| self.doubt_filter(&excerpts.mentions, rule));
         }
         if let Some(fault) = self.unknown(rule, excerpts) {
             return Some((Consequence::Unknown, fault));
@@ -140,6 +140,19 @@ impl SiteIndex {
         let schemas = self.schemas(rule);
         let fault = mentions.iter().find_map(|mention| filter::check(mention, &schemas))?;
         Some((Consequence::Wrong, fault))
+    }
+
+    /// Warns of a filter that suits none of the program's own sites which `rule` names. It is no
+    /// mistake, because a dependency may yet have a site of that name.
+    fn doubt_filter<'t>(&self, mentions: &[Mention<'t>], rule: &Rule) -> Option<Finding<'t>> {
+        let is_own = |it: &&Subject| it.metadata.subsystem().is_none_or(|it| !has_levels(it));
+        let selected =
+            Vec::from_iter(self.subjects.iter().filter(|it| selects_subject(rule, **it)));
+        let names_own =
+            rule.selector != Selector::All && !selected.is_empty() && selected.iter().all(is_own);
+        let schemas = (self.is_collecting && names_own).then(|| self.schemas(Some(rule)))?;
+        let fault = mentions.iter().find_map(|mention| filter::check(mention, &schemas))?;
+        Some((Consequence::Warning, fault))
     }
 
     /// Decides what the names mean in the filter of `rule`, or else in a bare filter.
@@ -250,6 +263,11 @@ fn names_only_removed(word: &str, subsystems: &[&Subsystem]) -> bool {
 /// The file's name, and `folders` of the folders above it.
 fn last_steps(path: &str, folders: usize) -> &str {
     path.rmatch_indices(['/', '\\']).nth(folders).map_or(path, |(at, _)| &path[at + 1..])
+}
+
+/// Whether a subsystem's categories are the levels of `log` and `tracing`.
+fn has_levels(subsystem: &Subsystem) -> bool {
+    subsystem.names().eq(Origin::Log.subsystem("").names())
 }
 
 fn selects_subject(rule: &Rule, subject: Subject) -> bool {
