@@ -20,24 +20,19 @@ pub fn record<F: Fields, const OWN: u64>(hit: &Hit, fields: &F) {
     if F::needs_formatting() || !hit.is_unlimited() {
         send(&{ *hit }, F::schema(), fields);
     } else if OWN == 0 {
-        choose_without_options(hit.site, fields, hit.gate);
+        without_options(hit.site, fields, hit.gate);
     } else {
-        choose::<F, OWN>(hit.site, fields, hit.gate, unit, cycle, shape);
+        with_options::<F, OWN>(hit.site, fields, hit.gate, unit, cycle, shape);
     }
 }
 
 #[inline(never)]
-fn choose_without_options<F: Fields>(site: &'static Site, fields: &F, gate: u8) {
-    if fast_path::is_open::<F>(site) {
-        in_place::<F, 0>(site, fields, 0, 0, 0);
-    } else {
-        by_copy::<F, 0>(site, fields, gate, 0, 0, 0);
-    }
+fn without_options<F: Fields>(site: &'static Site, fields: &F, gate: u8) {
+    record_unlimited::<F, 0>(site, fields, gate, UnitCycle::NONE);
 }
 
-/// Only calls `in_place` or `by_copy`, so that neither pays for the other's stack frame.
 #[inline(never)]
-fn choose<F: Fields, const OWN: u64>(
+fn with_options<F: Fields, const OWN: u64>(
     site: &'static Site,
     fields: &F,
     gate: u8,
@@ -45,10 +40,22 @@ fn choose<F: Fields, const OWN: u64>(
     cycle: u64,
     shape: u64,
 ) {
-    if fast_path::is_open::<F>(site) {
-        in_place::<F, OWN>(site, fields, unit, cycle, shape);
-    } else {
+    record_unlimited::<F, OWN>(site, fields, gate, UnitCycle { unit, cycle, shape });
+}
+
+/// The other ways are functions of their own, so that the shortest does not pay for their stack frames.
+#[inline(always)]
+fn record_unlimited<F: Fields, const OWN: u64>(
+    site: &'static Site,
+    fields: &F,
+    gate: u8,
+    own: UnitCycle,
+) {
+    let UnitCycle { unit, cycle, shape } = own;
+    if !fast_path::is_open::<F>(site) {
         by_copy::<F, OWN>(site, fields, gate, unit, cycle, shape);
+    } else if fast_path::record_alone(&hit::<OWN>(site, gate, own), F::schema(), fields).is_none() {
+        in_place::<F, OWN>(site, fields, unit, cycle, shape);
     }
 }
 

@@ -38,7 +38,29 @@ pub(super) fn is_open<F: Fields>(site: &Site) -> bool {
     is_open
 }
 
-/// Records an event or a message.
+/// Records an event or a message that has no span, and no unit or cycle but its site's own. This makes
+/// no call and the head's shape is a constant, so the function around it need save no registers.
+#[inline(always)]
+pub(super) fn record_alone(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<()> {
+    hit.unit_cycle.is_same_within(context()).then_some(())?;
+    with_current_thread(
+        #[inline(always)]
+        |thread| {
+            (thread.spans.current() == 0).then_some(())?;
+            let writer = thread.routers.process.locals.writer(0)?;
+            let time = if writer.is_by_cycle() { 0 } else { thread.clock.read_counter()? };
+            writer.try_append(
+                hit.site,
+                schema,
+                #[inline(always)]
+                |slot| followed_by(written(Head::new(hit.unit_cycle, 0), slot)?, fields, slot),
+                || Some(time),
+            )
+        },
+    )
+}
+
+/// Records any event or message.
 #[inline(always)]
 pub(super) fn record(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<()> {
     with_current_thread(
@@ -214,17 +236,13 @@ impl Staged<'_> {
     }
 }
 
-/// Writes the head of a record in `span`. Most have only their site's own parts, and for those the
-/// compiler knows the head's shape.
+/// Writes the head of a record in `span`.
 #[inline(always)]
 fn write_head(hit: &Hit, span: u64, slot: &mut Slot<'_>) -> Option<Head> {
     with_unit_cycle(
         hit,
         #[inline(always)]
-        |unit_cycle| match span {
-            0 => written(Head::new(unit_cycle, 0), slot),
-            _ => written(Head::new(unit_cycle, span), slot),
-        },
+        |unit_cycle| written(Head::new(unit_cycle, span), slot),
     )
 }
 

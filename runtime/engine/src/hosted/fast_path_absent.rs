@@ -16,6 +16,8 @@ pub(super) fn is_open<F: Fields>(_: &Site) -> bool {
     false
 }
 
+pub(super) use record as record_alone;
+
 pub(super) fn record<F>(_: &Hit, _: Schema, _: &F) -> Option<()> {
     None
 }

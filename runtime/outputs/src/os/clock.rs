@@ -67,10 +67,14 @@ impl Clock {
     /// returns `None`, for a caller with periodic work. That adds nothing to reading the counter.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read_unless_due(&mut self) -> Option<u64> {
-        match counter::read().wrapping_sub(self.base.ticks) {
-            ticks if ticks < self.window => Some(self.after(ticks)),
-            _ => self.read_system_unless_due(),
-        }
+        self.read_counter().or_else(|| self.read_system_unless_due())
+    }
+
+    /// Returns the time if the counter alone can tell it, which takes no call.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn read_counter(&self) -> Option<u64> {
+        let ticks = counter::read().wrapping_sub(self.base.ticks);
+        (ticks < self.window).then(|| self.after(ticks))
     }
 
     #[inline(always)]
