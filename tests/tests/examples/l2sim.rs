@@ -155,7 +155,7 @@ fn a_filter_on_a_real_program_keeps_what_filtering_afterwards_keeps() {
     check(&format!("address in {line:#x}..{:#x}", line + 64), &|record| {
         record["fields"]["address"].as_u64().is_none_or(|address| address / 64 == line / 64)
     });
-    check("has(op) && (op == Store || size > 8) && !(hit == true)", &|record| {
+    check("has(hit) && (op == Store || size > 8) && !(hit == true)", &|record| {
         let fields = &record["fields"];
         fields["hit"] == false && (fields["op"] == "Store" || number(&fields["size"]) > 8)
     });
