@@ -33,7 +33,8 @@ fn limited(blocks: &str, output: &str) -> Trial {
 }
 
 for_each_output!(a_file_size_limit_tears_nothing, |output| {
-    let (run, written) = limited("21", output).balanced();
+    // The limit leaves room for a trace's metadata, which describes every site of the program.
+    let (run, written) = limited("41", output).balanced();
     assert!(written.count() > 10);
     // `ctf` goes on in smaller files.
     let complaints = usize::from(!output.starts_with("ctf"));
