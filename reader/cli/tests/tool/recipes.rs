@@ -10,12 +10,12 @@ use tracegate_tests::{Runner, command};
 
 /// Each command, with the lines below it.
 fn steps() -> Vec<(String, String)> {
-    let sessions = format!("\n{}", blocks("docs/recipes.md", "console").concat());
+    let commands = format!("\n{}", blocks("docs/recipes.md", "console").concat());
     let split = |step: &str| {
         let (command, below) = step.split_once('\n').unwrap_or((step, ""));
         (command.replace("./l2sim", "l2sim"), below.to_owned())
     };
-    sessions.split("\n$ ").skip(1).map(split).collect()
+    commands.split("\n$ ").skip(1).map(split).collect()
 }
 
 /// Starts l2sim, and returns once it has served the accesses that were typed and waits for more.
