@@ -26,6 +26,9 @@ pub trait Output: Send + Sync {
         self.flush(closing.deadline());
     }
 
+    /// Makes the next record check that the output's own files are still there.
+    fn check_again(&self) {}
+
     /// Marks the place between two groups of records, as grep does with `--`.
     fn separate(&self) {}
 

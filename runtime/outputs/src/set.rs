@@ -85,6 +85,7 @@ impl OutputSet {
         fallback: Fallback<E>,
     ) -> Result<Self, E> {
         opener.check_files_again();
+        earlier.iter().flat_map(|set| set.outputs()).for_each(|output| output.check_again());
         let mut unclaimed = earlier.map_or(Vec::new(), |set| set.members.clone());
         let opened = requests.iter().map(|it| Member::open(it, &mut unclaimed, opener, fallback));
         self.members.splice(..0, opened.collect::<Result<Vec<_>, E>>()?);

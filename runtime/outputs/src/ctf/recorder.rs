@@ -10,6 +10,7 @@ use crate::os::{self, Deadline};
 use crate::recorder_options::RecorderOptions;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use tracegate_core::record::Record;
 
@@ -53,6 +54,11 @@ impl Recorder {
 
     fn streams(&self, deadline: Deadline) -> Vec<Arc<Stream>> {
         deadline.lock(&self.streams).map(|streams| streams.all.clone()).unwrap_or_default()
+    }
+
+    /// Makes the next thread that takes each stream check its files.
+    pub fn check_again(&self) {
+        self.streams(Deadline::NEVER).iter().for_each(|stream| stream.check_at.store(0, Relaxed));
     }
 
     /// Writes the open packets to their files, where those are not mapped.

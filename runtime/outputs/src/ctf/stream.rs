@@ -10,6 +10,7 @@ use crate::os::{self, Deadline};
 use std::io;
 use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
 use tracegate_core::record::Stamp;
 
 /// Without `last`, blocks double from the smallest to the largest, so short threads waste little.
@@ -18,6 +19,8 @@ const LARGEST: usize = 4 << 20;
 
 pub(super) struct Stream {
     id: u64,
+    /// When its files are next checked. A thread that takes the stream over goes on from here.
+    pub check_at: AtomicU64,
     state: Mutex<StreamState>,
 }
 
@@ -46,7 +49,7 @@ struct Block {
 
 impl Stream {
     pub(super) fn new(id: u64) -> Self {
-        Self { id, state: Mutex::default() }
+        Self { id, check_at: AtomicU64::new(0), state: Mutex::default() }
     }
 
     /// When the last packet ended.

@@ -8,7 +8,7 @@ use super::recorder::Recorder;
 use super::stream::Stream;
 use crate::{lost, os};
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 use tracegate_core::hint::unlikely;
 use tracegate_core::record::{Record, Stamp};
 use tracegate_core::site::{Site, UnitCycle, unit_cycle};
@@ -54,7 +54,11 @@ impl Writer {
             closed,
             gap: 0,
             retry_at: 0,
-            check_at: if recorder.options.by_cycle { u64::MAX } else { 0 },
+            check_at: if recorder.options.by_cycle {
+                u64::MAX
+            } else {
+                stream.check_at.load(Relaxed)
+            },
             stream,
             recorder,
         }
@@ -115,6 +119,7 @@ impl Writer {
         let time = record.stamp.as_ref().map_or(0, |stamp| stamp.uptime);
         if time >= self.check_at {
             self.check_at = time + CHECK_PERIOD;
+            self.stream.check_at.store(self.check_at, Relaxed);
             self.check_files();
         }
         if self.gap == 0 || os::uptime() >= self.retry_at {

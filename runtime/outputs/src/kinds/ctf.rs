@@ -41,6 +41,10 @@ impl Output for Ctf {
         self.0.close(closing.deadline());
     }
 
+    fn check_again(&self) {
+        self.0.check_again();
+    }
+
     fn holds_records(&self) -> bool {
         true
     }
