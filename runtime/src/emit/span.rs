@@ -79,7 +79,7 @@ pub fn enter<F: TraceValue>(hit: &Hit, fields: &F, elapsed: Option<Duration>) ->
 #[inline(never)]
 fn exit_on_drop(open: &OpenSpan) {
     let outcome = if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned };
-    exit_without_result(open, outcome);
+    engine::exit(open, outcome, None, &Absent);
 }
 
 #[inline(never)]

@@ -52,7 +52,7 @@ impl SiteCache {
         match schema {
             Schema::Constant(ty) => ty,
             Schema::Arguments(signature) => {
-                match self.messages.iter().find(|it| it.signature == signature) {
+                match self.messages.find(|it| it.signature == signature) {
                     Some(message) => &message.schema,
                     None => self.add_message(signature, format()),
                 }
@@ -66,7 +66,7 @@ impl SiteCache {
         match schema {
             Schema::Constant(ty) => Some(ty),
             Schema::Arguments(signature) => {
-                self.messages.iter().find(|it| it.signature == signature).map(|it| &it.schema)
+                self.messages.find(|it| it.signature == signature).map(|it| &it.schema)
             }
         }
     }
@@ -81,7 +81,7 @@ impl SiteCache {
 
     /// The `Schema` by which the site knows `ty`. This is the reverse of `type_of`.
     pub fn schema_of(&self, ty: &'static Type) -> Schema {
-        let message = self.messages.iter().find(|it| core::ptr::eq(&it.schema, ty));
+        let message = self.messages.find(|it| core::ptr::eq(&it.schema, ty));
         message.map_or(Schema::Constant(ty), |message| Schema::Arguments(message.signature))
     }
 }

@@ -27,6 +27,17 @@ impl<T: Linked> List<T> {
         }
     }
 
+    /// The newest item that `is_wanted` is true of. Unlike `iter`, it loads no link after that.
+    #[inline(always)]
+    pub fn find(&self, is_wanted: impl Fn(&T) -> bool) -> Option<&'static T> {
+        let mut item = self.0.get()?;
+        while !is_wanted(item) {
+            crate::hint::unlikely();
+            item = item.link().get()?;
+        }
+        Some(item)
+    }
+
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = &'static T> + use<T> {
         let mut next = self.0.get();

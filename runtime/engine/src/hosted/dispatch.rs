@@ -54,7 +54,8 @@ fn record_unlimited<F: Fields, const OWN: u64>(
     let UnitCycle { unit, cycle, shape } = own;
     if !fast_path::is_open::<F>(site) {
         by_copy::<F, OWN>(site, fields, gate, unit, cycle, shape);
-    } else if fast_path::record_alone(&hit::<OWN>(site, gate, own), F::schema(), fields).is_none() {
+    } else if fast_path::record::<true>(&hit::<OWN>(site, gate, own), F::schema(), fields).is_none()
+    {
         in_place::<F, OWN>(site, fields, unit, cycle, shape);
     }
 }
@@ -69,7 +70,7 @@ fn in_place<F: Fields, const OWN: u64>(
 ) {
     // A site that is fast is on.
     let (hit, schema) = (hit::<OWN>(site, gate::ON, UnitCycle { unit, cycle, shape }), F::schema());
-    if fast_path::record(&hit, schema, fields).is_none() {
+    if fast_path::record::<false>(&hit, schema, fields).is_none() {
         unlikely();
         send(&{ hit }, schema, fields);
     }
@@ -121,7 +122,12 @@ pub fn enter<F: Fields, T>(
 ) -> T {
     let schema = F::schema();
     if fast_path::is_open::<F>(hit.site) {
-        if let span @ Some(_) = fast_path::enter(hit, schema, fields, given) {
+        if has_plain_form::<F>() {
+            if let span @ Some(_) = fast_path::enter::<true>(hit, schema, fields, given) {
+                return wrap(span);
+            }
+        }
+        if let span @ Some(_) = fast_path::enter::<false>(hit, schema, fields, given) {
             return wrap(span);
         }
     }
@@ -132,9 +138,22 @@ pub fn enter<F: Fields, T>(
 #[inline(always)]
 pub fn exit<F: Fields>(span: &OpenSpan, outcome: Outcome, code: Option<&'static str>, result: &F) {
     let schema = F::schema();
-    if code.is_some() || fast_path::exit(span, outcome, schema, result).is_none() {
-        unlikely();
-        let pending = PendingRecord::new(Kind::Exit, schema, result);
-        general_path::exit(span, PendingRecord { outcome: Some(outcome), code, ..pending });
+    if code.is_none() && !F::needs_formatting() {
+        if has_plain_form::<F>() && fast_path::exit::<true>(span, outcome, schema, result).is_some()
+        {
+            return;
+        }
+        if fast_path::exit::<false>(span, outcome, schema, result).is_some() {
+            return;
+        }
     }
+    unlikely();
+    let pending = PendingRecord::new(Kind::Exit, schema, result);
+    general_path::exit(span, PendingRecord { outcome: Some(outcome), code, ..pending });
+}
+
+/// Whether a span's record has no fields. All such share their code, so they can afford it twice.
+#[inline(always)]
+fn has_plain_form<F>() -> bool {
+    size_of::<F>() == 0
 }

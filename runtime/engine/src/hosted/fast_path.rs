@@ -7,6 +7,9 @@
 //! The bytes are the same as the general path's. That takes over whenever more than stores are needed:
 //! for a new configuration, a new packet or a new class. It also gets a few records each second, so
 //! that the outputs can check on their files.
+//!
+//! With `PLAIN`, a function also gives up on a unit or a cycle that is not the site's own, and on a
+//! clock that needs a system call. The shape of the record's head is then a constant.
 
 use super::config;
 use super::open_span::{Entered, OpenSpan};
@@ -15,8 +18,9 @@ use std::sync::atomic::{Ordering, fence};
 use tracegate_core::record::Outcome;
 use tracegate_core::site::{Hit, Site, UnitCycle, gate};
 use tracegate_core::value::{Blanks, Fields, Schema, Scratch, Slot};
-use tracegate_outputs::Shape;
 use tracegate_outputs::ctf::{Writer, entry::Head, entry::shape};
+use tracegate_outputs::os::clock::Clock;
+use tracegate_outputs::{Locals, Shape};
 
 /// What `copy` has left for the general path.
 pub(super) enum Left {
@@ -38,81 +42,43 @@ pub(super) fn is_open<F: Fields>(site: &Site) -> bool {
     is_open
 }
 
-/// Records an event or a message that has no span, and no unit or cycle but its site's own. This makes
-/// no call and the head's shape is a constant, so the function around it need save no registers.
+/// Records an event or a message. With `PLAIN`, it must be outside every span.
 #[inline(always)]
-pub(super) fn record_alone(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<()> {
-    hit.unit_cycle.is_same_within(context()).then_some(())?;
+pub(super) fn record<const PLAIN: bool>(
+    hit: &Hit,
+    schema: Schema,
+    fields: &impl Fields,
+) -> Option<()> {
+    let unit_cycle = unit_cycle_of::<PLAIN>(hit)?;
     with_current_thread(
         #[inline(always)]
         |thread| {
-            (thread.spans.current() == 0).then_some(())?;
+            let span = Some(thread.spans.current()).filter(|span| !PLAIN || *span == 0)?;
             let writer = thread.routers.process.locals.writer(0)?;
-            let time = if writer.is_by_cycle() { 0 } else { thread.clock.read_counter()? };
-            writer.try_append(
-                hit.site,
-                schema,
-                #[inline(always)]
-                |slot| followed_by(written(Head::new(hit.unit_cycle, 0), slot)?, fields, slot),
-                || Some(time),
-            )
+            stamp::<PLAIN>(writer, unit_cycle, &mut thread.clock)?;
+            append(writer, hit.site, schema, Head::new(unit_cycle, span), fields)
         },
     )
 }
 
-/// Records any event or message.
+/// Records the beginning of a span. `given` is the time that it took somewhere else.
 #[inline(always)]
-pub(super) fn record(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<()> {
-    with_current_thread(
-        #[inline(always)]
-        |thread| {
-            let writer = thread.routers.process.locals.writer(0)?;
-            let span = thread.spans.current();
-            writer.try_append(
-                hit.site,
-                schema,
-                #[inline(always)]
-                |slot| followed_by(write_head(hit, span, slot)?, fields, slot),
-                #[inline(always)]
-                || thread.clock.read_unless_due(),
-            )
-        },
-    )
-}
-
-#[inline(always)]
-pub(super) fn enter(
+pub(super) fn enter<const PLAIN: bool>(
     hit: &Hit,
     schema: Schema,
     fields: &impl Fields,
     given: Option<u64>,
 ) -> Option<OpenSpan> {
+    let unit_cycle = unit_cycle_of::<PLAIN>(hit)?;
     with_current_thread(
         #[inline(always)]
         |thread| {
-            let writer = thread.routers.process.locals.writer(0)?;
-            let time =
-                if writer.is_by_cycle() { None } else { Some(thread.clock.read_unless_due()?) };
+            let writer = span_writer::<PLAIN>(&mut thread.routers.process.locals)?;
+            let time = stamp::<PLAIN>(writer, unit_cycle, &mut thread.clock)?;
             let (id, parent) = (thread.spans.next_id(), thread.spans.current());
-            let mut unit_cycle = hit.unit_cycle;
-            writer.try_append(
-                hit.site,
-                schema,
-                #[inline(always)]
-                |slot| {
-                    let head = with_unit_cycle(
-                        hit,
-                        #[inline(always)]
-                        |unit_cycle| {
-                            let shape = unit_cycle.shape | shape::IN_SPAN | shape::ENTER;
-                            written(Head { shape, parent, ..Head::new(unit_cycle, id) }, slot)
-                        },
-                    )?;
-                    unit_cycle = head.unit_cycle;
-                    followed_by(head, fields, slot)
-                },
-                || time,
-            )?;
+            let shape = unit_cycle.shape | shape::IN_SPAN | shape::ENTER;
+            let head = Head { shape, parent, ..Head::new(unit_cycle, id) };
+            append(writer, hit.site, schema, head, fields)?;
             thread.spans.begin(id);
             let entered = Entered::Fast { generation: thread.generation };
             Some(OpenSpan::new(hit, unit_cycle, [id, parent], time, given, entered))
@@ -120,51 +86,43 @@ pub(super) fn enter(
     )
 }
 
+/// Records the end of the innermost span. With `PLAIN`, it must have no unit or cycle at all.
 #[inline(always)]
-pub(super) fn exit<F: Fields>(
+pub(super) fn exit<const PLAIN: bool>(
     span: &OpenSpan,
     outcome: Outcome,
     schema: Schema,
-    result: &F,
+    result: &impl Fields,
 ) -> Option<()> {
     let Entered::Fast { generation } = span.entered else { return None };
+    if PLAIN && span.has_unit_or_cycle() {
+        return None;
+    }
+    let unit_cycle = if PLAIN { UnitCycle::NONE } else { span.unit_cycle_now() };
     with_current_thread(
         #[inline(always)]
         |thread| {
-            if F::needs_formatting()
-                || generation != thread.generation
-                || thread.spans.current() != span.id
-            {
+            if generation != thread.generation || thread.spans.current() != span.id {
                 return None;
             }
-            let writer = thread.routers.process.locals.writer(0)?;
-            let (time, of_clock) = match writer.is_by_cycle() {
-                true => (0, shape::BY_CYCLE),
-                false => (thread.clock.read_unless_due()?, 0),
+            let writer = span_writer::<PLAIN>(&mut thread.routers.process.locals)?;
+            let (elapsed, of_clock) = match stamp::<PLAIN>(writer, unit_cycle, &mut thread.clock)? {
+                Some(time) => (span.elapsed_at(time).unwrap_or(0), 0),
+                None => (0, shape::BY_CYCLE),
             };
-            let unit_cycle = span.unit_cycle_now();
-            let head = Head {
-                shape: unit_cycle.shape | shape::IN_SPAN | shape::EXIT | of_clock,
-                parent: span.parent,
-                elapsed: span.elapsed_at(time).unwrap_or(0),
-                outcome,
-                ..Head::new(unit_cycle, span.id)
-            };
-            writer.try_append(
-                span.site,
-                schema,
-                #[inline(always)]
-                |slot| followed_by(written(head, slot)?, result, slot),
-                || Some(time),
-            )?;
+            let shape = unit_cycle.shape | shape::IN_SPAN | shape::EXIT | of_clock;
+            let head = Head::new(unit_cycle, span.id);
+            let head = Head { shape, parent: span.parent, elapsed, outcome, ..head };
+            append(writer, span.site, schema, head, result)?;
             thread.spans.pop();
             Some(())
         },
     )
 }
 
-/// Encodes an event's or a message's fields on the stack, tests them, and copies them into each recorder
-/// that wants them. Returns `None`, having recorded nothing, if anyone else may want the record.
+/// Encodes an event's or a message's fields on the stack, and tests them there. A record that passes is
+/// counted, or copied into each recorder that wants it. Returns `None`, having recorded nothing, if a
+/// trigger, a capture or another output may want it, so those pay for a second encoding.
 #[inline(always)]
 pub(super) fn copy(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<Left> {
     with_current_thread(
@@ -193,7 +151,7 @@ pub(super) fn copy(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<Le
             let mut outputs = route.outputs;
             let time = if route.needs_time { Some(thread.clock.read_unless_due()?) } else { None };
             let (site, span) = (hit.site, thread.spans.current());
-            let unit_cycle = with_unit_cycle(hit, |it| it);
+            let unit_cycle = unit_cycle_of::<false>(hit)?;
             let staged = Staged { site, schema, unit_cycle, span, bytes, blanks, time };
             while outputs != 0 {
                 let writer =
@@ -222,48 +180,76 @@ struct Staged<'a> {
 impl Staged<'_> {
     #[inline(never)]
     fn copy_to(&self, writer: &mut Writer) -> Option<()> {
-        let fill = |slot: &mut Slot<'_>| {
-            // The mask tells the compiler which parts the head cannot have.
-            let shape = self.unit_cycle.shape & shape::UNIT_CYCLE;
-            let head = match shape | self.span {
-                0 => written(Head::new(UnitCycle::NONE, 0), slot)?,
-                _ => written(Head::new(UnitCycle { shape, ..self.unit_cycle }, self.span), slot)?,
-            };
-            slot.blanks = self.blanks;
-            slot.put_run(self.bytes).ok().map(|()| head)
-        };
-        writer.try_append(self.site, self.schema, fill, || self.time)
+        // The mask tells the compiler which parts the head cannot have.
+        let shape = self.unit_cycle.shape & shape::UNIT_CYCLE;
+        match shape | self.span {
+            0 => self.append(writer, Head::new(UnitCycle::NONE, 0)),
+            _ => self.append(writer, Head::new(UnitCycle { shape, ..self.unit_cycle }, self.span)),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn append(&self, writer: &mut Writer, head: Head) -> Option<()> {
+        writer.stamp(head.unit_cycle, || self.time)?;
+        writer.try_append(
+            self.site,
+            self.schema,
+            head,
+            #[inline(always)]
+            |slot| {
+                slot.blanks = self.blanks;
+                slot.put_run(self.bytes)
+            },
+        )
     }
 }
 
-/// Writes the head of a record in `span`.
+/// The record's unit and cycle, which are the site's own unless it lacks one that the thread has.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn unit_cycle_of<const PLAIN: bool>(hit: &Hit) -> Option<UnitCycle> {
+    match hit.unit_cycle.is_same_within(context()) {
+        true => Some(hit.unit_cycle),
+        false if PLAIN => None,
+        false => Some(hit.unit_cycle.within(context())),
+    }
+}
+
+/// The first recorder's writer. A plain span is timed by the clock, since an `exit` has another shape
+/// in a recorder that measures in cycles.
 #[inline(always)]
-fn write_head(hit: &Hit, span: u64, slot: &mut Slot<'_>) -> Option<Head> {
-    with_unit_cycle(
-        hit,
+fn span_writer<const PLAIN: bool>(locals: &mut Locals) -> Option<&mut Writer> {
+    locals.writer(0).filter(|writer| !(PLAIN && writer.is_by_cycle()))
+}
+
+/// Stamps the writer's next record, and returns its time unless the recorder measures in cycles.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn stamp<const PLAIN: bool>(
+    writer: &mut Writer,
+    unit_cycle: UnitCycle,
+    clock: &mut Clock,
+) -> Option<Option<u64>> {
+    writer.stamp(
+        unit_cycle,
         #[inline(always)]
-        |unit_cycle| written(Head::new(unit_cycle, span), slot),
+        || if PLAIN { clock.read_counter() } else { clock.read_unless_due() },
     )
 }
 
-/// Calls `write` with the record's unit and cycle. It is compiled apart for a site's own.
-#[inline(always)]
-fn with_unit_cycle<T>(hit: &Hit, write: impl FnOnce(UnitCycle) -> T) -> T {
-    if hit.unit_cycle.is_same_within(context()) {
-        write(hit.unit_cycle)
-    } else {
-        write(hit.unit_cycle.within(context()))
-    }
-}
-
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn written(head: Head, slot: &mut Slot<'_>) -> Option<Head> {
-    head.write(slot).ok().map(|()| head)
-}
-
-#[inline(always)]
-fn followed_by(head: Head, fields: &impl Fields, slot: &mut Slot<'_>) -> Option<Head> {
-    fields.encode_all(slot).ok().map(|()| head)
+fn append(
+    writer: &mut Writer,
+    site: &Site,
+    schema: Schema,
+    head: Head,
+    fields: &impl Fields,
+) -> Option<()> {
+    writer.try_append(
+        site,
+        schema,
+        head,
+        #[inline(always)]
+        |slot: &mut Slot<'_>| fields.encode_all(slot),
+    )
 }
 
 /// Lends out the thread's state, if that is up to date and the thread is not inside tracegate already.

@@ -16,17 +16,25 @@ pub(super) fn is_open<F: Fields>(_: &Site) -> bool {
     false
 }
 
-pub(super) use record as record_alone;
-
-pub(super) fn record<F>(_: &Hit, _: Schema, _: &F) -> Option<()> {
+pub(super) fn record<const PLAIN: bool>(_: &Hit, _: Schema, _: &impl Fields) -> Option<()> {
     None
 }
 
-pub(super) fn enter<F>(_: &Hit, _: Schema, _: &F, _: Option<u64>) -> Option<OpenSpan> {
+pub(super) fn enter<const PLAIN: bool>(
+    _: &Hit,
+    _: Schema,
+    _: &impl Fields,
+    _: Option<u64>,
+) -> Option<OpenSpan> {
     None
 }
 
-pub(super) fn exit<F>(_: &OpenSpan, _: Outcome, _: Schema, _: &F) -> Option<()> {
+pub(super) fn exit<const PLAIN: bool>(
+    _: &OpenSpan,
+    _: Outcome,
+    _: Schema,
+    _: &impl Fields,
+) -> Option<()> {
     None
 }
 

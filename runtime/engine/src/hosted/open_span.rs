@@ -75,10 +75,16 @@ impl OpenSpan {
         }
     }
 
+    /// Whether the span began with a unit or a cycle, or the thread has one now.
+    #[inline(always)]
+    pub(super) fn has_unit_or_cycle(&self) -> bool {
+        self.shape != 0 || !UnitCycle::NONE.is_same_within(context())
+    }
+
     /// The unit and cycle of the `exit`. Unless the site gave one, the cycle is that of this moment.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn unit_cycle_now(&self) -> UnitCycle {
-        if self.shape == 0 && UnitCycle::NONE.is_same_within(context()) {
+        if !self.has_unit_or_cycle() {
             return UnitCycle::NONE;
         }
         let at_enter =

@@ -19,7 +19,7 @@ pub(super) fn class_of(record: &Record<'_>, recorder_shape: u64) -> &'static Cla
     let (&Record { site, schema, category, severity, code, .. }, shape) =
         (record, entry::shape_of(record) | recorder_shape);
     let find = || {
-        site.cache.classes.iter().find(|class| {
+        site.cache.classes.find(|class| {
             class.shape == shape
                 && ptr::eq(class.schema, schema)
                 && class.category.map(ptr::from_ref) == category.map(ptr::from_ref)

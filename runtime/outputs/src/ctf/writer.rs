@@ -12,7 +12,7 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 use tracegate_core::hint::unlikely;
 use tracegate_core::record::{Record, Stamp};
 use tracegate_core::site::{Site, UnitCycle, unit_cycle};
-use tracegate_core::value::{Schema, Scratch, Slot};
+use tracegate_core::value::{Encoded, Schema, Scratch, Slot};
 
 /// After a failure, how many nanoseconds pass before the disk is tried again.
 const RETRY_AFTER: u64 = 10_000_000;
@@ -70,37 +70,48 @@ impl Writer {
         self.shape != 0
     }
 
+    /// Sets the timestamp for `try_append`, and returns the time. A recorder that measures in cycles
+    /// does not call `now`, and has no time. Returns `None` if `now` does.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn stamp(
+        &mut self,
+        unit_cycle: UnitCycle,
+        now: impl FnOnce() -> Option<u64>,
+    ) -> Option<Option<u64>> {
+        if self.is_by_cycle() {
+            self.time = stamp_by_cycle(unit_cycle, self.time);
+            return Some(None);
+        }
+        self.time = stamp_by_time(now()?, self.time);
+        Some(Some(self.time))
+    }
+
     /// Encodes a record straight into the open packet, for the engine's fast path. `fill` writes its
-    /// head and its fields, and returns the head. `now` is not called if the recorder measures in cycles.
-    ///
-    /// It returns `None`, having changed nothing, if the record takes more than stores: a new packet, a
-    /// new class, or a field to format.
-    #[inline(always)]
+    /// fields. It returns `None`, having added nothing, if the record takes more than stores: a new
+    /// packet, a new class, or a field to format.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn try_append(
         &mut self,
         site: &Site,
         schema: Schema,
-        fill: impl FnOnce(&mut Slot<'_>) -> Option<Head>,
-        now: impl FnOnce() -> Option<u64>,
+        head: Head,
+        fill: impl FnOnce(&mut Slot<'_>) -> Encoded,
     ) -> Option<()> {
-        let Self { packet, declared, shape: of_recorder, time: last, .. } = self;
+        let Self { packet, declared, shape: of_recorder, time, .. } = self;
         let of_schema = if matches!(schema, Schema::Arguments(_)) { shape::ARGUMENTS } else { 0 };
         packet.as_mut()?.append(
             #[inline(always)]
             |room| {
                 let (prefix, rest) = room.split_first_chunk_mut::<SHORTEST_HEAD>()?;
                 let mut slot = Slot::new(rest)?;
-                let head = fill(&mut slot)?;
+                prefix[4..].copy_from_slice(&time.to_le_bytes());
+                head.write(&mut slot).ok()?;
+                fill(&mut slot).ok()?;
                 let shape = head.shape | *of_recorder | of_schema | shape::of_blanks(slot.blanks);
-                let mut classes = site.cache.classes.iter();
+                let classes = &site.cache.classes;
                 let class = classes.find(|it| it.shape == shape && it.key == schema.key())?;
                 let id = (class.id < *declared).then_some(class.id)?;
                 prefix[..4].copy_from_slice(&id.to_le_bytes());
-                *last = match *of_recorder {
-                    0 => stamp_by_time(now()?, *last),
-                    _ => stamp_by_cycle(head.unit_cycle, *last),
-                };
-                prefix[4..].copy_from_slice(&last.to_le_bytes());
                 Some(SHORTEST_HEAD + slot.into_written().len())
             },
         )
