@@ -1,8 +1,8 @@
 //! `tracegate list`: the processes and the events of a trace, with their ranges and counts.
 
-use crate::input::{Input, Records};
+use crate::input::Input;
+use crate::records::Records;
 use crate::status::Status;
-use crate::text::Align::{Left, Right};
 use crate::text::table;
 use anyhow::Result;
 use clap::Args;
@@ -11,6 +11,7 @@ use tracegate_core::record::{Kind, Record};
 use tracegate_core::site::Category;
 use tracegate_core::value::Type;
 use tracegate_outputs::encoding::LineBuffer;
+use tracegate_outputs::encoding::table::Align::{Left, Right};
 use tracegate_reader::{Process, Trace};
 
 const EXAMPLES: &str = "\

@@ -12,6 +12,7 @@ mod text;
 mod history;
 mod input;
 mod outputs;
+mod records;
 
 mod diff;
 mod export;

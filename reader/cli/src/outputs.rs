@@ -3,7 +3,8 @@
 //! As in a live program, each process has a set of outputs and each thread a router. The sets share
 //! their members, so all processes are merged, unless a path has a placeholder or the output is `ctf`.
 
-use crate::input::{Input, Records};
+use crate::input::Input;
+use crate::records::Records;
 use anyhow::{Result, anyhow, bail};
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -1,10 +1,11 @@
 //! `tracegate stats`: the output `hist` over a stored trace, with each of its options as a flag.
 
-use crate::input::{Input, Records};
+use crate::input::Input;
+use crate::records::Records;
 use crate::status::Status;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use tracegate_outputs::Shape;
+use tracegate_outputs::RecordType;
 use tracegate_outputs::kinds::Hist;
 use tracegate_reader::{Batch, Process, Trace};
 use tracegate_spec::hist::HistOptions;
@@ -96,8 +97,8 @@ fn add_batch(hist: &mut Hist, mut batch: Batch<'_>) -> u32 {
     let mut count = 0;
     while let Some(entry) = batch.take_entry() {
         let is_counted = entry.event().is_some_and(|(found, fields)| {
-            let shape = Shape { schema: found.class.schema, category: found.class.category };
-            hist.count(found.site, shape, fields)
+            let ty = RecordType { schema: found.class.schema, category: found.class.category };
+            hist.count(found.site, ty, fields)
         });
         if !is_counted {
             hist.add(&batch.decode(entry));

@@ -1,7 +1,7 @@
 //! Stored text and tables, for printing.
 
 use std::fmt::Display;
-use tracegate_outputs::encoding::LineBuffer;
+use tracegate_outputs::encoding::{LineBuffer, table::Align, table::lay_out};
 
 /// The text with its control characters escaped, as in a record's line.
 pub fn escaped(text: impl Display) -> String {
@@ -15,30 +15,14 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-#[derive(Clone, Copy)]
-pub enum Align {
-    Left,
-    Right,
-}
-
 /// Lays the rows out under their headings. A column with nothing in it is left out.
 pub fn table<const N: usize>(headings: [(&str, Align); N], rows: Vec<[String; N]>) -> String {
-    let mut lines = vec![headings.map(|(heading, _)| heading.to_owned())];
-    lines.extend(rows.into_iter().map(|row| row.map(escaped)));
-    let is_filled = |column: &usize| lines[1..].iter().any(|row| !row[*column].is_empty());
-    let width = |column: usize| lines.iter().map(|row| row[column].chars().count()).max();
-    let columns = Vec::from_iter((0..N).filter(is_filled).map(|it| (it, width(it).unwrap_or(0))));
-    let mut text = String::new();
-    for row in lines.iter().filter(|_| !columns.is_empty()) {
-        let cells = columns.iter().map(|&(column, width)| {
-            let padding = " ".repeat(width - row[column].chars().count());
-            match headings[column].1 {
-                Align::Left => row[column].clone() + &padding,
-                Align::Right => padding + &row[column],
-            }
-        });
-        text += Vec::from_iter(cells).join("  ").trim_end();
-        text += "\n";
+    let shown = Vec::from_iter((0..N).filter(|at| rows.iter().any(|row| !row[*at].is_empty())));
+    if shown.is_empty() {
+        return String::new();
     }
-    text
+    let heading = headings.map(|(heading, _)| heading.to_owned());
+    let cells = |row: &[String; N]| shown.iter().map(|at| escaped(&row[*at])).collect();
+    let lines = Vec::from_iter([&heading].into_iter().chain(&rows).map(cells));
+    lay_out(&lines, &|column| headings[shown[column]].1)
 }

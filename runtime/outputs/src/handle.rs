@@ -21,7 +21,7 @@ impl WriterHandle {
 
     /// Has `print` append the record to `line`, and writes that. After a gap, `print` is called for
     /// a `lost` record too.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn write(
         &self,
         record: &Record<'_>,
@@ -39,7 +39,7 @@ impl WriterHandle {
         });
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn write_text(&self, text: &[u8], mark_gap: &mut dyn FnMut(u64) -> Vec<u8>) {
         let keep = self.buffered.load(Relaxed);
         self.shared.write(text, keep, mark_gap);

@@ -36,7 +36,7 @@ mod router;
 pub use dump_start::DumpStart;
 pub use file::{BrokenPipe, Stream};
 pub use opener::Opener;
-pub use output::{Closing, ConsoleRole, Locals, Output, Shape, WriteContext};
+pub use output::{Closing, ConsoleRole, Locals, Output, RecordType, WriteContext};
 pub use recorder_options::RecorderOptions;
 pub use router::{Recipients, Route, Router, Routing};
 pub use set::OutputSet;

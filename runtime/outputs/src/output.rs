@@ -86,7 +86,7 @@ pub trait Output: Send + Sync {
 
     /// Takes an event or a message as its encoded `fields`, if that needs no waiting and no allocation.
     /// Otherwise it returns false, and a `Record` goes to `write`. The arguments all fit in registers.
-    fn count(&self, _site: &Site, _shape: Shape, _fields: &[u8]) -> bool {
+    fn count(&self, _site: &Site, _ty: RecordType, _fields: &[u8]) -> bool {
         false
     }
 
@@ -98,7 +98,7 @@ pub trait Output: Send + Sync {
 
 /// What can differ between the records of one site, as in generic code.
 #[derive(Clone, Copy)]
-pub struct Shape {
+pub struct RecordType {
     pub schema: &'static Type,
     pub category: Option<&'static Category>,
 }

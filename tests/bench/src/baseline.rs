@@ -1,31 +1,38 @@
-//! Building today's cases against another commit's tracegate.
+//! Building today's cases against another commit's tracegate, and against the working tree's.
 
 use crate::generated::succeed;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// Returns the program. It is built in this one's target folder, where the peers are built already.
-pub fn build(commit: &str) -> PathBuf {
-    let bench = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let git = |arguments: &[&str]| {
-        succeed(Command::new("git").args(arguments).current_dir(bench.join("../..")))
-    };
+const BENCH: &str = env!("CARGO_MANIFEST_DIR");
+
+/// Returns the program of `commit`, and then that of the working tree. Both are built alike, without
+/// the features that an earlier commit may lack, because a program's code counts in its memory.
+pub fn build(commit: &str) -> [PathBuf; 2] {
+    let root = Path::new(BENCH).join("../..");
+    let git = |arguments: &[&str]| succeed(Command::new("git").args(arguments).current_dir(&root));
     let hash = git(&["rev-parse", "--verify", "--short=12", &format!("{commit}^{{commit}}")]);
-    let (hash, today) = (hash.trim(), env::current_exe().unwrap());
-    let target = today.ancestors().nth(2).unwrap();
+    let (hash, this) = (hash.trim(), env::current_exe().unwrap());
+    let target = this.ancestors().nth(2).unwrap();
 
     let tree = target.join("baselines").join(hash);
     fs::create_dir_all(&tree).unwrap();
     git(&["archive", "--output", tree.join("tree.tar").to_str().unwrap(), hash]);
     succeed(Command::new("tar").args(["-xf", "tree.tar"]).current_dir(&tree));
+    [program(hash, &tree, target), program("today", &root, target)]
+}
 
-    // Today's manifest finds that commit's runtime by the same relative path.
-    let (package, name) = (tree.join("tests/baseline"), format!("bench-{hash}"));
-    let manifest = fs::read_to_string(bench.join("Cargo.toml")).unwrap();
-    let manifest = manifest.replace(r#""tracegate/log", "tracegate/tracing-layer""#, "");
-    let manifest = manifest.replace(r#"default = ["collect"]"#, "");
+/// Builds the cases with the tracegate in `tree`. The peers are built already in `target`.
+fn program(name: &str, tree: &Path, target: &Path) -> PathBuf {
+    let (bench, name) = (Path::new(BENCH), format!("bench-{name}"));
+    let manifest = fs::read_to_string(bench.join("Cargo.toml"))
+        .unwrap()
+        .replace(r#""../../runtime""#, &format!("{:?}", tree.join("runtime")))
+        .replace(r#""tracegate/log", "tracegate/tracing-layer""#, "")
+        .replace(r#"default = ["collect"]"#, "");
     let program = format!("[[bin]]\nname = {name:?}\npath = {:?}\n", bench.join("src/main.rs"));
+    let package = target.join("baselines").join(&name);
     fs::create_dir_all(&package).unwrap();
     fs::write(package.join("Cargo.toml"), manifest + &program).unwrap();
     fs::copy(bench.join("Cargo.lock"), package.join("Cargo.lock")).unwrap();

@@ -50,7 +50,7 @@ fn run(arguments: Vec<String>) -> Result<ExitCode, String> {
     let mut report = report::Report::default();
     if let Some(commit) = against {
         let rows = chosen(&comparison::ALL, &prefixes)?;
-        let programs = [baseline::build(&commit), std::env::current_exe().unwrap()];
+        let programs = baseline::build(&commit);
         println!("From {commit} to the working tree");
         let mut comparison = comparison::Comparison { programs, report: &mut report };
         rows.iter().for_each(|row| row(&mut comparison));

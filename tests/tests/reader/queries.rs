@@ -4,10 +4,21 @@ use crate::support::{
     assert_same_lines, messages, number, printed, process_folder, read_whole, record, recorded,
 };
 use std::fs;
+use std::path::Path;
 use std::sync::Mutex;
 use tempfile::tempdir;
 use tracegate_reader::{Order, Record, Sink, Trace};
 use tracegate_tests::{Runner, command};
+
+/// Checks that `spec` selects from the trace in `folder` what the run wrote to `text` and `jsonl` there.
+fn assert_selects_as_in_the_run(folder: &Path, spec: &str) {
+    let trace = Trace::open(folder).unwrap();
+    for output in ["text", "jsonl"] {
+        let live = fs::read_to_string(folder.join(output)).unwrap();
+        assert!(!live.is_empty(), "{spec}");
+        assert_same_lines(&printed(trace.query().spec(spec), output), &live);
+    }
+}
 
 #[test]
 fn a_spec_selects_what_only_selected_in_the_run() {
@@ -26,12 +37,7 @@ fn a_spec_selects_what_only_selected_in_the_run() {
     ] {
         let only = format!("[only=\"{spec}\"]");
         let folder = record(&format!("ctf:trace, text:text{only}, jsonl:jsonl{only}"), "random 1");
-        let trace = Trace::open(&folder).unwrap();
-        for output in ["text", "jsonl"] {
-            let live = fs::read_to_string(folder.path().join(output)).unwrap();
-            assert!(!live.is_empty(), "{spec}");
-            assert_same_lines(&printed(trace.query().spec(spec), output), &live);
-        }
+        assert_selects_as_in_the_run(folder.path(), spec);
     }
 }
 
@@ -53,12 +59,7 @@ fn records_of_log_and_tracing_are_stored_and_selected_like_our_own() {
             format!("ctf:trace{options}, text:text{only}, jsonl:jsonl{only}"),
         );
         program.env("TRACEGATE", "all").current_dir(&folder).succeeds();
-        let trace = Trace::open(&folder).unwrap();
-        for output in ["text", "jsonl"] {
-            let live = fs::read_to_string(folder.path().join(output)).unwrap();
-            assert!(!live.is_empty(), "{spec}");
-            assert_same_lines(&printed(trace.query().spec(spec), output), &live);
-        }
+        assert_selects_as_in_the_run(folder.path(), spec);
     }
 }
 

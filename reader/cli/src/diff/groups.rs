@@ -1,6 +1,6 @@
 //! `--per`: which records are compared with each other.
 
-use crate::input::Records;
+use crate::records::Records;
 use crate::status::Status;
 use anyhow::Result;
 use clap::ValueEnum;

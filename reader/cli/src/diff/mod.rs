@@ -5,7 +5,8 @@ mod groups;
 mod report;
 mod sequence;
 
-use crate::input::{Records, Selection};
+use crate::input::Selection;
+use crate::records::Records;
 use crate::status::Status;
 use anyhow::Result;
 use clap::{Args, ValueHint};

@@ -10,9 +10,9 @@ mod plan;
 mod table;
 mod writer;
 
-use crate::input::{Input, Records};
+use crate::input::Input;
+use crate::records::Records;
 use crate::status::Status;
-use crate::text::Align::{Left, Right};
 use crate::text::{counted, table};
 use anyhow::{Context, Result};
 use clap::{Args, ValueHint};
@@ -21,6 +21,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use tracegate_outputs::encoding::table::Align::{Left, Right};
 use tracegate_reader::Trace;
 use writer::Writer;
 

@@ -1,8 +1,8 @@
 //! `-A`, `-B` and `-C`: each match in a group with the records around it.
 
 use crate::history::History;
-use crate::input::Records;
 use crate::outputs::Outputs;
+use crate::records::Records;
 use anyhow::Result;
 use tracegate_core::record::{Kind, Record};
 use tracegate_reader::Selector;

@@ -2,8 +2,9 @@
 
 mod context;
 
-use crate::input::{Input, Records};
+use crate::input::Input;
 use crate::outputs::{self, Outputs};
+use crate::records::Records;
 use crate::status::Status;
 use anyhow::Result;
 use clap::Args;

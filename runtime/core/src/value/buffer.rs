@@ -38,7 +38,7 @@ impl Buffer {
 }
 
 impl Encoder for Buffer {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(&mut self, bytes: &[u8]) -> Encoded {
         match self.inline.get_mut(self.len..self.len + bytes.len()) {
             Some(room) => {

@@ -22,7 +22,7 @@ pub(super) fn carry_out(due: Vec<DueAction>, deadline: Deadline) {
     while let Some(DueAction { trigger, matched, capture }) = due.pop_front() {
         match trigger.action {
             Action::Dump { .. } => {
-                process::change(|state| state.check_for_ring(&trigger));
+                process::change(|state| state.layers.check_for_ring(&trigger));
                 finish::dump_from(matched.dump_start.as_ref(), deadline);
             }
             Action::Backtrace => {

@@ -15,10 +15,10 @@ pub struct CaptureHandle(Arc<Capture>);
 impl CaptureHandle {
     pub fn start(spec: &str) -> Result<Self, SpecError> {
         process::try_change(|state| {
-            let index = state.site_index();
-            let mut loader = Loader::with_actions(&index, state.actions());
+            let index = state.layers.site_index();
+            let mut loader = Loader::with_actions(&index, state.layers.actions());
             let rules = Rules::alone(&loader.load(spec));
-            state.notices.extend(loader.strictly(Source::Call)?);
+            state.layers.notices.extend(loader.strictly(Source::Call)?);
             state.captures += 1;
             state.changed();
             Ok(Self(Capture::new(rules)))

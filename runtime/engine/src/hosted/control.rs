@@ -1,7 +1,8 @@
 //! What the program can ask of the engine.
 
+use super::layers::{Layer, has_ring};
 use super::process::{activate, change, try_change};
-use super::state::{Layer, State, has_ring};
+use super::state::State;
 use super::{config, resolve};
 use crate::sinks;
 use std::sync::atomic::AtomicUsize;
@@ -44,17 +45,17 @@ pub fn mask(subsystem: &'static Subsystem, cache: &MaskCache) -> u64 {
 pub fn set_mask(subsystem: &'static Subsystem, _cache: &MaskCache, bits: u64) {
     change(|state| {
         state.load_env(subsystem);
-        history::append(&mut state.calls.directives, vec![Directive::mask(subsystem, bits)]);
+        history::append(&mut state.layers.calls.directives, vec![Directive::mask(subsystem, bits)]);
         state.changed();
     });
 }
 
 pub fn configure(spec: &str) -> Result<(), SpecError> {
     try_change(|state| {
-        let index = state.site_index();
-        let directives = load(state, &index, spec, Source::Call, state.actions())?;
-        history::shorten(&mut state.calls.directives, &mut state.calls_left, &index);
-        history::append(&mut state.calls.directives, directives);
+        let index = state.layers.site_index();
+        let directives = load(state, &index, spec, Source::Call, state.layers.actions())?;
+        history::shorten(&mut state.layers.calls.directives, &mut state.layers.calls_left, &index);
+        history::append(&mut state.layers.calls.directives, directives);
         state.changed();
         // This cannot wait for the first record, because the program may never reach a site.
         activate(state);
@@ -72,9 +73,10 @@ pub fn set_defaults(
         let outputs = list.map(|list| requests(state, list)).transpose()?;
         let layout = layout.map(line::parse).transpose()?;
         // The program's own `dump` is no mistake where the user has chosen other outputs.
-        let actions = if has_ring(outputs.as_deref()) { Actions::All } else { state.actions() };
-        let directives = load(state, &state.site_index(), spec, Source::Program, actions)?;
-        state.defaults = Layer { directives, outputs, layout };
+        let actions =
+            if has_ring(outputs.as_deref()) { Actions::All } else { state.layers.actions() };
+        let directives = load(state, &state.layers.site_index(), spec, Source::Program, actions)?;
+        state.layers.defaults = Layer { directives, outputs, layout };
         state.opener.identity.rank = state.opener.identity.rank.or(rank);
         state.outputs_changed();
         activate(state);
@@ -84,7 +86,7 @@ pub fn set_defaults(
 
 pub fn set_output(list: &str) -> Result<(), SpecError> {
     try_change(|state| {
-        state.calls.outputs = Some(requests(state, list)?);
+        state.layers.calls.outputs = Some(requests(state, list)?);
         state.outputs_changed();
         state.open_outputs();
         Ok(())
@@ -93,14 +95,15 @@ pub fn set_output(list: &str) -> Result<(), SpecError> {
 
 pub fn set_line(layout: &str) -> Result<(), SpecError> {
     try_change(|state| {
-        state.calls.layout = Some(line::parse(layout)?);
+        state.layers.calls.layout = Some(line::parse(layout)?);
         state.changed();
         Ok(())
     })
 }
 
 pub fn help() -> String {
-    change(|state| Listing(&state.site_index(), &state.rules()).to_string()).unwrap_or_default()
+    change(|state| Listing(&state.layers.site_index(), &state.layers.rules()).to_string())
+        .unwrap_or_default()
 }
 
 fn load(
@@ -112,14 +115,15 @@ fn load(
 ) -> Result<Vec<Directive>, SpecError> {
     let mut loader = Loader::with_actions(index, actions);
     let directives = loader.load(spec);
-    state.notices.extend(loader.strictly(source)?);
-    state.wants_help |= loader.wants_help;
+    state.layers.notices.extend(loader.strictly(source)?);
+    state.layers.wants_help |= loader.wants_help;
     Ok(directives)
 }
 
 fn requests(state: &State, list: &str) -> Result<Vec<Request>, SpecError> {
-    let requests = kinds::parse(list, &state.site_index()).into_iter().collect::<Result<_, _>>()?;
-    Ok(state.anchored(requests))
+    let requests =
+        kinds::parse(list, &state.layers.site_index()).into_iter().collect::<Result<_, _>>()?;
+    Ok(state.layers.anchored(requests))
 }
 
 /// Changes the rank, the job or the process's name.

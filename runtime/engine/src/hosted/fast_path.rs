@@ -20,7 +20,7 @@ use tracegate_core::site::{Hit, Site, UnitCycle, gate};
 use tracegate_core::value::{Blanks, Fields, Schema, Scratch, Slot};
 use tracegate_outputs::ctf::{Writer, entry::Head, entry::shape};
 use tracegate_outputs::os::clock::Clock;
-use tracegate_outputs::{Locals, Shape};
+use tracegate_outputs::{Locals, RecordType};
 
 /// What `copy` has left for the general path.
 pub(super) enum Left {
@@ -145,8 +145,8 @@ pub(super) fn copy(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<Le
             if !route.is_only_recorded {
                 let (counter, schema) =
                     (route.counter.as_ref()?, hit.site.cache.known_type(schema)?);
-                let shape = Shape { schema, category: route.category };
-                return counter.count(hit.site, shape, bytes).then_some(Left::Nothing);
+                let ty = RecordType { schema, category: route.category };
+                return counter.count(hit.site, ty, bytes).then_some(Left::Nothing);
             }
             let mut outputs = route.outputs;
             let time = if route.needs_time { Some(thread.clock.read_unless_due()?) } else { None };

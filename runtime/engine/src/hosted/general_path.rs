@@ -51,7 +51,7 @@ pub(super) fn send_to_rest(hit: &Hit, pending: PendingRecord<'_>, done: u64, tim
     count_if_lost(sent, hit);
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn complete_and_offer(
     thread: &mut ThreadState,
     hit: &Hit,
@@ -130,7 +130,7 @@ pub(super) fn exit(span: &OpenSpan, pending: PendingRecord<'_>) {
 
 /// Encodes a record's fields, and calls `send` with them and the thread's state, which is up to
 /// date. Then it carries out the actions that have become due. Returns `None` on re-entry.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn with_encoded<T>(
     pending: &PendingRecord<'_>,
     send: impl FnOnce(&mut ThreadState, &[u8]) -> T,
@@ -184,7 +184,7 @@ fn wanting_route<'r>(router: &'r mut Router, hit: &Hit, fields: &[u8]) -> Option
 
 /// Offers a record to the thread's captures and, unless `done` is `None`, to the process's outputs
 /// that are not in `done`. Returns who took it, if anyone did.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn offer_to_all(
     routers: &mut Routers,
     hit: &Hit,

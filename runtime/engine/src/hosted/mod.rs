@@ -14,10 +14,12 @@ mod followers;
 mod library;
 mod sink_output;
 mod span_stack;
-mod state;
 mod thread;
 
 mod context;
+mod layers;
+
+mod state;
 
 // These start, change and end the process's tracing.
 mod lock;

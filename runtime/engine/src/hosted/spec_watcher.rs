@@ -11,7 +11,7 @@ use tracegate_spec::{Loader, Source, SpecError, trigger};
 const PERIOD: Duration = Duration::from_millis(200);
 
 pub(super) fn start_if_needed(state: &mut State) {
-    if !state.is_watching && state.includes().next().is_some() {
+    if !state.is_watching && state.layers.includes().next().is_some() {
         state.is_watching = true;
         let builder = std::thread::Builder::new().name("tracegate-watch".into());
         if let Err(cause) = os::spawn(builder, watch) {
@@ -43,15 +43,15 @@ fn with_state<T>(use_it: impl FnOnce(&mut State) -> T) -> Option<T> {
 
 /// Returns the files of each `@path` as they were applied. If there are none, the thread must end.
 fn applied_files(state: &mut State) -> Vec<Vec<Snapshot>> {
-    let files: Vec<_> = state.includes().map(|include| include.files.clone()).collect();
+    let files: Vec<_> = state.layers.includes().map(|include| include.files.clone()).collect();
     state.is_watching = !files.is_empty();
     files
 }
 
 /// Loads the `@path` whose files are `seen`, unless one of them has changed yet again.
 fn reload(state: &mut State, seen: &[Snapshot]) {
-    let (index, path) = (state.site_index_for_environment(), &seen[0].path);
-    let mut loader = Loader::with_actions(&index, state.actions());
+    let (index, path) = (state.layers.site_index_for_environment(), &seen[0].path);
+    let mut loader = Loader::with_actions(&index, state.layers.actions());
     let new = loader.file(path.clone());
     if new.files.iter().any(|now| seen.iter().any(|then| then.path == now.path && then != now)) {
         return;
@@ -64,7 +64,7 @@ fn reload(state: &mut State, seen: &[Snapshot]) {
         _ => loader.strictly(Source::Edit),
     };
     let mut has_changed = false;
-    for include in state.includes().filter(|include| include.files[0].path == *path) {
+    for include in state.layers.includes().filter(|include| include.files[0].path == *path) {
         has_changed |= include.files != new.files;
         include.files = new.files.clone();
         if result.is_ok() {
@@ -73,10 +73,10 @@ fn reload(state: &mut State, seen: &[Snapshot]) {
         }
     }
     if has_changed {
-        state.wants_help |= loader.wants_help && result.is_ok();
+        state.layers.wants_help |= loader.wants_help && result.is_ok();
         match result {
-            Ok(warnings) => state.notices.extend(warnings),
-            Err(error) => state.notices.push(error.inside(&"keeping the last good spec")),
+            Ok(warnings) => state.layers.notices.extend(warnings),
+            Err(error) => state.layers.notices.push(error.inside(&"keeping the last good spec")),
         }
         state.changed();
         state.print_notices();

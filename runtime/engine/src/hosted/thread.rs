@@ -97,7 +97,7 @@ pub(super) fn with_local<T>(use_it: impl FnOnce(&Local) -> T) -> T {
 
 /// Lends out this thread's state, which may be out of date, and keeps `errno`. Returns `None` on
 /// re-entry.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn with_thread<T>(use_it: impl FnOnce(&mut ThreadState) -> T) -> Option<T> {
     with_local(|local| {
         let state = local.state.try_borrow_mut().ok().filter(|_| !local.holds_state_lock.get())?;
@@ -125,7 +125,7 @@ pub(super) fn run_deferred() {
 
 /// Runs the user's formatting, which may trace in its turn. Returns `None` without running it if
 /// that has gone too deep, or if the record could not be delivered anyway.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn run_formatting(format: impl FnOnce()) -> Option<()> {
     struct Restore<'a>(&'a Cell<u8>, u8);
     impl Drop for Restore<'_> {

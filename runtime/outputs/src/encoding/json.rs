@@ -14,7 +14,12 @@ pub struct Json<'a> {
     pub largest_number: u128,
 }
 
-impl Json<'_> {
+impl<'a> Json<'a> {
+    /// Writes every integer as a number.
+    pub fn exact(out: &'a mut LineBuffer) -> Self {
+        Self { out, largest_number: u128::MAX }
+    }
+
     /// Appends the record's message, as a string.
     pub fn message(&mut self, record: &Record<'_>) {
         self.out.push_quoted_with(|out| _ = record.write_message(out));

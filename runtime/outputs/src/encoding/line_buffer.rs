@@ -25,6 +25,13 @@ impl LineBuffer {
         Self { bytes: Vec::new(), len: 0, timestamps: TimestampCache::new() }
     }
 
+    /// The text that `print` appends, to be kept and appended to many lines.
+    pub fn printed(print: &dyn Fn(&mut Self)) -> Box<[u8]> {
+        let mut line = Self::new();
+        print(&mut line);
+        line.bytes().into()
+    }
+
     #[inline]
     pub fn clear(&mut self) {
         if self.bytes.len() > LARGEST_KEPT {
@@ -55,9 +62,13 @@ impl LineBuffer {
         rest
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push(&mut self, text: impl AsRef<[u8]>) {
-        let text = text.as_ref();
+        self.push_bytes(text.as_ref());
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push_bytes(&mut self, text: &[u8]) {
         let end = self.len + text.len();
         if self.bytes.get_mut(self.len..end).is_some_and(|room| copy_short(room, text)) {
             self.len = end;
@@ -89,7 +100,7 @@ impl LineBuffer {
     }
 
     /// Appends the last `count` digits of `number`, with zeros in front. `count` is at most 9.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push_digits(&mut self, number: u64, count: usize) {
         let (mut digits, mut rest) = ([0; 9], (number % 1_000_000_000) as u32);
         for digit in digits[..count].iter_mut().rev() {
@@ -99,7 +110,7 @@ impl LineBuffer {
     }
 
     /// Appends a time such as `2026-12-25T13:41:52.123456Z`, with 6 or 9 decimals.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push_time(&mut self, nanoseconds: u64, decimals: usize) {
         let seconds = *self.timestamps.text_of(nanoseconds / 1_000_000_000);
         let fraction = nanoseconds % 1_000_000_000;
@@ -148,7 +159,7 @@ fn is_printable(byte: u8) -> bool {
     (b' '..=b'~').contains(&byte)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn all_bytes(text: &[u8], test: impl Fn(u8) -> bool) -> bool {
     // With no early exit, sixteen bytes take one vector instruction.
     let all_of = |bytes: &[u8]| bytes.iter().fold(true, |all, byte| all & test(*byte));
@@ -160,7 +171,7 @@ fn all_bytes(text: &[u8], test: impl Fn(u8) -> bool) -> bool {
 
 /// Bytes that are not UTF-8 are replaced when the text is escaped or quoted.
 impl TextSink for LineBuffer {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_utf8(&mut self, text: &[u8]) -> fmt::Result {
         self.push(text);
         Ok(())
@@ -168,7 +179,7 @@ impl TextSink for LineBuffer {
 }
 
 impl Write for LineBuffer {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.push(text);
         Ok(())

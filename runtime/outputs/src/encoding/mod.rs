@@ -1,12 +1,14 @@
-//! Records as text: lines, JSON, and the keys and values that other logging crates take.
+//! Records as text: lines, JSON, tables, and the keys and values that other logging crates take.
 
 mod error_part;
 pub mod json;
+pub(crate) mod json_fields;
 #[cfg(any(feature = "log", feature = "tracing"))]
 pub(crate) mod key_values;
 pub mod line;
 mod line_buffer;
 mod paragraph;
+pub mod table;
 pub mod time;
 
 pub use line::{LineOptions, Style};

@@ -1,8 +1,7 @@
 //! `jsonl:PATH`: a JSON object for each record.
 
 use super::{OutputKind, site_map::SiteMap};
-use crate::encoding::LineBuffer;
-use crate::encoding::json::Json;
+use crate::encoding::{LineBuffer, json::Json, json_fields::JsonFields};
 use crate::file::{BrokenPipe, Frame, Stream};
 use crate::handle::WriterHandle;
 use crate::os::Deadline;
@@ -57,8 +56,7 @@ impl Output for JsonLines {
 struct SiteKeys {
     /// From `kind` to the key `severity`.
     before: Box<[u8]>,
-    /// The key of each field, with the comma before it.
-    fields: Box<[Box<[u8]>]>,
+    fields: JsonFields,
     /// From the end of the fields to the key `thread`.
     after: Box<[u8]>,
 }
@@ -67,9 +65,7 @@ impl SiteKeys {
     #[cold]
     fn of(record: &Record<'_>) -> Self {
         let printed = |print: &dyn Fn(&mut Json<'_>)| {
-            let out = &mut LineBuffer::new();
-            print(&mut Json { out, largest_number: u128::MAX });
-            Box::from(out.bytes())
+            LineBuffer::printed(&|out| print(&mut Json::exact(out)))
         };
         let before = printed(&|json| {
             json.text("kind", Some(record.kind.name()));
@@ -78,10 +74,6 @@ impl SiteKeys {
             json.text("name", record.name());
             json.key("severity");
         });
-        let fields = record
-            .fields()
-            .enumerate()
-            .map(|(index, (name, _))| printed(&|json| json.field_key(index, name)));
         let after = printed(&|json| {
             json.out.push("}");
             json.text("file", Some(record.file()));
@@ -90,7 +82,7 @@ impl SiteKeys {
             json.text("function", Some(record.function()));
             json.key("thread");
         });
-        Self { before, fields: fields.collect(), after }
+        Self { before, fields: JsonFields::of(record.value().ty), after }
     }
 }
 
@@ -107,13 +99,10 @@ fn push(out: &mut LineBuffer, record: &Record<'_>, keys: &SiteKeys) {
     out.push("\"");
     out.push(record.severity.name());
     out.push(r#"","message":"#);
-    let json = &mut Json { out, largest_number: u128::MAX };
+    let json = &mut Json::exact(out);
     json.message(record);
     json.out.push(r#","fields":{"#);
-    for (key, (_, value)) in keys.fields.iter().zip(record.fields()) {
-        json.out.push(key);
-        json.value(value);
-    }
+    keys.fields.push(json, &record.bytes);
     json.out.push(&keys.after);
     json.text_or_null(record.thread());
     json.optional_keys(record);

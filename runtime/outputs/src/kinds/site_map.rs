@@ -1,6 +1,6 @@
 //! A map from a record's site to what an output has worked out for it.
 
-use crate::output::Shape;
+use crate::output::RecordType;
 use std::ptr;
 use tracegate_core::record::{Kind, Record};
 
@@ -15,11 +15,11 @@ struct Entry<T> {
     next: Option<Box<Entry<T>>>,
 }
 
-/// What can differ between the records of one site: their shape, as addresses, and their kind.
+/// What can differ between the records of one site: their type, as addresses, and their kind.
 type Variant = ((usize, usize), Kind);
 
 #[inline(always)]
-fn addresses(Shape { schema, category }: Shape) -> (usize, usize) {
+fn addresses(RecordType { schema, category }: RecordType) -> (usize, usize) {
     (ptr::from_ref(schema).addr(), category.map_or(0, |category| ptr::from_ref(category).addr()))
 }
 
@@ -37,8 +37,8 @@ impl<T> SiteMap<T> {
         if self.sites.len() <= index {
             self.sites.resize_with(index + 1, || None);
         }
-        let shape = Shape { schema: record.schema, category: record.category };
-        let variant = (addresses(shape), record.kind);
+        let ty = RecordType { schema: record.schema, category: record.category };
+        let variant = (addresses(ty), record.kind);
         let mut link = &mut self.sites[index];
         while link.as_ref().is_some_and(|entry| entry.variant != variant) {
             let Some(entry) = link else { unreachable!() };
@@ -47,13 +47,13 @@ impl<T> SiteMap<T> {
         &mut link.get_or_insert_with(|| new_entry(variant, make)).value
     }
 
-    /// The value for an event's or a message's records of this shape, if that is the first that `get`
+    /// The value for an event's or a message's records of this type, if that is the first that `get`
     /// made for the site.
     #[cfg(feature = "recorders")]
     #[inline(always)]
-    pub fn first(&mut self, site: &tracegate_core::site::Site, shape: Shape) -> Option<&mut T> {
+    pub fn first(&mut self, site: &tracegate_core::site::Site, ty: RecordType) -> Option<&mut T> {
         let entry = self.sites.get_mut(site.cache.index_or_zero())?.as_mut()?;
-        (entry.variant.0 == addresses(shape)).then_some(&mut entry.value)
+        (entry.variant.0 == addresses(ty)).then_some(&mut entry.value)
     }
 
     #[cfg(feature = "recorders")]

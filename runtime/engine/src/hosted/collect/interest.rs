@@ -26,7 +26,7 @@ fn ask<T>(question: impl FnOnce(&Rules) -> T) -> Option<T> {
     let _errno = KeptErrno::new();
     let mut guard = lock_state(Deadline::NEVER)?;
     let state = guard.state();
-    (state.captures == 0).then(|| question(&state.rules()))
+    (state.captures == 0).then(|| question(&state.layers.rules()))
 }
 
 /// How many levels, from `error` on, may be wanted of any site of this origin.

@@ -1,11 +1,9 @@
 //! Events and messages, which are most of a trace. The text that they share is made once.
 
 use super::event::{self, Position};
-use super::fields::FieldPrinter;
-use crate::encoding::LineBuffer;
+use crate::encoding::{LineBuffer, json_fields::JsonFields};
 use crate::kinds::site_map::SiteMap;
 use tracegate_core::record::Record;
-use tracegate_core::value::Decoder;
 
 const PHASE: &str = r#""i","s":"t""#;
 
@@ -23,7 +21,7 @@ struct SiteText {
     start: Option<Box<[u8]>>,
     /// From there to the value of `message`.
     middle: Box<[u8]>,
-    fields: Box<[FieldPrinter]>,
+    fields: JsonFields,
 }
 
 impl Instants {
@@ -46,10 +44,7 @@ impl Instants {
         let mut json = event::json(out);
         json.message(record);
         json.out.push(r#","fields":{"#);
-        let mut decoder = Decoder(&record.bytes);
-        for field in &text.fields {
-            field.push(&mut json, &mut decoder);
-        }
+        text.fields.push(&mut json, &record.bytes);
         out.push("}");
         event::push_end_of_values(out, record);
     }
@@ -58,17 +53,13 @@ impl Instants {
 impl SiteText {
     #[cold]
     fn of(record: &Record<'_>, at: Position) -> Self {
-        let printed = |print: &dyn Fn(&mut LineBuffer)| {
-            let out = &mut LineBuffer::new();
-            print(out);
-            Box::from(out.bytes())
-        };
-        let start = |name| printed(&|out| event::begin_up_to_time(out, PHASE, name, at));
-        let middle = printed(&|out| {
+        let start =
+            |name| LineBuffer::printed(&|out| event::begin_up_to_time(out, PHASE, name, at));
+        let middle = LineBuffer::printed(&|out| {
             event::push_category(out, record.subsystem());
             out.push(r#","args":{"message":"#);
         });
-        let fields = FieldPrinter::all(record.value().ty);
+        let fields = JsonFields::of(record.value().ty);
         Self { track: (at.pid, at.tid), start: record.name().map(start), middle, fields }
     }
 }

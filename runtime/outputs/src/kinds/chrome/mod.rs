@@ -3,7 +3,6 @@
 // Each module uses only those above it.
 mod coverage;
 mod event;
-mod fields;
 
 mod instant;
 

@@ -14,7 +14,7 @@ use crate::kinds::site_map::SiteMap;
 use crate::kinds::totals::{self, Totals};
 use crate::opener::Opener;
 use crate::os::Identity;
-use crate::output::Shape;
+use crate::output::RecordType;
 use tracegate_core::record::Record;
 use tracegate_core::site::Site;
 use tracegate_spec::outputs::{Grammar, PathRule, Target};
@@ -50,8 +50,8 @@ impl Totals for Hist {
     }
 
     #[inline(always)]
-    fn count(&mut self, site: &Site, shape: Shape, fields: &[u8]) -> bool {
-        self.count(site, shape, fields)
+    fn count(&mut self, site: &Site, ty: RecordType, fields: &[u8]) -> bool {
+        self.count(site, ty, fields)
     }
 
     fn print(&self) -> String {
@@ -87,8 +87,8 @@ impl Hist {
 
     /// Counts an event or a message by its encoded fields, or returns false if it needs `add`.
     #[inline(always)]
-    pub fn count(&mut self, site: &Site, shape: Shape, fields: &[u8]) -> bool {
-        match self.plans.first(site, shape) {
+    pub fn count(&mut self, site: &Site, ty: RecordType, fields: &[u8]) -> bool {
+        match self.plans.first(site, ty) {
             Some(Plan::CountByWord(word, _)) => self.tally.rows.count_word(word, fields),
             Some(Plan::Count(by)) => self.tally.count(by, fields),
             plan => matches!(plan, Some(Plan::Ignore)),

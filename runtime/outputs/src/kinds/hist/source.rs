@@ -123,7 +123,7 @@ fn push_value(value: Value<'_>, json: bool, key: &mut KeyBuffer) {
     }
     let mut out = LineBuffer::new();
     if json {
-        Json { out: &mut out, largest_number: u128::MAX }.value(value);
+        Json::exact(&mut out).value(value);
     } else {
         out.print(value);
     }

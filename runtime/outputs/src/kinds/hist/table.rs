@@ -6,8 +6,8 @@ use super::rows::{MOST_KEYS, Row};
 use super::sample::Sample;
 use super::statistics::{FIGURES, Statistics};
 use crate::encoding::LineBuffer;
+use crate::encoding::table::lay_out_numbers;
 use crate::encoding::time::Elapsed;
-use crate::kinds::totals::lay_out;
 
 /// The length of the longest bar.
 const BAR: f64 = 30.0;
@@ -50,7 +50,7 @@ fn rows(report: &Report<'_>, total: u64) -> String {
         (_, 0) => push(vec![format!("({} more)", report.keys_in_rest)], &report.rest),
         _ => push(vec!["(all others)".into()], &report.rest),
     }
-    lay_out(&table, report.columns.len())
+    lay_out_numbers(&table, report.columns.len())
 }
 
 fn distribution(report: &Report<'_>, name: &str, statistics: &Statistics, total: u64) -> String {
@@ -65,7 +65,7 @@ fn distribution(report: &Report<'_>, name: &str, statistics: &Statistics, total:
         let range = if low == high { low } else { format!("{low} to {high}") };
         table.push([range].into_iter().chain(count_cells(octave.count, total, largest)).collect());
     }
-    lay_out(&table, 0)
+    lay_out_numbers(&table, 0)
 }
 
 /// A count, its share of the total, and its bar.

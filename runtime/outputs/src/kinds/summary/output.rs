@@ -6,7 +6,7 @@ use crate::kinds::OutputKind;
 use crate::kinds::site_map::SiteMap;
 use crate::kinds::totals::{self, Totals};
 use crate::os::Identity;
-use crate::output::Shape;
+use crate::output::RecordType;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::site::{Site, SiteKind};
 use tracegate_spec::outputs::{Grammar, PathRule};
@@ -49,8 +49,8 @@ impl Totals for Summary {
     }
 
     #[inline(always)]
-    fn count(&mut self, site: &Site, shape: Shape, _fields: &[u8]) -> bool {
-        self.events.first(site, shape).map(|event| event.count += 1).is_some()
+    fn count(&mut self, site: &Site, ty: RecordType, _fields: &[u8]) -> bool {
+        self.events.first(site, ty).map(|event| event.count += 1).is_some()
     }
 
     fn print(&self) -> String {

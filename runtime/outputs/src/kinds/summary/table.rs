@@ -1,8 +1,8 @@
 //! The summary as text.
 
 use super::tree::{Node, Sum, Tree};
+use crate::encoding::table::lay_out_numbers;
 use crate::encoding::time::Elapsed;
-use crate::kinds::totals::lay_out;
 use std::collections::BTreeMap;
 
 const SPAN_HEADING: &[&str] = &["span", "count", "total", "self", "mean", "p99", "sums"];
@@ -52,5 +52,5 @@ fn table(heading: &[&str], mut rows: Vec<Vec<String>>) -> String {
         return String::new();
     }
     rows.insert(0, heading.iter().map(ToString::to_string).collect());
-    lay_out(&rows, 1)
+    lay_out_numbers(&rows, 1)
 }

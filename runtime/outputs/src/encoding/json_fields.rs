@@ -1,13 +1,32 @@
 //! A site's fields as JSON. The keys are printed once, and the commonest types are read directly.
 
-use crate::encoding::LineBuffer;
-use crate::encoding::json::Json;
+use super::LineBuffer;
+use super::json::Json;
 use tracegate_core::value::{Decoder, Field, Int, Type, Value};
 
 /// Only this many variants of an enum are printed in advance.
 const MOST_VARIANTS: u64 = 256;
 
-pub(super) struct FieldPrinter {
+/// Prints the groups of one type as `Json::fields` does, without the braces.
+pub(crate) struct JsonFields(Box<[FieldPrinter]>);
+
+impl JsonFields {
+    pub fn of(group: &'static Type) -> Self {
+        let fields = group.fields().iter().filter(|field| !matches!(field.ty, Type::Absent));
+        Self(fields.enumerate().map(|(index, field)| FieldPrinter::new(index, field)).collect())
+    }
+
+    /// Appends the keys and the values of the group that is encoded in `bytes`.
+    #[inline]
+    pub fn push(&self, json: &mut Json<'_>, bytes: &[u8]) {
+        let mut decoder = Decoder(bytes);
+        for field in &self.0 {
+            field.push(json, &mut decoder);
+        }
+    }
+}
+
+struct FieldPrinter {
     field: &'static Field,
     /// The key, with the comma before it.
     key: Box<[u8]>,
@@ -16,18 +35,13 @@ pub(super) struct FieldPrinter {
 }
 
 impl FieldPrinter {
-    /// Makes a printer for each field that a group has.
-    pub fn all(group: &'static Type) -> Box<[Self]> {
-        let fields = group.fields().iter().filter(|field| !matches!(field.ty, Type::Absent));
-        fields.enumerate().map(|(index, field)| Self::new(index, field)).collect()
-    }
-
     fn new(index: usize, field: &'static Field) -> Self {
         let printed = |value: Option<Value<'_>>| {
-            let mut json = Json { out: &mut LineBuffer::new(), largest_number: u128::MAX };
-            json.field_key(index, field.name);
-            value.inspect(|value| json.value(*value));
-            Box::from(json.out.bytes())
+            LineBuffer::printed(&|out| {
+                let mut json = Json::exact(out);
+                json.field_key(index, field.name);
+                value.inspect(|value| json.value(*value));
+            })
         };
         let count = if let Type::Symbol(_, names) = field.ty { names.iter().count() } else { 0 };
         let variant =
@@ -36,9 +50,9 @@ impl FieldPrinter {
         Self { field, key: printed(None), variants }
     }
 
-    /// Appends the key and the value that `decoder` stands at, as `Json::fields` would, and moves past it.
-    #[inline(always)]
-    pub fn push(&self, json: &mut Json<'_>, decoder: &mut Decoder<'_>) {
+    /// Appends the key and the value that `decoder` stands at, and moves past it.
+    #[inline]
+    fn push(&self, json: &mut Json<'_>, decoder: &mut Decoder<'_>) {
         let mut rest = Decoder(decoder.0);
         match *self.field.ty {
             Type::Int(Int { bytes: bytes @ ..=8, signed: false }) => {

@@ -1,12 +1,13 @@
-//! An output that adds records up, and prints the totals when it is closed. A file also gets them at
-//! each flush, in place of the last, because the process may end with no further notice.
+//! What `summary` and `hist` share: an output that adds records up, and prints the totals when it is
+//! closed. A file also gets them at each flush, in place of the last, because the process may end with
+//! no further notice.
 
 use crate::file::Frame;
 use crate::handle::WriterHandle;
 use crate::kinds::kind::Opened;
 use crate::opener::Opener;
 use crate::os::{self, Deadline, Identity};
-use crate::output::{Closing, Output, Shape, WriteContext};
+use crate::output::{Closing, Output, RecordType, WriteContext};
 use std::sync::{Arc, Mutex};
 use tracegate_core::record::Record;
 use tracegate_core::site::Site;
@@ -19,7 +20,7 @@ pub trait Totals: Send + 'static {
     fn counts(&self) -> bool;
 
     /// As [`Output::count`].
-    fn count(&mut self, site: &Site, shape: Shape, fields: &[u8]) -> bool;
+    fn count(&mut self, site: &Site, ty: RecordType, fields: &[u8]) -> bool;
 
     fn print(&self) -> String;
 }
@@ -64,11 +65,11 @@ impl<T: Totals> Output for TotalsOutput<T> {
         self.counts
     }
 
-    fn count(&self, site: &Site, shape: Shape, fields: &[u8]) -> bool {
+    fn count(&self, site: &Site, ty: RecordType, fields: &[u8]) -> bool {
         let Ok(mut state) = self.state.try_lock() else { return false };
         let Some(state) = &mut *state else { return false };
         state.has_changed = true;
-        state.totals.count(site, shape, fields)
+        state.totals.count(site, ty, fields)
     }
 
     fn flush(&self, deadline: Deadline) {
