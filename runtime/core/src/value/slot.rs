@@ -16,11 +16,11 @@ const SHORT_RUN: usize = 32;
 /// A longer string or slice is refused, which leaves the limit on a record's size to the caller.
 const LONGEST_RUN: usize = 1024;
 
-/// The bytes from `start` to `cursor` are written, and `cursor + reserved <= end`.
+/// The bytes from `start` to `cursor` are written, and `cursor + reserved <= start + size`.
 pub struct Slot<'a> {
     start: *mut u8,
     cursor: *mut u8,
-    end: *mut u8,
+    size: usize,
     reserved: usize,
     pub blanks: Blanks,
     room: PhantomData<&'a mut [u8]>,
@@ -34,8 +34,7 @@ impl Scratch {
 
     #[inline(always)]
     pub fn slot(&mut self) -> Slot<'_> {
-        let room = self.0.as_mut_ptr_range();
-        Slot::between(room.start.cast(), room.end.cast())
+        Slot::at(self.0.as_mut_ptr().cast(), self.0.len())
     }
 }
 
@@ -43,16 +42,15 @@ impl<'a> Slot<'a> {
     /// Makes a slot, unless `room` is smaller than the reserve.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(room: &'a mut [u8]) -> Option<Self> {
-        let (is_roomy, room) = (room.len() >= RESERVE, room.as_mut_ptr_range());
-        is_roomy.then(|| Self::between(room.start, room.end))
+        (room.len() >= RESERVE).then(|| Self::at(room.as_mut_ptr(), room.len()))
     }
 
     #[inline(always)]
-    fn between(start: *mut u8, end: *mut u8) -> Self {
+    fn at(start: *mut u8, size: usize) -> Self {
         Self {
             start,
             cursor: start,
-            end,
+            size,
             reserved: RESERVE,
             blanks: Blanks::NONE,
             room: PhantomData,
@@ -62,9 +60,12 @@ impl<'a> Slot<'a> {
     #[inline(always)]
     pub fn into_written(self) -> &'a mut [u8] {
         // SAFETY: these bytes are in the room that the slot borrowed, and all were written.
-        unsafe {
-            core::slice::from_raw_parts_mut(self.start, self.cursor.addr() - self.start.addr())
-        }
+        unsafe { core::slice::from_raw_parts_mut(self.start, self.written()) }
+    }
+
+    #[inline(always)]
+    fn written(&self) -> usize {
+        self.cursor.addr() - self.start.addr()
     }
 
     /// Puts `bytes` if `is_present`. Either way the reserve shrinks, so that it stays a constant.
@@ -95,7 +96,7 @@ impl<'a> Slot<'a> {
     /// Checks that a whole reserve is free after the next `count` bytes.
     #[inline(always)]
     fn check_room(&self, count: usize) -> Encoded {
-        if self.end.addr() - self.cursor.addr() >= count + RESERVE { Ok(()) } else { Err(Refused) }
+        if self.written() + count + RESERVE <= self.size { Ok(()) } else { Err(Refused) }
     }
 
     /// Puts bytes whose number is known only at run time, by moves that overlap. A call of `memcpy`
@@ -120,12 +121,12 @@ impl<'a> Slot<'a> {
                     return Err(Refused);
                 }
                 self.check_room(len)?;
-                let mut offset = 0;
-                while offset < len - 32 {
-                    copy!(u128: offset, offset + 16);
-                    offset += 32;
+                let mut rest = len;
+                while rest > 32 {
+                    rest -= 32;
+                    copy!(u128: rest, rest + 16);
                 }
-                copy!(u128: len - 32, len - 16);
+                copy!(u128: 0, 16);
             } else if len > 16 {
                 copy!(u128: 0, len - 16);
             } else if len > 8 {

@@ -130,7 +130,7 @@ pub(super) fn copy(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<Le
         |thread| {
             let route = thread.routers.process.known_route(hit.site)?;
             let is_tested = hit.gate & gate::FIELD_FILTER != 0;
-            let is_of_use = route.is_only_recorded || is_tested || route.counter.is_some();
+            let is_of_use = route.counter.is_some() || route.is_only_recorded || is_tested;
             if !thread.routers.captures.is_empty() || !is_of_use {
                 return None;
             }

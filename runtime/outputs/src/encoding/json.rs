@@ -58,7 +58,15 @@ impl<'a> Json<'a> {
     }
 
     /// Appends the keys that only some records have, each with a comma before it.
+    #[inline]
     pub fn optional_keys(&mut self, record: &Record<'_>) {
+        let has_number = record.numbers().iter().any(|(_, number)| number.is_some());
+        if has_number || record.outcome.is_some() || record.code.is_some() {
+            self.present_keys(record);
+        }
+    }
+
+    fn present_keys(&mut self, record: &Record<'_>) {
         for (key, number) in &record.numbers() {
             if let Some(number) = *number {
                 self.key(key);

@@ -108,9 +108,6 @@ pub(super) fn push_result(out: &mut LineBuffer, exit: &Record<'_>) {
 
 /// Appends the keys that only some records have, and ends the event.
 pub(super) fn push_end_of_values(out: &mut LineBuffer, record: &Record<'_>) {
-    let has_number = record.numbers().iter().any(|(_, number)| number.is_some());
-    if has_number || record.outcome.is_some() || record.code.is_some() {
-        json(out).optional_keys(record);
-    }
+    json(out).optional_keys(record);
     out.push("}}");
 }

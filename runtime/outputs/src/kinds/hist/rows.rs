@@ -79,6 +79,9 @@ impl Rows {
     #[inline(always)]
     pub fn count_word(&mut self, word: &mut Word, fields: &[u8]) -> bool {
         let Some(bits) = word.bits(fields) else { return false };
+        if word.variants.is_none() {
+            return self.count_unless_new(Short::integer(bits, false));
+        }
         let variant = usize::try_from(bits).unwrap_or(usize::MAX);
         if let Some(&Some(at)) = word.rows.get(variant) {
             self.short.entries[at as usize].1.count += 1;
