@@ -25,22 +25,22 @@ const fn site(
 
 #[rustfmt::skip]
 pub const SITES: [Site; 12] = [
-    site("event",                            2.0, Some(80.0),  122.0),
-    site("event with a unit and a cycle",    2.0, Some(90.0),  140.0),
-    site("event in a context",               2.0, Some(110.0), 190.0),
-    site("event inside a span",              2.0, None,        168.0),
-    site("event with an empty string",       2.0, None,        124.0),
-    site("event with a string of 48 bytes",  2.5, None,        138.0),
-    site("event with a slice of 64 bytes",   2.5, None,        131.0),
-    site("message",                          2.0, Some(100.0), 118.0),
-    site("message with a unit and a cycle",  2.0, Some(100.0), 139.0),
-    site("function with two fields and ret", 4.5, None,        382.0),
-    site("event that a filter rejects",      1.5, Some(100.0), 149.0),
-    site("event that a filter passes",       3.0, Some(170.0), 298.0),
+    site("event",                            2.0, Some(80.0),  108.0),
+    site("event with a unit and a cycle",    2.0, Some(90.0),  131.0),
+    site("event in a context",               2.0, Some(110.0), 185.0),
+    site("event inside a span",              2.0, None,        173.0),
+    site("event with an empty string",       2.0, None,        110.0),
+    site("event with a string of 48 bytes",  2.5, None,        130.0),
+    site("event with a slice of 64 bytes",   2.5, None,        123.0),
+    site("message",                          2.0, Some(100.0), 105.0),
+    site("message with a unit and a cycle",  2.0, Some(100.0), 129.0),
+    site("function with two fields and ret", 4.5, None,        370.0),
+    site("event that a filter rejects",      1.5, Some(100.0), 144.0),
+    site("event that a filter passes",       3.0, Some(170.0), 283.0),
 ];
 
 /// The event into two recorders.
-const TWICE: Site = site("event", 3.5, Some(200.0), 376.0);
+const TWICE: Site = site("event", 3.5, Some(200.0), 349.0);
 
 /// The cases of `cases::off`, with the instructions that each took when this table was written.
 const OFF: [(&str, f64); 7] = [

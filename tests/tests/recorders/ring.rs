@@ -25,8 +25,9 @@ fn text_made_later_equals_text_made_at_once() {
 #[test]
 fn a_filter_or_a_second_recorder_changes_no_record() {
     let (ring, ctf) = ("ring[last=3M]", "ctf:trace[last=256K, deferred]");
-    let lists = [ring.into(), format!("{ring}, {ctf}"), format!("{ctf}, {ring}")];
-    for (spec, lines) in [("dev", 18_500), ("dev, -step, step[seq >= 1000]", 14_000)] {
+    let by_cycle = "ring[last=3M, clock=cycle]";
+    let lists = [ring.into(), by_cycle.into(), format!("{ring}, {ctf}"), format!("{ctf}, {ring}")];
+    for (spec, lines) in [("dev", 21_000), ("dev, -step, step[seq >= 1000]", 16_500)] {
         let printed = |outputs: &str| {
             let folder = tempdir().unwrap();
             let mut command = recorded(&folder, outputs, &["heads"]);
