@@ -274,8 +274,11 @@ fn sites(report: &mut Report) {
     );
 
     let size = |kind: &Sites, count| crate_of(kind).text_size(&kind.program(count));
-    let bytes =
-        KINDS.map(|kind| (size(&kind, 10 + count(&kind)) - size(&kind, 10)) / count(&kind) as f64);
+    let smallest = KINDS.map(|kind| size(&kind, 10));
+    report.table(".text of a program with ten sites", "bytes", names.into_iter().zip(smallest));
+    let bytes: [f64; 9] = std::array::from_fn(|at| {
+        (size(&KINDS[at], 10 + count(&KINDS[at])) - smallest[at]) / count(&KINDS[at]) as f64
+    });
     report.table(".text of each site", "bytes", names.into_iter().zip(bytes));
     report.at_most("trace!", bytes[1], 290.0);
 }
