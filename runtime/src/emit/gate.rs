@@ -29,7 +29,7 @@ pub(super) fn hit_about(site: &'static Site, metadata: LateMetadata) -> Option<H
 }
 
 /// Returns a hit if the site is on.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn hit(site: &'static Site) -> Option<Hit> {
     hit_about(site, None)
 }
@@ -40,14 +40,14 @@ pub fn unconditional_hit(site: &'static Site) -> Hit {
 }
 
 /// Returns false if a filter rejects the record before its arguments are known.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn passes(hit: &mut Hit) -> bool {
     engine::prefilter(hit);
     hit.gate != 0
 }
 
 /// Does what `hit` and `passes` do, in less code, for a site that has no options.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn passing_hit(site: &'static Site) -> Option<Hit> {
     passing_hit_about(site, None)
 }

@@ -8,13 +8,13 @@ use tracegate_engine::{self as engine, PendingRecord};
 
 /// Records a message as its arguments, whose format is in the site's metadata. `OWN` says which of
 /// `unit` and `cycle` the site gives.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn deferred_message<A: ArgumentList, const OWN: u64>(hit: &Hit, arguments: A) {
     engine::record::<_, OWN>(hit, &Message(arguments));
 }
 
 /// Records a message as text that is formatted now.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn message(hit: &Hit, text: Arguments<'_>) {
     #[inline(never)]
     fn send(hit: &Hit, text: Arguments<'_>) {
