@@ -4,10 +4,10 @@ use super::fork::lock_state;
 use super::sink_output::flush_sinks;
 use super::thread::{self, with_thread};
 use crate::sinks;
-use std::sync::{Arc, Condvar, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 use tracegate_outputs::encoding::Style;
-use tracegate_outputs::os::{self, Deadline};
+use tracegate_outputs::os::Deadline;
 use tracegate_outputs::{Closing, DumpStart, OutputSet};
 
 /// For how long a panic waits for the sinks and the logger to flush.
@@ -129,15 +129,12 @@ fn flush_foreign_on_another_thread(deadline: Deadline) {
         // There are no threads, and every panic aborts anyway.
         return flush_foreign();
     }
-    let done = Arc::new((Mutex::new(false), Condvar::new()));
-    let told = Arc::clone(&done);
+    let (finished, has_finished) = mpsc::channel();
     let flusher = std::thread::Builder::new().name("tracegate-flush".into()).spawn(move || {
         with_thread(|_| flush_foreign());
-        *os::lock(&told.0) = true;
-        told.1.notify_one();
+        let _nobody_waits = finished.send(());
     });
-    let Ok(flusher) = flusher else { return };
-    if done.1.wait_timeout_while(os::lock(&done.0), PATIENCE, |it| !*it).is_ok_and(|it| *it.0) {
+    if let (Ok(flusher), Ok(())) = (flusher, has_finished.recv_timeout(PATIENCE)) {
         let _ = flusher.join();
     }
 }
