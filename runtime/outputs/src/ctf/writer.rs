@@ -33,8 +33,6 @@ pub struct Writer {
     /// How many records were lost since the last that was written.
     gap: u64,
     retry_at: u64,
-    /// When the files are next checked. A writer that reads no clock checks at each new packet instead.
-    check_at: u64,
     stream: Arc<Stream>,
     recorder: Arc<Recorder>,
 }
@@ -54,11 +52,6 @@ impl Writer {
             closed,
             gap: 0,
             retry_at: 0,
-            check_at: if recorder.options.by_cycle {
-                u64::MAX
-            } else {
-                stream.check_at.load(Relaxed)
-            },
             stream,
             recorder,
         }
@@ -128,9 +121,9 @@ impl Writer {
     /// Writes any record, or counts it as lost.
     pub(crate) fn write(&mut self, record: &Record<'_>) {
         let time = record.stamp.as_ref().map_or(0, |stamp| stamp.uptime);
-        if time >= self.check_at {
-            self.check_at = time + CHECK_PERIOD;
-            self.stream.check_at.store(self.check_at, Relaxed);
+        // A writer that reads no clock checks its files at each new packet instead.
+        if !self.is_by_cycle() && time >= self.stream.check_at.load(Relaxed) {
+            self.stream.check_at.store(time + CHECK_PERIOD, Relaxed);
             self.check_files();
         }
         if self.gap == 0 || os::uptime() >= self.retry_at {
