@@ -10,12 +10,8 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use tracegate_core::sink::Sink;
 use tracegate_core::site::{self, Subsystem};
 use tracegate_core::sync::AtomicU64;
-use tracegate_outputs::kinds;
 use tracegate_outputs::os::Identity;
-use tracegate_spec::outputs::Request;
-use tracegate_spec::{
-    Actions, Directive, Listing, Loader, SiteIndex, Source, SpecError, history, line,
-};
+use tracegate_spec::{Actions, Directive, Listing, Source, SpecError, history, line};
 
 /// The static in which an enum of categories keeps its mask, as of one generation.
 pub struct MaskCache {
@@ -52,10 +48,11 @@ pub fn set_mask(subsystem: &'static Subsystem, _cache: &MaskCache, bits: u64) {
 
 pub fn configure(spec: &str) -> Result<(), SpecError> {
     try_change(|state| {
-        let index = state.layers.site_index();
-        let directives = load(state, &index, spec, Source::Call, state.layers.actions())?;
-        history::shorten(&mut state.layers.calls.directives, &mut state.layers.calls_left, &index);
-        history::append(&mut state.layers.calls.directives, directives);
+        let layers = &mut state.layers;
+        let index = layers.site_index();
+        let directives = layers.load(&index, spec, Source::Call, layers.actions())?;
+        history::shorten(&mut layers.calls.directives, &mut layers.calls_left, &index);
+        history::append(&mut layers.calls.directives, directives);
         state.changed();
         // This cannot wait for the first record, because the program may never reach a site.
         activate(state);
@@ -70,13 +67,13 @@ pub fn set_defaults(
     rank: Option<u64>,
 ) -> Result<(), SpecError> {
     try_change(|state| {
-        let outputs = list.map(|list| requests(state, list)).transpose()?;
+        let layers = &mut state.layers;
+        let outputs = list.map(|list| layers.parse_outputs(list)).transpose()?;
         let layout = layout.map(line::parse).transpose()?;
         // The program's own `dump` is no mistake where the user has chosen other outputs.
-        let actions =
-            if has_ring(outputs.as_deref()) { Actions::All } else { state.layers.actions() };
-        let directives = load(state, &state.layers.site_index(), spec, Source::Program, actions)?;
-        state.layers.defaults = Layer { directives, outputs, layout };
+        let actions = if has_ring(outputs.as_deref()) { Actions::All } else { layers.actions() };
+        let directives = layers.load(&layers.site_index(), spec, Source::Program, actions)?;
+        layers.defaults = Layer { directives, outputs, layout };
         state.opener.identity.rank = state.opener.identity.rank.or(rank);
         state.outputs_changed();
         activate(state);
@@ -86,7 +83,7 @@ pub fn set_defaults(
 
 pub fn set_output(list: &str) -> Result<(), SpecError> {
     try_change(|state| {
-        state.layers.calls.outputs = Some(requests(state, list)?);
+        state.layers.calls.outputs = Some(state.layers.parse_outputs(list)?);
         state.outputs_changed();
         state.open_outputs();
         Ok(())
@@ -104,26 +101,6 @@ pub fn set_line(layout: &str) -> Result<(), SpecError> {
 pub fn help() -> String {
     change(|state| Listing(&state.layers.site_index(), &state.layers.rules()).to_string())
         .unwrap_or_default()
-}
-
-fn load(
-    state: &mut State,
-    index: &SiteIndex,
-    spec: &str,
-    source: Source,
-    actions: Actions,
-) -> Result<Vec<Directive>, SpecError> {
-    let mut loader = Loader::with_actions(index, actions);
-    let directives = loader.load(spec);
-    state.layers.notices.extend(loader.strictly(source)?);
-    state.layers.wants_help |= loader.wants_help;
-    Ok(directives)
-}
-
-fn requests(state: &State, list: &str) -> Result<Vec<Request>, SpecError> {
-    let requests =
-        kinds::parse(list, &state.layers.site_index()).into_iter().collect::<Result<_, _>>()?;
-    Ok(state.layers.anchored(requests))
 }
 
 /// Changes the rank, the job or the process's name.

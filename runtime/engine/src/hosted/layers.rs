@@ -7,7 +7,9 @@ use tracegate_core::site::{self, Subsystem};
 use tracegate_outputs::{kinds, os};
 use tracegate_spec::outputs::{MOST_OUTPUTS, Request};
 use tracegate_spec::trigger::Trigger;
-use tracegate_spec::{Actions, Directive, Include, Loader, Rules, SiteIndex, SpecError, line};
+use tracegate_spec::{
+    Actions, Directive, Include, Loader, Rules, SiteIndex, Source, SpecError, line,
+};
 
 /// What one source has asked for.
 #[derive(Default)]
@@ -93,9 +95,31 @@ impl Layers {
         self.anchored(requests.take(MOST_OUTPUTS).collect())
     }
 
+    /// Parses a spec that the program gives. A mistake is an error, and a warning becomes a notice.
+    pub fn load(
+        &mut self,
+        index: &SiteIndex,
+        spec: &str,
+        source: Source,
+        actions: Actions,
+    ) -> Result<Vec<Directive>, SpecError> {
+        let mut loader = Loader::with_actions(index, actions);
+        let directives = loader.load(spec);
+        self.notices.extend(loader.strictly(source)?);
+        self.wants_help |= loader.wants_help;
+        Ok(directives)
+    }
+
+    /// Parses a list of outputs that the program gives. A bad entry is an error.
+    pub fn parse_outputs(&self, list: &str) -> Result<Vec<Request>, SpecError> {
+        let requests =
+            kinds::parse(list, &self.site_index()).into_iter().collect::<Result<_, _>>()?;
+        Ok(self.anchored(requests))
+    }
+
     /// Ties relative paths to the current folder, because they may be opened after it has changed.
     /// A path that is in force already keeps its folder.
-    pub fn anchored(&self, mut requests: Vec<Request>) -> Vec<Request> {
+    fn anchored(&self, mut requests: Vec<Request>) -> Vec<Request> {
         for Request { target, .. } in requests.iter_mut().filter(|it| it.target.path.is_some()) {
             let mut in_force = self.requests().into_iter().flatten().map(|it| &it.target);
             target.folder = match in_force.find(|it| it.path == target.path) {
