@@ -70,7 +70,7 @@ pub fn dump() {}
 /// The first of the site's categories that is on.
 fn first_on(site: &Site) -> Option<&'static Category> {
     let subsystem = site.metadata().subsystem()?;
-    let cache = MASKS.iter().find(|it| it.subsystem.get().is_some_and(|it| ptr::eq(it, subsystem)));
+    let cache = MASKS.find(|it| it.subsystem.get().is_some_and(|it| ptr::eq(it, subsystem)));
     let mask = cache.map_or(subsystem.default_bits(), |cache| cache.bits.get());
     site.metadata().categories().find(|category| category.bit & mask != 0)
 }

@@ -76,6 +76,7 @@ pub fn enter<F: TraceValue>(hit: &Hit, fields: &F, elapsed: Option<Duration>) ->
     begin(&{ *hit }, fields, elapsed.map(|time| time.as_nanos().try_into().unwrap_or(u64::MAX)))
 }
 
+/// This has its own copy of the fast path, which saves each span a second call.
 #[inline(never)]
 fn exit_on_drop(open: &OpenSpan) {
     let outcome = if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned };
