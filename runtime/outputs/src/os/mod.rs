@@ -20,6 +20,7 @@ mod lock;
 #[cfg(feature = "recorders")]
 #[cfg_attr(not(any(unix, windows)), path = "memory_heap.rs")]
 pub mod memory;
+mod reserve;
 mod signal_guard;
 // Miri lacks many of the C library's functions, but runs the standard library.
 #[cfg_attr(all(unix, not(miri)), path = "unix.rs")]
@@ -38,6 +39,7 @@ pub use identity::{Identity, Thread};
 pub use io::{as_file_name, print_notice, write};
 pub use loader::pin_library;
 pub use lock::{Deadline, lock};
+pub use reserve::Reserve;
 pub use signal_guard::SignalGuardCache;
 pub use system::*;
 pub use thread_exit::on_thread_exit;
