@@ -15,6 +15,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) const HEADER: u64 = 152;
+/// The end time of a packet that its writer has not closed.
+const OPEN: u64 = 4_000_000_000_000_000_000;
 const MAGIC: u32 = 0xc1fc_1fc1;
 
 /// The header of a packet. Its sizes are in bytes, and include the header.
@@ -51,6 +53,10 @@ impl Header {
             discarded,
             tid,
         })
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.end_time == OPEN
     }
 
     pub fn thread(&self) -> String {
@@ -209,6 +215,17 @@ impl Block {
         let result = read(&source);
         fs::metadata(&path)?;
         if source.header(0)?.sequence == self.sequence { result } else { Err(Fault::Gone) }
+    }
+
+    pub fn last_header(&self, process: &Process) -> Result<Header, Fault> {
+        self.read(process, |source| {
+            let mut offset = 0;
+            loop {
+                let header = source.header(offset)?;
+                let Some(next) = source.next_packet(offset, &header) else { return Ok(header) };
+                offset = next;
+            }
+        })
     }
 
     /// Copies the file to memory, where the writer cannot overwrite it.

@@ -42,6 +42,8 @@ mod block;
 mod packets;
 mod stream;
 
+mod extent;
+
 // From streams to one sequence.
 mod folders;
 mod merge;

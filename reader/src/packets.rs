@@ -95,6 +95,22 @@ impl Packets {
         self.blocks.iter().map(|block| block.begin_time)
     }
 
+    /// The oldest of the files that are yet to be read.
+    pub fn oldest(&self) -> Option<&Block> {
+        self.blocks.front()
+    }
+
+    pub fn newest(&self) -> Option<&Block> {
+        self.blocks.back()
+    }
+
+    /// If this is a ring that has wrapped, the timestamp at which what is left of it begins. Call it
+    /// before the first read.
+    pub fn overwritten_until(&self) -> Option<u64> {
+        let oldest = self.oldest().filter(|oldest| self.is_ring && oldest.sequence > 0)?;
+        Some(oldest.begin_time)
+    }
+
     /// Skips what lies wholly before `since`. Call it before the first read.
     pub fn skip_to(&mut self, since: u64) {
         self.since = since;

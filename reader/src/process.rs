@@ -83,6 +83,11 @@ impl Process {
         self.preamble.last
     }
 
+    /// The wall clock at a timestamp, in nanoseconds since 1970.
+    pub(crate) fn wall_time(&self, timestamp: u64) -> u64 {
+        timestamp.wrapping_add(self.preamble.boot)
+    }
+
     #[doc(hidden)]
     #[inline]
     pub fn boot(&self) -> u64 {
