@@ -50,6 +50,7 @@ impl Packet {
             has_time: false,
             uptime: 0,
             boot: process.boot(),
+            steady_offset: process.boot(),
             thread: self.thread.as_str().into(),
             tid: self.tid,
             rank: process.preamble.identity.rank,

@@ -52,7 +52,7 @@ pub fn parse(list: &str, input: &Input, trace: &Trace, follows: bool) -> Result<
     let entries = kinds::parse(list, &trace.site_index());
     let mut requests: Vec<_> = entries.into_iter().collect::<Result<_, _>>()?;
     for Request { target, signals, .. } in &mut requests {
-        if *signals {
+        if *signals == Some(true) {
             bail!("the option `signals` works only in a running program");
         }
         if let kind @ ("ring" | "test" | "log" | "tracing") = target.kind {

@@ -121,8 +121,10 @@ pub struct Stamp<'a> {
     pub has_time: bool,
     /// The system's monotonic clock, in nanoseconds.
     pub uptime: u64,
-    /// The wall clock when the monotonic one read zero, in nanoseconds since 1970.
+    /// The wall clock minus the monotonic clock at this record, in nanoseconds. It wraps if negative.
     pub boot: u64,
+    /// The same as of one moment, so that it is constant for all records on one monotonic clock.
+    pub steady_offset: u64,
     pub thread: Cow<'a, str>,
     pub tid: u64,
     pub rank: Option<u64>,
@@ -133,6 +135,12 @@ impl Stamp<'_> {
     #[inline(always)]
     pub fn wall_time(&self) -> Option<u64> {
         self.has_time.then(|| self.boot.wrapping_add(self.uptime))
+    }
+
+    /// The wall clock as if it had never stepped, which is what durations are measured on.
+    #[inline(always)]
+    pub fn steady_time(&self) -> Option<u64> {
+        self.has_time.then(|| self.steady_offset.wrapping_add(self.uptime))
     }
 }
 

@@ -12,6 +12,7 @@ pub mod os;
 
 mod dump_start;
 pub mod encoding;
+mod ending;
 pub mod lost;
 mod recorder_options;
 
@@ -34,6 +35,7 @@ mod set;
 mod router;
 
 pub use dump_start::DumpStart;
+pub use ending::Ending;
 pub use file::{BrokenPipe, Stream};
 pub use opener::Opener;
 pub use output::{Closing, ConsoleRole, Locals, Output, RecordType, WriteContext};

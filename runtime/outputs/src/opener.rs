@@ -17,6 +17,9 @@ pub struct Opener {
     pub identity: Identity,
     /// The wall clock when the monotonic one read zero.
     pub boot: u64,
+    /// If the records come from a stored trace, the life of their process.
+    #[cfg(feature = "recorders")]
+    pub life: Option<crate::ctf::life::Life>,
     /// If the records come from a stored trace, the wall clock at its start.
     stored_start: Option<u64>,
     /// Stdout and stderr. All outputs share them, so that their lines stay in order.
@@ -43,6 +46,8 @@ impl Opener {
         Self {
             identity,
             boot,
+            #[cfg(feature = "recorders")]
+            life: None,
             stored_start,
             streams: [Stream::Stdout, Stream::Stderr].map(open),
             files: Vec::new(),

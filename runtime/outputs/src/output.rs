@@ -74,6 +74,11 @@ pub trait Output: Send + Sync {
         false
     }
 
+    /// Whether a signal that ends the process would lose records, so that `signals` is on by default.
+    fn loses_records_on_signal(&self) -> bool {
+        false
+    }
+
     /// Whether it must get the `exit` of some span even after it has been replaced.
     fn awaits_exits(&self) -> bool {
         false

@@ -91,7 +91,15 @@ pub fn store(events: &[(&'static Site, Vec<u8>)], boot: u64) -> TempDir {
     let list = "ctf:@/trace, text:@/text[buffered], jsonl:@/jsonl[buffered]";
     let mut outputs = Outputs::open(&list.replace('@', folder.path().to_str().unwrap()), boot);
     for ((site, bytes), uptime) in events.iter().zip(10_000_000_000..) {
-        let stamp = Stamp { has_time: true, uptime, boot, thread: "t".into(), tid: 1, rank: None };
+        let stamp = Stamp {
+            has_time: true,
+            uptime,
+            boot,
+            steady_offset: boot,
+            thread: "t".into(),
+            tid: 1,
+            rank: None,
+        };
         let record = Record::new(site, Kind::Event, Value::new(site.metadata().fields, bytes));
         outputs.write(&Record { stamp: Some(stamp), ..record });
     }

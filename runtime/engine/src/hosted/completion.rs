@@ -19,6 +19,7 @@ pub(super) fn complete<'t>(
         has_time: time.is_some(),
         uptime: time.unwrap_or(0),
         boot: config.boot,
+        steady_offset: config.boot,
         thread: (&thread.identity.name).into(),
         tid: thread.identity.id,
         rank: config.routing.style.identity.rank,

@@ -23,7 +23,8 @@ static IS_ENDING: AtomicBool = AtomicBool::new(false);
 
 /// Installs the handler if some output has `[signals]`, and otherwise removes it.
 pub(super) fn update(state: &mut State) {
-    let is_wanted = state.layers.requests().into_iter().flatten().any(|request| request.signals);
+    let is_wanted =
+        state.layers.requests().into_iter().flatten().any(|request| request.signals == Some(true));
     if std::mem::replace(&mut state.catches_signals, is_wanted) == is_wanted {
         return;
     }

@@ -35,6 +35,7 @@ impl Cursor {
             has_time: false,
             uptime: 0,
             boot: 0,
+            steady_offset: 0,
             thread: thread.into(),
             tid: *tid,
             rank: None,

@@ -10,11 +10,15 @@ pub mod description;
 mod earlier_run;
 pub mod entry;
 mod folder;
+pub mod life;
 mod metadata;
 mod packet;
 mod recorder;
+#[expect(dead_code)]
+pub mod status;
 mod storage;
 mod stream;
+pub mod wall_clock;
 mod writer;
 
 pub(crate) use class::lock_classes;

@@ -256,7 +256,15 @@ mod tests {
         let recorder = Recorder::new(None, Some(1 << 16), options);
         for uptime in [200, 100, 300] {
             let thread = "".into();
-            let stamp = Some(Stamp { has_time: true, uptime, boot: 0, thread, tid: 1, rank: None });
+            let stamp = Some(Stamp {
+                has_time: true,
+                uptime,
+                boot: 0,
+                steady_offset: 0,
+                thread,
+                tid: 1,
+                rank: None,
+            });
             let fields = Value::new(&Type::Group(&[], None), &[]);
             let record = Record { stamp, ..Record::new(&SITE, Kind::Event, fields) };
             Writer::new(&recorder, &record).write(&record);

@@ -22,7 +22,7 @@ fn open(target: &Target, opener: &mut Opener) -> Opened {
     let path = target.locate(target.path.as_deref().unwrap_or_default())?;
     let boot = (!target.by_cycle).then_some(opener.boot);
     let folder = Folder::create(path, &opener.identity, boot, target.last)?;
-    let options = RecorderOptions { by_cycle: target.by_cycle, deferred: target.deferred };
+    let options = RecorderOptions { by_cycle: target.by_cycle, deferred: !target.formats_messages };
     Ok(Arc::new(Ctf(Recorder::new(Some(folder), target.last, options))))
 }
 

@@ -1,6 +1,6 @@
 //! What outlasts `exec`: when this process began, and which files it wrote. Only Linux tells these.
 
-pub use system::{age, is_running, is_signed, sign};
+pub use system::{age, boot_id, is_held, is_running, is_signed, sign};
 
 #[cfg(all(target_os = "linux", not(miri)))]
 #[allow(unsafe_code)]
@@ -19,6 +19,25 @@ mod system {
         // The second field is the program's name, in brackets, and may hold any byte.
         let after_name = status.rsplit(|byte| *byte == b')').next()?;
         std::str::from_utf8(after_name).ok()?.split_whitespace().nth(19)?.parse().ok()
+    }
+
+    /// A text that is the same for all processes that share this one's monotonic clock.
+    pub fn boot_id() -> Option<String> {
+        let mut id = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?.trim().to_owned();
+        // A time namespace shifts the clock.
+        let offsets = fs::read_to_string("/proc/self/timens_offsets").unwrap_or_default();
+        let shift: Vec<&str> = offsets.split_whitespace().skip(1).take(2).collect();
+        if shift.iter().any(|figure| *figure != "0") {
+            id = format!("{id}+{}", shift.join("."));
+        }
+        Some(id)
+    }
+
+    /// Whether some process holds an exclusive lock on the file.
+    pub fn is_held(file: &File) -> bool {
+        // SAFETY: the descriptor is open.
+        let result = unsafe { libc::flock(file.as_raw_fd(), libc::LOCK_SH | libc::LOCK_NB) };
+        result != 0 && std::io::Error::last_os_error().kind() == std::io::ErrorKind::WouldBlock
     }
 
     /// A text that no other process, on any machine, has.
@@ -79,6 +98,14 @@ mod system {
 mod system {
     use std::fs::File;
     use std::time::Duration;
+
+    pub fn boot_id() -> Option<String> {
+        None
+    }
+
+    pub fn is_held(_file: &File) -> bool {
+        false
+    }
 
     pub fn sign(_file: &File) {}
 

@@ -50,7 +50,7 @@ pub fn cpu() -> Option<u32> {
     None
 }
 
-pub(super) fn host() -> Option<String> {
+pub fn host() -> Option<String> {
     std::env::var("COMPUTERNAME").ok()
 }
 

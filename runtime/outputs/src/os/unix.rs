@@ -61,7 +61,7 @@ pub fn cpu() -> Option<u32> {
     None
 }
 
-pub(super) fn host() -> Option<String> {
+pub fn host() -> Option<String> {
     let mut name = [0_u8; 256];
     // SAFETY: the call writes no more than the length that it is given.
     unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len() - 1) };

@@ -48,8 +48,8 @@ impl Grammar {
 pub struct Request {
     pub target: Target,
     pub only: Option<Arc<Rules>>,
-    /// Whether all outputs are to be finished when a signal ends the process.
-    pub signals: bool,
+    /// The option `signals`, if it was given: whether a signal finishes the outputs.
+    pub signals: Option<bool>,
 }
 
 /// All that decides which output is opened. Two that are equal can share one.
@@ -65,8 +65,12 @@ pub struct Target {
     pub last: Option<usize>,
     /// `clock=cycle`: the output measures in cycles.
     pub by_cycle: bool,
-    /// The output stores a message's arguments, not its text.
-    pub deferred: bool,
+    /// `clock=fast`: the output keeps the fast clock with any number of threads.
+    pub fast_clock: bool,
+    /// `deferred=off`: the output stores a message's text, not its arguments.
+    pub formats_messages: bool,
+    /// How many earlier runs to keep, if the rest are to be deleted.
+    pub keep: Option<usize>,
     /// The output prints JSON in place of a table.
     pub json: bool,
     pub hist: HistOptions,
@@ -75,7 +79,7 @@ pub struct Target {
 impl Request {
     /// Asks for an output with no path and no options.
     pub fn plain(kind: &'static str) -> Self {
-        Self { target: Target { kind, ..Target::default() }, only: None, signals: false }
+        Self { target: Target { kind, ..Target::default() }, only: None, signals: None }
     }
 }
 
@@ -226,16 +230,24 @@ fn apply<'t>(
     let options = [&["only"], grammar.options, &["signals"]].concat();
     match (options.iter().find(|known| same(key, known)).copied(), value) {
         (Some(_), _) if hist.take(key, value)? => {}
-        (Some("signals"), None) => *signals = true,
+        (Some("signals"), _) => *signals = Some(parse_switch(value)?),
         (Some("json"), None) => target.json = true,
         (Some("buffered"), None) => target.buffered = true,
         (Some("append"), None) => target.append = true,
-        (Some("deferred"), None) => target.deferred = true,
-        (Some("clock"), Some(clock)) if same(clock, "cycle") => target.by_cycle = true,
+        (Some("deferred"), _) => target.formats_messages = !parse_switch(value)?,
+        (Some("keep"), _) => {
+            let count = value.and_then(|count| count.parse().ok());
+            let fault = Fault::new(value.unwrap_or(key), "write a number of runs, as in `keep=5`");
+            target.keep = Some(count.ok_or(fault)?);
+        }
+        (Some("clock"), Some(clock)) if same(clock, "cycle") || same(clock, "fast") => {
+            target.by_cycle = same(clock, "cycle");
+            target.fast_clock = !target.by_cycle;
+        }
         (Some("clock"), _) => {
             return Err(Fault::new(
                 value.unwrap_or(key),
-                "write `clock=cycle`; without it, the clock is the system's",
+                "write `clock=cycle` or `clock=fast`; without it, the clock is the system's",
             ));
         }
         (Some("last"), Some(size)) => target.last = Some(parse_size(size)?),
@@ -257,6 +269,15 @@ fn apply<'t>(
         }
     }
     Ok(None)
+}
+
+/// Parses the value of an option that can be turned off. With no value, it is on.
+fn parse_switch(value: Option<&str>) -> Result<bool, Fault<'_>> {
+    match value {
+        None => Ok(true),
+        Some(word) if same(word, "on") || same(word, "off") => Ok(same(word, "on")),
+        Some(word) => Err(Fault::new(word, "write `on` or `off`")),
+    }
 }
 
 fn parse_size(text: &str) -> Result<usize, Fault<'_>> {

@@ -141,7 +141,11 @@ impl Tally {
     }
 
     fn pair(&mut self, pairing: &Pairing, record: &Record<'_>) {
-        let time = if self.by_cycle { record.cycle() } else { record.wall_time().map(i128::from) };
+        let time = if self.by_cycle {
+            record.cycle()
+        } else {
+            record.stamp.as_ref().and_then(|stamp| stamp.steady_time()).map(i128::from)
+        };
         let origin = record.stamp.as_ref().map_or((None, 0), |stamp| (stamp.rank, stamp.tid));
         for side in pairing.sides_of(record) {
             let Some(time) = time else { return self.pairs.note_untimed() };
