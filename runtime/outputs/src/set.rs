@@ -38,6 +38,8 @@ struct Member {
     identity: Option<(Target, Option<Owner>)>,
     /// The members that print on the same stream as this one, which gets each record once.
     on_same_stream: u64,
+    /// The request's option `signals`, if it has one.
+    signals: Option<bool>,
 }
 
 /// The rank, the process id and the host, for an output that makes a folder for each process.
@@ -47,7 +49,13 @@ impl OutputSet {
     /// Makes a set of outputs that are already open.
     pub fn of(outputs: impl IntoIterator<Item = Arc<dyn Output>>) -> Self {
         static SERIAL: AtomicU32 = AtomicU32::new(1);
-        let member = |output| Member { output, only: None, identity: None, on_same_stream: 0 };
+        let member = |output| Member {
+            output,
+            only: None,
+            identity: None,
+            on_same_stream: 0,
+            signals: None,
+        };
         Self {
             serial: SERIAL.fetch_add(1, Ordering::Relaxed),
             members: outputs.into_iter().map(member).collect(),
@@ -110,6 +118,12 @@ impl OutputSet {
     /// The members that pass `test`.
     pub fn choose(&self, test: impl Fn(&dyn Output) -> bool) -> u64 {
         self.outputs().enumerate().fold(0, |bits, (at, it)| bits | u64::from(test(it)) << at)
+    }
+
+    /// Whether a fatal signal would lose the records of a member that lacks `[signals=off]`.
+    pub fn needs_signals(&self) -> bool {
+        let mut members = self.members.iter().filter(|member| member.signals != Some(false));
+        members.any(|member| member.output.loses_records_on_signal())
     }
 
     /// The member in `choice`, if there is exactly one.
@@ -225,7 +239,7 @@ impl OutputSet {
 
 impl Member {
     fn open<E>(
-        Request { target, only, .. }: &Request,
+        Request { target, only, signals, .. }: &Request,
         unclaimed: &mut Vec<Self>,
         opener: &mut Opener,
         fallback: Fallback<E>,
@@ -242,7 +256,7 @@ impl Member {
                 (kind.open)(&target, opener).or_else(|cause| fallback(&target, cause, opener))?
             }
         };
-        Ok(Self { output, only: only.clone(), identity, on_same_stream: 0 })
+        Ok(Self { output, only: only.clone(), identity, on_same_stream: 0, signals: *signals })
     }
 }
 

@@ -38,7 +38,7 @@ fn a_file_is_replaced_unless_appended_to() {
 fn a_line_is_written_at_once_unless_buffered() {
     let (folder, steps) = (Folder::new(), ["sites", "size=t", "flush", "size=t", "sites"]);
     assert_eq!(folder.run("text:t", &steps).stdout, "5\n5\n");
-    assert_eq!(folder.run("text:t[buffered]", &steps).stdout, "0\n5\n");
+    assert_eq!(folder.run("text:t[buffered, signals=off]", &steps).stdout, "0\n5\n");
     assert_eq!(folder.read("t"), "info\ninfo\n");
     folder.run("text:t[buffered, append]", &["sites"]);
     folder.run("text:t[append][buffered]", &["sites"]);

@@ -62,9 +62,12 @@ pub(super) fn on_panic() {
     }
 }
 
-/// Prints the ring, and then does what an exit does.
+/// Prints the ring if some output has an explicit `[signals]`, and then does what an exit does.
 pub(super) fn on_signal() {
-    with_thread(|_| dump_own(Deadline::soon()));
+    let deadline = Deadline::soon();
+    if lock_state(deadline).is_some_and(|mut guard| guard.state().signals.is_explicit) {
+        with_thread(|_| dump_own(deadline));
+    }
     at_exit();
 }
 

@@ -6,7 +6,7 @@ use std::any::Any;
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
-use tracegate_outputs::os::{self, Deadline};
+use tracegate_outputs::os::{self, Deadline, termination};
 use tracegate_outputs::{kinds, lost};
 
 /// Locks the process's state, once the handlers are in place. Without them, a `fork` on another
@@ -46,6 +46,7 @@ extern "C" fn after_fork_in_parent() {
 extern "C" fn after_fork_in_child() {
     thread::abandon_outputs();
     lost::reset();
+    termination::reset();
     if let Some(mut held) = ManuallyDrop::into_inner(HELD.take()) {
         held.state.state().abandon_outputs();
     }

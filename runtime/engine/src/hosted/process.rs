@@ -47,6 +47,7 @@ pub(super) fn refresh(thread: &mut ThreadState) {
 fn take_snapshot(thread: &mut ThreadState) {
     let config = change(|state| {
         activate(state);
+        state.signals.has_traced = true;
         state.config()
     });
     let Some(config) = config else { return };

@@ -22,11 +22,25 @@ pub(super) struct State {
     last_switch: Option<Arc<Trigger>>,
     pub captures: usize,
     pub is_watching: bool,
-    pub catches_signals: bool,
+    pub signals: SignalState,
     pub opener: Opener,
     pub outputs: Option<Arc<OutputSet>>,
     outputs_are_stale: bool,
     config: Option<Arc<Config>>,
+}
+
+/// How far this process has come with the handler for fatal signals.
+#[derive(Default)]
+pub(super) struct SignalState {
+    /// Whether a site has been reached. Until then, no output wants the handler by default.
+    pub has_traced: bool,
+    /// Whether the threads have started, or `None` before the first attempt.
+    pub has_threads: Option<bool>,
+    /// Whether the program has had its time to install handlers of its own.
+    pub has_waited: bool,
+    pub is_installed: bool,
+    /// Whether some output has an explicit `[signals]`.
+    pub is_explicit: bool,
 }
 
 impl State {
@@ -38,7 +52,7 @@ impl State {
             last_switch: None,
             captures: 0,
             is_watching: false,
-            catches_signals: false,
+            signals: SignalState::default(),
             outputs: None,
             outputs_are_stale: true,
             config: None,
@@ -148,7 +162,8 @@ impl State {
             self.outputs.take(),
             self.config.take(),
         ));
-        (self.is_watching, self.catches_signals) = (false, false);
+        self.is_watching = false;
+        self.signals = SignalState::default();
         // The actions that wait are the parent's too.
         self.waiting = WaitingActions::new();
         self.outputs_changed();

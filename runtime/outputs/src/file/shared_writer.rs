@@ -2,7 +2,7 @@
 
 use super::{BrokenPipe, TraceFile};
 use crate::lost::{self, count_lost};
-use crate::os::{self, Deadline, Device, SignalGuardCache};
+use crate::os::{self, Deadline, Device, SignalGuardCache, termination};
 use std::io::{self, IsTerminal};
 use std::sync::Mutex;
 use std::time::Duration;
@@ -12,6 +12,8 @@ const FILE_BATCH: usize = 256 << 10;
 const TIMEOUT: Duration = Duration::from_secs(1);
 /// The longest that `poll` can wait, which is 24 days.
 const LONGEST_TIMEOUT: Duration = Duration::from_millis(i32::MAX as u64);
+/// For how many nanoseconds records are buffered while the handler for signals is still to come.
+const EARLY_DELAY: u64 = 5_000_000;
 /// What a pipe holds on Linux.
 const PIPE_CAPACITY: usize = 64 << 10;
 
@@ -43,6 +45,8 @@ struct State {
     buffer: Vec<u8>,
     /// Where each record in the buffer ends.
     record_ends: Vec<usize>,
+    /// When the buffer was last written, by the rough clock.
+    drained_at: u64,
     /// Records lost since the last write that worked.
     gap: u64,
     /// Whether the buffer begins with the `lost` record for the gap.
@@ -68,6 +72,7 @@ impl SharedWriter {
             guard: SignalGuardCache::default(),
             buffer: Vec::new(),
             record_ends: Vec::new(),
+            drained_at: os::rough_uptime(),
             gap: 0,
             gap_is_marked: false,
             is_torn: false,
@@ -112,7 +117,7 @@ impl SharedWriter {
             state.gap_is_marked = true;
         }
         state.push(record);
-        if !keep {
+        if !keep || termination::is_postponed() && state.is_overdue() {
             state.drain(&self.pipe);
         }
     }
@@ -194,6 +199,11 @@ impl State {
         self.record_ends.push(self.buffer.len());
     }
 
+    /// Whether the buffer has waited long enough, given that a signal would lose it.
+    fn is_overdue(&self) -> bool {
+        os::rough_uptime() >= self.drained_at + EARLY_DELAY
+    }
+
     fn drain(&mut self, pipe: &BrokenPipe) {
         if self.buffer.is_empty() {
             return;
@@ -211,6 +221,7 @@ impl State {
             Ok(()) => self.gap = 0,
             Err((written, cause)) => self.fail(&self.record_ends.clone(), written, &cause, pipe),
         }
+        self.drained_at = os::rough_uptime();
         self.gap_is_marked = false;
         self.record_ends.clear();
         self.buffer.clear();

@@ -50,6 +50,10 @@ impl Output for JsonLines {
     fn holds_records(&self) -> bool {
         self.0.is_buffered()
     }
+
+    fn loses_records_on_signal(&self) -> bool {
+        self.0.is_buffered()
+    }
 }
 
 /// The parts of a line that are the same for a site's records of one kind and category.

@@ -117,6 +117,10 @@ impl Output for StandIn {
         true
     }
 
+    fn loses_records_on_signal(&self) -> bool {
+        true
+    }
+
     fn recorder(&self) -> Option<RecorderOptions> {
         self.ring.recorder()
     }

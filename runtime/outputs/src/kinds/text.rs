@@ -75,4 +75,8 @@ impl Output for Text {
     fn holds_records(&self) -> bool {
         self.writer.is_buffered()
     }
+
+    fn loses_records_on_signal(&self) -> bool {
+        self.writer.is_buffered()
+    }
 }

@@ -99,6 +99,10 @@ impl<T: Totals> Output for TotalsOutput<T> {
     fn holds_records(&self) -> bool {
         true
     }
+
+    fn loses_records_on_signal(&self) -> bool {
+        true
+    }
 }
 
 impl<T: Totals> TotalsOutput<T> {

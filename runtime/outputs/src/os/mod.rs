@@ -20,6 +20,7 @@ mod lock;
 #[cfg(feature = "recorders")]
 #[cfg_attr(not(any(unix, windows)), path = "memory_heap.rs")]
 pub mod memory;
+mod native_thread;
 mod reserve;
 mod signal_guard;
 // Miri lacks many of the C library's functions, but runs the standard library.
@@ -39,6 +40,7 @@ pub use identity::{Identity, Thread};
 pub use io::{as_file_name, print_notice, write};
 pub use loader::pin_library;
 pub use lock::{Deadline, lock};
+pub use native_thread::{has_only_native_threads, spawn_native};
 pub use reserve::Reserve;
 pub use signal_guard::SignalGuardCache;
 pub use system::*;

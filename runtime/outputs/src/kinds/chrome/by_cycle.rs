@@ -116,6 +116,10 @@ impl Output for ByCycle {
     fn holds_records(&self) -> bool {
         true
     }
+
+    fn loses_records_on_signal(&self) -> bool {
+        true
+    }
 }
 
 impl Timeline {

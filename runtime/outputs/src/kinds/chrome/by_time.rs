@@ -65,6 +65,10 @@ impl Output for ByTime {
     fn holds_records(&self) -> bool {
         true
     }
+
+    fn loses_records_on_signal(&self) -> bool {
+        true
+    }
 }
 
 impl ByTime {
