@@ -8,15 +8,19 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[macro_use]
+#[path = "../checks.rs"]
+mod checks;
+
 use alloc::borrow::{Cow, ToOwned};
 use alloc::{boxed::Box, rc::Rc, string::String, sync::Arc, vec::Vec};
+use checks::{Local, Shared};
 use core::fmt::{self, Debug, Display};
 use core::hash::Hash;
 use core::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use core::ops::{
     BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not, Sub, SubAssign,
 };
-use core::panic::{RefUnwindSafe, UnwindSafe};
 use core::{error::Error, num::NonZero, ptr::NonNull, str::FromStr, time::Duration};
 use tracegate::catalog::{self, CheckError, Entry, LookupError};
 use tracegate::{
@@ -24,32 +28,6 @@ use tracegate::{
     Severity, Sink, Span, SpecError, TraceValue, Value, emit, enabled, error, output, report, span,
     trace, trace_event,
 };
-
-/// Each type must meet the bounds.
-macro_rules! implement {
-    ([$($ty:ty),+]: $($bounds:tt)+) => {{
-        fn check<Checked: ?Sized + $($bounds)+>() {}
-        $(check::<$ty>();)+
-    }};
-}
-
-/// Each expression must have exactly that type.
-macro_rules! typed {
-    ($($expression:expr => $ty:ty;)+) => {$({
-        let found = core::marker::PhantomData;
-        fn type_of<T>(_: T, _: core::marker::PhantomData<fn(T) -> T>) {}
-        type_of($expression, found);
-        let _: core::marker::PhantomData<fn($ty) -> $ty> = found;
-    })+};
-}
-
-/// The auto traits of a type that stays on its thread.
-trait Local: Unpin + UnwindSafe + RefUnwindSafe {}
-impl<T: Unpin + UnwindSafe + RefUnwindSafe> Local for T {}
-
-/// All the auto traits.
-trait Shared: Local + Send + Sync {}
-impl<T: Local + Send + Sync> Shared for T {}
 
 #[derive(Categories)]
 enum Nic {
