@@ -14,11 +14,23 @@ use tracegate_core::value::{
 };
 
 static LOST: AtomicU64 = AtomicU64::new(0);
+static DROPPED: AtomicU64 = AtomicU64::new(0);
 static HAS_PRINTED_NOTICE: AtomicBool = AtomicBool::new(false);
 static EXPECTS_CLOSED_PIPES: AtomicBool = AtomicBool::new(false);
 
 pub fn count_lost(records: u64) {
     LOST.add(records);
+}
+
+/// Counts records that reached no output, because they were made inside tracegate.
+pub fn count_dropped(records: u64) {
+    DROPPED.add(records);
+    count_lost(records);
+}
+
+/// How many of the lost records reached no output.
+pub fn dropped() -> u64 {
+    DROPPED.get()
 }
 
 /// How many records this process has lost.
@@ -29,6 +41,7 @@ pub fn total() -> u64 {
 /// Starts the count afresh, for the child of a `fork`.
 pub fn reset() {
     LOST.set(0);
+    DROPPED.set(0);
 }
 
 /// Runs code that is not tracegate's. If it panics, the program goes on and `records` are lost.

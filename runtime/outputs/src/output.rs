@@ -2,6 +2,7 @@
 
 use crate::dump_start::DumpStart;
 use crate::encoding::{LineBuffer, Style};
+use crate::ending::Ending;
 use crate::file::{BrokenPipe, Stream};
 use crate::os::Deadline;
 use crate::recorder_options::RecorderOptions;
@@ -24,6 +25,19 @@ pub trait Output: Send + Sync {
     /// Ends the output. Other threads may still write to it afterwards.
     fn close(&self, closing: Closing) {
         self.flush(closing.deadline());
+    }
+
+    /// Stores how the process ends, once all else is flushed.
+    fn note_ending(&self, _ending: Ending, _deadline: Deadline) {}
+
+    /// Whether the output gets a record for each panic.
+    fn stores_panics(&self) -> bool {
+        false
+    }
+
+    /// Whether the output must be flushed within a second of each record.
+    fn needs_periodic_flush(&self) -> bool {
+        false
     }
 
     /// Makes the next record check that the output's own files are still there.

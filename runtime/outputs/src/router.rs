@@ -226,6 +226,16 @@ impl Router {
         outputs.write(record, recipients.outputs, style, &mut self.locals);
     }
 
+    /// Writes the record of a panic to the outputs that store one, whatever the spec says.
+    pub fn deliver_panic(&mut self, record: &Record<'_>) {
+        let Some(Routing { outputs, style, .. }) = self.routing.as_deref() else { return };
+        for (at, output) in
+            outputs.outputs().enumerate().filter(|(_, output)| output.stores_panics())
+        {
+            output.write(record, &mut self.locals.context(at, style));
+        }
+    }
+
     /// Finds the recipients of an `exit` whose `enter` went to another set of outputs.
     #[cold]
     fn look_up_again(&mut self, exit: &Record<'_>, earlier: Recipients) -> Recipients {

@@ -170,7 +170,7 @@ fn what_stands_in_for_a_bounded_output_keeps_to_the_bound() {
 #[test]
 fn a_recorder_formats_no_more_of_a_large_slice_than_it_keeps() {
     let run = Trial::new("ring", "large-slice", 4_000_000).command.succeeds();
-    assert!(run.stderr.ends_with("… [cut: from 4000004 bytes of fields]\n"));
+    assert!(run.stderr.ends_with(" items more in data\n"));
     assert!(run.stderr.contains("data=ab ab ab") && run.stderr.len() > 65_000);
     // The fields are copied once. Their whole text would have three times their size.
     assert!(figure(&run, "peak") < 5_000_000, "{}", run.stdout);

@@ -54,19 +54,3 @@ fn a_child_that_is_forked_during_the_first_call_runs() {
         Trial::new("stderr", scenario, 0).command.env("TRACEGATE", "none,".repeat(8000)).succeeds();
     }
 }
-
-#[test]
-fn processes_that_start_together_do_not_call_each_other_earlier_runs() {
-    let mut trial = Trial::new(CTF, "linger", 1);
-    let mut children =
-        Vec::from_iter((0..12).map(|_| trial.command.stdin(Stdio::piped()).spawn().unwrap()));
-    for child in &mut children {
-        child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
-    }
-    for child in children {
-        assert_eq!(String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap(), "");
-    }
-    std::thread::sleep(std::time::Duration::from_millis(20));
-    let later = trial.command.stdin(Stdio::null()).succeeds();
-    assert_eq!(later.stderr.matches("is an earlier run").count(), 1, "{}", later.stderr);
-}

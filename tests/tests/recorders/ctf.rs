@@ -129,16 +129,12 @@ fn after_a_kill_at_any_moment_every_thread_has_an_unbroken_run() {
 }
 
 #[test]
-fn an_earlier_run_is_named_and_left_as_it_is() {
+fn an_earlier_run_is_left_as_it_is() {
     let folder = tempdir().unwrap();
     assert_eq!(recorded(&folder, "ctf:trace", &["ticks", "10"]).succeeds().stderr, "");
     let earlier = files(folder.path());
     let run = recorded(&folder, "ctf:trace[last=4K]", &["ticks", "1000"]).succeeds();
-    assert!(
-        run.stderr.lines().count() == 1 && run.stderr.contains("is an earlier run"),
-        "{}",
-        run.stderr
-    );
+    assert_eq!(run.stderr, "");
     let now = files(folder.path());
     assert!(now.len() > earlier.len() && earlier.iter().all(|(path, bytes)| now[path] == *bytes));
 }

@@ -1,5 +1,6 @@
 //! The `tracegate` command, run as a user runs it, on traces of real programs.
 
+mod clocks;
 mod damage;
 mod diff;
 mod export;
@@ -10,6 +11,7 @@ mod manual;
 mod outputs;
 mod ranks;
 mod recipes;
+mod recording;
 mod selection;
 mod stats;
 mod support;

@@ -15,10 +15,11 @@ pub(super) fn complete<'t>(
     unit_cycle: UnitCycle,
     time: Option<u64>,
 ) -> (Record<'t>, &'t mut Routers) {
+    let wall_offset = time.map_or(0, |time| thread.clock.wall_offset(time));
     let stamp = thread.config.as_deref().map(|config| Stamp {
         has_time: time.is_some(),
         uptime: time.unwrap_or(0),
-        boot: config.boot,
+        boot: wall_offset,
         steady_offset: config.boot,
         thread: (&thread.identity.name).into(),
         tid: thread.identity.id,

@@ -149,7 +149,7 @@ pub(super) fn copy(hit: &Hit, schema: Schema, fields: &impl Fields) -> Option<Le
                 return counter.count(hit.site, ty, bytes).then_some(Left::Nothing);
             }
             let mut outputs = route.outputs;
-            let time = if route.needs_time { Some(thread.clock.read_unless_due()?) } else { None };
+            let time = if route.needs_time { Some(thread.clock.read()) } else { None };
             let (site, span) = (hit.site, thread.spans.current());
             let unit_cycle = unit_cycle_of::<false>(hit)?;
             let staged = Staged { site, schema, unit_cycle, span, bytes, blanks, time };
@@ -231,7 +231,7 @@ fn stamp<const PLAIN: bool>(
     writer.stamp(
         unit_cycle,
         #[inline(always)]
-        || if PLAIN { clock.read_counter() } else { clock.read_unless_due() },
+        || if PLAIN { clock.read_counter() } else { Some(clock.read()) },
     )
 }
 

@@ -4,15 +4,20 @@ use super::fork::lock_state;
 use super::sink_output::flush_sinks;
 use super::thread::{self, with_thread};
 use crate::sinks;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 use tracegate_outputs::encoding::Style;
-use tracegate_outputs::os::Deadline;
-use tracegate_outputs::{Closing, DumpStart, OutputSet};
+use tracegate_outputs::os::{self, Deadline, termination};
+use tracegate_outputs::{Closing, DumpStart, Ending, OutputSet};
 
 /// For how long a panic waits for the sinks and the logger to flush.
 const PATIENCE: Duration = Duration::from_secs(1);
 
+/// The status with which Rust exits when a panic leaves `main`.
+const PANIC_STATUS: i32 = 101;
+
+static HAS_PANICKED: AtomicBool = AtomicBool::new(false);
 static BEFORE_EXIT: OnceLock<fn(Deadline)> = OnceLock::new();
 
 /// Has `work` run at exit, while the outputs are still open. Only the first call counts.
@@ -51,6 +56,7 @@ pub(super) fn dump_from(start: Option<&DumpStart>, deadline: Deadline) {
 }
 
 pub(super) fn on_panic() {
+    HAS_PANICKED.store(true, Relaxed);
     let deadline = Deadline::soon();
     let finished = with_thread(|_| {
         dump_own(deadline);
@@ -59,6 +65,9 @@ pub(super) fn on_panic() {
     // The panic of a sink is caught, unless panics abort.
     if finished.is_none() && cfg!(panic = "abort") {
         dump_own(deadline);
+    }
+    if cfg!(panic = "abort") {
+        note_ending(Ending::Panicked, Deadline::soon());
     }
 }
 
@@ -74,7 +83,15 @@ pub(super) fn on_signal() {
 pub(super) fn at_exit() {
     let deadline = Deadline::soon();
     BEFORE_EXIT.get().inspect(|work| work(deadline));
-    let close = || current(deadline).inspect(|it| it.0.close(None, Closing::AtExit(deadline)));
+    let ending = match termination::caught() {
+        Some(signal) => Ending::Signal(signal),
+        None if HAS_PANICKED.load(Relaxed) && os::exit_status() == PANIC_STATUS => Ending::Panicked,
+        None => Ending::Exited,
+    };
+    let close = || {
+        current(deadline).inspect(|(outputs, _)| outputs.close(None, Closing::AtExit(deadline)));
+        note_ending(ending, deadline);
+    };
     let finished = with_thread(|_| {
         close();
         flush_sinks();
@@ -83,6 +100,12 @@ pub(super) fn at_exit() {
     if finished.is_none() {
         thread::run_deferred();
         close();
+    }
+}
+
+fn note_ending(ending: Ending, deadline: Deadline) {
+    if let Some((outputs, _)) = current(deadline) {
+        outputs.outputs().for_each(|output| output.note_ending(ending, deadline));
     }
 }
 

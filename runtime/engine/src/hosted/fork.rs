@@ -47,6 +47,7 @@ extern "C" fn after_fork_in_child() {
     thread::abandon_outputs();
     lost::reset();
     termination::reset();
+    os::clock::forget_threads();
     if let Some(mut held) = ManuallyDrop::into_inner(HELD.take()) {
         held.state.state().abandon_outputs();
     }

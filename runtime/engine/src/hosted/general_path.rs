@@ -12,7 +12,7 @@ use crate::pending::PendingRecord;
 use tracegate_core::record::Record;
 use tracegate_core::site::{Hit, Limiter, gate};
 use tracegate_core::value::{Buffer, Scratch};
-use tracegate_outputs::lost::count_lost;
+use tracegate_outputs::lost::count_dropped;
 use tracegate_outputs::os::Deadline;
 use tracegate_outputs::{Recipients, Route, Router};
 
@@ -124,7 +124,7 @@ pub(super) fn exit(span: &OpenSpan, pending: PendingRecord<'_>) {
         }
     });
     if sent.is_none() && recipients.is_some() {
-        count_lost(1);
+        count_dropped(1);
     }
 }
 
@@ -170,7 +170,7 @@ fn may_fire(router: &mut Router, hit: &Hit, fields: &[u8]) -> bool {
 #[inline(always)]
 fn count_if_lost<T>(sent: Option<T>, hit: &Hit) -> Option<T> {
     if sent.is_none() && hit.gate & gate::ON != 0 {
-        count_lost(records_in_a_run(hit.site).into());
+        count_dropped(records_in_a_run(hit.site).into());
     }
     sent
 }

@@ -1,6 +1,6 @@
 //! The handlers for exit and panic.
 
-use super::{finish, signals, thread};
+use super::{finish, panic_record, signals, thread};
 use std::panic::PanicHookInfo;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use tracegate_outputs::os;
@@ -13,6 +13,7 @@ pub(super) fn install_exit_hook() {
     static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
     if !IS_INSTALLED.swap(true, Relaxed) {
         os::on_exit(at_exit);
+        os::watch_exit_status();
     }
 }
 
@@ -25,6 +26,7 @@ pub(super) fn install_panic_hook() -> bool {
         std::panic::set_hook(Box::new(move |panic| {
             if !is_from_a_late_record(panic) {
                 // The earlier hook comes second, because it may never return.
+                panic_record::store(panic);
                 finish::on_panic();
                 earlier(panic);
             }

@@ -26,9 +26,12 @@ mod lock;
 
 mod fork;
 
+mod completion;
 mod finish;
+mod flusher;
 mod spec_watcher;
 
+mod panic_record;
 mod signals;
 
 mod hooks;
@@ -39,7 +42,6 @@ mod process;
 mod open_span;
 mod resolve;
 
-mod completion;
 mod discard;
 mod triggers;
 

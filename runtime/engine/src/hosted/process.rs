@@ -3,7 +3,7 @@
 use super::fork::lock_state;
 use super::state::State;
 use super::thread::ThreadState;
-use super::{config, hooks, signals, spec_watcher};
+use super::{config, flusher, hooks, signals, spec_watcher};
 use tracegate_outputs::os::{Deadline, KeptErrno};
 use tracegate_spec::SpecError;
 
@@ -15,6 +15,7 @@ pub(super) fn change<T>(edit: impl FnOnce(&mut State) -> T) -> Option<T> {
     hooks::install_exit_hook();
     guard.edit(|state| {
         let result = edit(state);
+        flusher::start_if_needed(state);
         signals::update(state);
         Some(result)
     })

@@ -7,7 +7,7 @@ use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 use tracegate_core::site::collected::Origin;
 use tracegate_core::site::{self, Hit, Site, SiteKind, UnitCycle, gate};
-use tracegate_outputs::lost::count_lost;
+use tracegate_outputs::lost::count_dropped;
 use tracegate_outputs::{Route, Router};
 use tracegate_spec::filter::{FilterInput, RunInput};
 
@@ -54,7 +54,7 @@ fn cached_or_new_gate(site: &'static Site, thread: &mut ThreadState) -> u8 {
     load_subsystem(site, thread);
     let gate = site.gate.resolve(|may_cache| new_gate(site, thread, may_cache).unwrap_or(0));
     let missed = site.cache.missed.swap(0, Relaxed);
-    count_lost(if gate & gate::ON == 0 { 0 } else { missed.into() });
+    count_dropped(if gate & gate::ON == 0 { 0 } else { missed.into() });
     gate
 }
 

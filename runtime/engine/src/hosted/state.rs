@@ -23,6 +23,7 @@ pub(super) struct State {
     pub captures: usize,
     pub is_watching: bool,
     pub signals: SignalState,
+    pub is_flushing_periodically: bool,
     pub opener: Opener,
     pub outputs: Option<Arc<OutputSet>>,
     outputs_are_stale: bool,
@@ -46,13 +47,14 @@ pub(super) struct SignalState {
 impl State {
     pub fn from_environment() -> Self {
         let mut state = Self {
-            opener: Opener::new(Identity::from_environment(), os::clock::boot()),
+            opener: Opener::new(Identity::from_environment(), os::clock::wall_offset(os::uptime())),
             layers: Layers::from_environment(),
             waiting: WaitingActions::new(),
             last_switch: None,
             captures: 0,
             is_watching: false,
             signals: SignalState::default(),
+            is_flushing_periodically: false,
             outputs: None,
             outputs_are_stale: true,
             config: None,
@@ -142,6 +144,8 @@ impl State {
         }
         let requests =
             self.layers.requests().map_or_else(|| vec![Request::plain("stderr")], Vec::from);
+        let prefers_fast = requests.iter().any(|request| request.target.fast_clock);
+        os::clock::configure(self.opener.identity.rank.is_some(), prefers_fast);
         let outputs =
             OutputSet::of([Arc::new(Sinks) as Arc<dyn Output>]).with_console(&self.opener);
         let outputs = Arc::new(outputs.open(&requests, self.outputs.as_deref(), &mut self.opener));
@@ -164,6 +168,7 @@ impl State {
         ));
         self.is_watching = false;
         self.signals = SignalState::default();
+        self.is_flushing_periodically = false;
         // The actions that wait are the parent's too.
         self.waiting = WaitingActions::new();
         self.outputs_changed();

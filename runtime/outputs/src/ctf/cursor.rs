@@ -23,9 +23,11 @@ impl Cursor {
         }
     }
 
-    pub fn of_packet(packet: Packet) -> Self {
-        let whole = 0..packet.entries().len();
-        Self::new([(packet, whole)].into_iter())
+    /// Makes a cursor for each of the threads that wrote these packets, one after another.
+    pub fn split_by_thread(self) -> Vec<Self> {
+        let parts = Vec::from(self.unread);
+        let threads = parts.chunk_by(|(earlier, _), (later, _)| earlier.tid() == later.tid());
+        threads.map(|parts| Self::new(parts.iter().cloned())).collect()
     }
 
     /// The next record, whose stamp has no wall clock or rank, and its bytes.

@@ -110,6 +110,11 @@ impl Describer {
         self.comments(Object::new().with("classes", list([entry])))
     }
 
+    /// Describes a step of the wall clock.
+    pub(super) fn wall_offset(&mut self, from: u64, offset: u64) -> Vec<String> {
+        self.comments(Object::new().with("wall_clock", format!("[{from},{}]", offset as i64)))
+    }
+
     /// Adds the new entries of the tables to `description`, and cuts that into comments.
     fn comments(&mut self, mut description: Object) -> Vec<String> {
         for (key, table) in [

@@ -4,16 +4,17 @@
 //! A mapped file is read-only while it is in use, because truncating it would raise SIGBUS.
 
 use super::description::Describer;
-use super::{earlier_run, lock_classes, metadata};
+use super::life::Life;
+use super::{lock_classes, metadata};
 use crate::os::memory::Memory;
-use crate::os::{self, Device, Identity};
+use crate::os::{self, Device, Identity, Reserve};
 use std::fs::{self, File};
 use std::hash::BuildHasher;
-use std::io;
+use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
+use tracegate_spec::outputs::Target;
 
 /// A write that stays inside one page of a file cannot be cut short by a kill.
 const PAGE: usize = 4096;
@@ -25,47 +26,64 @@ pub struct Folder {
     path: OnceLock<PathBuf>,
     pub(super) uuid: [u8; 16],
     /// This is known once the metadata has been written.
-    is_mapped: OnceLock<bool>,
-    /// Whether this process prints what all of a job's would.
-    prints_notices: bool,
+    file_system: OnceLock<FileSystem>,
+    /// Whether the folder must leave a reserve on its file system.
+    leaves_reserve: bool,
     metadata: Mutex<Metadata>,
+}
+
+struct FileSystem {
+    can_map: bool,
+    reserve: Reserve,
 }
 
 struct Metadata {
     text: String,
     describer: Describer,
     classes: usize,
-    /// Whether the file holds exactly `text`.
-    is_written: bool,
+    /// How many bytes of `text` the file holds, unless it must be written afresh.
+    written: Option<usize>,
+}
+
+impl Metadata {
+    /// Adds a comment or a declaration to the text.
+    fn push(&mut self, part: &str) {
+        // A kill can stop a write only between pages, so no part may lie across two.
+        let room = PAGE - self.text.len() % PAGE;
+        if part.len() > PAGE {
+            self.written = None;
+        } else if part.len() > room {
+            self.text += &"\n".repeat(room);
+        }
+        self.text += part;
+    }
 }
 
 impl Folder {
-    /// Makes the folder and its metadata. Lack of space is no error here, because the first record
-    /// meets it again and reports it. A trace that measures in cycles has no `boot`.
+    /// Makes the folder and its metadata under `parent`. Lack of space is no error here, because the
+    /// first record meets it again and reports it.
     pub fn create(
         parent: PathBuf,
+        target: &Target,
         identity: &Identity,
-        boot: Option<u64>,
-        last: Option<usize>,
+        life: &Life,
+        leaves_reserve: bool,
     ) -> io::Result<Self> {
         let random = || std::hash::RandomState::new().hash_one((os::uptime(), identity.pid));
         let uuid = (u128::from(random()) << 64 | u128::from(random())).to_le_bytes();
         let rank = identity.rank.map(|rank| format!("rank{rank}-")).unwrap_or_default();
         let host = os::as_file_name(identity.host.as_deref().unwrap_or("host"));
         let mut describer = Describer::default();
-        let text = metadata::preamble(uuid, identity, boot, last) + &describer.program().concat();
+        let text = metadata::preamble(uuid, target, identity, life) + &describer.program().concat();
         let folder = Self {
-            is_mapped: OnceLock::new(),
-            prints_notices: !identity.forked && identity.speaks_for_job(),
+            file_system: OnceLock::new(),
+            leaves_reserve,
             parent,
             stem: format!("{rank}{host}-{}", identity.pid),
             path: OnceLock::new(),
             uuid,
-            metadata: Mutex::new(Metadata { text, describer, classes: 0, is_written: false }),
+            metadata: Mutex::new(Metadata { text, describer, classes: 0, written: None }),
         };
-        if folder.prints_notices {
-            earlier_run::warn(&folder.parent, &rank, &host, identity);
-        }
         match folder.declare_classes() {
             Err(cause) if !os::is_lack_of_space(&cause) => Err(cause),
             _ => Ok(folder),
@@ -73,19 +91,15 @@ impl Folder {
     }
 
     pub(super) fn is_mapped(&self) -> bool {
-        self.is_mapped.get() == Some(&true)
+        self.file_system.get().is_some_and(|file_system| file_system.can_map)
     }
 
-    /// Finds out, from a new file in the folder, whether its files can be mapped.
-    fn choose_mapping(&self, file: &File) {
-        static HAS_WARNED: AtomicBool = AtomicBool::new(false);
-        let is_mapped = *self.is_mapped.get_or_init(|| Memory::can_map_beside(file));
-        if !is_mapped && self.prints_notices && !HAS_WARNED.swap(true, Relaxed) {
-            os::print_notice(format_args!(
-                "files in {} cannot be mapped safely, so a kill loses each thread's newest records",
-                self.parent.display()
-            ));
-        }
+    /// Learns about the file system from a new file in the folder.
+    fn probe(&self, file: &File) {
+        self.file_system.get_or_init(|| FileSystem {
+            can_map: Memory::can_map_beside(file),
+            reserve: if self.leaves_reserve { Reserve::of(file) } else { Reserve::NONE },
+        });
     }
 
     /// Whether the file `name` is known to have been deleted or moved.
@@ -96,7 +110,7 @@ impl Folder {
     /// Makes the folder and its metadata again, if they have gone.
     pub(super) fn restore(&self) -> io::Result<()> {
         if self.lacks("metadata") {
-            os::lock(&self.metadata).is_written = false;
+            os::lock(&self.metadata).written = None;
             self.declare_classes()?;
         }
         Ok(())
@@ -128,33 +142,33 @@ impl Folder {
             self.path.get_or_init(|| path);
         }
         let new_classes = lock_classes()[metadata.classes..].to_vec();
-        let end = metadata.text.len();
         for class in new_classes {
-            for part in metadata.describer.class(class).into_iter().chain([metadata::event(class)])
-            {
-                // A kill can stop a write only between pages, so no part may lie across two.
-                let room = PAGE - metadata.text.len() % PAGE;
-                if part.len() > PAGE {
-                    metadata.is_written = false;
-                } else if part.len() > room {
-                    metadata.text += &"\n".repeat(room);
-                }
-                metadata.text += &part;
-            }
+            metadata.describer.class(class).iter().for_each(|comment| metadata.push(comment));
+            metadata.push(&metadata::event(class));
             metadata.classes += 1;
         }
-        if metadata.is_written && metadata.text.len() > end {
-            metadata.is_written = self.append_metadata(&metadata.text[end..], end);
-        }
-        if !metadata.is_written {
+        let is_current = metadata.written.take().is_some_and(|end| {
+            end == metadata.text.len() || self.append_metadata(&metadata.text[end..], end)
+        });
+        if !is_current {
             fs::create_dir_all(self.path())?;
             self.fill_hidden("metadata", |file| {
-                write(file, metadata.text.as_bytes()).map(|()| self.choose_mapping(file))
+                write(file, metadata.text.as_bytes()).map(|()| self.probe(file))
             })?;
             self.reveal("metadata")?;
-            metadata.is_written = true;
         }
+        metadata.written = Some(metadata.text.len());
         Ok(metadata.classes as u32)
+    }
+
+    /// Stores that records have this offset to the wall clock, from the monotonic time `from` on.
+    /// If the disk has no room for that now, it is stored with the next class.
+    pub(super) fn declare_wall_offset(&self, from: u64, offset: u64) {
+        let mut metadata = os::lock(&self.metadata);
+        let comments = metadata.describer.wall_offset(from, offset);
+        comments.iter().for_each(|comment| metadata.push(comment));
+        drop(metadata);
+        let _ = self.declare_classes();
     }
 
     /// Appends to the metadata, because writing all of it for each class would take quadratic time.
@@ -165,39 +179,69 @@ impl Folder {
         })
     }
 
-    /// Gives the file `name` this content, in one step.
-    pub(super) fn replace(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        self.restore()?;
-        self.fill_hidden(name, |file| write(file, bytes))?;
-        self.reveal(name)
-    }
-
-    /// Maps a new file of `size` bytes or, if there is no room for that, at least `needed`.
+    /// Makes a hidden file of `size` bytes or, if there is no room for that, at least `needed`.
+    /// Returns its mapping, or else memory of its size.
     pub(super) fn create_hidden(
         &self,
         name: &str,
         needed: usize,
         size: usize,
     ) -> io::Result<Memory> {
-        let map = |file: &File| {
-            let (memory, mut permissions) =
-                (Memory::map(file, size)?, file.metadata()?.permissions());
-            permissions.set_readonly(true);
-            // A file system without permissions can still hold the trace.
-            let _ = file.set_permissions(permissions);
-            Ok(memory)
+        let reserve = self.file_system.get().map_or(Reserve::NONE, |system| system.reserve);
+        let allocate = |file: &File| {
+            if reserve.room(file) <= size as u64 {
+                return Err(Reserve::error());
+            }
+            let memory = match self.is_mapped() {
+                true => map(file, size)?,
+                false => set_size(file, size).and_then(|()| Memory::allocate(size))?,
+            };
+            // Other threads may have taken the same room meanwhile.
+            if reserve.room(file) == 0 { Err(Reserve::error()) } else { Ok(memory) }
         };
-        match self.fill_hidden(name, map) {
+        match self.fill_hidden(name, allocate) {
             Err(cause) if os::is_lack_of_space(&cause) && size / 2 >= needed.max(PAGE) => {
                 self.create_hidden(name, needed, size / 16 * 8)
             }
-            mapped => mapped,
+            allocated => allocated,
         }
+    }
+
+    /// Makes a file of `size` bytes that begins with `start`, in place of one that was deleted.
+    pub(super) fn recreate(&self, name: &str, size: usize, start: &[u8]) -> io::Result<()> {
+        self.restore()?;
+        self.fill_hidden(name, |file| set_size(file, size).and_then(|()| write(file, start)))?;
+        self.reveal(name)
+    }
+
+    /// Writes each part at its offset in a file that is not mapped, in order.
+    pub(super) fn overwrite(&self, name: &str, parts: &[(usize, &[u8])]) -> io::Result<()> {
+        let mut file = File::options().write(true).open(self.file("", name)?)?;
+        parts.iter().try_for_each(|(offset, bytes)| {
+            file.seek(SeekFrom::Start(*offset as u64))?;
+            write(&file, bytes)
+        })
+    }
+
+    /// Writes the start of a hidden file that is not mapped.
+    pub(super) fn overwrite_hidden(&self, name: &str, start: &[u8]) -> io::Result<()> {
+        write(&self.open_hidden(name)?, start).inspect_err(|_| self.delete(&format!(".{name}")))
+    }
+
+    pub(super) fn open_hidden(&self, name: &str) -> io::Result<File> {
+        os::open_options().write(true).open(self.file(".", name)?)
+    }
+
+    pub(super) fn delete(&self, name: &str) {
+        let _ = self.file("", name).and_then(fs::remove_file);
     }
 
     /// Makes a mapped file that is no longer written as writable as the metadata is, so that `rm`
     /// asks no questions.
     pub(super) fn unprotect(&self, name: &str) {
+        if !self.is_mapped() {
+            return;
+        }
         if let (Ok(metadata), Ok(path)) =
             (self.file("", "metadata").and_then(fs::metadata), self.file("", name))
         {
@@ -205,7 +249,7 @@ impl Folder {
         }
     }
 
-    fn fill_hidden<T>(
+    pub(super) fn fill_hidden<T>(
         &self,
         name: &str,
         fill: impl FnOnce(&File) -> io::Result<T>,
@@ -216,8 +260,9 @@ impl Folder {
         fill(&file).inspect_err(|_| _ = fs::remove_file(&path))
     }
 
-    pub(super) fn hide(&self, name: &str) -> io::Result<()> {
-        fs::rename(self.file("", name)?, self.file(".", name)?)
+    /// Hides the file `name`, which is to be revealed as `new_name`.
+    pub(super) fn hide(&self, name: &str, new_name: &str) -> io::Result<()> {
+        fs::rename(self.file("", name)?, self.file(".", new_name)?)
     }
 
     pub(super) fn reveal(&self, name: &str) -> io::Result<()> {
@@ -230,6 +275,20 @@ impl Folder {
     }
 }
 
-fn write(file: &File, bytes: &[u8]) -> io::Result<()> {
+/// Gives a new file `size` bytes, maps them, and makes the file read-only.
+pub(super) fn map(file: &File, size: usize) -> io::Result<Memory> {
+    let memory = Memory::map(file, size)?;
+    let mut permissions = file.metadata()?.permissions();
+    permissions.set_readonly(true);
+    // A file system without permissions can still hold the trace.
+    let _ = file.set_permissions(permissions);
+    Ok(memory)
+}
+
+fn set_size(file: &File, size: usize) -> io::Result<()> {
+    os::without_signals(|| file.set_len(size as u64))
+}
+
+pub(super) fn write(file: &File, bytes: &[u8]) -> io::Result<()> {
     os::write(Device::File(file), bytes, Duration::ZERO).map_err(|(_, cause)| cause)
 }

@@ -1,7 +1,7 @@
 //! When a recorded process lived and how it ended, and which processes make up one run.
 
 use super::status::{self, Status};
-use crate::os::{self, lifetime};
+use crate::os::{self, Identity, lifetime};
 use std::collections::HashSet;
 use std::fmt;
 use std::fs::{self, File};
@@ -60,6 +60,19 @@ impl fmt::Display for State {
 }
 
 impl Life {
+    /// The life of this process so far.
+    pub(crate) fn current(identity: &Identity, wall_offset: u64) -> Self {
+        Self {
+            began: identity.began,
+            ended: os::uptime(),
+            wall_offset,
+            boot_id: lifetime::boot_id(),
+            process: lifetime::signature(),
+            state: State::Running,
+            ..Self::default()
+        }
+    }
+
     /// Reads the life of the process that wrote `folder`, if its metadata has one.
     pub fn read(folder: &Path) -> Option<Self> {
         let (_, preamble) = read_start(&folder.join("metadata"))?;
@@ -90,21 +103,25 @@ impl Life {
     }
 
     fn read_status(&mut self, path: &Path) -> Option<()> {
-        // The lock is tested first, so that a process that ends meanwhile does not pass for killed.
+        // The status is read last, so that a process that ends meanwhile does not pass for killed.
+        let is_this_boot = self.boot_id.is_some() && self.boot_id == lifetime::boot_id();
+        let is_alive = self.process.as_deref().and_then(lifetime::is_alive);
         let is_held = lifetime::is_held(&read_start(path)?.0);
         let status = Status::parse(&read_start(path)?.1)?;
-        let is_this_boot = self.boot_id.is_some() && self.boot_id == lifetime::boot_id();
         let has_restarted = self.boot_id.is_some() && !is_this_boot && self.host == os::host();
-        self.state = match status.ending {
-            Some(ending) => State::Ended(ending),
-            None if is_held => State::Running,
-            None if is_this_boot && status.is_locked || has_restarted => State::Killed,
-            None => State::Unknown,
+        self.state = match (status.ending, is_alive) {
+            (Some(ending), _) => State::Ended(ending),
+            (None, Some(true)) => State::Running,
+            (None, Some(false)) => State::Killed,
+            (None, None) if is_held => State::Running,
+            (None, None) if is_this_boot && status.is_locked || has_restarted => State::Killed,
+            (None, None) => State::Unknown,
         };
+        let now = os::uptime();
         let end = match self.state {
-            State::Running if is_this_boot => os::uptime(),
+            State::Running if is_this_boot => now,
             State::Running => {
-                (os::clock::boot().wrapping_sub(self.wall_offset)).wrapping_add(os::uptime())
+                now.wrapping_add(os::clock::wall_offset(now)).wrapping_sub(self.wall_offset)
             }
             _ => status.seen,
         };

@@ -2,28 +2,34 @@
 //! encoders write.
 
 use super::entry::{SiteClass, shape};
+use super::life::Life;
 use crate::os::Identity;
 use std::ops::Range;
 use tracegate_core::record::{Outcome, Record};
 use tracegate_core::site::unit_cycle;
 use tracegate_core::value::{Int, Names, Role, Type, Value};
+use tracegate_spec::outputs::Target;
 
 /// The version of the layout that `docs/format.md` defines.
 pub const FORMAT_VERSION: u32 = 2;
 
-/// All that comes before the first class. A trace that measures in cycles has no `boot`.
+/// All that comes before the first class.
 pub(super) fn preamble(
     uuid: [u8; 16],
+    target: &Target,
     identity: &Identity,
-    boot: Option<u64>,
-    last: Option<usize>,
+    life: &Life,
 ) -> String {
     let hex = format!("{:032x}", u128::from_be_bytes(uuid));
     let uuid = [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-");
     let mut env = String::new();
-    for (key, text) in
-        &[("hostname", &identity.host), ("procname", &identity.process), ("job", &identity.job)]
-    {
+    for (key, text) in &[
+        ("hostname", &identity.host),
+        ("procname", &identity.process),
+        ("job", &identity.job),
+        ("tracegate_boot_id", &life.boot_id),
+        ("tracegate_process", &life.process),
+    ] {
         if let Some(text) = text {
             env += &format!("    {key} = {};\n", quoted(text));
         }
@@ -31,13 +37,15 @@ pub(super) fn preamble(
     if let Some(rank) = identity.rank {
         env += &format!("    rank = {rank};\n");
     }
-    if let Some(last) = last {
+    if let Some(last) = target.last {
         env += &format!("    tracegate_last = {last};\n");
     }
-    if boot.is_none() {
+    if target.by_cycle {
         env += "    tracegate_clock = \"cycle\";\n";
     }
-    let boot = boot.unwrap_or(0);
+    env += &format!("    tracegate_began = {};\n", life.began);
+    env += &format!("    tracegate_wall_offset = {};\n", life.wall_offset as i64);
+    let boot = if target.by_cycle { 0 } else { life.wall_offset };
     let mut aliases = String::new();
     for bits in &[8, 16, 32, 64] {
         for (letter, signed, base) in &[("u", false, 10), ("s", true, 10), ("x", false, 16)] {

@@ -3,19 +3,21 @@
 //! A thread owns the [`Writer`] of its stream, and appends with no lock. It locks the stream only
 //! to change packet, and so does anyone who reads.
 
+mod block;
 mod class;
 mod cursor;
 mod cut;
 pub mod description;
-mod earlier_run;
 pub mod entry;
 mod folder;
 pub mod life;
 mod metadata;
 mod packet;
 mod recorder;
-#[expect(dead_code)]
+mod replay;
+mod retention;
 pub mod status;
+mod status_file;
 mod storage;
 mod stream;
 pub mod wall_clock;

@@ -13,7 +13,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 /// The words of the header, in the order that the metadata declares them.
 mod word {
-    pub(super) const BEGIN_TIME: usize = 4;
     pub(super) const END_TIME: usize = 5;
     pub(super) const CONTENT_BITS: usize = 6;
     pub(super) const PACKET_BITS: usize = 7;
@@ -103,33 +102,49 @@ impl Packet {
         self.get(word::SEQUENCE)
     }
 
+    pub(super) fn tid(&self) -> u64 {
+        self.get(word::TID)
+    }
+
     /// The id and the name of the thread that wrote it.
     pub(super) fn thread(&self) -> (u64, String) {
         let name =
             Vec::from_iter((word::THREAD..word::COUNT).flat_map(|it| self.get(it).to_le_bytes()));
         let name = CStr::from_bytes_until_nul(&name).unwrap_or_default();
-        (self.get(word::TID), name.to_string_lossy().into_owned())
+        (self.tid(), name.to_string_lossy().into_owned())
     }
 
-    /// The packet as it would stand in a file if it held only `entries`, and ended at `time`.
-    pub(super) fn ended_with(&self, entries: &[u8], time: Option<u64>) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        for word in 0..word::COUNT {
-            let value = match word {
-                word::CONTENT_BITS | word::PACKET_BITS => 8 * (HEADER + entries.len()) as u64,
-                word::END_TIME => time.unwrap_or(self.get(word::BEGIN_TIME)),
-                _ => self.get(word),
+    /// The packet as it stands at one moment, although its writer may go on.
+    pub(super) fn snapshot(&self) -> Snapshot<'_> {
+        // The end time is read first, because the records are final once that is set.
+        let end_time = self.get(word::END_TIME);
+        let entries = self.entries();
+        let mut header = [0; HEADER];
+        for (index, bytes) in header.chunks_exact_mut(8).enumerate() {
+            let value = match index {
+                word::END_TIME => end_time,
+                word::CONTENT_BITS => 8 * (HEADER + entries.len()) as u64,
+                _ => self.get(index),
             };
-            bytes.extend_from_slice(&value.to_le_bytes());
+            bytes.copy_from_slice(&value.to_le_bytes());
         }
-        bytes.extend_from_slice(entries);
-        bytes
+        Snapshot { offset: self.start, header, entries, is_closed: end_time != FAR_FUTURE }
     }
 
     /// The memory, if nothing else refers to it.
     pub(super) fn into_memory(self) -> Option<Memory> {
         Arc::into_inner(self.memory)
     }
+}
+
+/// A header, and exactly the records that it counts.
+#[derive(Clone, Copy)]
+pub(super) struct Snapshot<'p> {
+    /// Where the packet begins in its block.
+    pub offset: usize,
+    pub header: [u8; HEADER],
+    pub entries: &'p [u8],
+    pub is_closed: bool,
 }
 
 /// The right to append to a packet.

@@ -7,21 +7,11 @@ use crate::ending::Ending;
 
 pub const FILE_NAME: &str = ".status";
 
-/// The file is these little-endian words.
-pub(super) mod word {
-    pub const MAGIC: usize = 0;
-    pub const ENDING: usize = 1;
-    pub const SEEN: usize = 2;
-    pub const LOST: usize = 3;
-    pub const IS_LOCKED: usize = 4;
-    pub const COUNT: usize = 5;
-}
-
-pub(super) const MAGIC: u64 = u64::from_le_bytes(*b"tgstatus");
+const MAGIC: u64 = u64::from_le_bytes(*b"tgstatus");
 /// The code of an ending by a signal is this plus the signal's number.
 const FIRST_SIGNAL: u64 = 256;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Status {
     pub ending: Option<Ending>,
     /// The monotonic time of the end, or else the last at which the process was known to run.
@@ -32,32 +22,32 @@ pub(super) struct Status {
 }
 
 impl Status {
+    pub const SIZE: usize = 40;
+
+    pub fn to_bytes(self) -> [u8; Self::SIZE] {
+        let ending = match self.ending {
+            None => 0,
+            Some(Ending::Exited) => 1,
+            Some(Ending::Panicked) => 2,
+            Some(Ending::Closed) => 3,
+            Some(Ending::Signal(signal)) => FIRST_SIGNAL + signal as u64,
+        };
+        let words = [MAGIC, ending, self.seen, self.lost, self.is_locked.into()];
+        std::array::from_fn(|at| words[at / 8].to_le_bytes()[at % 8])
+    }
+
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let word = |index: usize| Some(u64::from_le_bytes(*bytes.get(8 * index..)?.first_chunk()?));
-        if word(word::MAGIC)? != MAGIC {
+        if word(0)? != MAGIC {
             return None;
         }
-        let ending = match word(word::ENDING)? {
+        let ending = match word(1)? {
             1 => Some(Ending::Exited),
             2 => Some(Ending::Panicked),
             3 => Some(Ending::Closed),
             code @ FIRST_SIGNAL.. => Some(Ending::Signal((code - FIRST_SIGNAL) as i32)),
             _ => None,
         };
-        Some(Self {
-            ending,
-            seen: word(word::SEEN)?,
-            lost: word(word::LOST)?,
-            is_locked: word(word::IS_LOCKED)? != 0,
-        })
-    }
-}
-
-pub(super) fn code_of(ending: Ending) -> u64 {
-    match ending {
-        Ending::Exited => 1,
-        Ending::Panicked => 2,
-        Ending::Closed => 3,
-        Ending::Signal(signal) => FIRST_SIGNAL + signal as u64,
+        Some(Self { ending, seen: word(2)?, lost: word(3)?, is_locked: word(4)? != 0 })
     }
 }

@@ -1,12 +1,13 @@
 //! A thread's exclusive use of one stream of a recorder.
 
 use super::class::class_of;
-use super::cut::as_text;
+use super::cut;
 use super::entry::{self, Head, LONGEST_HEAD, SHORTEST_HEAD, shape};
 use super::packet::{FAR_FUTURE, PacketWriter};
 use super::recorder::Recorder;
 use super::stream::Stream;
-use crate::{lost, os};
+use crate::lost;
+use crate::os::{self, Deadline, clock};
 use std::io;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 use tracegate_core::hint::unlikely;
@@ -16,8 +17,8 @@ use tracegate_core::value::{Encoded, Schema, Scratch, Slot};
 
 /// After a failure, how many nanoseconds pass before the disk is tried again.
 const RETRY_AFTER: u64 = 10_000_000;
-/// How many nanoseconds apart a writer checks that its files are still there.
-const CHECK_PERIOD: u64 = 200_000_000;
+/// The fewest nanoseconds between two checks of a stream.
+const SHORTEST_CHECK_PERIOD: u64 = 2_000_000;
 
 pub struct Writer {
     /// The packet that this thread has open.
@@ -28,6 +29,10 @@ pub struct Writer {
     shape: u64,
     /// The time of the newest record. Times in a stream must not step back, even between threads.
     time: u64,
+    /// The time from which a record must go through `write`, which has periodic work to do.
+    check_at: u64,
+    /// The offset to the wall clock of the last record that went through `write`.
+    wall_offset: u64,
     /// The stream's last packet once that is closed. The next may begin in the room that it left.
     closed: Option<PacketWriter>,
     /// How many records were lost since the last that was written.
@@ -49,6 +54,8 @@ impl Writer {
             declared,
             shape,
             time: 0,
+            check_at: 0,
+            wall_offset: 0,
             closed,
             gap: 0,
             retry_at: 0,
@@ -64,7 +71,7 @@ impl Writer {
     }
 
     /// Sets the timestamp for `try_append`, and returns the time. A recorder that measures in cycles
-    /// does not call `now`, and has no time. Returns `None` if `now` does.
+    /// does not call `now`, and has no time. Returns `None` if `now` does, or if a check is due.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn stamp(
         &mut self,
@@ -75,7 +82,7 @@ impl Writer {
             self.time = stamp_by_cycle(unit_cycle, self.time);
             return Some(None);
         }
-        self.time = stamp_by_time(now()?, self.time);
+        self.time = stamp_by_time(now().filter(|now| *now < self.check_at)?, self.time);
         Some(Some(self.time))
     }
 
@@ -110,21 +117,39 @@ impl Writer {
         )
     }
 
-    /// Gives up the stream's packets if their files are gone.
+    /// Stores that the process is alive, and drops the stream's packets if their files are gone.
     fn check_files(&mut self) {
+        self.recorder.note_progress(Deadline::NEVER);
         if !self.stream.check_files(&self.recorder.storage) {
             self.close_packet();
             self.closed = None;
         }
     }
 
+    /// Does the periodic work for a record with this stamp.
+    #[cold]
+    fn check(&mut self, stamp: &Stamp<'_>) {
+        let time = stamp.uptime;
+        self.recorder.note_wall_offset(time, stamp.boot);
+        if time >= self.stream.check_at.load(Relaxed) {
+            // Checks are frequent at first, so that a short life is known as well as a long one.
+            let period = (time.saturating_sub(self.recorder.began) / 8).max(SHORTEST_CHECK_PERIOD);
+            let next = clock::wall_offset_expiry(time).min(time.saturating_add(period));
+            self.stream.check_at.store(next, Relaxed);
+            self.check_files();
+        }
+        self.wall_offset = stamp.boot;
+    }
+
     /// Writes any record, or counts it as lost.
     pub(crate) fn write(&mut self, record: &Record<'_>) {
-        let time = record.stamp.as_ref().map_or(0, |stamp| stamp.uptime);
         // A writer that reads no clock checks its files at each new packet instead.
-        if !self.is_by_cycle() && time >= self.stream.check_at.load(Relaxed) {
-            self.stream.check_at.store(time + CHECK_PERIOD, Relaxed);
-            self.check_files();
+        if let Some(stamp) = record.stamp.as_ref().filter(|_| !self.is_by_cycle()) {
+            let is_due = stamp.uptime >= self.check_at.min(self.stream.check_at.load(Relaxed));
+            if is_due || stamp.boot != self.wall_offset {
+                self.check(stamp);
+            }
+            self.check_at = self.stream.check_at.load(Relaxed);
         }
         if self.gap == 0 || os::uptime() >= self.retry_at {
             let Err(cause) = self.mark_gap_and_store(record) else { return };
@@ -134,7 +159,7 @@ impl Writer {
             self.recorder.storage.report(&cause);
         }
         self.gap += 1;
-        lost::count_lost(1);
+        self.recorder.storage.count_lost(1);
     }
 
     fn mark_gap_and_store(&mut self, record: &Record<'_>) -> io::Result<()> {
@@ -144,8 +169,10 @@ impl Writer {
         let room =
             self.recorder.storage.longest_record().saturating_sub(size_before_fields(record));
         let needs_text = entry::has_arguments(record) && !self.recorder.options.deferred;
-        if needs_text || record.bytes.len() > room {
-            self.store(&as_text(record, room))
+        let text = needs_text.then(|| cut::as_text(record));
+        let record = text.as_ref().unwrap_or(record);
+        if record.bytes.len() > room {
+            self.store(&cut::fit(record, room))
         } else {
             self.store(record)
         }
@@ -240,7 +267,6 @@ fn size_before_fields(record: &Record<'_>) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::os::Deadline;
     use crate::recorder_options::RecorderOptions;
     use tracegate_core::record::Kind;
     use tracegate_core::site::{CategorySet, Location, Metadata, SiteKind};
@@ -253,7 +279,7 @@ mod tests {
     #[test]
     fn a_first_record_keeps_its_time_though_another_thread_has_ended_since() {
         let options = RecorderOptions { by_cycle: false, deferred: true };
-        let recorder = Recorder::new(None, Some(1 << 16), options);
+        let recorder = Recorder::in_memory(1 << 16, options);
         for uptime in [200, 100, 300] {
             let thread = "".into();
             let stamp = Some(Stamp {

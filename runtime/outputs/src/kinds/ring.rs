@@ -34,16 +34,14 @@ struct Ring {
     recorder: Arc<Recorder>,
     /// This is locked for a whole dump, so that two dumps are not mixed.
     printer: Mutex<Text>,
-    boot: u64,
 }
 
 impl Ring {
     fn new(size: usize, by_cycle: bool, opener: &Opener) -> Self {
         let options = LineOptions { replayed: true, ..LineOptions::default() };
         Self {
-            recorder: Recorder::new(None, Some(size), RecorderOptions { by_cycle, deferred: true }),
+            recorder: Recorder::in_memory(size, RecorderOptions { by_cycle, deferred: true }),
             printer: Mutex::new(Text::new(opener.stream(Stream::Stderr, true), options)),
-            boot: opener.boot,
         }
     }
 }
@@ -65,7 +63,7 @@ impl Output for Ring {
         let mut locals = Locals::new();
         self.recorder.replay(start, deadline, |mut record| {
             if let Some(stamp) = &mut record.stamp {
-                (stamp.boot, stamp.rank) = (self.boot, style.identity.rank);
+                stamp.rank = style.identity.rank;
             }
             printer.write(&record, &mut locals.context(0, style));
         });

@@ -34,6 +34,8 @@ pub struct Identity {
     pub process: Option<String>,
     pub host: Option<String>,
     pub pid: u32,
+    /// The monotonic time of tracegate's first use. The child of a `fork` has its parent's.
+    pub began: u64,
     /// Whether this is the child of a `fork`, which must keep clear of its parent's files.
     pub forked: bool,
 }
@@ -53,6 +55,7 @@ impl Identity {
             process: program.and_then(|path| Some(path.file_name()?.to_string_lossy().into())),
             host: super::host(),
             pid: pid(),
+            began: super::uptime(),
             forked: false,
         }
     }

@@ -1,6 +1,7 @@
-//! What outlasts `exec`: when this process began, and which files it wrote. Only Linux tells these.
+//! What identifies a process across `exec` and among others with its id, and whether it still runs.
+//! Only Linux tells these.
 
-pub use system::{age, boot_id, is_held, is_running, is_signed, sign};
+pub use system::{boot_id, is_alive, is_held, is_signed, sign, signature};
 
 #[cfg(all(target_os = "linux", not(miri)))]
 #[allow(unsafe_code)]
@@ -8,17 +9,25 @@ mod system {
     use std::ffi::CStr;
     use std::fs::{self, File};
     use std::os::fd::AsRawFd;
-    use std::time::Duration;
 
     /// The extended attribute that names the process that last opened a file.
     const WRITER: &CStr = c"user.tracegate.writer";
 
-    /// When this process began, in clock ticks since the machine started.
-    fn start_ticks() -> Option<u64> {
-        let status = fs::read("/proc/self/stat").ok()?;
+    /// The id of a process and its start in clock ticks, unless it has ended. `name` is its folder in `/proc`.
+    fn id_and_start(name: &str) -> std::io::Result<Option<String>> {
+        let status = String::from_utf8_lossy(&fs::read(format!("/proc/{name}/stat"))?).into_owned();
         // The second field is the program's name, in brackets, and may hold any byte.
-        let after_name = status.rsplit(|byte| *byte == b')').next()?;
-        std::str::from_utf8(after_name).ok()?.split_whitespace().nth(19)?.parse().ok()
+        let id = status.split(' ').next().unwrap_or_default();
+        let fields: Vec<&str> =
+            status.rsplit(')').next().unwrap_or_default().split_whitespace().collect();
+        // A process is a zombie from when its main thread ends, even if it has other threads.
+        let has_ended = fields.first() == Some(&"Z") && fields.get(17) == Some(&"1");
+        Ok(fields.get(19).filter(|_| !has_ended).map(|start| format!("{id} {start}")))
+    }
+
+    /// A text that is the same for all processes whose ids mean the same as this one's.
+    fn id_namespace() -> Option<String> {
+        Some(format!("{} {}", boot_id()?, fs::read_link("/proc/self/ns/pid").ok()?.display()))
     }
 
     /// A text that is the same for all processes that share this one's monotonic clock.
@@ -41,9 +50,22 @@ mod system {
     }
 
     /// A text that no other process, on any machine, has.
-    fn signature() -> Option<String> {
-        let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
-        Some(format!("{} {} {}", boot.trim(), std::process::id(), start_ticks()?))
+    pub fn signature() -> Option<String> {
+        Some(format!("{} {}", id_namespace()?, id_and_start("self").ok()??))
+    }
+
+    /// Whether the process with this signature runs, if this process can see it.
+    pub fn is_alive(signature: &str) -> Option<bool> {
+        let process = signature.strip_prefix(&id_namespace()?)?.trim_start();
+        let id: libc::pid_t = process.split(' ').next()?.parse().ok().filter(|id| *id > 0)?;
+        if let Ok(found) = id_and_start(&id.to_string()) {
+            return Some(found.as_deref() == Some(process));
+        }
+        // `/proc` may hide the processes of other users.
+        // SAFETY: the signal zero is never sent; the call only looks the process up.
+        let is_missing = unsafe { libc::kill(id, 0) } != 0
+            && std::io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH);
+        is_missing.then_some(false)
     }
 
     /// Marks a file as this process's, if its file system has extended attributes.
@@ -63,41 +85,11 @@ mod system {
         usize::try_from(length)
             .is_ok_and(|length| signature().is_some_and(|own| own.as_bytes() == &text[..length]))
     }
-
-    /// For how long this process has existed, or a little less.
-    pub fn age() -> Duration {
-        // The first is up to a clock tick short, and the second lacks the time spent asleep.
-        age_in_whole_ticks().max(time_runnable()).unwrap_or_default()
-    }
-
-    /// For how long the main thread has run or waited for a processor.
-    fn time_runnable() -> Option<Duration> {
-        let figures = fs::read_to_string("/proc/self/schedstat").ok()?;
-        let nanoseconds = figures.split(' ').take(2).map(|figure| figure.parse::<u64>().ok());
-        nanoseconds.sum::<Option<u64>>().map(Duration::from_nanos)
-    }
-
-    fn age_in_whole_ticks() -> Option<Duration> {
-        // SAFETY: all zeros is a valid `timespec`, and the calls write only to it.
-        let (now, ticks_a_second) = unsafe {
-            let mut now: libc::timespec = std::mem::zeroed();
-            libc::clock_gettime(libc::CLOCK_BOOTTIME, &mut now);
-            (now, libc::sysconf(libc::_SC_CLK_TCK))
-        };
-        let start = Duration::from_secs(start_ticks()? + 1).checked_div(ticks_a_second as u32)?;
-        Duration::new(now.tv_sec as u64, now.tv_nsec as u32).checked_sub(start)
-    }
-
-    /// Whether a process with this id is known to exist.
-    pub fn is_running(pid: u32) -> bool {
-        fs::metadata(format!("/proc/{pid}")).is_ok()
-    }
 }
 
 #[cfg(not(all(target_os = "linux", not(miri))))]
 mod system {
     use std::fs::File;
-    use std::time::Duration;
 
     pub fn boot_id() -> Option<String> {
         None
@@ -113,11 +105,11 @@ mod system {
         false
     }
 
-    pub fn age() -> Duration {
-        Duration::ZERO
+    pub fn signature() -> Option<String> {
+        None
     }
 
-    pub fn is_running(_pid: u32) -> bool {
-        false
+    pub fn is_alive(_signature: &str) -> Option<bool> {
+        None
     }
 }

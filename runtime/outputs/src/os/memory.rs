@@ -17,6 +17,13 @@ impl Memory {
         NonNull::new(self.0.as_mut_ptr()).unwrap_or(NonNull::dangling())
     }
 
+    /// Copies `bytes` to the start, as far as they fit.
+    #[allow(unsafe_code)]
+    pub fn overwrite(&mut self, bytes: &[u8]) {
+        // SAFETY: the range is in bounds, and `&mut self` shows that nothing else refers to it.
+        unsafe { self.start().as_ptr().copy_from(bytes.as_ptr(), bytes.len().min(self.size())) };
+    }
+
     pub fn size(&self) -> usize {
         self.0.len()
     }

@@ -108,4 +108,10 @@ pub fn spawn(builder: std::thread::Builder, work: fn()) -> io::Result<()> {
     builder.spawn(work).map(drop)
 }
 
+pub fn watch_exit_status() {}
+
+pub fn exit_status() -> i32 {
+    0
+}
+
 pub fn on_fork(_before: extern "C" fn(), _parent: extern "C" fn(), _child: extern "C" fn()) {}

@@ -6,6 +6,7 @@ use std::fs::{File, OpenOptions};
 use std::io;
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::OpenOptionsExt;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::time::Duration;
 use std::{mem, ptr};
 
@@ -18,6 +19,7 @@ pub const HAS_CLOCK: bool = true;
 const WRITE_SIGNALS: &[libc::c_int] = &[libc::SIGPIPE, libc::SIGXFSZ];
 
 /// The monotonic clock, in nanoseconds.
+#[inline]
 pub fn uptime() -> u64 {
     // Apple's `CLOCK_MONOTONIC` steps by a microsecond. This one also counts through sleep.
     #[cfg(target_vendor = "apple")]
@@ -34,6 +36,7 @@ pub fn rough_uptime() -> u64 {
     uptime()
 }
 
+#[inline]
 fn read_clock(clock: libc::clockid_t) -> u64 {
     // SAFETY: all zeros is a valid `timespec`, and the call writes only to it.
     let now = unsafe {
@@ -269,6 +272,30 @@ pub fn spawn(builder: std::thread::Builder, work: fn()) -> io::Result<()> {
 pub fn on_exit(handler: extern "C" fn()) {
     // SAFETY: the handler is a function, which lives as long as the program.
     unsafe { libc::atexit(handler) };
+}
+
+/// Has the status that the process exits with stored for [`exit_status`]. Handlers run in reverse, so
+/// this must come after the `on_exit` whose handler asks. Only glibc tells the status.
+pub fn watch_exit_status() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        use libc::{c_int, c_void};
+        unsafe extern "C" {
+            fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+        }
+        extern "C" fn store(status: c_int, _: *mut c_void) {
+            EXIT_STATUS.store(status, Relaxed);
+        }
+        // SAFETY: the handler is a function, which lives as long as the program, and ignores its argument.
+        unsafe { on_exit(store, ptr::null_mut()) };
+    }
+}
+
+static EXIT_STATUS: AtomicI32 = AtomicI32::new(0);
+
+/// The status that the process is exiting with, or zero if that is unknown.
+pub fn exit_status() -> i32 {
+    EXIT_STATUS.load(Relaxed)
 }
 
 pub fn on_fork(before: extern "C" fn(), parent: extern "C" fn(), child: extern "C" fn()) {

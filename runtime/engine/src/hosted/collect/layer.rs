@@ -13,7 +13,7 @@ use tracegate_core::severity::Severity;
 use tracegate_core::site::collected::Origin;
 use tracegate_core::value::Schema;
 use tracegate_core::value::adapters::Absent;
-use tracegate_outputs::lost::count_lost;
+use tracegate_outputs::lost::count_dropped;
 use tracing_core::field::{Field, Visit};
 use tracing_core::span::{Attributes, Id, Record};
 use tracing_core::subscriber::NoSubscriber;
@@ -110,7 +110,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Collector {
                 span.extensions_mut().replace(CollectedSpan { open, place, late_fields: None });
             }
             Ok(_) => {}
-            Err(send::Reentry) => count_lost(2),
+            Err(send::Reentry) => count_dropped(2),
         }
     }
 

@@ -10,7 +10,7 @@ use tracegate_core::record::Kind;
 use tracegate_core::site::{Hit, Site, SiteKind, gate};
 use tracegate_core::value::{Schema, Type};
 use tracegate_outputs::forwarding::is_forwarding;
-use tracegate_outputs::lost::count_lost;
+use tracegate_outputs::lost::count_dropped;
 
 /// The place of a record, unless that is one of tracegate's own on its way out.
 #[inline]
@@ -28,7 +28,7 @@ pub(super) fn wanted_place(key: &Key<'_>, constants: &[&'static str]) -> Option<
 pub(super) fn event(place: &'static Place, key: &Key<'_>, visit: impl FnOnce(&mut FieldList)) {
     let sent = with_pending(place, key, visit, general_path::send);
     if sent.is_err() {
-        count_lost(1);
+        count_dropped(1);
     }
 }
 

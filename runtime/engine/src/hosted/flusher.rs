@@ -1,0 +1,48 @@
+//! The thread that flushes a `ctf` output whose files are not mapped, so that the records of a thread
+//! that hangs still reach them.
+
+use super::lock::StateGuard;
+use super::state::State;
+use super::thread::with_thread;
+use std::sync::Arc;
+use std::time::Duration;
+use tracegate_outputs::OutputSet;
+use tracegate_outputs::os::{self, Deadline};
+
+/// A record must reach its file within a second, and the flush itself takes some of that.
+const PERIOD: Duration = Duration::from_millis(400);
+
+pub(super) fn start_if_needed(state: &mut State) {
+    if !state.is_flushing_periodically && outputs_to_flush(state).is_some() {
+        state.is_flushing_periodically = true;
+        let builder = std::thread::Builder::new().name("tracegate-save".into());
+        if let Err(cause) = os::spawn(builder, flush_periodically) {
+            os::print_notice(format_args!("a kill will lose the newest records of `ctf`: {cause}"));
+        }
+    }
+}
+
+/// The open outputs, if any of them needs this thread.
+fn outputs_to_flush(state: &State) -> Option<Arc<OutputSet>> {
+    state.outputs.clone().filter(|set| set.outputs().any(|output| output.needs_periodic_flush()))
+}
+
+fn flush_periodically() {
+    let flush = || {
+        let outputs = StateGuard::lock(Deadline::NEVER)?.edit(|state| {
+            let outputs = outputs_to_flush(state);
+            state.is_flushing_periodically = outputs.is_some();
+            outputs
+        })?;
+        let wanting = outputs.outputs().filter(|output| output.needs_periodic_flush());
+        wanting.for_each(|output| output.flush(Deadline::NEVER));
+        Some(())
+    };
+    loop {
+        std::thread::sleep(PERIOD);
+        // With the thread's state borrowed, an allocator that traces cannot wait for an output's lock.
+        if with_thread(|_| flush()).flatten().is_none() {
+            return;
+        }
+    }
+}
