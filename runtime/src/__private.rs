@@ -27,7 +27,7 @@ pub use tracegate_core::site::{
 pub use tracegate_core::value::adapters::{Absent, Debugged, Displayed, Symbols, recorded, summed};
 pub use tracegate_core::value::{
     Encoded, Encoder, Field, FieldRef, Int, Integer, Names, Role, Template, TemplatePiece,
-    TraceValue, Type, argument,
+    TraceValue, Type, argument, count_argument, truncated_argument,
 };
 pub use tracegate_engine::MaskCache;
 pub use tracegate_macros::{

@@ -42,7 +42,9 @@ impl Deferred {
             deferred.add_explicit(argument)?;
         }
 
-        let (mut next, mut names) = (0, Vec::new());
+        let mut next = 0;
+        let mut names = Vec::new();
+        let written = written_names(&pieces);
         for piece in &mut pieces {
             let Piece::Placeholder(placeholder) = piece else { continue };
             let mut positional = placeholder.clone();
@@ -57,7 +59,7 @@ impl Deferred {
             {
                 let position = deferred.resolve(used, &mut next, arguments.len())?;
                 *used = Argument::Named(position.to_string());
-                *renamed = Argument::Named(deferred.new_name(position, &mut names));
+                *renamed = Argument::Named(deferred.new_name(position, &written, &mut names));
             }
             deferred.placeholders.push(positional);
         }
@@ -101,11 +103,12 @@ impl Deferred {
         Some(position)
     }
 
-    /// Names one use of a value: as the value is named, unless that name is taken.
-    fn new_name(&self, position: usize, taken: &mut Vec<String>) -> String {
-        let mut name =
-            self.values[position].name.clone().unwrap_or_else(|| format!("arg{position}"));
-        while taken.contains(&name) {
+    /// Names one use of a value: as the value is named, unless that name is taken. A name that is
+    /// generated is never one that is `written` in the format.
+    fn new_name(&self, position: usize, written: &[String], taken: &mut Vec<String>) -> String {
+        let own = self.values[position].name.as_ref();
+        let mut name = own.cloned().unwrap_or_else(|| format!("arg{position}"));
+        while taken.contains(&name) || own != Some(&name) && written.contains(&name) {
             name.push('_');
         }
         taken.push(name.clone());
@@ -128,20 +131,27 @@ impl Deferred {
                 *argument = Argument::Named(at.to_string());
             }
             let format = LitStr::new(&alone.to_string(), generated_at(self.literal.span()));
-            let values = used
-                .iter()
-                .map(|at| (variable(*at), spans[*at]))
-                .map(|(it, span)| quote_spanned!(span=> *#it));
-            let text = quote!(&#rt::core::format_args!(#format, #(#values),*));
+            let printed = variable(used[0]);
+            let dereferenced = quote_spanned!(spans[used[0]]=> *#printed);
+            let counts = used[1..].iter().map(|at| variable(*at));
+            let counts = Vec::from_iter(counts.map(|count| quote!(#rt::count_argument(#count))));
+            let text = quote!(&#rt::core::format_args!(#format, #dereferenced #(, *#counts)*));
             // `{:p}` prints where a reference points, which storing its target would lose.
             let value = match placeholder.spec.style {
                 Style::Pointer => quote!(&()),
-                _ => quote::ToTokens::into_token_stream(variable(used[0])),
+                _ => quote!(#printed),
             };
-            arguments.push(quote!(#rt::argument(#value, #text)));
-            let counts = used[1..].iter().map(|at| variable(*at));
-            arguments
-                .extend(counts.map(|it| quote!(#rt::argument(#it, &#rt::core::format_args!("")))));
+            let precision = match placeholder.precision {
+                Some(_) => counts.last().map(|count| quote!(*#count)),
+                None => placeholder.spec.precision.map(|count| quote!(#count)),
+            };
+            // `{:.4?}` prints the whole of a string.
+            arguments.push(match precision.filter(|_| placeholder.spec.style == Style::Display) {
+                Some(precision) => quote!(#rt::truncated_argument(#value, #text, #precision)),
+                None => quote!(#rt::argument(#value, #text)),
+            });
+            let unused = quote!(&#rt::core::format_args!(""));
+            arguments.extend(counts.iter().map(|count| quote!(#rt::argument(#count, #unused))));
         }
         let list = arguments.iter().rfold(quote!(()), |rest, argument| quote!((#argument, #rest)));
         let borrows = self
@@ -156,6 +166,15 @@ impl Deferred {
             }
         }
     }
+}
+
+/// The names and positions by which the placeholders refer to arguments.
+fn written_names(pieces: &[Piece]) -> Vec<String> {
+    let placeholders = pieces.iter().filter_map(|piece| match piece {
+        Piece::Placeholder(placeholder) => Some(placeholder),
+        Piece::Text(_) => None,
+    });
+    placeholders.flat_map(Placeholder::names).map(String::from).collect()
 }
 
 /// The variable that a placeholder names. It has the literal's span, and so its scope.

@@ -8,6 +8,9 @@
 /// When the site is off, nothing in it is evaluated, and it costs a load and a branch. The category
 /// is a variant's path, or several of one enum joined by `|`. With none, the subsystem is the crate.
 ///
+/// `ring` and `ctf` store numbers, `bool`s, `char`s and strings unformatted, each under the name that
+/// the format gives it. No more of a string is stored than prints: `{:.4}` keeps four characters.
+///
 /// | Option | Meaning |
 /// |---|---|
 /// | `unit = n` | Which core, port or partition. Any integer type |
@@ -72,7 +75,8 @@ macro_rules! emit {
 ///
 /// `enabled!([category or event,] [unit = n,] [cycle = n])`
 ///
-/// It is constant `false` where tracing is compiled out, so the branch goes too.
+/// It is constant `false` where tracing is compiled out, so the branch goes too. A filter on fields
+/// leaves it true for a category, and for an event that has those fields.
 ///
 /// ```
 /// use tracegate::{Capture, Categories, enabled, trace_event};

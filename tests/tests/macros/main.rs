@@ -13,4 +13,5 @@ mod messages;
 mod places;
 mod removal;
 mod spans;
+mod stored_arguments;
 mod tasks;

@@ -4,6 +4,7 @@
 //! padding is done here. The digits of floats and the escapes of strings are still `core`'s.
 
 use super::{Align, Spec, Style, TextSink};
+use crate::text::first_chars;
 use crate::text::number::Number;
 use alloc::string::String;
 use core::fmt::{self, Debug, Display, LowerExp, UpperExp, Write};
@@ -25,8 +26,8 @@ pub fn text(text: &str, spec: &Spec, out: &mut dyn Write) -> fmt::Result {
     if spec.width.is_none() && spec.precision.is_none() {
         return out.write_str(text);
     }
-    let end = spec.precision.and_then(|letters| text.char_indices().nth(letters));
-    padded(&["", &text[..end.map_or(text.len(), |(at, _)| at)]], Align::Left, spec, out)
+    let printed = spec.precision.map_or(text, |count| first_chars(text, count));
+    padded(&["", printed], Align::Left, spec, out)
 }
 
 /// Prints what `write` makes as one string, so that width and precision apply to the whole.

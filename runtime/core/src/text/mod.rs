@@ -6,4 +6,4 @@ pub mod names;
 pub mod number;
 mod slices;
 
-pub use slices::{copy_short, cut, equal, is_control, offset};
+pub use slices::{copy_short, cut, equal, first_chars, is_control, offset};

@@ -31,6 +31,11 @@ pub fn cut(text: &str, bytes: usize) -> &str {
     &text[..end]
 }
 
+/// The first `count` characters of `text`, which are all that `{:.count$}` prints.
+pub fn first_chars(text: &str, count: usize) -> &str {
+    text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
+}
+
 /// Copies 1 to 32 bytes by two moves that overlap, which beats a call of `memcpy`. For any other
 /// length it returns false.
 #[inline(always)]

@@ -6,6 +6,7 @@
 
 use super::{Encoded, Encoder, Field, Role, Template, TraceValue, Type};
 use crate::format::{self, Piece, Spec};
+use crate::text::first_chars;
 use alloc::{borrow::Cow, boxed::Box, string::String, vec::Vec};
 use core::{fmt::Arguments, marker::PhantomData, mem::MaybeUninit};
 
@@ -135,6 +136,27 @@ pub fn argument<'a, T>(value: &'a T, formatted: &'a Arguments<'a>) -> Argument<'
         STRING => Argument { string: as_str(value).unwrap_or_default() },
         _ => Argument { scalar: copy_scalar(value) },
     }
+}
+
+/// Makes the argument of a placeholder with a precision. A string is truncated to what prints, so
+/// that the rest is never stored. The result has the same type as without a precision, so that such
+/// sites share their code.
+#[inline]
+pub fn truncated_argument<'a, T>(
+    value: &'a T,
+    formatted: &'a Arguments<'a>,
+    precision: usize,
+) -> Argument<'a, T> {
+    match as_str(value) {
+        Some(text) => Argument { string: first_chars(text, precision) },
+        None => argument(value, formatted),
+    }
+}
+
+/// Coerces a width or a precision to `usize`, through any references, as `format_args!` does.
+#[inline(always)]
+pub fn count_argument(count: &usize) -> &usize {
+    count
 }
 
 /// Arguments as nested pairs: `(first, (second, ()))`.

@@ -13,7 +13,9 @@ mod slot;
 mod template;
 mod types;
 
-pub use arguments::{Argument, ArgumentList, Signature, argument};
+pub use arguments::{
+    Argument, ArgumentList, Signature, argument, count_argument, truncated_argument,
+};
 pub use blanks::Blanks;
 pub use buffer::Buffer;
 pub use decode::{Decoded, Decoder, Value};
