@@ -78,9 +78,13 @@ impl Selector {
             _ if example.kind == Kind::Lost => Prefilter::All,
             None if !self.has_triggers && is_on => Prefilter::All,
             None if !self.has_triggers => Prefilter::None,
-            Some(filter) if !self.has_triggers && has_fields && example.kind == Kind::Event => {
-                let filter = filter.for_site(example.site, example.category, rank);
-                filter.map_or(Prefilter::None, Prefilter::Some)
+            Some(filter) if !self.has_triggers && !example.is_of_a_span() => {
+                let is_encoded = has_fields && example.kind == Kind::Event;
+                match filter.for_site(example.site, example.category, rank) {
+                    Some(filter) if is_encoded => Prefilter::Some(filter),
+                    Some(_) => Prefilter::Some(SiteFilter::default()),
+                    None => Prefilter::None,
+                }
             }
             _ => Prefilter::Some(SiteFilter::default()),
         }
@@ -106,7 +110,7 @@ impl Selector {
             _ if record.kind == Kind::Exit => {
                 self.spans.remove(&(process, record.span)).unwrap_or_else(|| {
                     self.has_missed_an_enter = true;
-                    let input = FilterInput { fields: None, ..FilterInput::of(record) };
+                    let input = FilterInput::of(record);
                     let truth =
                         verdict.filter.as_ref().map_or(Some(true), |it| it.evaluate(&input));
                     verdict.is_on && truth.unwrap_or(!self.is_strict)

@@ -176,7 +176,7 @@ fn fields_keep_their_types() {
 
 #[test]
 fn a_filter_tests_their_fields() {
-    let spec = "dep[has(len) && dev == eth0 || has(value) && value > 2]";
+    let spec = "dep[dev == eth0 || value > 2]";
     let records = records(&mut collected("global", spec, &["types"]));
     let starts = column(&records, "message").into_iter().map(|it| it.split(" by").next().unwrap());
     assert_eq!(Vec::from_iter(starts), ["typed len=5", "typed len=5", "perhaps value=3"]);

@@ -114,10 +114,18 @@ fn each_type_compares_with_its_own_constants() {
 }
 
 #[test]
-fn an_absent_value_is_unknown_and_keeps_the_record() {
-    assert!(passes("dev.lane == 1") && passes("!(dev.lane == 1)") && passes("unit == 1"));
-    assert!(passes("data[2] == 1") && passes("dev.lane % 2 == 1") && passes("dev.lane in 1|2"));
-    assert!(!passes("dev.lane == 1 && hit == false"));
+fn a_test_of_none_is_false_and_one_of_an_absent_unit_is_unknown() {
+    for test in [
+        "dev.lane == 1",
+        "dev.lane != 1",
+        "dev.lane ~ *",
+        "dev.lane % 2 == 1",
+        "dev.lane in 1|2",
+        "data[2] == 1",
+    ] {
+        assert!(!passes(test) && passes(&format!("!({test})")), "{test}");
+    }
+    assert!(passes("unit == 1") && passes("!(unit == 1)"));
 }
 
 #[test]
@@ -202,7 +210,7 @@ fn a_field_called_severity_hides_the_builtin_at_every_selected_site() {
     }
     drop(span!(name = "graded_other"));
     let entered = capture.messages().into_iter().filter(|it| it.starts_with("enter"));
-    assert!(entered.eq(["enter graded_fault severity=3", "enter graded_other"]));
+    assert!(entered.eq(["enter graded_fault severity=3"]));
 }
 
 #[test]

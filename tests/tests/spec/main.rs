@@ -1,6 +1,7 @@
 //! The spec language, and the text and JSON Lines outputs.
 #![cfg(target_os = "linux")]
 
+mod absent_fields;
 mod captures;
 mod directives;
 mod errors;

@@ -41,8 +41,10 @@ fn only_text_has_separators() {
 #[test]
 fn a_match_needs_a_true_filter_and_a_span_matches_at_its_enter() {
     let folder = Folder::with_scene("steps 3 1");
-    assert_eq!(shown(&folder, &["-s", "cpu[cause == 1]"]), "0 | 1 | trap 1 | 2");
-    assert_eq!(shown(&folder, &["-s", "cpu[cause == 1]", "-C", "0"]), "trap 1");
+    assert_eq!(shown(&folder, &["-s", "cpu[cause == 1]"]), "trap 1");
+    let partly_unknown = "cpu[cause == 1 || rank == 0]";
+    assert_eq!(shown(&folder, &["-s", partly_unknown]), "0 | 1 | trap 1 | 2");
+    assert_eq!(shown(&folder, &["-s", partly_unknown, "-C", "0"]), "trap 1");
 
     let folder = Folder::with_scene("calls 3");
     let whole = "enter double n=1 | exit double returned ret=2";

@@ -2,7 +2,7 @@
 
 use super::arithmetic::Arithmetic;
 use super::parse::{Mention, Test, Usage};
-use super::tree::{BUILTINS, Builtin, Filter, Name, Operator, Step, field_named};
+use super::tree::{BUILTINS, Builtin, Filter, Name, Operator, field_named, type_at};
 use crate::Fault;
 use tracegate_core::severity::Severity;
 use tracegate_core::text::names::nearest;
@@ -93,16 +93,6 @@ fn no_such_field<'t>(typed: &'t str, schemas: &[&'static Type]) -> Fault<'t> {
     let paths: Vec<_> = schemas.iter().flat_map(|schema| field_paths(schema)).collect();
     let known = paths.iter().map(|(path, _)| &**path).chain(BUILTINS.map(|(name, _)| name));
     Fault::new(typed, "no selected site has this field").nearest(nearest(typed, known))
-}
-
-fn type_at(ty: &'static Type, path: &[Step]) -> Option<&'static Type> {
-    match (ty, path) {
-        (Type::Option(inner), _) => type_at(inner, path),
-        (Type::Generic, _) | (_, []) => Some(ty),
-        (_, [Step::Field(name), rest @ ..]) => type_at(field_named(ty.fields(), name)?.ty, rest),
-        (Type::List(item), [Step::Index(_), rest @ ..]) => type_at(item, rest),
-        (_, [Step::Index(_), ..]) => None,
-    }
 }
 
 /// The names that a filter can use, with their types.

@@ -1,5 +1,8 @@
 //! Evaluates a filter in three-valued logic: `None` is unknown, and only false drops a record.
 //!
+//! A test of a field that the record lacks is false. A test of a unit, a cycle or a rank that it
+//! lacks is unknown, so that sampling one unit keeps the records that belong to none.
+//!
 //! Learning more of a record never turns true or false into something else. So a test can be decided
 //! as soon as its value is known: for a whole site, before the arguments, or on the fields.
 
@@ -7,7 +10,7 @@ use super::constant::{Constant, to_float};
 use super::tree::{Builtin, Filter, Name, Node, Operand, Operator, Step, field_named};
 use core::cmp::Ordering;
 use core::fmt::Display;
-use tracegate_core::record::Record;
+use tracegate_core::record::{Kind, Record};
 use tracegate_core::severity::Severity;
 use tracegate_core::site::UnitCycle;
 use tracegate_core::text::glob;
@@ -34,7 +37,10 @@ pub struct RunInput<'a> {
 
 enum Found<'a> {
     NotYet,
-    Missing,
+    /// The record has no such field, or its value is `None`.
+    NoField,
+    /// The record has no unit, cycle or rank.
+    NoContext,
     Field(Value<'a>),
     Number(Number),
     Thread(RunInput<'a>),
@@ -53,38 +59,52 @@ impl Filter {
             Node::Not(inner) => inner.evaluate(input).map(|truth| !truth),
             Node::Has(name) => match input.find(name) {
                 Found::NotYet => None,
-                found => Some(!matches!(found, Found::Missing)),
+                found => Some(!matches!(found, Found::NoField | Found::NoContext)),
             },
             Node::Compare(operand, operator, constant) => match input.find(&operand.name) {
-                Found::NotYet | Found::Missing => None,
-                found if !operand.arithmetic.is_empty() => {
-                    let (number, names) = operand.compute(found)?;
-                    match constant.named_in(names) {
-                        Some(wanted) if *operator != Operator::Matches => {
-                            operator.on_integers(number, wanted)
-                        }
-                        _ => operator.on_number(number, constant),
-                    }
+                Found::NotYet | Found::NoContext => None,
+                Found::NoField => Some(false),
+                // A constant that does not suit the field's type matches none of its values.
+                found @ Found::Field(_) => {
+                    Some(operand.compare(found, *operator, constant) == Some(true))
                 }
-                Found::Severity(severity) if *operator == Operator::Matches => {
-                    operator.on_text(severity.name(), &constant.text)
-                }
-                // In a filter the more serious is the greater, which is the reverse of `Ord`.
-                Found::Severity(severity) => {
-                    operator.on_order(Some(constant.severity()?.cmp(&severity)))
-                }
-                Found::Field(value) => operator.on_field(value, constant),
-                Found::Number(number) => operator.on_number(number, constant),
-                Found::Thread(run) if constant.integer.is_some() => {
-                    operator.on_number(Number::Natural(run.tid.into()), constant)
-                }
-                Found::Thread(run) => operator.on_text(run.thread, &constant.text),
+                found => operand.compare(found, *operator, constant),
             },
+            Node::Unknown => None,
         }
     }
 }
 
 impl Operand {
+    /// Compares the value that was found with the constant. Returns `None` if their types differ.
+    fn compare(&self, found: Found<'_>, operator: Operator, constant: &Constant) -> Option<bool> {
+        match found {
+            Found::NotYet | Found::NoField | Found::NoContext => None,
+            found if !self.arithmetic.is_empty() => {
+                let (number, names) = self.compute(found)?;
+                match constant.named_in(names) {
+                    Some(wanted) if operator != Operator::Matches => {
+                        operator.on_integers(number, wanted)
+                    }
+                    _ => operator.on_number(number, constant),
+                }
+            }
+            Found::Severity(severity) if operator == Operator::Matches => {
+                operator.on_text(severity.name(), &constant.text)
+            }
+            // In a filter the more serious is the greater, which is the reverse of `Ord`.
+            Found::Severity(severity) => {
+                operator.on_order(Some(constant.severity()?.cmp(&severity)))
+            }
+            Found::Field(value) => operator.on_field(value, constant),
+            Found::Number(number) => operator.on_number(number, constant),
+            Found::Thread(run) if constant.integer.is_some() => {
+                operator.on_number(Number::Natural(run.tid.into()), constant)
+            }
+            Found::Thread(run) => operator.on_text(run.thread, &constant.text),
+        }
+    }
+
     /// Does the arithmetic on an integer. Returns the result, and the names of the integer's values.
     fn compute(&self, found: Found<'_>) -> Option<(Number, Names)> {
         let unnamed = Names::Table(&[]);
@@ -95,7 +115,7 @@ impl Operand {
                 Type::Symbol(_, names) | Type::Flags(_, names) => (value.number()?, names),
                 _ => (value.number()?, unnamed),
             },
-            Found::NotYet | Found::Missing | Found::Severity(_) => return None,
+            Found::NotYet | Found::NoField | Found::NoContext | Found::Severity(_) => return None,
         };
         let result = self.arithmetic.iter().try_fold(number, |it, step| step.apply(it, names))?;
         Some((result, names))
@@ -116,7 +136,8 @@ fn decided_by(decisive: bool, parts: &[Filter], input: &FilterInput<'_>) -> Opti
 }
 
 impl<'a> FilterInput<'a> {
-    /// Everything about a finished record.
+    /// Everything about a finished record. A span's fields are those of its `enter`, so an `exit`
+    /// that is judged by itself has none.
     #[inline]
     pub fn of(record: &'a Record<'_>) -> Self {
         let unit_cycle = record.unit_cycle;
@@ -125,8 +146,12 @@ impl<'a> FilterInput<'a> {
             thread: &it.thread,
             tid: it.tid,
         });
-        let (declared, severity) = (record.site.metadata().fields, Some(record.severity));
-        Self { declared, rank: record.rank(), severity, run, fields: Some(record.value()) }
+        let (declared, fields) = match record.kind {
+            Kind::Exit => (&Type::Absent, Value::ABSENT),
+            _ => (record.site.metadata().fields, record.value()),
+        };
+        let severity = Some(record.severity);
+        Self { declared, rank: record.rank(), severity, run, fields: Some(fields) }
     }
 
     fn find(&self, name: &Name) -> Found<'a> {
@@ -138,10 +163,10 @@ impl<'a> FilterInput<'a> {
                 }
                 Step::Index(index) => outer.items().nth(*index)?.present(),
             };
-            return name.path.iter().try_fold(fields, step).map_or(Found::Missing, Found::Field);
+            return name.path.iter().try_fold(fields, step).map_or(Found::NoField, Found::Field);
         }
         let number = match (name.builtin, self.run) {
-            (None, _) => None,
+            (None, _) => return Found::NoField,
             (Some(Builtin::Rank), _) => self.rank.map(i128::from),
             (Some(Builtin::Severity), _) => {
                 return self.severity.map_or(Found::NotYet, Found::Severity);
@@ -151,7 +176,7 @@ impl<'a> FilterInput<'a> {
             (Some(Builtin::Unit), Some(run)) => run.unit_cycle.unit(),
             (Some(Builtin::Cycle), Some(run)) => run.unit_cycle.cycle(),
         };
-        number.map_or(Found::Missing, |number| Found::Number(number.into()))
+        number.map_or(Found::NoContext, |number| Found::Number(number.into()))
     }
 }
 

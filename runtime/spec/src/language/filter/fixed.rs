@@ -51,7 +51,7 @@ impl FixedTest {
             Node::Any(parts) => OtherTest::Any(each(parts)?),
             Node::All(parts) => OtherTest::All(each(parts)?),
             Node::Not(inner) => OtherTest::Not(Self::compile(inner, declared)?),
-            Node::Has(_) => return None,
+            Node::Has(_) | Node::Unknown => return None,
             Node::Compare(operand, operator, constant) => {
                 return Self::comparison(operand, *operator, constant, declared);
             }

@@ -2,7 +2,7 @@
 
 use super::evaluate::FilterInput;
 use super::fixed::FixedTest;
-use super::tree::{Builtin, Filter, Name, Node, Operand, Operator};
+use super::tree::{Builtin, Filter, Name, Node, Operand, Operator, type_at};
 use core::ops::RangeInclusive;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::site::{Category, Site, SiteKind};
@@ -16,9 +16,11 @@ pub struct SiteFilter {
     pub early: Option<Filter>,
     /// The tests of fields that read the encoded bytes directly.
     fixed: Vec<FixedTest>,
+    /// Whether one of those tests is false of a record that has no fields.
+    fixed_needs_fields: bool,
     /// The other tests of fields.
     pub late: Option<Filter>,
-    /// Whether some test is unknown for every record, because the site lacks its value.
+    /// Whether some test is unknown for every record, as that of a rank in a process with none.
     pub is_never_true: bool,
 }
 
@@ -44,20 +46,25 @@ impl SiteFilter {
         true
     }
 
+    /// Runs the same tests on a record. An `exit` has not its span's fields, and in a trace of an
+    /// earlier release a record that was cut has text in their place.
+    fn passes_fixed_tests(&self, record: &Record<'_>) -> bool {
+        let has_fields = record.kind != Kind::Exit && matches!(record.schema, Type::Group(..));
+        if has_fields { self.admits_bytes(&record.bytes) } else { !self.fixed_needs_fields }
+    }
+
     /// Whether the filter is true of the record, and not merely unknown.
     pub fn matches(&self, record: &Record<'_>) -> bool {
-        let has_fields = matches!(record.schema, Type::Group(..));
         let mut others = self.early.iter().chain(&self.late);
         !self.is_never_true
-            && (self.fixed.is_empty() || has_fields && self.admits_bytes(&record.bytes))
+            && self.passes_fixed_tests(record)
             && others.all(|filter| filter.evaluate(&FilterInput::of(record)) == Some(true))
     }
 
     /// Whether the filter is true of the record, or unknown.
     pub fn admits(&self, record: &Record<'_>) -> bool {
         let mut others = self.early.iter().chain(&self.late);
-        // A stored record that was cut has text in place of its fields.
-        (!matches!(record.schema, Type::Group(..)) || self.admits_bytes(&record.bytes))
+        self.passes_fixed_tests(record)
             && others.all(|filter| filter.admits(&FilterInput::of(record)))
     }
 }
@@ -82,9 +89,15 @@ impl Filter {
         let severity = (site.kind != SiteKind::Error).then_some(blank.severity);
         let declared = site.metadata().fields;
         let known = FilterInput { declared, rank, severity, run: None, fields: None };
+        // `enabled!` of a category guards other sites, which may have any fields.
+        let has_any_fields = site.kind == SiteKind::Query && site.metadata().name.is_none();
         let settled = self.map_tests(&|test, name| match test.evaluate(&known) {
+            _ if has_any_fields && name.builtin.is_none() => Self::new(Node::Unknown),
             Some(truth) => Self::constant(truth),
-            None if name.is_field_of(declared) => test.clone(),
+            None if name.is_field_of(declared) => match type_at(declared, &name.path) {
+                Some(_) => test.clone(),
+                None => Self::constant(false),
+            },
             None => test.with_name(Name { path: Vec::new(), ..*name }),
         });
 
@@ -98,21 +111,30 @@ impl Filter {
         };
         let (mut early, mut fixed, mut late) = (Vec::new(), Vec::new(), Vec::new());
         let mut is_never_true = false;
+        let mut fixed_needs_fields = false;
+        let without_fields = FilterInput { fields: Some(Value::ABSENT), ..known };
         for part in settled.conjuncts() {
             match part.evaluate(&known) {
                 Some(false) => return None,
                 Some(true) => {}
                 None => match FixedTest::compile(part, declared) {
-                    Some(test) => fixed.push(test),
+                    Some(test) => {
+                        fixed.push(test);
+                        fixed_needs_fields |= !part.admits(&without_fields);
+                    }
                     None => {
-                        early.extend(part.names(&is_early).then(|| part.clone()));
-                        late.extend(part.names(&is_late).then(|| part.clone()));
-                        is_never_true |= !part.names(&is_early) && !part.names(&is_late);
+                        let runs_early = part.has_test(&|name| name.is_some_and(is_early));
+                        let runs_late = part.has_test(&|name| name.is_none_or(is_late));
+                        early.extend(runs_early.then(|| part.clone()));
+                        late.extend(runs_late.then(|| part.clone()));
+                        is_never_true |= !runs_early && !runs_late;
                     }
                 },
             }
         }
-        Some(SiteFilter { early: Self::all(early), fixed, late: Self::all(late), is_never_true })
+        let early = Self::all(early);
+        let late = Self::all(late);
+        Some(SiteFilter { early, fixed, fixed_needs_fields, late, is_never_true })
     }
 
     /// The parts that `&&` joins at the top.
@@ -123,12 +145,13 @@ impl Filter {
         }
     }
 
-    /// Whether some test is of a name that is `wanted`.
-    fn names(&self, wanted: &dyn Fn(&Name) -> bool) -> bool {
+    /// Whether some test is of a name that is `wanted`. [`Node::Unknown`] has no name.
+    fn has_test(&self, wanted: &dyn Fn(Option<&Name>) -> bool) -> bool {
         match &*self.0 {
-            Node::Any(parts) | Node::All(parts) => parts.iter().any(|part| part.names(wanted)),
-            Node::Not(inner) => inner.names(wanted),
-            Node::Has(name) | Node::Compare(Operand { name, .. }, ..) => wanted(name),
+            Node::Any(parts) | Node::All(parts) => parts.iter().any(|part| part.has_test(wanted)),
+            Node::Not(inner) => inner.has_test(wanted),
+            Node::Has(name) | Node::Compare(Operand { name, .. }, ..) => wanted(Some(name)),
+            Node::Unknown => wanted(None),
         }
     }
 

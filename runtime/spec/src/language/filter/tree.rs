@@ -18,6 +18,8 @@ pub(super) enum Node {
     Not(Filter),
     Has(Name),
     Compare(Operand, Operator, Constant),
+    /// A test of a field that `enabled!` cannot decide, because it knows only a category.
+    Unknown,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -98,6 +100,7 @@ impl Filter {
             Node::All(parts) => Self::new(Node::All(each(parts))),
             Node::Not(inner) => Self::new(Node::Not(inner.map_tests(replace))),
             Node::Has(name) | Node::Compare(Operand { name, .. }, ..) => replace(self, name),
+            Node::Unknown => self.clone(),
         }
     }
 
@@ -128,6 +131,17 @@ impl Name {
     pub(super) fn is_field_of(&self, ty: &'static Type) -> bool {
         let Some(Step::Field(first)) = self.path.first() else { return false };
         matches!(ty, Type::Generic) || field_named(ty.fields(), first).is_some()
+    }
+}
+
+/// The type of what `path` leads to. Every path leads somewhere in a type that is not known yet.
+pub(super) fn type_at(ty: &'static Type, path: &[Step]) -> Option<&'static Type> {
+    match (ty, path) {
+        (Type::Option(inner), _) => type_at(inner, path),
+        (Type::Generic, _) | (_, []) => Some(ty),
+        (_, [Step::Field(name), rest @ ..]) => type_at(field_named(ty.fields(), name)?.ty, rest),
+        (Type::List(item), [Step::Index(_), rest @ ..]) => type_at(item, rest),
+        (_, [Step::Index(_), ..]) => None,
     }
 }
 
