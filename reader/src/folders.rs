@@ -11,6 +11,7 @@ use std::fs;
 use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
 use tracegate_core::site::{self, Site, Subsystem};
+use tracegate_outputs::ctf::life::{Life, State};
 use tracegate_spec::{SiteIndex, Subject};
 
 /// The paths to search, and the folders under them that have been taken or refused.
@@ -34,20 +35,22 @@ pub(crate) struct Sites {
     sites: BTreeMap<usize, &'static Site>,
     events: BTreeMap<usize, &'static site::Metadata>,
     is_partial: bool,
+    /// Whether a process that may still be running collects from `log` or `tracing`.
     collects: bool,
     pub has_version1: bool,
 }
 
 impl Sites {
-    fn add(&mut self, tables: &Tables) {
+    fn add(&mut self, tables: &Tables, folder: &Path) {
         fn by_address<T>(item: &&'static T) -> (usize, &'static T) {
             (std::ptr::from_ref(*item).addr(), item)
         }
         self.subsystems.extend(tables.subsystems.iter().map(by_address));
         self.sites.extend(tables.sites.iter().map(by_address));
         self.events.extend(tables.events.iter().map(by_address));
-        self.is_partial |= !tables.lists_all_sites || tables.collects;
-        self.collects |= tables.collects;
+        self.is_partial |= !tables.lists_all_sites;
+        let may_be_running = |life: Life| matches!(life.state, State::Running | State::Unknown);
+        self.collects |= tables.collects && Life::read(folder).is_some_and(may_be_running);
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = Subject> {
@@ -121,7 +124,7 @@ fn open(folder: &Path, found: &mut Found) -> Result<bool, Error> {
                     format!("{cause}; only the first {classes} classes of records can be read"),
                 )
             }));
-            found.sites.add(&metadata.tables);
+            found.sites.add(&metadata.tables, folder);
             found.sites.has_version1 |= metadata.preamble.version == 1;
             found.processes.push(Process::new(folder.into(), metadata));
             return Ok(true);

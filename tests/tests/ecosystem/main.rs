@@ -4,3 +4,4 @@ mod bridges;
 mod collected;
 mod launchers;
 mod mpirun;
+mod names;

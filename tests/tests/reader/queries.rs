@@ -45,9 +45,9 @@ fn a_spec_selects_what_only_selected_in_the_run() {
 fn records_of_log_and_tracing_are_stored_and_selected_like_our_own() {
     for (options, spec) in [
         ("", "all"),
-        ("[deferred]", "all"),
-        ("", "dep=info, h2=debug, never_ran=debug"),
-        ("[deferred]", "dep::a=debug, mio, never::ran"),
+        ("[deferred=off]", "all"),
+        ("", "dep=info, h2=debug"),
+        ("[deferred=off]", "dep::a=debug, mio"),
         ("", "all, -h2, dep[len == 5]"),
         ("", "request, [severity >= info]"),
     ] {

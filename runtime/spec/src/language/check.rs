@@ -96,7 +96,36 @@ impl SiteIndex {
             }
             _ => false,
         };
-        self.has_tracing && self.is_complete && (is_ours || !self.is_shared)
+        let may_select_collected =
+            self.is_collecting && rule.is_none_or(|rule| self.may_select_collected(rule));
+        self.has_tracing
+            && self.is_complete
+            && !may_select_collected
+            && (is_ours || !self.is_shared)
+    }
+
+    /// Whether a rule may be meant for sites of `log` or `tracing`. One that begins with the name of
+    /// the program's own enum is not, unless it names a level, or the whole of a crate of that name.
+    fn may_select_collected(&self, rule: &Rule) -> bool {
+        let levels = Origin::Log.subsystem("");
+        let is_own_enum = |typed: &str| {
+            self.subsystems
+                .iter()
+                .any(|subsystem| same(typed, subsystem.name) && !has_levels(subsystem))
+        };
+        match &rule.selector {
+            Selector::Member { subsystem, name } if is_own_enum(subsystem) => {
+                levels.names().any(|level| selects(name, level))
+            }
+            Selector::Subsystem(typed) if is_own_enum(typed) => {
+                let mut crates = self.locations().filter_map(|at| at.module.split("::").next());
+                let mut terms = rule.mask.iter().flatten();
+                crates.any(|name| same(typed, name))
+                    || terms
+                        .any(|term| matches!(term, Term::Name(_)) && term.bits(&levels).is_some())
+            }
+            _ => true,
+        }
     }
 
     /// Whether `name` is only the subsystem of a crate's sites that have no category.

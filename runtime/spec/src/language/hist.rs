@@ -188,7 +188,7 @@ fn selection(spec: &str, option: &str, index: &SiteIndex) -> Result<Selection, S
 
 /// The fields of the sites in `selection`, or of all. There are none if the index may lack sites.
 fn schemas(index: &SiteIndex, selection: Option<&Selection>) -> Vec<&'static Type> {
-    if !index.has_tracing || !index.is_complete || index.is_shared {
+    if !index.has_tracing || !index.has_every_site() || index.is_shared {
         return Vec::new();
     }
     let selected = |subject: &&_| selection.is_none_or(|it| it.rules.evaluate(**subject).is_some());

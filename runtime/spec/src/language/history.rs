@@ -3,8 +3,9 @@
 
 use super::directive::{Directive, Rule, Selector};
 use super::index::SiteIndex;
-
+use crate::mask::Term;
 use std::collections::HashSet;
+use std::slice;
 
 /// A list shorter than this is left as it is, for the sake of sites that are not known yet.
 const LONG: usize = 256;
@@ -36,7 +37,17 @@ pub fn append(list: &mut Vec<Directive>, mut later: Vec<Directive>) {
         let matters = match directive {
             // Unlike the others, `-name=mask` covers only the bits that it names.
             Directive::Rule(Rule { selector, on: false, mask: mask @ Some(_), .. }) => {
-                rules.insert((selector, false, mask.as_ref()))
+                rules.insert((selector, false, mask.as_deref()))
+            }
+            // A mask by names covers only the subsystems that have one of them.
+            Directive::Rule(rule) if rule.has_mask_by_names() => {
+                let mut has_new_name = false;
+                for term in rule.mask.iter().flatten().filter(|term| matches!(term, Term::Name(_)))
+                {
+                    has_new_name |=
+                        rules.insert((&rule.selector, true, Some(slice::from_ref(term))));
+                }
+                has_new_name && !rules.contains(&(&rule.selector, true, None))
             }
             Directive::Rule(rule) => rules.insert((&rule.selector, rule.on, None)),
             Directive::Include(include) if files.contains(&&include.files[0].path) => false,
@@ -59,7 +70,7 @@ pub fn append(list: &mut Vec<Directive>, mut later: Vec<Directive>) {
 ///
 /// It tries each rule on each site, so it waits until the list is twice what it `left` last time.
 pub fn shorten(list: &mut Vec<Directive>, left: &mut usize, index: &SiteIndex) {
-    if list.len() < LONG.max(2 * *left) || !index.is_complete {
+    if list.len() < LONG.max(2 * *left) || !index.has_every_site() {
         return;
     }
     let mut decided_bits = vec![0; index.subsystems.len()];

@@ -38,12 +38,12 @@ pub struct SiteIndex {
     pub(super) subjects: Vec<Subject>,
     /// The names that can stand before `=` or `:`, crates with sites of no category included.
     pub(super) subsystem_names: Vec<&'static str>,
-    /// Whether every site is here, so that a name which none has is a mistake.
+    /// Whether all the program's own sites are here.
     pub is_complete: bool,
     /// Whether another copy of tracegate may read the same spec. Only a directive that begins with
     /// the name of a subsystem here is then known to be meant for this copy.
     pub is_shared: bool,
-    /// Whether sites of `log` or `tracing` appear as they run.
+    /// Whether further sites of `log` or `tracing` may appear, as they run.
     pub is_collecting: bool,
     /// False if tracing was compiled out.
     pub(super) has_tracing: bool,
@@ -77,8 +77,12 @@ impl SiteIndex {
         let index =
             Self::new(site::SUBSYSTEMS.iter().chain(more.iter().copied()).collect(), subjects);
         let is_collecting = site::collected::has_started();
-        let is_complete = registry::EXISTS && !is_collecting;
-        Self { is_complete, is_collecting, has_tracing: TRACING, ..index }
+        Self { is_complete: registry::EXISTS, is_collecting, has_tracing: TRACING, ..index }
+    }
+
+    /// Whether no other site can appear, so that a name which none has is an error.
+    pub(super) fn has_every_site(&self) -> bool {
+        self.is_complete && !self.is_collecting
     }
 
     /// Whether `typed` `matches` the name of a subsystem.

@@ -151,6 +151,9 @@ fn begins_by_adding(directives: &[Directive]) -> Option<bool> {
 impl Rule {
     /// The categories of `subsystem` that this rule decides, and of those the ones that are on.
     pub(super) fn edit(&self, subsystem: &Subsystem) -> (u64, u64) {
+        if !self.mask_concerns(Some(subsystem)) {
+            return (0, 0);
+        }
         let is_whole =
             self.selector.covers(subsystem.name) || self.selector == Selector::of_enum(subsystem);
         let everything = if is_whole { u64::MAX } else { 0 };
@@ -180,6 +183,20 @@ impl Rule {
         }
     }
 
+    /// Whether the mask names categories, and so edits only the subsystems that have one of them.
+    pub(super) fn has_mask_by_names(&self) -> bool {
+        let terms = self.mask.as_deref().unwrap_or_default();
+        terms.iter().any(|term| matches!(term, Term::Name(_))) && !terms.contains(&Term::All)
+    }
+
+    /// Whether the mask, if any, can apply to a subsystem. `None` is that of a crate's sites with no
+    /// category.
+    fn mask_concerns(&self, subsystem: Option<&Subsystem>) -> bool {
+        let mut names = self.mask.iter().flatten().filter(|term| matches!(term, Term::Name(_)));
+        !self.has_mask_by_names()
+            || subsystem.is_some_and(|subsystem| names.any(|name| name.bits(subsystem).is_some()))
+    }
+
     /// Whether this rule decides the site itself, rather than through its categories.
     pub(super) fn singles_out(&self, subject: Subject) -> bool {
         let metadata = subject.metadata;
@@ -187,6 +204,7 @@ impl Rule {
         let uncategorised = metadata.category_set.discriminants.is_empty();
         let [site, declaration] = subject.locations();
         match &self.selector {
+            _ if !self.mask_concerns(metadata.subsystem()) => false,
             selector if selector.covers(metadata.subsystem_name()) => uncategorised,
             Selector::All | Selector::Subsystem(_) | Selector::Enum(_) => false,
             Selector::Bare(name) => named(name),
