@@ -19,10 +19,10 @@ fn expected(stdout: &str) -> Vec<String> {
 #[test]
 fn a_deferred_message_reads_as_format_made_it() {
     for (seed, outputs) in [
-        (1, "ctf:trace[deferred]"),
-        (2, "ctf:trace[deferred, clock=cycle]"),
+        (1, "ctf:trace"),
+        (2, "ctf:trace[clock=cycle]"),
         (3, "ctf:trace[deferred], summary:/dev/null"),
-        (4, "ctf:trace"),
+        (4, "ctf:trace[deferred=off]"),
     ] {
         let folder = tempdir().unwrap();
         let run = recorded(&folder, outputs, &format!("messages {seed}")).succeeds();
@@ -33,7 +33,7 @@ fn a_deferred_message_reads_as_format_made_it() {
             deferred += usize::from(matches!(record.schema, Type::Group(..)));
         });
         assert!(losses.unwrap().is_empty() && left.next().is_none());
-        assert_eq!(deferred > expected.len() * 9 / 10, outputs.contains("deferred"));
+        assert_eq!(deferred > expected.len() * 9 / 10, !outputs.contains("deferred=off"));
     }
 }
 

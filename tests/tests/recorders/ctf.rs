@@ -61,7 +61,7 @@ fn every_type_reads_back_with_its_value() {
 #[ignore = "needs babeltrace2"]
 fn the_stored_sample_equals_the_same_records_written_afresh() {
     let folder = tempdir().unwrap();
-    recorded(&folder, "ctf:trace", &["sample"]).succeeds();
+    recorded(&folder, "ctf:trace[deferred=off]", &["sample"]).succeeds();
     let stored = steady(&Path::new(env!("CARGO_MANIFEST_DIR")).join("samples/ctf-v1"));
     assert_eq!((stored.len(), stored), (21, steady(&folder.path().join("trace"))));
 }
@@ -70,7 +70,7 @@ fn the_stored_sample_equals_the_same_records_written_afresh() {
 #[test]
 fn the_metadata_keeps_the_stored_samples_names_levels_and_formats() {
     let folder = tempdir().unwrap();
-    recorded(&folder, "ctf:trace", &["sample"]).succeeds();
+    recorded(&folder, "ctf:trace[deferred=off]", &["sample"]).succeeds();
     let attributes = |trace: &Path| -> Vec<String> {
         let (_, text) =
             files(trace).into_iter().find(|(path, _)| path.ends_with("metadata")).unwrap();

@@ -128,7 +128,7 @@ fn a_bad_entry_points_at_its_place() {
         ("text:u[last=1M,append]", "text:u[last=1M,append]", "choose one"),
         ("jsonl:-[last=1M]", "jsonl:-[last=1M]", "`last` needs a file"),
         ("summary[signal]", "signal", "the nearest is `signals`"),
-        ("summary[signals=int]", "signals=int", "takes no value"),
+        ("summary[signals=int]", "int", "write `on` or `off`"),
         ("signals", "signals", "an option, as in `summary[signals]`"),
         ("chrome:u[clock=cycles]", "cycles", "write `clock=cycle`"),
         ("text:u[clock=cycle]", "clock", "takes the options"),

@@ -38,7 +38,7 @@ fn check(program: impl Fn() -> Command, threads: Threads, specs: &[&str]) {
         program.envs(layout.map(|layout| ("TRACEGATE_LINE", layout)));
         folder.record(
             &mut program,
-            &(String::from_iter(outputs) + "ctf:plain, ctf:deferred[deferred]"),
+            &(String::from_iter(outputs) + "ctf:plain[deferred=off], ctf:deferred"),
         );
 
         for (&kind, (at, spec)) in cases {

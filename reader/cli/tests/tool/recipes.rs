@@ -29,9 +29,24 @@ fn start_with_input(folder: &Folder, script: &str, typed: &str) -> Child {
     child
 }
 
+/// Waits until the program has a handler for SIGINT, which tracegate installs shortly after the start.
+fn await_handler(child: &Child) {
+    const SIGINT: u64 = 1 << 1;
+    for _ in 0..6000 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
+        if u64::from_str_radix(caught.trim(), 16).unwrap() & SIGINT != 0 {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    panic!("the program installs no handler");
+}
+
 /// Presses Ctrl-C, and returns what the program printed on stderr.
 fn interrupt(mut child: Child) -> String {
     let _stays_open = child.stdin.take();
+    await_handler(&child);
     command("bash").args(["-c", &format!("kill -INT {}", child.id())]).succeeds();
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.signal(), Some(2));
