@@ -165,6 +165,8 @@ impl Written {
                 self.gaps.push(start.rsplit(' ').next().unwrap().parse().unwrap());
             } else if line.contains("tracegate:lost") {
                 self.gaps.push(number("count"));
+            } else if line.contains(" tracegate:error: ") && line.contains("panicked at") {
+                // `ctf` stores a panic, which the program did not emit.
             } else if field("worker").is_some() {
                 let (worker, seq) = (number("worker"), number("seq"));
                 assert_eq!(number("check"), worker * 1_000_003 + seq, "{line}");

@@ -28,11 +28,11 @@ fn a_disk_that_fills_up_keeps_whole_records_and_raises_no_sigbus() {
 
 #[test]
 #[ignore = "needs babeltrace2 and mount namespaces"]
-fn where_mapping_is_not_safe_ctf_writes_whole_packets() {
+fn where_mapping_is_not_safe_ctf_writes_its_files() {
     let ramfs = |output, scenario, count| on("-t ramfs", output, scenario, count);
     let (run, written) = ramfs(CTF, "steps", 20_000).balanced();
     assert_eq!(written.unbroken(), [20_000]);
-    assert_eq!(run.stderr.matches("a kill loses").count(), 1, "{}", run.stderr);
+    assert_eq!(run.stderr, "");
     assert_eq!(ramfs(CTF, "short-threads", 500).balanced().1.unbroken(), [3; 500]);
 
     let (run, written) = ramfs(CTF, "recover", 30_000).balanced();
@@ -46,7 +46,7 @@ fn where_mapping_is_not_safe_ctf_writes_whole_packets() {
 
 #[test]
 #[ignore = "needs babeltrace2, mount namespaces, and temporary files on ext4 or XFS"]
-fn on_an_overlay_a_kill_loses_nothing_or_else_ctf_says_so() {
+fn on_an_overlay_files_are_mapped_only_if_what_lies_beneath_is_safe() {
     for (beneath, is_safe) in [("true", true), ("mount -t ramfs none disk", false)] {
         let script = format!(
             "mkdir disk fs && {beneath} && mkdir disk/lower disk/upper disk/work &&
@@ -55,9 +55,12 @@ fn on_an_overlay_a_kill_loses_nothing_or_else_ctf_says_so() {
         );
         let launcher = ["unshare", "--map-root-user", "--mount", "sh", "-c", &script];
         let mut trial = Trial::under(&launcher, CTF, "killed", 100);
-        let run = trial.command.succeeds();
-        assert_eq!(run.stderr.contains("a kill loses"), !is_safe, "{}", run.stderr);
-        let count = Written::at(&[trial.folder().join("t.ctf")]).count();
-        assert_eq!(count, if is_safe { 100 } else { 0 });
+        trial.command.succeeds();
+        let trace = trial.folder().join("t.ctf");
+        let process = std::fs::read_dir(&trace).unwrap().next().unwrap().unwrap().path();
+        // A kill leaves a mapped file read-only.
+        let is_mapped = process.join("stream0-0").metadata().unwrap().permissions().readonly();
+        assert_eq!(is_mapped, is_safe);
+        assert!(Written::at(&[trace]).count() == 100 || !is_mapped);
     }
 }

@@ -1,6 +1,7 @@
 //! Many threads, and changes under them.
 
 use crate::harness::{CTF, Trial, Written, figure, for_each_output};
+use std::collections::BTreeSet;
 use tracegate_tests::Runner;
 
 for_each_output!(short_threads_reuse_what_finished_ones_had, |output| {
@@ -20,7 +21,9 @@ fn threads_that_first_trace_in_a_key_destructor_reuse_streams() {
     trial.command.succeeds();
     assert_eq!(Written::at(&trial.files()[1..]).unbroken(), [1; 200]);
     let process = std::fs::read_dir(&trial.files()[0]).unwrap().next().unwrap().unwrap();
-    assert_eq!(std::fs::read_dir(process.path()).unwrap().count(), 2);
+    let names = std::fs::read_dir(process.path()).unwrap().map(|entry| entry.unwrap().file_name());
+    let streams = names.filter_map(|name| Some(name.to_str()?.split_once('-')?.0.to_owned()));
+    assert_eq!(BTreeSet::from_iter(streams), ["stream0".to_owned()].into());
 }
 
 #[test]
