@@ -1,11 +1,14 @@
 //! Opening the files and streams that outputs write to.
 
-use crate::file::{Destination, Frame, OpenMode, SharedWriter, Stream, TraceFile};
+use crate::file::{
+    self, Destination, FileOptions, Frame, OpenMode, SharedWriter, Stream, TraceFile,
+};
 use crate::handle::WriterHandle;
 use crate::os::{self, Identity, lifetime};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
+use std::time::{Duration, UNIX_EPOCH};
 use tracegate_spec::outputs::Target;
 
 /// How many names are tried for one file.
@@ -20,6 +23,8 @@ pub struct Opener {
     /// If the records come from a stored trace, the life of their process.
     #[cfg(feature = "recorders")]
     pub life: Option<crate::ctf::life::Life>,
+    /// The wall clock when tracegate was first used, in this process or in the one that forked it.
+    pub first_use: u64,
     /// If the records come from a stored trace, the wall clock at its start.
     stored_start: Option<u64>,
     /// Stdout and stderr. All outputs share them, so that their lines stay in order.
@@ -48,6 +53,7 @@ impl Opener {
             boot,
             #[cfg(feature = "recorders")]
             life: None,
+            first_use: boot.wrapping_add(os::uptime()),
             stored_start,
             streams: [Stream::Stdout, Stream::Stderr].map(open),
             files: Vec::new(),
@@ -102,16 +108,20 @@ impl Opener {
         &Target { append, last, .. }: &Target,
         frame: Frame,
     ) -> io::Result<Arc<SharedWriter>> {
+        let leaves_reserve = !self.is_for_stored_records();
+        // `PATH.PID` holds records like those in `PATH`, so it is created with the same access.
+        let access = file::access_at(&asked, last.is_some());
+        let options = FileOptions { frame, last, leaves_reserve, access };
         let file = match self.files.iter().find(|file| file.asked == asked) {
             Some(OpenedFile { path, writer, .. }) => match writer.upgrade() {
                 Some(writer) => {
                     writer.keep_last(last);
                     return Ok(writer);
                 }
-                None => TraceFile::open(path.clone(), OpenMode::Continued, frame, last)?,
+                None => TraceFile::open(path.clone(), OpenMode::Continued, options)?,
             },
-            None if append => TraceFile::open(asked.clone(), OpenMode::Shared, frame, last)?,
-            None => self.open_unless_taken(&asked, frame, last)?,
+            None if append => TraceFile::open(asked.clone(), OpenMode::Shared, options)?,
+            None => self.open_unless_taken(&asked, &options)?,
         };
         let path = file.path().to_path_buf();
         let destination = Destination::File(Box::new(file));
@@ -123,12 +133,7 @@ impl Opener {
 
     /// Opens the first of `path`, `path.PID`, `path.PID.2` and so on that nobody else is writing.
     /// Each copy of tracegate in a process needs a file of its own.
-    fn open_unless_taken(
-        &self,
-        path: &Path,
-        frame: Frame,
-        last: Option<usize>,
-    ) -> io::Result<TraceFile> {
+    fn open_unless_taken(&self, path: &Path, options: &FileOptions) -> io::Result<TraceFile> {
         // The parent may have ended and let go of its lock, but the file is still its trace.
         // After an `exec`, only a signed `path.PID` shows that this process was forked.
         let (pid, mut own) = (self.identity.pid, path.as_os_str().to_os_string());
@@ -136,7 +141,7 @@ impl Opener {
         let has_own =
             os::open_options().read(true).open(own).is_ok_and(|it| lifetime::is_signed(&it));
         // A file that rotates is missing for a moment each time.
-        let is_rotating = last.is_some() && !path.exists();
+        let is_rotating = options.last.is_some() && !path.exists();
         let is_parents = self.identity.forked && (path.is_file() || is_rotating) || has_own;
         for attempt in u32::from(is_parents)..MOST_COPIES {
             let mut name = path.as_os_str().to_os_string();
@@ -145,12 +150,26 @@ impl Opener {
                 1 => name.push(format!(".{pid}")),
                 _ => name.push(format!(".{pid}.{attempt}")),
             }
-            match TraceFile::open(name.into(), OpenMode::Replaced, frame, last) {
+            if self.identity.forked && self.is_of_this_run(name.as_ref()) {
+                continue;
+            }
+            match TraceFile::open(name.into(), OpenMode::Replaced, options.clone()) {
                 Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {}
                 opened => return opened,
             }
         }
         Err(io::ErrorKind::WouldBlock.into())
+    }
+
+    /// Whether a file was written since the process that forked this one began to trace. A child
+    /// that has ended may have had the same id.
+    fn is_of_this_run(&self, path: &Path) -> bool {
+        // The times of files lag by up to a tick of the kernel's.
+        let start = Duration::from_nanos(self.first_use).saturating_sub(Duration::from_millis(10));
+        let is_recent = |metadata: std::fs::Metadata| {
+            metadata.is_file() && metadata.modified().is_ok_and(|time| time >= UNIX_EPOCH + start)
+        };
+        path.metadata().is_ok_and(is_recent)
     }
 
     /// Fills in the placeholders of a target's path. With `add_rank`, a path that would be the same for every

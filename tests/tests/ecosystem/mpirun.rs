@@ -1,6 +1,7 @@
 //! The `btl` example on four ranks of a real Open MPI, on loopback.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::process::Command;
 use tracegate_tests::{Runner, command, json_lines};
 
@@ -147,5 +148,25 @@ fn babeltrace2_merges_the_ranks_in_time_order() {
         let pid = format!(":({}) ", name.rsplit('-').next().unwrap());
         let own = read.stdout.lines().filter(|line| line.contains(&pid));
         assert!(sorted(own.map(|line| between(line, " message = \"", "\""))) == everything(2000));
+    }
+}
+
+#[test]
+#[ignore = "needs mpirun"]
+fn four_ranks_keep_their_summaries_after_sigterm() {
+    for output in ["summary:s", "summary:s", "summary:s[signals]"] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut job = mpirun();
+        job.current_dir(&folder).env("TRACEGATE_OUT", output);
+        let program = [env!("CARGO_BIN_EXE_faults"), "signal-from-outside", "15"];
+        let mut job = job.args(program).spawn().unwrap();
+        let mut lines = BufReader::new(job.stdout.as_mut().unwrap()).lines();
+        RANKS.iter().for_each(|_| assert_eq!(lines.next().unwrap().unwrap(), "ready"));
+        command("sh").args(["-c", &format!("kill -TERM {}", job.id())]).succeeds();
+        job.wait_with_output().unwrap();
+        for rank in RANKS {
+            let table = fs::read_to_string(folder.path().join(format!("s.{rank}"))).unwrap();
+            assert_eq!(table, "event     count\njob:step    100\n", "{output}, rank {rank}");
+        }
     }
 }

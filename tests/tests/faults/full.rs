@@ -1,6 +1,7 @@
 //! Outputs that cannot take any more.
 
-use crate::harness::{Trial, Written, figure, for_each_output};
+use crate::harness::{FILES, Trial, Written, figure, for_each_output};
+use crate::mounts::on;
 use std::io::Read;
 use tracegate_tests::{Runner, command};
 
@@ -18,6 +19,32 @@ fn a_full_disk_is_named_once_and_counted() {
     }
     let run = Trial::new("summary:/dev/full", "steps", 10).command.succeeds();
     assert_eq!(run.stderr.matches(COMPLAINT).count(), 1);
+    assert!(run.stderr.ends_with("job:step     10\n"), "{}", run.stderr);
+}
+
+#[test]
+#[ignore = "needs mount namespaces"]
+fn half_of_a_small_disk_is_left_to_the_program() {
+    for output in FILES.into_iter().chain(["t.txt[append, buffered]"]) {
+        let mut trial = on("-t tmpfs -o size=1m", output, "own-write", 10_000);
+        let (run, _) = trial.balanced();
+        let size = std::fs::metadata(&trial.files()[0]).unwrap().len();
+        assert!((490 << 10..530 << 10).contains(&size), "{output}: {size}");
+        assert_eq!(run.stderr.matches("is left to the program").count(), 1, "{}", run.stderr);
+    }
+}
+
+#[test]
+#[ignore = "needs mount namespaces"]
+fn an_output_stops_when_the_program_has_used_the_room() {
+    for output in FILES {
+        let (run, _) = on("-t tmpfs -o size=1m", output, "squeezed", 1000).balanced();
+        assert_eq!(figure(&run, "lost"), 1000, "{output}");
+    }
+    let mut summary = on("-t tmpfs -o size=1m", "summary:t.txt", "squeezed", 1000);
+    assert_eq!(summary.command.succeeds().stderr, "");
+    let table = std::fs::read_to_string(&summary.files()[0]).unwrap();
+    assert_eq!(table, "event     count\njob:step   1500\n");
 }
 
 #[test]
@@ -65,7 +92,7 @@ fn a_chrome_file_is_whole_at_whichever_byte_the_space_ends() {
 
 #[test]
 fn no_space_at_the_opening_is_a_loss_and_not_a_flood_on_stderr() {
-    for output in crate::harness::FILES.into_iter().chain([crate::harness::CTF]) {
+    for output in FILES.into_iter().chain([crate::harness::CTF]) {
         let run = limited("0", output).command.succeeds();
         assert_eq!((figure(&run, "lost"), run.stderr.lines().count()), (5000, 1), "{}", run.stderr);
     }

@@ -108,9 +108,9 @@ fn a_chrome_file_that_is_truncated_stays_valid() {
 #[test]
 fn a_signal_during_a_write_leaves_whole_records_and_the_trailer() {
     for (output, scenario) in [
-        ("chrome:t.json", "interrupted"),
-        ("chrome:t.json", "interrupted-on-another-thread"),
-        ("jsonl:t.jsonl[buffered]", "interrupted"),
+        ("chrome:t.json[signals=off]", "interrupted"),
+        ("chrome:t.json[signals=off]", "interrupted-on-another-thread"),
+        ("jsonl:t.jsonl[buffered, signals=off]", "interrupted"),
     ] {
         let mut trial = Trial::new(output, scenario, 10_000);
         assert_eq!(trial.command.run().status.signal(), Some(libc::SIGINT));
@@ -169,3 +169,12 @@ for_each_output!(a_relative_path_stays_in_the_folder_where_it_was_given, |output
     assert_eq!(fs::read_dir(elsewhere.path()).unwrap().count(), 0);
     assert_eq!(trial.written().unbroken(), [10; 3]);
 });
+
+#[test]
+fn a_file_that_is_made_again_keeps_its_mode() {
+    for output in FILES.into_iter().chain(["summary:t.txt"]) {
+        let mut trial = Trial::new(output, "meddle-and-set-output", 10);
+        trial.command.env("MEDDLE", "chmod 640 t.* && rm t.*").succeeds();
+        assert_eq!(fs::metadata(&trial.files()[0]).unwrap().mode() & 0o777, 0o640, "{output}");
+    }
+}

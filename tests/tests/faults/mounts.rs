@@ -4,7 +4,7 @@ use crate::harness::{CTF, FILES, Trial, Written, figure};
 use tracegate_tests::Runner;
 
 /// Runs on a fresh mount, and copies what is there back to the trial's folder.
-fn on(mount: &str, output: &str, scenario: &str, count: u64) -> Trial {
+pub fn on(mount: &str, output: &str, scenario: &str, count: u64) -> Trial {
     let script = format!(
         "mkdir fs && mount {mount} none fs && (cd fs && \"$0\" \"$@\") && cp -r fs/. . && umount fs && rmdir fs"
     );
@@ -22,7 +22,7 @@ fn a_disk_that_fills_up_keeps_whole_records_and_raises_no_sigbus() {
     for output in FILES.into_iter().chain([CTF]) {
         let (run, written) = on("-t tmpfs -o size=200k", output, "steps", 20_000).balanced();
         assert!(written.unbroken()[0] > 100 && figure(&run, "lost") > 0);
-        assert_eq!(run.stderr.matches("No space left on device").count(), 1, "{}", run.stderr);
+        assert_eq!(run.stderr.matches("records are lost while").count(), 1, "{}", run.stderr);
     }
 }
 

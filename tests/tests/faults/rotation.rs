@@ -1,9 +1,12 @@
 //! `[last=SIZE]` for `text` and `jsonl`.
 
 use crate::harness::{Trial, Written, figure};
+use crate::mounts::on;
 use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::time::Duration;
 use tracegate_tests::Runner;
 
 /// The four files, oldest first.
@@ -54,10 +57,128 @@ fn a_line_that_is_too_long_gets_a_file_of_its_own() {
 }
 
 #[test]
-fn the_old_files_of_an_earlier_run_go_with_it() {
+fn a_restart_rotates_the_lines_of_a_crash_away() {
+    for name in ["t.txt", "t.jsonl"] {
+        let output = format!("{name}[last=1M]");
+        let folder = tempfile::tempdir().unwrap();
+        // A run with no lines takes the place of none.
+        for count in [1, 2, 3, 0, 0, 4, 5] {
+            let mut crash = Trial::new(&output, "killed", count);
+            assert_eq!(crash.command.current_dir(&folder).run().stderr, "");
+        }
+        let counts = parts(&folder.path().join(name)).map(|part| Written::at(&[part]).count());
+        assert_eq!(counts, [2, 3, 4, 5]);
+    }
+}
+
+#[test]
+fn a_restart_keeps_the_old_files_and_their_mode_if_the_newest_is_missing() {
     let mut trial = Trial::new("t.txt[last=16K]", "steps", 3);
-    parts(&trial.folder().join("t.txt")).iter().for_each(|it| fs::write(it, "old\n").unwrap());
-    assert_eq!(trial.balanced().1.unbroken(), [3]);
+    let [.., old, newest] = parts(&trial.folder().join("t.txt"));
+    fs::write(&old, "old\n").unwrap();
+    fs::set_permissions(&old, fs::Permissions::from_mode(0o640)).unwrap();
+    trial.command.succeeds();
+    assert_eq!(fs::read_to_string(old).unwrap(), "old\n");
+    assert_eq!(fs::metadata(newest).unwrap().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn an_exec_is_no_restart() {
+    let mut trial = Trial::new("t.txt[last=1M]", "exec", 10);
+    trial.command.succeeds();
+    assert_eq!((trial.files().len(), trial.written().unbroken()), (1, vec![10, 10]));
+}
+
+/// Rotates through a file that `prepare` has set up, and returns the four that are left.
+fn rotated(trial: &mut Trial, prepare: impl FnOnce(&Path)) -> [PathBuf; 4] {
+    let path = trial.folder().join("t.txt");
+    fs::write(&path, "").unwrap();
+    prepare(&path);
+    trial.command.succeeds();
+    assert_newest(&path, 0, 1000);
+    parts(&path)
+}
+
+#[test]
+fn rotated_files_keep_the_mode() {
+    for mode in [0o600, 0o666] {
+        let mut trial = Trial::new("t.txt[last=16K]", "steps", 1000);
+        let set_mode = |path: &Path| fs::set_permissions(path, fs::Permissions::from_mode(mode));
+        let files = rotated(&mut trial, |path| set_mode(path).unwrap());
+        assert_eq!(files.map(|file| fs::metadata(file).unwrap().mode() & 0o777), [mode; 4]);
+    }
+}
+
+#[test]
+#[ignore = "needs root, to give files away"]
+fn rotated_files_keep_the_owner_and_the_group() {
+    let mut trial = Trial::new("t.txt[last=16K]", "steps", 1000);
+    let give_away = |path: &Path| std::os::unix::fs::chown(path, Some(65_534), Some(4)).unwrap();
+    let metadata = rotated(&mut trial, give_away).map(|file| fs::metadata(file).unwrap());
+    assert_eq!(metadata.map(|file| (file.uid(), file.gid())), [(65_534, 4); 4]);
+}
+
+#[test]
+#[ignore = "needs temporary files with access control lists"]
+#[allow(unsafe_code, reason = "the standard library has no extended attributes")]
+fn rotated_files_keep_the_access_control_list() {
+    use std::os::fd::AsRawFd;
+    let name = c"system.posix_acl_access".as_ptr();
+    // These are a tag, permissions and an id: the owner, one user, the group, the mask and others.
+    let entries: [(u32, u32, u32); 5] =
+        [(1, 6, !0), (2, 4, 0), (4, 0, !0), (16, 4, !0), (32, 0, !0)];
+    let words =
+        entries.into_iter().flat_map(|(tag, permissions, id)| [tag | permissions << 16, id]);
+    let list = Vec::from_iter([2].into_iter().chain(words).flat_map(u32::to_le_bytes));
+    let set_list = |path: &Path| {
+        let file = fs::File::open(path).unwrap();
+        // SAFETY: the name ends in a NUL, and the call reads no more than `list`.
+        let status =
+            unsafe { libc::fsetxattr(file.as_raw_fd(), name, list.as_ptr().cast(), list.len(), 0) };
+        assert_eq!(status, 0);
+    };
+    let mut trial = Trial::new("t.txt[last=16K]", "steps", 1000);
+    for path in rotated(&mut trial, set_list) {
+        let file = fs::File::open(path).unwrap();
+        let mut found = vec![0_u8; list.len()];
+        // SAFETY: the name ends in a NUL, and the call writes no more than `found`.
+        unsafe { libc::fgetxattr(file.as_raw_fd(), name, found.as_mut_ptr().cast(), found.len()) };
+        assert_eq!(found, list);
+    }
+}
+
+#[test]
+fn an_archiver_that_takes_the_old_files_loses_no_record() {
+    let mut trial = Trial::new("t.txt[last=4K]", "steps", 30_000);
+    let [oldest_first @ .., _] = parts(&trial.folder().join("t.txt"));
+    let archived = trial.folder().join("archived");
+    let run = std::thread::scope(|scope| {
+        let program = scope.spawn(|| trial.command.succeeds());
+        for old in oldest_first.iter().cycle().take_while(|_| !program.is_finished()) {
+            let _may_be_missing = fs::rename(old, &archived);
+            std::thread::sleep(Duration::from_micros(100));
+        }
+        program.join().unwrap()
+    });
+    assert_eq!((&*run.stderr, figure(&run, "lost")), ("", 0));
+    assert!(archived.exists());
+}
+
+#[test]
+#[ignore = "needs mount namespaces"]
+fn on_a_small_disk_the_files_go_on_in_the_space_that_they_have() {
+    for output in ["t.txt[last=1G]", "t.txt[last=1G, buffered]"] {
+        for (scenario, worker, fewest) in [("own-write", 0, 2500), ("squeezed", 1, 250)] {
+            let mut trial = on("-t tmpfs -o size=1m", output, scenario, 15_000);
+            let run = trial.command.succeeds();
+            assert_eq!((&*run.stderr, figure(&run, "lost")), ("", 0), "{output} {scenario}");
+            let files =
+                parts(&trial.folder().join("t.txt")).into_iter().filter(|part| part.exists());
+            let steps = &Written::at(&Vec::from_iter(files)).steps[&worker];
+            assert!(steps.len() > fewest, "{output} {scenario}: {}", steps.len());
+            assert!(steps.iter().copied().eq(15_000 - steps.len() as u64..15_000));
+        }
+    }
 }
 
 #[test]

@@ -54,3 +54,21 @@ fn a_child_that_is_forked_during_the_first_call_runs() {
         Trial::new("stderr", scenario, 0).command.env("TRACEGATE", "none,".repeat(8000)).succeeds();
     }
 }
+
+#[test]
+fn the_files_of_forked_children_are_as_private_as_their_parents() {
+    let mut trial = Trial::new("t.txt", "fork", 10);
+    let parents = File::create(trial.folder().join("t.txt")).unwrap();
+    parents.set_permissions(fs::Permissions::from_mode(0o640)).unwrap();
+    trial.command.succeeds();
+    let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    assert_eq!(Vec::from_iter(trial.files().into_iter().map(mode)), [0o640; 11]);
+}
+
+#[test]
+fn a_child_keeps_the_file_of_an_earlier_child_with_its_pid() {
+    let mut trial = Trial::new("t.txt", "reused-pid", 10);
+    trial.command.succeeds();
+    let written = trial.written();
+    assert_eq!((written.messages, written.unbroken()), (1, vec![10, 10]));
+}

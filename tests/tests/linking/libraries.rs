@@ -84,3 +84,18 @@ fn the_records_of_every_load_and_every_copy_are_kept() {
     files.sort();
     assert_eq!(files, [0, 1, 2, 3].map(|first| format!("block={first}\nblock={}\n", first + 4)));
 }
+
+#[test]
+fn a_signal_finishes_the_outputs_of_every_copy() {
+    use std::os::unix::process::ExitStatusExt;
+    let folder = tempdir().unwrap();
+    let mut host = host(&folder, "all");
+    host.env("TRACEGATE_OUT", "stderr[buffered, signals]").stdin(Stdio::piped());
+    let mut host = host.args(["libdisk.so", "libnic.so"].map(built)).arg("wait").spawn().unwrap();
+    let _keeps_it_waiting = host.stdin.take();
+    BufReader::new(host.stdout.take().unwrap()).lines().next().expect("the host ended").unwrap();
+    command("sh").args(["-c", &format!("kill -TERM {}", host.id())]).succeeds();
+    let output = host.wait_with_output().unwrap();
+    assert_eq!(output.status.signal(), Some(libc::SIGTERM));
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "port=1\nblock=0\n");
+}

@@ -161,6 +161,7 @@ impl State {
     pub fn abandon_outputs(&mut self) {
         let mut opener = Opener::new(self.opener.identity.clone(), self.opener.boot);
         opener.identity.note_fork();
+        opener.first_use = self.opener.first_use;
         mem::forget((
             mem::replace(&mut self.opener, opener),
             self.outputs.take(),

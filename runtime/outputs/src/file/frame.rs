@@ -71,6 +71,16 @@ impl Frame {
         }
     }
 
+    /// The whole records, or with no frame the whole lines, within the first `most` bytes.
+    pub(super) fn whole_records(self, records: &[u8], most: usize) -> &[u8] {
+        let end = match records.get(..=most) {
+            None => Some(records.len()),
+            Some(_) if !self.is_empty() => self.last_start(records, most + 1),
+            Some(_) => records[..most].iter().rposition(|byte| *byte == b'\n').map(|end| end + 1),
+        };
+        &records[..end.unwrap_or(0)]
+    }
+
     /// Where the last record begins, of those that do so before `end`.
     fn last_start(self, records: &[u8], end: usize) -> Option<usize> {
         // The separator's last byte is rare, and quicker to look for than all of it.

@@ -173,7 +173,7 @@ impl SharedWriter {
             // The empty batch opens the path again if the file has gone.
             file.distrust_path();
             if count > 0 && file.write_batch(b"", Duration::ZERO).is_ok() {
-                file.take_back(count);
+                file.make_way(count);
             }
         }
         self.write(text, false, &mut |_| Vec::new());

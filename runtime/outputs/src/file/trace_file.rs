@@ -3,10 +3,11 @@
 //! The program may close the descriptor, and anyone may delete, rename or truncate the file. So
 //! the descriptor and the path are checked before writes, and the path is opened again if need be.
 
+use super::allowance::Allowance;
 use super::frame::{Frame, PAGE};
 use super::rotation::{self, Rotation};
-use crate::os::{self, Descriptor, Device, SignalGuardCache, lifetime};
-use std::fs::{self, File};
+use crate::os::{self, Access, Descriptor, Device, Reserve, SignalGuardCache, lifetime};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -17,12 +18,24 @@ const PATH_CHECK_PERIOD: u64 = 100_000_000;
 /// What becomes of a file's earlier content.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum OpenMode {
-    /// It is cut off once this process holds the file's lock, unless it wrote that before an `exec`.
+    /// It is cut off, or rotated away, once this process holds the file's lock. It stays if this
+    /// process wrote it before an `exec`.
     Replaced,
     /// It is this process's own, from an output that was replaced since.
     Continued,
     /// It is kept, and other processes may be adding to it as well, as with `[append]`.
     Shared,
+}
+
+#[derive(Clone)]
+pub(crate) struct FileOptions {
+    pub frame: Frame,
+    /// Only this many bytes of the newest lines are kept.
+    pub last: Option<usize>,
+    /// Whether the end of the file system is left to the program.
+    pub leaves_reserve: bool,
+    /// What the file gets if it has to be created, in place of the process's defaults.
+    pub access: Option<Access>,
 }
 
 pub(crate) struct TraceFile {
@@ -33,6 +46,10 @@ pub(crate) struct TraceFile {
     descriptor: Option<Descriptor>,
     check_path_at: u64,
     rotation: Option<Rotation>,
+    leaves_reserve: bool,
+    allowance: Allowance,
+    /// What a file that is created at the path gets. It is that of the file that was there last.
+    access: Option<Access>,
     /// Memory for `write_over_spaces`, which would be slow to allocate for each batch.
     scratch: Vec<u8>,
     spaces: Vec<u8>,
@@ -42,14 +59,9 @@ pub(crate) struct TraceFile {
 }
 
 impl TraceFile {
-    /// Opens a file, and fails with `WouldBlock` if another process is writing it. With `last`, only
-    /// that many bytes of the newest lines are kept.
-    pub(crate) fn open(
-        path: PathBuf,
-        mode: OpenMode,
-        frame: Frame,
-        last: Option<usize>,
-    ) -> io::Result<Self> {
+    /// Opens a file, and fails with `WouldBlock` if another process is writing it.
+    pub(crate) fn open(path: PathBuf, mode: OpenMode, options: FileOptions) -> io::Result<Self> {
+        let FileOptions { frame, last, leaves_reserve, access } = options;
         if last.is_some() && mode == OpenMode::Replaced && rotation::is_in_use(&path) {
             return Err(io::ErrorKind::WouldBlock.into());
         }
@@ -60,6 +72,9 @@ impl TraceFile {
             descriptor: None,
             check_path_at: 0,
             rotation: last.map(Rotation::new),
+            leaves_reserve,
+            allowance: Allowance::new(Reserve::NONE),
+            access,
             scratch: Vec::new(),
             spaces: Vec::new(),
             is_regular: true,
@@ -92,6 +107,13 @@ impl TraceFile {
         let previous = self.rotation.take().and_then(|rotation| rotation.previous);
         self.rotation = last.map(Rotation::new);
         self.rotation.iter_mut().zip(previous).for_each(|(new, file)| new.previous = Some(file));
+        self.fit_rotation();
+    }
+
+    fn fit_rotation(&mut self) {
+        if let (Some(rotation), Some(descriptor)) = (&mut self.rotation, &self.descriptor) {
+            rotation.fit(&self.path, self.allowance.total(descriptor.file()));
+        }
     }
 
     /// Makes the next write check that the path still leads to the open file.
@@ -105,10 +127,11 @@ impl TraceFile {
         let reads =
             !self.frame.is_empty() && !fs::metadata(&self.path).is_ok_and(|it| !it.is_file());
         let mut options = os::open_options();
-        options.create(true).read(reads).write(true).append(self.frame.is_empty());
-        let opened = Descriptor::new(options.open(&self.path)?);
+        options.read(reads).write(true).append(self.frame.is_empty());
+        let opened = Descriptor::new(self.open_or_create(options)?);
         let (mut file, is_first) = (opened.file(), self.descriptor.is_none());
         let is_regular = os::is_regular(Device::File(file));
+        let mut holds_earlier_run = false;
         if is_regular {
             // A forked child may still hold the lock of a file that this process had open.
             let was_ours = match &self.descriptor {
@@ -119,12 +142,13 @@ impl TraceFile {
                 return Err(io::ErrorKind::WouldBlock.into());
             }
             if is_first && self.mode == OpenMode::Replaced && !lifetime::is_signed(file) {
-                if cfg!(unix) {
+                if self.rotation.is_some() {
+                    holds_earlier_run = file.metadata()?.len() > 0;
+                } else if cfg!(unix) {
                     file.set_len(0)?
                 } else {
                     drop(File::create(&self.path)?)
                 }
-                self.rotation.as_ref().inspect(|_| rotation::remove_old(&self.path));
             }
             if is_first && reads {
                 self.frame.adopt_header(file);
@@ -133,14 +157,51 @@ impl TraceFile {
                 lifetime::sign(file);
             }
             file.seek(SeekFrom::End(0))?;
+            self.access = Access::of(file);
         }
         let earlier = self.descriptor.replace(opened);
         if let Some(rotation) = &mut self.rotation {
-            rotation.room = 0;
             rotation.previous = earlier.filter(|file| file.has_left(&self.path));
         }
         self.is_regular = is_regular;
+        if holds_earlier_run {
+            // If the file cannot be moved, this run's lines follow the earlier run's in it.
+            let _ = self.rotate();
+        }
+        if let Some(file) = self.file().filter(|_| is_first && is_regular && self.leaves_reserve) {
+            self.allowance = Allowance::new(Reserve::of(file));
+        }
+        self.fit_rotation();
         Ok(())
+    }
+
+    /// Opens the path with `options`. A file that this creates is as private as the one before it.
+    fn open_or_create(&mut self, mut options: OpenOptions) -> io::Result<File> {
+        // Someone may have changed the mode since the file was opened.
+        if let Some(descriptor) = self.descriptor.as_ref().filter(|earlier| earlier.is_ours()) {
+            self.access = Access::of(descriptor.file());
+        }
+        let Some(access) = &self.access else { return options.create(true).open(&self.path) };
+        match options.open(&self.path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                Access::restrict(&mut options);
+                options.create(true).open(&self.path).inspect(|file| access.apply_to(file))
+            }
+            opened => opened,
+        }
+    }
+
+    /// Moves the open file to `.old1`, and begins a new one.
+    fn rotate(&mut self) -> io::Result<()> {
+        let has_left = || self.descriptor.as_ref().is_none_or(|open| open.has_left(&self.path));
+        // Someone else may have moved the file, or an earlier try that then failed.
+        if !has_left() {
+            self.allowance.give_back(rotation::shift(&self.path)?);
+        }
+        if !has_left() {
+            return Err(io::Error::other("it is full, and cannot be moved away"));
+        }
+        self.reopen()
     }
 
     /// Opens the path again. If another process has taken it meanwhile, `.PID` is added.
@@ -166,6 +227,7 @@ impl TraceFile {
         let is_due = now >= self.check_path_at;
         if is_due {
             self.check_path_at = now + PATH_CHECK_PERIOD;
+            self.allowance.expire();
         }
         if !if is_due { descriptor.is_ours() } else { is_ours(descriptor) } {
             self.distrust_path();
@@ -186,24 +248,31 @@ impl TraceFile {
         timeout: Duration,
         guard: &mut SignalGuardCache,
     ) -> os::Written {
-        if self.rotation.as_mut().is_some_and(|rotation| !rotation.reserve(record.len())) {
+        if !self.frame.is_empty()
+            || self.rotation.as_mut().is_some_and(|rotation| !rotation.reserve(record.len()))
+            || !self.allowance.has(record.len())
+        {
             return self.write_batch(record, timeout);
         }
-        if let Some(descriptor) = self.descriptor.as_ref().filter(|_| self.frame.is_empty()) {
+        if let Some(descriptor) = &self.descriptor {
             match guard.write_in_burst(Device::File(descriptor.file()), record, timeout) {
                 // The descriptor may have been closed.
                 None | Some(Err((0, _))) => {}
-                Some(written) => return written,
+                Some(written) => {
+                    self.allowance.take(record.len());
+                    return written;
+                }
             }
         }
         self.write_checked(record, timeout)
     }
 
     fn write_checked(&mut self, record: &[u8], timeout: Duration) -> os::Written {
-        if !self.frame.is_empty() {
+        self.check(Descriptor::has_our_flags).map_err(|cause| (0, cause))?;
+        if !self.allowance.has(record.len()) {
             return self.write_batch(record, timeout);
         }
-        self.check(Descriptor::has_our_flags).map_err(|cause| (0, cause))?;
+        self.allowance.take(record.len());
         self.write_before_trailer(record, timeout)
     }
 
@@ -214,12 +283,12 @@ impl TraceFile {
         }
         self.check(Descriptor::is_ours).map_err(|cause| (0, cause))?;
         if !self.is_regular {
-            return self.write_framed(bytes, timeout);
+            return self.write_allowed(bytes, timeout);
         }
         // Ctrl-C would cut a long write short, or come before the trailer.
         os::uninterrupted(|| match self.rotation {
             Some(_) => self.write_rotating(bytes, timeout),
-            None => self.write_framed(bytes, timeout),
+            None => self.write_allowed(bytes, timeout),
         })
     }
 
@@ -232,21 +301,43 @@ impl TraceFile {
             let length = descriptor.file().metadata().map_err(|cause| (done, cause))?.len();
             let fitting = rotation.take(rest, length);
             if fitting.is_empty() {
-                // Someone else may have moved the file, or an earlier try that then failed.
-                if !descriptor.has_left(&self.path) {
-                    rotation::shift(&self.path).map_err(|cause| (done, cause))?;
-                }
-                if !descriptor.has_left(&self.path) {
-                    return Err((done, io::Error::other("it is full, and cannot be moved away")));
-                }
-                self.reopen().map_err(|cause| (done, cause))?;
-                continue;
+                self.rotate().map_err(|cause| (done, cause))?;
+            } else if self.allowance.request(fitting.len(), descriptor.file()) == fitting.len()
+                || !self.reuse_space(length).map_err(|cause| (done, cause))?
+            {
+                self.write_allowed(fitting, timeout)
+                    .map_err(|(written, cause)| (done + written, cause))?;
+                done += fitting.len();
             }
-            self.write_before_trailer(fitting, timeout)
-                .map_err(|(written, cause)| (done + written, cause))?;
-            done += fitting.len();
         }
         Ok(())
+    }
+
+    /// Takes a step towards freeing the space of the oldest lines, when the disk has no other. The
+    /// open file has this `length`. Returns false if there is nothing to free.
+    fn reuse_space(&mut self, length: u64) -> io::Result<bool> {
+        let (Some(rotation), Some(descriptor)) = (&mut self.rotation, &self.descriptor) else {
+            return Ok(false);
+        };
+        let old_limit = rotation.limit();
+        rotation.fit(&self.path, self.allowance.total(descriptor.file()));
+        match rotation.remove_oldest(&self.path) {
+            Some(freed) => self.allowance.give_back(freed),
+            None if length > rotation.limit() => self.rotate()?,
+            // With a smaller limit, fewer lines are written at once.
+            None => return Ok(rotation.limit() < old_limit),
+        }
+        Ok(true)
+    }
+
+    /// Writes as many whole records as leave the file system its reserve.
+    fn write_allowed(&mut self, records: &[u8], timeout: Duration) -> os::Written {
+        let Some(descriptor) = &self.descriptor else { return Ok(()) };
+        let most = self.allowance.request(records.len(), descriptor.file());
+        let allowed = self.frame.whole_records(records, most);
+        self.allowance.take(most);
+        self.write_framed(allowed, timeout)?;
+        if allowed.len() < records.len() { Err((allowed.len(), Reserve::error())) } else { Ok(()) }
     }
 
     fn write_framed(&mut self, bytes: &[u8], timeout: Duration) -> os::Written {
@@ -319,6 +410,14 @@ impl TraceFile {
             let room = written.min(trailer.len());
             (if step_back(file, room).is_ok() { written - room } else { written }, cause)
         })
+    }
+
+    /// Removes the last `count` bytes that were written, so that others can have their space.
+    #[cfg(feature = "recorders")]
+    pub(crate) fn make_way(&mut self, count: usize) {
+        if self.take_back(count) {
+            self.allowance.give_back(count as u64);
+        }
     }
 
     /// Removes the last `count` bytes that were written. Returns false if they stay.

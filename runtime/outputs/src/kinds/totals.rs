@@ -2,7 +2,7 @@
 //! closed. A file also gets them at each flush, in place of the last, because the process may end with
 //! no further notice.
 
-use crate::file::Frame;
+use crate::file::{Frame, Stream};
 use crate::handle::WriterHandle;
 use crate::kinds::kind::Opened;
 use crate::opener::Opener;
@@ -33,13 +33,18 @@ pub fn open(
     timed: fn(&Site) -> bool,
 ) -> Opened {
     let writer = opener.open(target, Frame::NONE, false)?;
+    let has_fallback = writer.shared.stream.is_none() && !opener.is_for_stored_records();
+    let fallback = has_fallback.then(|| opener.stream(Stream::Stderr, false));
     let counts = totals.counts();
     let state = Mutex::new(Some(State { totals, has_changed: false, written: 0 }));
-    Ok(Arc::new(TotalsOutput { writer, state, counts, timed: (!target.by_cycle).then_some(timed) }))
+    let timed = (!target.by_cycle).then_some(timed);
+    Ok(Arc::new(TotalsOutput { writer, fallback, state, counts, timed }))
 }
 
 struct TotalsOutput<T> {
     writer: WriterHandle,
+    /// Where the final totals go if their file cannot take them, since they stand for the whole run.
+    fallback: Option<WriterHandle>,
     /// This is `None` once the output is closed.
     state: Mutex<Option<State<T>>>,
     counts: bool,
@@ -89,6 +94,9 @@ impl<T: Totals> Output for TotalsOutput<T> {
         let state = closing.deadline().lock(&self.state).and_then(|mut state| state.take());
         if let Some(mut state) = state {
             self.print(&mut state);
+            if let Some(fallback) = self.fallback.as_ref().filter(|_| state.written == 0) {
+                fallback.write_text(state.totals.print().as_bytes(), &mut |_| Vec::new());
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! What tracegate asks of the operating system. `unix` and `portable` offer the same functions.
 
+mod access;
 #[cfg(all(target_vendor = "apple", not(miri)))]
 mod apple;
 pub mod clock;
@@ -32,6 +33,7 @@ mod thread_exit;
 #[cfg(all(windows, not(miri)))]
 mod windows;
 
+pub use access::Access;
 pub use debugger::stop_in_debugger;
 pub use descriptor::Descriptor;
 pub use device::{Device, Written, is_lack_of_space};

@@ -170,3 +170,35 @@ pub fn killed(count: u64) {
     // SAFETY: the call takes no pointer.
     unsafe { libc::raise(libc::SIGKILL) };
 }
+
+/// After its steps, the program needs 384 KiB of the disk for itself.
+pub fn write_own_file(count: u64) {
+    steps(0, count);
+    tracegate::flush();
+    fs::write("own", vec![1; 384 << 10]).unwrap();
+    fs::remove_file("own").unwrap();
+}
+
+/// After 500 steps of worker 0 the program fills the disk, and then worker 1 traces.
+pub fn squeezed(count: u64) {
+    steps(0, 500);
+    tracegate::flush();
+    let mut own = File::options().append(true).create(true).open("own").unwrap();
+    while own.write_all(&[1; 4096]).is_ok() {}
+    // This leaves less than the reserve, but enough for the rounding to whole pages.
+    own.set_len(own.metadata().unwrap().len() - (64 << 10)).unwrap();
+    tracegate::flush();
+    steps(1, count);
+    tracegate::flush();
+    own.write_all(&[1; 16 << 10]).unwrap();
+    fs::remove_file("own").unwrap();
+}
+
+/// A child finds the file that an earlier child with its process id would have left.
+pub fn with_a_reused_pid(count: u64) {
+    steps(0, count);
+    in_a_child(|| {
+        fs::write(format!("t.txt.{}", std::process::id()), "an earlier child's\n").unwrap();
+        steps(1, count);
+    });
+}
