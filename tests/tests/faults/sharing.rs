@@ -1,11 +1,9 @@
 //! Several processes and one name.
 
-use crate::harness::{CTF, Trial, for_each_output};
+use crate::harness::{Trial, for_each_output};
 use std::fs::{self, File};
-use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
-use std::process::Stdio;
 use tracegate_tests::{Runner, command};
 
 for_each_output!(after_a_fork_each_record_appears_once, |output| {

@@ -54,3 +54,16 @@ fn a_wall_clock_that_is_behind_the_uptime_gives_a_trace_that_opens() {
     let time: u64 = read.stdout[1..].split(']').next().unwrap().replace('.', "").parse().unwrap();
     assert!((before..now()).contains(&time), "{}", read.stdout);
 }
+
+#[test]
+fn a_chrome_file_that_is_begun_again_names_its_threads() {
+    for output in ["t.json", "t.json[clock=cycle]"] {
+        for meddle in ["rm t.json", ": > t.json"] {
+            let mut trial = Trial::new(output, "meddle", 10);
+            trial.command.env("MEDDLE", meddle).succeeds();
+            let events = events(&trial, "t.json");
+            let names = events.iter().filter(|event| event["name"] == "thread_name");
+            assert_eq!(Vec::from_iter(names.map(|event| &event["args"]["name"])), ["main"]);
+        }
+    }
+}

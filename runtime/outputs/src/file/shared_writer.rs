@@ -160,6 +160,14 @@ impl SharedWriter {
         }
     }
 
+    /// Has `records` written again whenever the file has to be begun again.
+    #[cfg(feature = "recorders")]
+    pub(crate) fn add_to_preamble(&self, records: &[u8]) {
+        if let Destination::File(file) = &mut os::lock(&self.state).destination {
+            file.add_to_preamble(records);
+        }
+    }
+
     /// Whether what is written can be replaced later.
     #[cfg(feature = "recorders")]
     pub(crate) fn can_replace(&self) -> bool {

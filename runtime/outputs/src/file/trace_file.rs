@@ -15,6 +15,10 @@ use std::time::Duration;
 /// For how many nanoseconds the path is trusted to lead to the open file.
 const PATH_CHECK_PERIOD: u64 = 100_000_000;
 
+/// The most bytes that are repeated after the header of a document that is begun again.
+#[cfg(feature = "recorders")]
+const LARGEST_PREAMBLE: usize = 1 << 20;
+
 /// What becomes of a file's earlier content.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum OpenMode {
@@ -53,6 +57,8 @@ pub(crate) struct TraceFile {
     /// Memory for `write_over_spaces`, which would be slow to allocate for each batch.
     scratch: Vec<u8>,
     spaces: Vec<u8>,
+    /// Records that later ones depend on. They follow the header if the document is begun again.
+    preamble: Vec<u8>,
     is_regular: bool,
     needs_header: bool,
     is_sealed: bool,
@@ -77,6 +83,7 @@ impl TraceFile {
             access,
             scratch: Vec::new(),
             spaces: Vec::new(),
+            preamble: Vec::new(),
             is_regular: true,
             needs_header: true,
             is_sealed: false,
@@ -96,6 +103,14 @@ impl TraceFile {
     #[cfg(feature = "recorders")]
     pub(crate) fn header(&self) -> &'static str {
         self.frame.header
+    }
+
+    /// Has `records` written again whenever someone has deleted or emptied the file.
+    #[cfg(feature = "recorders")]
+    pub(crate) fn add_to_preamble(&mut self, records: &[u8]) {
+        if self.preamble.len() < LARGEST_PREAMBLE {
+            self.preamble.extend_from_slice(records);
+        }
     }
 
     pub(crate) fn is_regular(&self) -> bool {
@@ -346,8 +361,8 @@ impl TraceFile {
                 self.needs_header = self.frame.seek_to_end(file).map_err(|cause| (0, cause))? == 0;
             }
             if self.needs_header {
-                let header = self.frame.header.as_bytes();
-                if let Err((written, cause)) = self.write_before_trailer(header, timeout) {
+                let header = [self.frame.header.as_bytes(), &self.preamble].concat();
+                if let Err((written, cause)) = self.write_before_trailer(&header, timeout) {
                     self.cut(written, "");
                     return Err((0, cause));
                 }

@@ -82,6 +82,9 @@ impl Output for ByCycle {
         let (out, instants) = context.line_and_local::<Instants>();
         let mut timeline = os::lock(&self.timeline);
         let now = timeline.position(record, stamp, identity, out);
+        if !out.bytes().is_empty() {
+            self.writer.shared.add_to_preamble(out.bytes());
+        }
         match record.kind {
             Kind::Enter => timeline.enter(record, now),
             Kind::Exit => timeline.exit(record, now, out),

@@ -38,6 +38,7 @@ impl Output for ByTime {
         let (out, (named, instants)) = context.line_and_local::<(Option<u64>, Instants)>();
         if named.replace(stamp.tid) != Some(stamp.tid) {
             event::name_track(out, identity, stamp.tid, &stamp.thread);
+            self.writer.shared.add_to_preamble(out.bytes());
         }
         let (pid, tid) = (identity.pid, stamp.tid);
         let nanoseconds = stamp.uptime.wrapping_add(stamp.steady_offset).saturating_sub(self.start);
