@@ -200,13 +200,10 @@ impl Router {
         Some(route.recipients(|filter| filter.admits(record), serial))
     }
 
-    /// Applies each output's `only=` to an `exit` whose `enter` was not seen, and whose fields are
-    /// therefore unknown.
+    /// Applies each output's `only=` to an `exit` whose `enter` was not seen, and which therefore
+    /// has no fields.
     pub fn select_lone_exit(&mut self, exit: &Record<'_>) -> Option<Recipients> {
-        let (serial, route) = (self.routing()?.outputs.serial, self.route(exit.site)?);
-        let input = FilterInput { fields: None, ..FilterInput::of(exit) };
-        let admits = |it: &SiteFilter| it.early.iter().chain(&it.late).all(|it| it.admits(&input));
-        Some(route.recipients(admits, serial))
+        self.select_unconditionally(exit)
     }
 
     /// Applies only each output's `only=`, to a record that is wanted whatever is on.

@@ -1,5 +1,5 @@
 //! `svc SPEC…` is a crate that has an enum of its own name and collects from `log`. It configures each
-//! spec, prints the errors on stdout, and then makes its records.
+//! spec, prints the errors on stdout, and then makes its records. It ends when its stdin does.
 
 use tracegate::{Categories, emit, trace, trace_event};
 
@@ -35,4 +35,5 @@ fn main() {
     trace!("no category");
     log::error!("error");
     log::debug!(attempt = 2; "debug");
+    std::io::read_to_string(std::io::stdin()).unwrap();
 }

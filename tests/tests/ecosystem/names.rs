@@ -1,6 +1,7 @@
 //! Names in a spec, in a program that has its own enums and also collects from `log`.
 
-use std::process::Command;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 use tracegate_reader::Trace;
 use tracegate_tests::{Runner, command};
 
@@ -65,6 +66,20 @@ fn a_finished_trace_knows_all_its_names() {
     assert_eq!(selected("request[id == 3]").unwrap(), ["request 3"]);
     assert_eq!(selected("[attempt == 2]").unwrap(), ["debug attempt=2"]);
     assert_eq!(selected("svc=error").unwrap(), ["error"]);
+}
+
+#[test]
+fn a_running_programs_trace_may_yet_gain_collected_names() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut program = svc("all", &[]);
+    program.env("TRACEGATE_OUT", "ctf:run, stdout").current_dir(&folder).stdin(Stdio::piped());
+    let mut child = program.spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().starts_with("debug")));
+    let is_accepted = |spec| Trace::open(&folder).unwrap().query().spec(spec).cursor().is_ok();
+    assert!(is_accepted("dep=debug") && !is_accepted("svc:reqeust"));
+    assert!(child.wait().unwrap().success());
+    assert!(!is_accepted("dep=debug"));
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn it_has_the_processes_with_their_ranges_and_the_events_with_their_counts() {
 fn a_spec_narrows_it_and_a_span_counts_once() {
     let folder = Folder::with_scene("calls 5");
     folder.record(&mut scene("note 1"), "ctf:notes");
-    let listed = squeezed(&folder.output(&["list", "run", "notes", "-s", "core[n < 2]"]));
+    let listed = squeezed(&folder.output(&["list", "run", "notes", "-s", "core[!(n >= 2)]"]));
     let rows = "name kind count fields | cpu:core message 1 | cpu:double span 2 n: u64 | cpu:step event 2 n: u64";
     assert!(listed.ends_with(rows), "{listed}");
 }
