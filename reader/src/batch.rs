@@ -109,6 +109,8 @@ pub(crate) struct Entries<'c> {
     /// The last record's class, with its plan. While the class repeats, the processor can find the
     /// next record without waiting for a look-up.
     recent: (usize, &'c Plan),
+    /// The last record's timestamp.
+    timestamp: u64,
     selector: Option<&'c mut Selector>,
 }
 
@@ -122,7 +124,8 @@ impl<'c> Entries<'c> {
         let lead = merge.lead()?;
         let plans = plans.of(&lead, selector.as_deref());
         let (rest, recent) = (&lead.stream.buffer[*lead.stream.end..], (0, plans.first()?));
-        Some(Self { lead, rest, plans, recent, selector })
+        let timestamp = *lead.stream.timestamp;
+        Some(Self { lead, rest, plans, recent, timestamp, selector })
     }
 
     /// Makes the next selected record the stream's present one. Returns false if there is none.
@@ -170,6 +173,7 @@ impl<'c> Entries<'c> {
         }
         let bytes;
         (bytes, self.rest) = self.rest.split_at(plan.measure(self.rest)?);
+        self.timestamp = timestamp;
         Some(Entry { plan, timestamp, bytes })
     }
 
@@ -190,6 +194,7 @@ impl Drop for Entries<'_> {
     #[inline]
     fn drop(&mut self) {
         *self.lead.stream.end = self.offset();
+        *self.lead.stream.timestamp = self.timestamp;
     }
 }
 

@@ -4,8 +4,9 @@
 //! for each read, so that any number of streams can be merged.
 //!
 //! With `[last=SIZE]` the writer reuses its oldest file: it renames it to a dotfile, writes a new
-//! header, renames it back, and only then writes records. So what was read is sound if, afterwards,
-//! the file has its name and then still has the sequence number that it had when it was listed.
+//! header, gives it its next name, and only then writes records. Earlier releases gave it the same
+//! name again. So what was read is sound if, afterwards, the file has its name and then still has the
+//! sequence number that it had when it was listed.
 
 use crate::process::Process;
 use std::collections::BTreeMap;
@@ -15,8 +16,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) const HEADER: u64 = 152;
-/// The end time of a packet that its writer has not closed.
-const OPEN: u64 = 4_000_000_000_000_000_000;
+/// The end time of a packet that its writer has not closed. Higher cycles get it as a timestamp.
+pub(crate) const FAR_FUTURE: u64 = 4_000_000_000_000_000_000;
 const MAGIC: u32 = 0xc1fc_1fc1;
 
 /// The header of a packet. Its sizes are in bytes, and include the header.
@@ -40,7 +41,7 @@ impl Header {
             return Err(Fault::Damaged("a packet's header is malformed"));
         }
         if bytes[4..20] != uuid || word(3) != stream {
-            return Err(Fault::Damaged("a packet belongs to another process or thread"));
+            return Err(Fault::Foreign);
         }
         let [begin_time, end_time, sequence, discarded, tid] = [4, 5, 8, 9, 10].map(word);
         Ok(Self {
@@ -56,7 +57,7 @@ impl Header {
     }
 
     pub fn is_open(&self) -> bool {
-        self.end_time == OPEN
+        self.end_time == FAR_FUTURE
     }
 
     pub fn thread(&self) -> String {
@@ -68,6 +69,7 @@ impl Header {
 pub(crate) enum Fault {
     /// The file has been deleted, or reused for later packets.
     Gone,
+    Foreign,
     Damaged(&'static str),
     Io(io::Error),
 }
@@ -82,6 +84,7 @@ impl std::fmt::Display for Fault {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Gone => f.write_str("this was deleted while it was being read"),
+            Self::Foreign => f.write_str("a packet belongs to another process or thread"),
             Self::Damaged(cause) => f.write_str(cause),
             Self::Io(cause) => cause.fmt(f),
         }
@@ -146,6 +149,13 @@ impl Source<'_> {
     }
 
     pub fn header(&self, offset: u64) -> Result<Header, Fault> {
+        let header = self.copy_header(offset)?;
+        // A copy is not atomic, so it may show that a packet was followed but not that it was closed.
+        let is_torn = header.is_open() && self.next_packet(offset, &header).is_some();
+        if is_torn { self.copy_header(offset) } else { Ok(header) }
+    }
+
+    fn copy_header(&self, offset: u64) -> Result<Header, Fault> {
         let mut bytes = Vec::new();
         self.append(offset, HEADER, &mut bytes)?;
         let bytes =
@@ -180,9 +190,12 @@ impl Source<'_> {
 
 impl Block {
     pub fn open(process: &Process, stream: u64, number: u64) -> Result<Self, Fault> {
-        let source =
-            Source::open(process, stream, &process.path().join(file_name(stream, number)))?;
-        let Header { sequence, begin_time, .. } = source.header(0)?;
+        let path = process.path().join(file_name(stream, number));
+        let source = Source::open(process, stream, &path)?;
+        let header = source.header(0);
+        // The header may be that of the file's next use, if the file has lost its name.
+        fs::metadata(&path)?;
+        let Header { sequence, begin_time, .. } = header?;
         Ok(Self { stream, number, sequence, begin_time, size: source.size, snapshot: None })
     }
 

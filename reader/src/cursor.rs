@@ -137,7 +137,9 @@ impl Cursor {
         starts: impl Iterator<Item = u64>,
     ) -> Self {
         let read_from = |start| {
-            let mut cursor = Self::new(merge.clone(), selector(), start..=*times.end());
+            let mut merge = merge.clone();
+            merge.skip_before(start);
+            let mut cursor = Self::new(merge, selector(), times.clone());
             let found = cursor.keep_tail(count);
             (cursor, found)
         };

@@ -36,9 +36,17 @@ impl Process {
     #[doc(hidden)]
     pub fn record_timestamps(&self) -> Option<RangeInclusive<u64>> {
         let streams = self.has_time().then(|| self.streams())?;
-        let first = streams.iter().filter_map(Packets::oldest).map(|file| file.begin_time).min()?;
+        let first = first_timestamp(&streams)?;
         let last = streams.into_iter().filter_map(|packets| self.last_timestamp(packets)).max()?;
         Some(first..=last)
+    }
+
+    /// A timestamp from the start of the process at which the wall clock had the offset that it has
+    /// at the first record. Files are read only if the clock has stepped.
+    pub(crate) fn origin(&self) -> u64 {
+        let first =
+            || *self.preamble.first_timestamp.get_or_init(|| first_timestamp(&self.streams()));
+        self.has_clock_steps().then(first).flatten().or(self.preamble.began).unwrap_or(0)
     }
 
     /// The timestamp that no overwritten record exceeds, if any record has been overwritten.
@@ -50,14 +58,14 @@ impl Process {
     }
 
     fn last_timestamp(&self, mut packets: Packets) -> Option<u64> {
-        let newest = packets.newest()?;
+        let newest = packets.blocks().next_back()?;
         let header = newest.last_header(self).ok();
         let mut last = header.as_ref().map_or(newest.begin_time, |header| header.begin_time);
         if let Some(closed) = header.filter(|header| !header.is_open()) {
             return Some(closed.end_time.max(last));
         }
         packets.skip_to(last);
-        let mut stream = Stream::new(packets);
+        let mut stream = Stream::new(packets, 0);
         let mut process = self.clone();
         while stream.advance(&mut process, &mut VecDeque::new()) {
             last = last.max(stream.timestamp);
@@ -73,4 +81,8 @@ impl Process {
         };
         block::list(self.path()).unwrap_or_default().into_iter().map(open).collect()
     }
+}
+
+fn first_timestamp(streams: &[Packets]) -> Option<u64> {
+    streams.iter().filter_map(|packets| packets.blocks().next()).map(|file| file.begin_time).min()
 }

@@ -39,13 +39,22 @@ mod process;
 
 // From the files of a stream to its records.
 mod block;
+mod framing;
 mod packets;
+mod threads;
+mod zeros;
+
 mod stream;
 
 mod extent;
 
 // From streams to one sequence.
+mod clocks;
+mod cycle_queue;
+mod time_queue;
+
 mod folders;
+mod lane;
 mod merge;
 mod selector;
 mod spec;

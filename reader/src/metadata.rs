@@ -3,18 +3,25 @@
 use crate::intern::{self, Refusal, Tables};
 use crate::tsdl::Parser;
 use crate::version1::Translator;
+use serde::Deserialize;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::{fmt, fs, io};
 use tracegate_outputs::ctf::FORMAT_VERSION;
 use tracegate_outputs::ctf::description::{CONTINUED, END, FINAL};
+use tracegate_outputs::ctf::wall_clock::WallOffsets;
 use tracegate_outputs::os::Identity;
 
 /// How CTF's metadata begins: as text, in packets of either byte order, and in CTF 2.
 const CTF_SIGNATURES: [&[u8]; 4] = [b"/* CTF ", b"\x57\x1d\xd1\x75", b"\x75\xd1\x1d\x57", b"\x1e{"];
 
+/// A page that never reached the disk reads as zeros, and may hide whole descriptions.
+const ZEROS: &str = "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
+
 pub(crate) struct Metadata {
     pub preamble: Preamble,
     pub tables: Tables,
+    pub wall_offsets: WallOffsets,
     /// How long the file was.
     pub size: u64,
     /// What stopped the reading of the classes before the end of the file.
@@ -30,6 +37,18 @@ pub(crate) struct Preamble {
     pub boot: u64,
     pub by_cycle: bool,
     pub last: Option<u64>,
+    /// The monotonic time of tracegate's first use. Traces of earlier releases lack it.
+    pub began: Option<u64>,
+    /// Processes with the same id share one monotonic clock. One that goes by cycle has none.
+    pub boot_id: Option<String>,
+    /// The timestamp of the first record, once that has been needed.
+    pub first_timestamp: OnceLock<Option<u64>>,
+}
+
+/// What a description says of the wall clock: from which timestamp it has which offset.
+#[derive(Deserialize)]
+struct ClockStep {
+    wall_clock: Option<(u64, i64)>,
 }
 
 pub(crate) enum Unreadable {
@@ -77,16 +96,21 @@ impl Metadata {
         let mut parser = Parser(&text);
         let preamble = preamble(&mut parser).ok_or(Unreadable::Malformed)??;
         let mut tables = Tables::default();
+        let mut wall_offsets = WallOffsets::new(preamble.boot);
         let read = match preamble.version {
             1 => read_events(&mut parser, &mut tables),
-            _ => read_descriptions(parser.0, &mut tables),
+            _ => read_descriptions(parser.0, &mut tables, &mut wall_offsets),
         };
         let fault = match read {
+            Ok(()) if text.contains(ZEROS) => Some("a part of this is zeros".into()),
             Ok(()) => None,
             Err(Refusal::Malformed(cause)) => Some(cause),
             Err(Refusal::TooLarge) => return Err(Unreadable::TooLarge),
         };
-        Ok(Self { preamble, tables, size: bytes.len() as u64, fault })
+        if preamble.by_cycle {
+            wall_offsets = WallOffsets::new(0);
+        }
+        Ok(Self { preamble, tables, wall_offsets, size: bytes.len() as u64, fault })
     }
 }
 
@@ -100,6 +124,7 @@ fn preamble(parser: &mut Parser<'_>) -> Option<Result<Preamble, Unreadable>> {
     let (clock, _) = (block("clock")?, block("stream")?);
     let seconds = clock.number::<i64>("offset_s")? as u64;
     let text = |key| env.text(key).map(String::from);
+    let by_cycle = env.text("tracegate_clock") == Some("cycle");
     Some(Ok(Preamble {
         uuid: u128::from_str_radix(&trace.text("uuid")?.replace('-', ""), 16).ok()?.to_be_bytes(),
         version,
@@ -112,14 +137,21 @@ fn preamble(parser: &mut Parser<'_>) -> Option<Result<Preamble, Unreadable>> {
             ..Identity::default()
         },
         boot: seconds.wrapping_mul(1_000_000_000).wrapping_add(clock.number("offset")?),
-        by_cycle: env.text("tracegate_clock") == Some("cycle"),
+        by_cycle,
         last: env.number("tracegate_last"),
+        began: env.number("tracegate_began"),
+        boot_id: text("tracegate_boot_id").filter(|_| !by_cycle),
+        first_timestamp: OnceLock::new(),
     }))
 }
 
 /// Reads the descriptions of version 2. One that lacks its last comment is no fault, because its
 /// writer may have been killed before it wrote a record of that class.
-fn read_descriptions(text: &str, tables: &mut Tables) -> Result<(), Refusal> {
+fn read_descriptions(
+    text: &str,
+    tables: &mut Tables,
+    wall_offsets: &mut WallOffsets,
+) -> Result<(), Refusal> {
     let (mut interner, mut json, mut is_first) = (intern::lock(), String::new(), true);
     for line in text.lines() {
         let Some(part) = line.strip_prefix(CONTINUED).or(line.strip_prefix(FINAL)) else {
@@ -131,6 +163,11 @@ fn read_descriptions(text: &str, tables: &mut Tables) -> Result<(), Refusal> {
                 *tables = interner.program(&json)?;
             } else {
                 interner.add_json(&json, tables)?;
+                let step = serde_json::from_str::<ClockStep>(&json);
+                let step = step.map_err(|_| "a step of the wall clock is malformed")?;
+                if let Some((from, offset)) = step.wall_clock {
+                    wall_offsets.insert(from, offset as u64);
+                }
             }
             json.clear();
         }

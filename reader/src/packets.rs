@@ -1,12 +1,13 @@
 //! Walks the packets of one stream across its files, and accounts for those that are missing.
 
-use crate::block::{self, Block, Fault, HEADER, Header};
+use crate::block::{self, Block, FAR_FUTURE, Fault, HEADER, Header, Source};
 use crate::loss::Loss;
 use crate::process::Process;
+use crate::zeros::PAGE;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
-/// How many files a stream has with `[last=SIZE]`.
+/// How many names a stream of an earlier release reuses with `[last=SIZE]`.
 const RING_FILES: u64 = 4;
 /// How often a ring is listed again when it turns faster than its newest file can be copied.
 const SNAPSHOT_ATTEMPTS: usize = 16;
@@ -32,11 +33,41 @@ pub(crate) enum Chunk {
     End,
 }
 
+/// Where a packet begins.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    /// The position of its file in [`Packets::blocks`], and its own in that file.
+    pub block: usize,
+    pub offset: u64,
+    pub sequence: u64,
+    /// How many lost records the packets before it account for.
+    pub discarded: u64,
+}
+
+/// Some packets that follow each other. Where an end is missing, that of the stream applies.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub start: Option<Place>,
+    /// The `block` and the `offset` of the packet after them.
+    pub end: Option<(usize, u64)>,
+}
+
+/// Where the last read stopped.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ReadEnd {
+    /// The position in the file.
+    pub position: u64,
+    /// Whether the packet had no more records.
+    pub ends_packet: bool,
+}
+
 #[derive(Clone)]
 pub(crate) struct Packets {
     pub stream: u64,
     allowance: Allowance,
     is_ring: bool,
+    /// Whether it is a ring of an earlier release, whose files keep their numbers when reused.
+    reuses_names: bool,
     /// The files that are yet to be read, oldest first.
     blocks: VecDeque<Block>,
     /// The file before those.
@@ -55,6 +86,9 @@ pub(crate) struct Packets {
     is_abandoned: bool,
     /// Packets that ended before this timestamp are skipped.
     since: u64,
+    /// Where to stop in the last file, if this is a part of a stream.
+    end: Option<u64>,
+    pub read_end: ReadEnd,
     /// The name of the thread whose packet was read last.
     pub thread: String,
 }
@@ -75,6 +109,7 @@ impl Packets {
             stream,
             allowance,
             is_ring,
+            reuses_names: is_ring && process.preamble.began.is_none(),
             blocks: VecDeque::new(),
             previous: None,
             highest: None,
@@ -84,30 +119,50 @@ impl Packets {
             is_in_gap: false,
             is_abandoned: false,
             since: 0,
+            end: None,
+            read_end: ReadEnd::default(),
             thread: String::new(),
         };
         packets.add_files(process, numbers, losses);
         packets
     }
 
-    /// The first timestamp of each file.
-    pub fn begin_times(&self) -> impl Iterator<Item = u64> {
-        self.blocks.iter().map(|block| block.begin_time)
+    /// The files that are yet to be read, oldest first.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = &Block> {
+        self.blocks.iter()
     }
 
-    /// The oldest of the files that are yet to be read.
-    pub fn oldest(&self) -> Option<&Block> {
-        self.blocks.front()
+    /// Moves the files to a copy, so that their snapshots are freed as that reads them.
+    pub fn take(&mut self) -> Self {
+        Self { blocks: std::mem::take(&mut self.blocks), ..self.clone() }
     }
 
-    pub fn newest(&self) -> Option<&Block> {
-        self.blocks.back()
+    /// A reader of some of the packets, which reads at most `chunk` bytes at once. Call it before
+    /// the first read.
+    pub fn part(&self, Part { start, end }: Part, chunk: u64) -> Self {
+        let first = start.map_or(0, |place| place.block);
+        let last = end.map_or(self.blocks.len(), |(block, _)| block + 1);
+        Self {
+            allowance: Allowance { chunk: chunk.min(self.allowance.chunk), ..self.allowance },
+            blocks: self.blocks.range(first..last).cloned().collect(),
+            previous: self.previous.clone().filter(|_| start.is_none()),
+            offset: start.map_or(0, |place| place.offset),
+            expected: start.map(|place| place.sequence).or(self.expected),
+            end: end.map(|(_, offset)| offset),
+            thread: String::new(),
+            ..*self
+        }
+    }
+
+    /// Whether a later `add_files` may find more to read.
+    pub fn may_grow(&self) -> bool {
+        self.allowance.follows && self.end.is_none()
     }
 
     /// If this is a ring that has wrapped, the timestamp at which what is left of it begins. Call it
     /// before the first read.
     pub fn overwritten_until(&self) -> Option<u64> {
-        let oldest = self.oldest().filter(|oldest| self.is_ring && oldest.sequence > 0)?;
+        let oldest = self.blocks.front().filter(|oldest| self.is_ring && oldest.sequence > 0)?;
         Some(oldest.begin_time)
     }
 
@@ -120,6 +175,18 @@ impl Packets {
         }
     }
 
+    /// Whether a packet is passed over unread. `next` is where the next in its file begins.
+    pub fn skips(&self, header: &Header, next: Option<u64>) -> bool {
+        next.is_some() && header.end_time < self.since
+    }
+
+    /// Whether the last read finished a packet after which its file has a malformed header.
+    pub fn precedes_damage(&self, process: &Process) -> bool {
+        let block = self.blocks.front().filter(|_| self.offset > 0 && self.taken == 0);
+        let header = block.map(|block| block.read(process, |source| source.header(self.offset)));
+        matches!(header, Some(Err(Fault::Damaged(_) | Fault::Foreign)))
+    }
+
     /// The file that is being read, or else the last that was.
     pub fn path(&self, process: &Process) -> PathBuf {
         let block = if self.taken > 0 || self.offset > 0 { self.blocks.front() } else { None };
@@ -128,42 +195,63 @@ impl Packets {
 
     /// Adds the files that the writer has begun since the last call, out of those with `numbers`.
     pub fn add_files(&mut self, process: &Process, numbers: &[u64], losses: &mut VecDeque<Loss>) {
+        // The wall clock may step, so what is written from now on is judged record by record.
+        self.since = 0;
         self.blocks.iter_mut().for_each(|block| block.snapshot = None);
-        let newest = self.blocks.back().or(self.previous.as_ref()).map(|block| block.sequence);
-        for _ in 0..SNAPSHOT_ATTEMPTS {
-            let mut new = self.open_files(process, numbers, losses);
+        let newest = self.newest().map(|block| block.sequence);
+        let mut numbers = numbers.to_vec();
+        for attempt in 1..=SNAPSHOT_ATTEMPTS {
+            let (mut new, has_missed_newest) = self.open_files(process, &numbers, losses);
             new.retain(|block| Some(block.sequence) > newest);
-            if !self.is_ring || self.take_snapshots(process, &mut new) {
+            let is_outdated = has_missed_newest && (attempt < SNAPSHOT_ATTEMPTS || new.is_empty());
+            if !self.is_ring || !is_outdated && self.take_snapshots(process, &mut new) {
                 return self.blocks.extend(new);
             }
+            let listing = block::list(process.path()).unwrap_or_default().remove(&self.stream);
+            numbers = listing.unwrap_or_default();
         }
         self.note_gap(process, losses);
     }
 
-    /// Opens the files that may be new, and puts them in order.
+    fn newest(&self) -> Option<&Block> {
+        self.blocks.back().or(self.previous.as_ref())
+    }
+
+    /// Opens the files that may be new, and puts them in order. The flag says that the newest was
+    /// gone by then, so that the listing is out of date.
     fn open_files(
         &mut self,
         process: &Process,
         numbers: &[u64],
         losses: &mut VecDeque<Loss>,
-    ) -> Vec<Block> {
+    ) -> (Vec<Block>, bool) {
         // A listing can miss a file of a ring, because the writer renames them.
-        let of_ring = (0..RING_FILES).filter(|it| self.is_ring && !numbers.contains(it));
+        let reused =
+            (0..RING_FILES).filter(|number| self.reuses_names && !numbers.contains(number));
+        let newest = self.newest().map(|block| block.number);
         let mut blocks = Vec::new();
-        for number in numbers.iter().copied().chain(of_ring) {
+        let mut has_missed_newest = false;
+        for number in numbers.iter().copied().chain(reused) {
             let is_new = Some(number) > self.highest;
-            match (is_new || self.is_ring).then(|| Block::open(process, self.stream, number)) {
-                Some(Ok(block)) => blocks.push(block),
-                Some(Err(fault)) if is_new && !matches!(fault, Fault::Gone) => {
+            if !(is_new || self.reuses_names || self.is_ring && Some(number) > newest) {
+                continue;
+            }
+            let opened = Block::open(process, self.stream, number);
+            has_missed_newest = !self.reuses_names && matches!(opened, Err(Fault::Gone));
+            match opened {
+                Ok(block) => blocks.push(block),
+                Err(Fault::Gone) => {}
+                Err(_) if !is_new => {}
+                Err(Fault::Foreign) if process.is_replaced() => {}
+                Err(fault) => {
                     let path = process.path().join(block::file_name(self.stream, number));
                     losses.push_back(Loss::damage(path, format!("{fault}; its records are lost")));
                 }
-                _ => {}
             }
         }
         self.highest = self.highest.max(numbers.last().copied());
         blocks.sort_by_key(|block| block.sequence);
-        blocks
+        (blocks, has_missed_newest)
     }
 
     /// Copies the files of a ring, newest first, and drops those that are overwritten before their
@@ -194,12 +282,18 @@ impl Packets {
             if (self.offset, self.taken) == (0, 0) && !self.check_sequence(process, losses) {
                 continue;
             }
+            if self.blocks.len() == 1 && self.end.is_some_and(|end| self.offset >= end) {
+                self.finish_block();
+                break;
+            }
             let path = self.blocks[0].path(process);
             match self.read_block(process, buffer, losses) {
                 Ok(Some(chunk)) => return chunk,
                 Ok(None) => continue,
                 Err(Fault::Gone) if self.is_ring => self.note_gap(process, losses),
                 Err(fault) => {
+                    let is_deleted = matches!(fault, Fault::Foreign) && process.is_replaced();
+                    let fault = if is_deleted { Fault::Gone } else { fault };
                     let at = self.offset + if self.taken > 0 { HEADER + self.taken } else { 0 };
                     let message = format!("{fault}; its records from byte {at} on are lost");
                     losses.push_back(Loss::damage(path, message));
@@ -219,17 +313,19 @@ impl Packets {
         buffer: &mut Vec<u8>,
         losses: &mut VecDeque<Loss>,
     ) -> Result<Option<Chunk>, Fault> {
-        let Self { offset, taken, since, .. } = *self;
-        let (header, next, size, added) = self.blocks[0].read(process, |source| {
+        let Self { offset, taken, .. } = *self;
+        let start = offset + HEADER + taken;
+        let (header, next, size, added, is_stale) = self.blocks[0].read(process, |source| {
             let header = source.header(offset)?;
             let next = source.next_packet(offset, &header);
-            let is_skipped = next.is_some() && header.end_time < since;
             let left = header.content_size.saturating_sub(HEADER + taken);
             let left = if self.is_abandoned { 0 } else { left };
-            let count = left.min(self.allowance.chunk.max(buffer.len() as u64));
-            let start = offset + HEADER + taken;
-            let added = if is_skipped { None } else { Some(source.append(start, count, buffer)?) };
-            Ok((header, next, source.size, added))
+            let added = match self.skips(&header, next) {
+                true => None,
+                false => Some(self.append_chunk(source, start, left, buffer)?),
+            };
+            let is_stale = self.is_stale(source, &header, next);
+            Ok((header, next, source.size, added, is_stale))
         })?;
         if offset > 0 && taken == 0 && self.expected.is_some_and(|it| it != header.sequence) {
             return Err(Fault::Damaged("a packet is out of sequence"));
@@ -238,6 +334,7 @@ impl Packets {
         let is_continuous = self.expected.is_some();
         let left = header.content_size.saturating_sub(HEADER + self.taken);
         let left = if self.is_abandoned { 0 } else { left };
+        self.read_end = ReadEnd { position: start + added.unwrap_or(0), ends_packet: left == 0 };
         let is_cut = offset.saturating_add(header.packet_size) > size;
         // A packet is complete once a later one is known to have begun before its header was read.
         let is_complete = next.is_some() || self.blocks.len() > 1 || !self.allowance.follows;
@@ -250,7 +347,17 @@ impl Packets {
             losses.push_back(Loss::damage(path, format!("this is cut after {size} bytes; {lost}")));
             self.finish_block();
             self.expected = None;
+        } else if is_stale && added > Some(0) {
+            // The next read reports the loss, which comes after these records.
         } else if added.is_none() || left == 0 && is_complete && !is_cut {
+            if is_stale {
+                let thread = header.thread();
+                let message = format!(
+                    "a packet of the thread `{thread}` is open although later ones follow, as in a \
+                     copy of a running trace; any records that it got afterwards are lost"
+                );
+                losses.push_back(Loss::damage(self.blocks[0].path(process), message));
+            }
             (self.offset, self.taken, self.is_abandoned) = (next.unwrap_or(0), 0, false);
             self.expected = header.sequence.checked_add(1).filter(|_| added.is_some());
             if next.is_none() {
@@ -266,6 +373,37 @@ impl Packets {
         let chunk =
             if taken == 0 { Chunk::First(header.into(), is_continuous) } else { Chunk::More };
         Ok((added > Some(0)).then_some(chunk))
+    }
+
+    /// Appends a chunk of the `left` bytes at `start`. Returns how many bytes that was.
+    fn append_chunk(
+        &self,
+        source: &Source<'_>,
+        start: u64,
+        left: u64,
+        buffer: &mut Vec<u8>,
+    ) -> Result<u64, Fault> {
+        let count = left.min(self.allowance.chunk.max(buffer.len() as u64));
+        let added = source.append(start, count, buffer)?;
+        if added == left || !buffer.ends_with(&[0; 64]) {
+            return Ok(added);
+        }
+        // Only what follows a run of zeros tells whether it is damage.
+        Ok(added + source.append(start + added, (left - added).min(2 * PAGE), buffer)?)
+    }
+
+    /// Whether a packet is open although a later one has begun. The writer closes it first, and the
+    /// later files were listed before its header was read, so the file lacks the writer's last changes.
+    fn is_stale(&self, source: &Source<'_>, header: &Header, next: Option<u64>) -> bool {
+        let later_begin_time = || match next {
+            Some(next) => source.header(next).ok().map(|later| later.begin_time),
+            None => {
+                let mut later = self.blocks.iter().filter(|block| block.sequence > header.sequence);
+                later.next().map(|block| block.begin_time)
+            }
+        };
+        // A cycle can be as high as the end time of an open packet.
+        header.is_open() && later_begin_time().is_some_and(|begin_time| begin_time < FAR_FUTURE)
     }
 
     fn finish_block(&mut self) {
@@ -288,7 +426,7 @@ impl Packets {
         }
         // A listing is not atomic, so it may have missed a file that was made or renamed meanwhile.
         let after = self.previous.as_ref().map_or(0, |block| block.number.saturating_add(1));
-        let number = if self.is_ring { after % RING_FILES } else { after };
+        let number = if self.reuses_names { after % RING_FILES } else { after };
         let missed = Block::open(process, self.stream, number).ok();
         if let Some(block) = missed.filter(|block| block.sequence == expected) {
             self.blocks.push_front(block);

@@ -1,14 +1,18 @@
 //! Cuts the bytes of one stream into records.
 
+use crate::block::{FAR_FUTURE, Header};
+use crate::framing::{Unframed, frame};
 use crate::intern;
 use crate::loss::Loss;
-use crate::packets::{Chunk, Packets};
+use crate::packets::{Chunk, Packets, ReadEnd};
 use crate::process::Process;
+use crate::zeros::Excerpt;
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 use tracegate_core::record::{Kind, Record, Stamp};
-use tracegate_core::value::Decoder;
-use tracegate_outputs::ctf::entry::{self, SiteClass, shape};
+use tracegate_outputs::ctf::entry::{self, SiteClass};
 
 /// No writer makes a record of nearly this size, so a length that needs more is damage.
 const LONGEST_RECORD: usize = 1 << 20;
@@ -16,18 +20,23 @@ const LONGEST_RECORD: usize = 1 << 20;
 #[derive(Clone)]
 pub(crate) struct Stream {
     pub packets: Packets,
-    /// Bytes of one packet, and one more. A decoder stops quietly at the end of its bytes, so a
-    /// record is whole only if that byte is left over.
+    /// Bytes of one packet, and the spare one that [`frame`] needs.
     buffer: Vec<u8>,
     /// Where the present record begins and ends in the buffer.
     start: usize,
     end: usize,
     class: Option<SiteClass>,
-    /// The present record's timestamp.
+    /// The present record's timestamp and unit.
     pub timestamp: u64,
-    /// The highest cycle so far.
+    pub unit: Option<i128>,
+    /// The highest cycle that its thread has reached.
     pub cycle: i128,
-    packet: Packet,
+    /// Whether that is the timestamp. With `[clock=cycle]` it is, once the thread has caught up with
+    /// the stream's earlier threads.
+    pub is_stamped_with_cycle: bool,
+    pub packet: Packet,
+    /// Whether the buffer was cut short where damage has left zeros.
+    ends_at_zeros: bool,
     pub bytes_read: u64,
 }
 
@@ -37,9 +46,12 @@ pub(crate) struct Packet {
     file: PathBuf,
     pub begin_time: u64,
     tid: u64,
-    thread: String,
+    pub thread: Arc<str>,
     /// How many records the writer had lost by then.
     discarded: u64,
+    /// The offset to the wall clock at the present record, and the timestamps that share it.
+    pub wall_offset: u64,
+    pub offset_applies: Range<u64>,
 }
 
 impl Packet {
@@ -49,35 +61,28 @@ impl Packet {
         Stamp {
             has_time: false,
             uptime: 0,
-            boot: process.boot(),
-            steady_offset: process.boot(),
-            thread: self.thread.as_str().into(),
+            boot: self.wall_offset,
+            steady_offset: process.steady_offset,
+            thread: (*self.thread).into(),
             tid: self.tid,
             rank: process.preamble.identity.rank,
         }
     }
 }
 
-/// A stream's buffer and its present record, lent to a batch that moves on within that buffer.
+/// A stream's buffer and its present record, borrowed by a batch that moves on within that buffer.
 pub(crate) struct Buffered<'s> {
     pub buffer: &'s [u8],
     pub start: &'s mut usize,
     pub end: &'s mut usize,
     pub class: &'s mut Option<SiteClass>,
+    pub timestamp: &'s mut u64,
     pub packet: &'s Packet,
 }
 
-enum Measured {
-    Whole,
-    Incomplete,
-    UnknownClass,
-    /// The class is of version 1, and this is the first record to show its code.
-    UnknownCode(SiteClass),
-    Malformed,
-}
-
 impl Stream {
-    pub fn new(packets: Packets) -> Self {
+    /// `discarded` is how many lost records the packets before these account for.
+    pub fn new(packets: Packets, discarded: u64) -> Self {
         Self {
             packets,
             buffer: vec![0],
@@ -85,8 +90,11 @@ impl Stream {
             end: 0,
             class: None,
             timestamp: 0,
+            unit: None,
             cycle: i128::MIN,
-            packet: Packet::default(),
+            is_stamped_with_cycle: false,
+            packet: Packet { discarded, ..Packet::default() },
+            ends_at_zeros: false,
             bytes_read: 0,
         }
     }
@@ -100,72 +108,62 @@ impl Stream {
 
     #[inline(always)]
     pub fn buffered(&mut self) -> Buffered<'_> {
-        let Self { buffer, start, end, class, packet, .. } = self;
-        Buffered { buffer, start, end, class, packet }
+        let Self { buffer, start, end, class, timestamp, packet, .. } = self;
+        Buffered { buffer, start, end, class, timestamp, packet }
     }
 
     /// Moves to the next record. Returns false if there is none, at least for now.
     #[inline(always)]
     pub fn advance(&mut self, process: &mut Process, losses: &mut VecDeque<Loss>) -> bool {
         self.start = self.end;
-        matches!(self.measure(process), Measured::Whole) || self.advance_slowly(process, losses)
+        self.measure(process).is_ok() || self.advance_slowly(process, losses)
     }
 
     /// Makes the record at `start` the present one, if it is whole.
     #[inline(always)]
-    fn measure(&mut self, process: &Process) -> Measured {
-        let bytes = &self.buffer[self.start..];
-        if bytes.len() <= entry::SHORTEST_HEAD {
-            return Measured::Incomplete;
-        }
-        let Some(&found) = entry::class_id(bytes).and_then(|id| process.classes.get(id)) else {
-            return Measured::UnknownClass;
+    fn measure(&mut self, process: &Process) -> Result<(), Unframed> {
+        let frame = frame(&self.buffer[self.start..], &process.classes, self.packet.begin_time)?;
+        self.end = self.start + frame.size;
+        self.class = Some(frame.class);
+        self.timestamp = frame.timestamp;
+        self.unit = frame.unit;
+        // A batch does not look at cycles, but the timestamp covers those that it has passed.
+        self.cycle = match self.is_stamped_with_cycle && frame.timestamp < FAR_FUTURE {
+            true => frame.timestamp.into(),
+            false => frame.cycle.map_or(self.cycle, |cycle| cycle.max(self.cycle)),
         };
-        if found.class.shape & shape::CODE != 0 && found.class.code.is_none() {
-            return Measured::UnknownCode(found);
+        self.is_stamped_with_cycle = !process.has_time() && self.cycle == frame.timestamp.into();
+        if !self.packet.offset_applies.contains(&frame.timestamp) {
+            (self.packet.offset_applies, self.packet.wall_offset) =
+                process.wall_offsets.segment(frame.timestamp);
         }
-        let (record, fields) = entry::read_head(bytes, found, None);
-        let mut decoder = Decoder(fields);
-        decoder.skip(found.class.schema);
-        let timestamp = entry::timestamp(bytes);
-        if decoder.0.is_empty() {
-            return Measured::Incomplete;
-        } else if timestamp < self.packet.begin_time {
-            return Measured::Malformed;
-        }
-        self.cycle = record.cycle().map_or(self.cycle, |cycle| cycle.max(self.cycle));
-        self.end = self.buffer.len() - decoder.0.len();
-        (self.class, self.timestamp) = (Some(found), timestamp);
-        Measured::Whole
+        Ok(())
     }
 
     #[cold]
     fn advance_slowly(&mut self, process: &mut Process, losses: &mut VecDeque<Loss>) -> bool {
-        let (mut has_reloaded, mut discarded) = (false, 0);
+        let mut discarded = 0;
         loop {
-            let measured = match self.measure(process) {
-                Measured::UnknownCode(found) => match self.learn_code(found, process) {
+            let cause = match self.measure(process) {
+                Ok(()) => break,
+                Err(Unframed::UnknownCode(found)) => match self.learn_code(found, process) {
                     Ok(()) => continue,
-                    Err(measured) => measured,
+                    Err(cause) => cause,
                 },
-                measured => measured,
+                Err(cause) => cause,
             };
-            let cause = match measured {
-                Measured::Whole => break,
-                Measured::UnknownClass if !std::mem::replace(&mut has_reloaded, true) => {
-                    process.read_new_classes();
-                    continue;
-                }
-                Measured::Incomplete if self.buffer.len() - self.start <= LONGEST_RECORD => {
+            let cause = match cause {
+                Unframed::Incomplete if self.buffer.len() - self.start <= LONGEST_RECORD => {
                     let Some(more) = self.refill(process, losses) else { return false };
-                    (has_reloaded, discarded) = (false, more.saturating_add(discarded));
+                    discarded = more.saturating_add(discarded);
                     continue;
                 }
-                Measured::UnknownClass => {
+                Unframed::UnknownClass => {
                     "a record is of a class that the metadata does not describe"
                 }
                 _ => "a record is malformed",
             };
+            self.ends_at_zeros = false;
             self.report(cause, losses);
             self.packets.abandon_packet();
             (self.buffer, self.start, self.end) = (vec![0], 0, 0);
@@ -183,7 +181,10 @@ impl Stream {
 
     /// Reads more bytes. Returns how many records their packet's header newly counts as lost, or
     /// `None` if there are no more.
-    fn refill(&mut self, process: &Process, losses: &mut VecDeque<Loss>) -> Option<u64> {
+    fn refill(&mut self, process: &mut Process, losses: &mut VecDeque<Loss>) -> Option<u64> {
+        if std::mem::take(&mut self.ends_at_zeros) {
+            self.report("a part of this is zeros", losses);
+        }
         self.buffer.pop();
         self.buffer.drain(..self.start);
         (self.start, self.end, self.class) = (0, 0, None);
@@ -201,33 +202,63 @@ impl Stream {
             }
         }
         self.buffer.push(0);
-        match chunk {
+        let discarded = match chunk {
             Chunk::First(header, is_continuous) => {
                 let discarded = header.discarded.saturating_sub(self.packet.discarded);
-                self.packet = Packet {
-                    file: self.packets.path(process),
-                    begin_time: header.begin_time,
-                    tid: header.tid,
-                    thread: header.thread(),
-                    discarded: header.discarded,
-                };
-                Some(if is_continuous { discarded } else { 0 })
+                self.begin_packet(&header, process);
+                if is_continuous { discarded } else { 0 }
             }
-            Chunk::More => Some(0),
+            Chunk::More => 0,
             Chunk::End => {
                 self.buffer.shrink_to_fit();
-                None
+                return None;
             }
+        };
+        // The writer adds to the metadata before it writes the records that need the addition.
+        process.refresh();
+        self.packet.offset_applies = 0..0;
+        self.cut_at_zeros(process);
+        Some(discarded)
+    }
+
+    fn begin_packet(&mut self, header: &Header, process: &Process) {
+        let thread = header.thread();
+        if header.tid != self.packet.tid || *thread != *self.packet.thread {
+            self.cycle = i128::MIN;
+            self.is_stamped_with_cycle = false;
+        }
+        self.timestamp = header.begin_time;
+        self.packet = Packet {
+            file: self.packets.path(process),
+            begin_time: header.begin_time,
+            tid: header.tid,
+            thread: thread.into(),
+            discarded: header.discarded,
+            ..Packet::default()
+        };
+    }
+
+    /// Drops the rest of the packet, from the first record in the buffer that damage has zeroed.
+    fn cut_at_zeros(&mut self, process: &Process) {
+        let ReadEnd { position, ends_packet } = self.packets.read_end;
+        let position = position.saturating_sub(self.buffer.len() as u64 - 1);
+        let excerpt =
+            Excerpt { buffer: &self.buffer, position, timestamp: self.timestamp, ends_packet };
+        let precedes_damage = || self.packets.precedes_damage(process);
+        if let Some(start) = excerpt.first_zeroed_record(&process.classes, precedes_damage) {
+            self.buffer.truncate(start + 1);
+            self.packets.abandon_packet();
+            self.ends_at_zeros = true;
         }
     }
 
     /// Gives a class of version 1 the code that the record at `start` has.
-    fn learn_code(&self, found: SiteClass, process: &mut Process) -> Result<(), Measured> {
+    fn learn_code(&self, found: SiteClass, process: &mut Process) -> Result<(), Unframed> {
         let bytes = &self.buffer[self.start..self.buffer.len() - 1];
         let (_, rest) = entry::read_head(bytes, found, None);
-        let code = std::ffi::CStr::from_bytes_until_nul(rest).map_err(|_| Measured::Incomplete)?;
+        let code = std::ffi::CStr::from_bytes_until_nul(rest).map_err(|_| Unframed::Incomplete)?;
         let coded = code.to_str().ok().and_then(|code| intern::lock().with_code(found, code).ok());
-        let (id, coded) = entry::class_id(bytes).zip(coded).ok_or(Measured::Malformed)?;
+        let (id, coded) = entry::class_id(bytes).zip(coded).ok_or(Unframed::Malformed)?;
         process.classes[id] = coded;
         Ok(())
     }

@@ -73,7 +73,7 @@ impl Trace {
     pub fn start(&self) -> Option<Duration> {
         let timed = self.files().filter(|(process, ..)| process.has_time());
         let begin_times = timed.filter_map(|(process, stream, number)| {
-            Some(Block::open(process, stream, number).ok()?.begin_time.wrapping_add(process.boot()))
+            Some(process.wall_time(Block::open(process, stream, number).ok()?.begin_time))
         });
         begin_times.min().map(Duration::from_nanos)
     }

@@ -45,11 +45,11 @@ pub struct Selection {
     /// Which records to read, as in TRACEGATE: 'mem, retire[pc == 0x5c]' [default: all]
     #[arg(short, long, allow_hyphen_values = true)]
     spec: Vec<String>,
-    /// Begin at a time as it prints, or at a duration from the start, such as 1.5s
-    #[arg(long, value_name = "TIME")]
+    /// Begin at a time as it prints, or at a duration from the start (1.5s) or the end (-5s)
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     since: Option<Moment>,
     /// End at such a time or duration
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     until: Option<Moment>,
     /// What the merge of threads goes by [default: time, if the trace has times]
     #[arg(long)]
@@ -98,9 +98,8 @@ impl Selection {
     }
 
     fn bound_and_order<'t>(&self, query: Query<'t>, trace: &Trace) -> Result<Query<'t>> {
-        let start = self.since.or(self.until).and_then(|_| trace.start()).unwrap_or_default();
-        let since = self.since.map(|moment| moment.resolve(start).0);
-        let until = self.until.map(|moment| moment.resolve(start).1);
+        let since = self.since.map(|moment| *moment.resolve(trace).start());
+        let until = self.until.map(|moment| *moment.resolve(trace).end());
         if since.zip(until).is_some_and(|(since, until)| since > until) {
             bail!("--since is later than --until");
         }

@@ -1,8 +1,12 @@
 //! The library that reads stored traces, and the format that it reads.
 
 mod any_bytes;
+mod clocks;
+mod copies;
+mod cycles;
 mod damage;
 mod formats;
+mod ordered;
 mod outputs;
 mod queries;
 mod random_types;
@@ -10,3 +14,4 @@ mod running;
 mod samples;
 mod schemas;
 mod support;
+mod zeros;

@@ -8,6 +8,7 @@ mod habits;
 mod list;
 mod live;
 mod manual;
+mod moments;
 mod outputs;
 mod ranks;
 mod recipes;
