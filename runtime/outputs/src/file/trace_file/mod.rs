@@ -3,8 +3,11 @@
 //! The program may close the descriptor, and anyone may delete, rename or truncate the file. So
 //! the descriptor and the path are checked before writes, and the path is opened again if need be.
 
+mod rotating;
+mod trailer;
+
 use super::allowance::Allowance;
-use super::frame::{Frame, PAGE};
+use super::frame::Frame;
 use super::rotation::{self, Rotation};
 use crate::os::{self, Access, Descriptor, Device, Reserve, SignalGuardCache, lifetime};
 use std::fs::{self, File, OpenOptions};
@@ -125,12 +128,6 @@ impl TraceFile {
         self.fit_rotation();
     }
 
-    fn fit_rotation(&mut self) {
-        if let (Some(rotation), Some(descriptor)) = (&mut self.rotation, &self.descriptor) {
-            rotation.fit(&self.path, self.allowance.total(descriptor.file()));
-        }
-    }
-
     /// Makes the next write check that the path still leads to the open file.
     pub(crate) fn distrust_path(&mut self) {
         self.check_path_at = 0;
@@ -204,19 +201,6 @@ impl TraceFile {
             }
             opened => opened,
         }
-    }
-
-    /// Moves the open file to `.old1`, and begins a new one.
-    fn rotate(&mut self) -> io::Result<()> {
-        let has_left = || self.descriptor.as_ref().is_none_or(|open| open.has_left(&self.path));
-        // Someone else may have moved the file, or an earlier try that then failed.
-        if !has_left() {
-            self.allowance.give_back(rotation::shift(&self.path)?);
-        }
-        if !has_left() {
-            return Err(io::Error::other("it is full, and cannot be moved away"));
-        }
-        self.reopen()
     }
 
     /// Opens the path again. If another process has taken it meanwhile, `.PID` is added.
@@ -307,44 +291,6 @@ impl TraceFile {
         })
     }
 
-    /// Writes lines, and begins a new file whenever the next line would not fit.
-    fn write_rotating(&mut self, lines: &[u8], timeout: Duration) -> os::Written {
-        let mut done = 0;
-        while let (Some(rotation), Some(descriptor), rest @ [_, ..]) =
-            (&mut self.rotation, &self.descriptor, &lines[done..])
-        {
-            let length = descriptor.file().metadata().map_err(|cause| (done, cause))?.len();
-            let fitting = rotation.take(rest, length);
-            if fitting.is_empty() {
-                self.rotate().map_err(|cause| (done, cause))?;
-            } else if self.allowance.request(fitting.len(), descriptor.file()) == fitting.len()
-                || !self.reuse_space(length).map_err(|cause| (done, cause))?
-            {
-                self.write_allowed(fitting, timeout)
-                    .map_err(|(written, cause)| (done + written, cause))?;
-                done += fitting.len();
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes a step towards freeing the space of the oldest lines, when the disk has no other. The
-    /// open file has this `length`. Returns false if there is nothing to free.
-    fn reuse_space(&mut self, length: u64) -> io::Result<bool> {
-        let (Some(rotation), Some(descriptor)) = (&mut self.rotation, &self.descriptor) else {
-            return Ok(false);
-        };
-        let old_limit = rotation.limit();
-        rotation.fit(&self.path, self.allowance.total(descriptor.file()));
-        match rotation.remove_oldest(&self.path) {
-            Some(freed) => self.allowance.give_back(freed),
-            None if length > rotation.limit() => self.rotate()?,
-            // With a smaller limit, fewer lines are written at once.
-            None => return Ok(rotation.limit() < old_limit),
-        }
-        Ok(true)
-    }
-
     /// Writes as many whole records as leave the file system its reserve.
     fn write_allowed(&mut self, records: &[u8], timeout: Duration) -> os::Written {
         let Some(descriptor) = &self.descriptor else { return Ok(()) };
@@ -355,136 +301,7 @@ impl TraceFile {
         if allowed.len() < records.len() { Err((allowed.len(), Reserve::error())) } else { Ok(()) }
     }
 
-    fn write_framed(&mut self, bytes: &[u8], timeout: Duration) -> os::Written {
-        if !self.frame.is_empty() {
-            if let Some(file) = self.file().filter(|_| self.is_regular) {
-                self.needs_header = self.frame.seek_to_end(file).map_err(|cause| (0, cause))? == 0;
-            }
-            if self.needs_header {
-                let header = [self.frame.header.as_bytes(), &self.preamble].concat();
-                if let Err((written, cause)) = self.write_before_trailer(&header, timeout) {
-                    self.cut(written, "");
-                    return Err((0, cause));
-                }
-                self.needs_header = false;
-            }
-            let is_long = self.is_regular && bytes.len() > PAGE;
-            if is_long && self.write_over_spaces(bytes).map_err(|cause| (0, cause))? {
-                return Ok(());
-            }
-        }
-        self.write_before_trailer(bytes, timeout)
-    }
-
-    /// Writes a long batch so that the document is valid if the process dies halfway, which blocking
-    /// signals cannot rule out while another thread runs. The file grows by spaces, gets its new
-    /// trailer, and only then the records. Returns false, having changed nothing, if there is no room.
-    fn write_over_spaces(&mut self, records: &[u8]) -> io::Result<bool> {
-        let Some(mut file) = self.descriptor.as_ref().map(Descriptor::file) else {
-            return Ok(false);
-        };
-        let (start, trailer) = (file.stream_position()?, self.frame.trailer);
-        self.frame.align(records, start, &mut self.scratch);
-        let length = self.scratch.len();
-        // Batches are all about one size, so a slightly longer one must not double the memory.
-        self.spaces.reserve_exact(length.saturating_sub(self.spaces.len()));
-        self.spaces.resize(length, b' ');
-        let (aligned, spaces, end) = (&self.scratch, &self.spaces, start + length as u64);
-        let write_at = |position, bytes: &[u8]| {
-            let mut file = file;
-            file.seek(SeekFrom::Start(position))?;
-            os::write(Device::File(file), bytes, Duration::ZERO).map_err(|(_, cause)| cause)
-        };
-        let old_length = start + trailer.len() as u64;
-        let written = write_at(old_length, spaces)
-            // Between these two, for a microsecond or so, the file has two trailers.
-            .and_then(|()| write_at(end, trailer.as_bytes()))
-            .and_then(|()| write_at(start, aligned));
-        if length > 1 << 20 {
-            (self.scratch, self.spaces) = (Vec::new(), Vec::new());
-        }
-        if written.is_err() {
-            file.seek(SeekFrom::Start(start))?;
-            os::without_signals(|| file.set_len(old_length))?;
-            lay(file, trailer)?;
-        }
-        Ok(written.is_ok())
-    }
-
     fn file(&self) -> Option<&File> {
         self.descriptor.as_ref().map(Descriptor::file)
     }
-
-    fn write_before_trailer(&self, bytes: &[u8], timeout: Duration) -> os::Written {
-        let Some(file) = self.file() else { return Ok(()) };
-        let trailer = if self.is_regular { self.frame.trailer } else { "" };
-        let result = os::write(Device::File(file), bytes, timeout);
-        let result = result.and_then(|()| lay(file, trailer).map_err(|cause| (bytes.len(), cause)));
-        // The last bytes give way, for without its trailer the whole file is unreadable.
-        result.map_err(|(written, cause)| {
-            let room = written.min(trailer.len());
-            (if step_back(file, room).is_ok() { written - room } else { written }, cause)
-        })
-    }
-
-    /// Removes the last `count` bytes that were written, so that others can have their space.
-    #[cfg(feature = "recorders")]
-    pub(crate) fn make_way(&mut self, count: usize) {
-        if self.take_back(count) {
-            self.allowance.give_back(count as u64);
-        }
-    }
-
-    /// Removes the last `count` bytes that were written. Returns false if they stay.
-    pub(crate) fn take_back(&self, count: usize) -> bool {
-        let trailer = if self.needs_header { "" } else { self.frame.trailer };
-        (count > 0 || !trailer.is_empty()) && self.cut(count, trailer)
-    }
-
-    /// Puts `ending` in place of the last `count` bytes. It goes over them, to need no new space.
-    fn cut(&self, count: usize, ending: &str) -> bool {
-        let cut = |mut file: &File| {
-            if file.metadata()?.len() < file.stream_position()? {
-                return Err(io::Error::other("someone else has truncated it"));
-            }
-            let end = step_back(file, count)? + ending.len() as u64;
-            lay(file, ending)?;
-            os::without_signals(|| file.set_len(end))
-        };
-        let is_ours = self.is_regular && !self.is_sealed && self.mode != OpenMode::Shared;
-        is_ours && self.descriptor.as_ref().is_some_and(|it| it.is_ours() && cut(it.file()).is_ok())
-    }
-
-    /// Ends a file with a trailer for good, if that cannot be kept in place: on a pipe, or when
-    /// the process `is_ending` and may die between a record and the trailer. Returns whether it is sealed.
-    pub(crate) fn seal(&mut self, is_ending: bool) -> bool {
-        if self.is_sealed || self.frame.is_empty() {
-            return self.is_sealed;
-        }
-        match self.descriptor.as_ref().filter(|descriptor| descriptor.is_ours()) {
-            // This mends a file that was truncated after the last batch.
-            Some(_) if self.is_regular => _ = self.write_framed(b"", Duration::ZERO),
-            Some(pipe) => {
-                let trailer = self.frame.trailer.as_bytes();
-                let _ = os::write(Device::File(pipe.file()), trailer, Duration::from_secs(1));
-            }
-            None => {}
-        }
-        self.is_sealed = is_ending || !self.is_regular;
-        self.is_sealed
-    }
-}
-
-/// Writes `text` where the next write will go over it.
-fn lay(file: &File, text: &str) -> io::Result<()> {
-    if text.is_empty() {
-        return Ok(());
-    }
-    let result = os::write(Device::File(file), text.as_bytes(), Duration::ZERO);
-    step_back(file, result.as_ref().map_or_else(|(written, _)| *written, |()| text.len()))?;
-    result.map_err(|(_, cause)| cause)
-}
-
-fn step_back(mut file: &File, count: usize) -> io::Result<u64> {
-    file.seek(SeekFrom::Current(-(count as i64)))
 }
