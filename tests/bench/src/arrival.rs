@@ -31,6 +31,15 @@ pub fn unbroken(mut numbers: impl Iterator<Item = u64>) -> Range<u64> {
     first..last + 1
 }
 
+/// The contents of each stream file of the only process in a CTF trace.
+fn stream_files(trace: &Path) -> impl Iterator<Item = Vec<u8>> + use<> {
+    let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(Result::unwrap);
+    let process = entries(trace).find(|entry| entry.path().is_dir()).unwrap();
+    entries(&process.path())
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with("stream"))
+        .map(|entry| fs::read(entry.path()).unwrap())
+}
+
 /// Checks that each of `outputs` has the records with these addresses, or the newest if it is bounded.
 /// A file is called `out`.
 pub fn addresses(outputs: &str, folder: &Path, all: Range<u64>) {
@@ -53,10 +62,8 @@ pub fn addresses(outputs: &str, folder: &Path, all: Range<u64>) {
     tracegate::set_output("").unwrap();
     let out = folder.join("out");
     if outputs.contains("ctf:") {
-        let process = fs::read_dir(out).unwrap().next().unwrap().unwrap().path();
         let mut found = BTreeSet::new();
-        for file in fs::read_dir(process).unwrap() {
-            let bytes = fs::read(file.unwrap().path()).unwrap();
+        for bytes in stream_files(&out) {
             let words = bytes.windows(8).map(|it| u64::from_le_bytes(it.try_into().unwrap()));
             found.extend(words.filter(|word| newest.contains(word) || *word == all.start));
         }
@@ -82,10 +89,8 @@ pub fn ctf(trace: &Path) -> Vec<Range<u64>> {
     let word = |bytes: &[u8], at: usize| u64::from_le_bytes(bytes[at..at + 8].try_into().unwrap());
 
     assert_eq!(tracegate::lost(), 0);
-    let process = fs::read_dir(trace).unwrap().next().unwrap().unwrap().path();
     let mut runs: BTreeMap<u64, BTreeMap<u64, Range<u64>>> = BTreeMap::new();
-    for file in fs::read_dir(process).unwrap().map(|entry| entry.unwrap().path()) {
-        let bytes = if file.ends_with("metadata") { Vec::new() } else { fs::read(file).unwrap() };
+    for bytes in stream_files(trace) {
         let mut packet = bytes.as_slice();
         while !packet.is_empty() {
             let (content, size) = (word(packet, 48) as usize / 8, word(packet, 56) as usize / 8);

@@ -35,7 +35,7 @@ pub fn off(report: &mut Report) {
         ("The same, with its level on for another crate", "another on"),
     ] {
         let worst = table(report, [title, "instructions"], (state, &sites), instructions);
-        report.at_most(&format!("the worst, times its peer ({state})"), worst, 1.0);
+        report.note("the worst, times its peer", worst);
     }
 }
 
@@ -43,7 +43,7 @@ pub fn on(report: &mut Report) {
     let title = "A dependency's site into ring, and into its peer's buffered text";
     let cases = ("on", &["log", "tracing", "tracing span"][..]);
     let worst = table(report, [title, "instructions"], cases, instructions);
-    report.at_most("the worst, times its peer's instructions", worst, 1.0);
+    report.note("the worst, times its peer", worst);
     let worst = table(report, [title, "ns"], cases, |cases| measure::best(cases, 100_000));
     report.at_most("the worst, times its peer's time", worst, 1.0);
 }

@@ -23,15 +23,15 @@ pub const ALL: [(&str, Row); 11] = [
     ("text-buffered", |it| it.figures("text/buffered", &TEXT, 300_000, "ns")),
     ("text-each", |it| it.figures("text/one write each", &TEXT, 100_000, "ns")),
     ("ring", |it| it.figures("ring", &["ring", "ctf[last=4M]", "ctf[last=64M]"], 6_000_000, "ns")),
-    ("record-times", |it| {
-        for site in crate::recording::SITES {
-            it.figures("record", &[&format!("{}/ring", site.name)], 1_000_000, "ns");
+    ("recording-one-thread", |it| {
+        for (site, _) in crate::recording::SITES {
+            it.figures("record", &[&format!("{site}/ring")], 1_000_000, "ns");
         }
     }),
     ("span", |it| {
         it.figures("ring", &["span! into ring", "span! with two fields"], 6_000_000, "ns")
     }),
-    ("disk", |it| it.figures("disk", &["1/ctf", "2/ctf"], 10_000_000, "ns")),
+    ("recording-disk", |it| it.figures("disk", &["1/ctf", "2/ctf"], 10_000_000, "ns")),
     ("memory", |it| it.figures("memory", &crate::rows::OUTPUTS, 1_000_000, "MiB")),
     ("scale", |it| {
         for (case, count) in crate::rows::SCALED {

@@ -16,16 +16,21 @@ impl Crate {
     /// It gets the versions that the benchmark itself is locked to.
     pub fn new(dependencies: &str) -> Self {
         let made = Self(tempfile::tempdir().unwrap());
+        fs::create_dir(made.path("src")).unwrap();
+        made.write("fn main() {}");
+        made.depend_on(dependencies);
+        made
+    }
+
+    /// Replaces its dependencies. What is built already is kept.
+    pub fn depend_on(&self, dependencies: &str) {
         let manifest = format!(
             "[package]\nname = 'subject'\nedition = '2024'\n[dependencies]\n{dependencies}\n"
         );
-        fs::write(made.path("Cargo.toml"), manifest).unwrap();
-        fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("Cargo.lock"), made.path("Cargo.lock"))
-            .unwrap();
-        fs::create_dir(made.path("src")).unwrap();
-        made.write("fn main() {}");
-        made.cargo(&["fetch"]);
-        made
+        fs::write(self.path("Cargo.toml"), manifest).unwrap();
+        let lock = Path::new(env!("CARGO_MANIFEST_DIR")).join("Cargo.lock");
+        fs::copy(lock, self.path("Cargo.lock")).unwrap();
+        self.cargo(&["fetch"]);
     }
 
     fn path(&self, inside: &str) -> PathBuf {
@@ -94,7 +99,8 @@ pub fn succeed(command: &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// A way to write a program with many sites. `#` stands for a site's number.
+/// A way to write a program with many sites. `#` stands for a site's number, and `FIELDS` for its
+/// [`distinct_fields`].
 pub struct Sites {
     pub name: &'static str,
     pub dependencies: &'static str,
@@ -109,6 +115,7 @@ impl Sites {
     /// Ten sites to a function, all with the same four values. `main` prints its milliseconds.
     pub fn program(&self, count: usize) -> String {
         let numbered = |template: &str, site: usize| {
+            let template = template.replace("FIELDS", &distinct_fields(site));
             template.replace("#[", "\0").replace('#', &site.to_string()).replace('\0', "#[")
         };
         let mut source =
@@ -137,6 +144,17 @@ impl Sites {
     }
 }
 
+/// Three integers and a string. The first 256 sites differ in the integers' widths or in the string's
+/// position, so that no two of them can share an encoder.
+fn distinct_fields(site: usize) -> String {
+    // An odd factor visits every layout once, and spreads a few sites over all of them.
+    let layout = site * 157 % 256;
+    let integer = |(digit, name)| format!("{name}: u{}", 8 << (layout >> (2 * digit) & 3));
+    let mut fields = Vec::from_iter(["seq", "addr", "size"].into_iter().enumerate().map(integer));
+    fields.insert(layout >> 6, "dev: &'a str".to_owned());
+    fields.join(", ")
+}
+
 const CATEGORIES: &str = "use tracegate::*; #[derive(Categories)] enum Sim { Mem }";
 const SUBSCRIBE: &str = "tracing_subscriber::fmt::init();";
 
@@ -154,15 +172,15 @@ pub const TRACE: Sites = Sites {
     name: "trace!",
     dependencies: TRACEGATE,
     prelude: CATEGORIES,
-    set_up: r#"configure("sim").unwrap(); set_output("ctf:trace[deferred]").unwrap();"#,
+    set_up: r#"configure("sim").unwrap(); set_output("ctf:trace").unwrap();"#,
     item: "",
     statement: r#"trace!(Sim::Mem, "site # {seq} {addr} {size} {dev}");"#,
 };
 
 pub const EVENT: Sites = Sites {
     name: "an event type and its emit!",
-    item: r#"#[trace_event(Sim::Mem, "site # {seq} {addr} {size} {dev}")] struct E#<'a> { seq: u64, addr: u64, size: u32, dev: &'a str }"#,
-    statement: "emit!(E# { seq, addr, size, dev });",
+    item: r#"#[trace_event(Sim::Mem, "site # {seq} {addr} {size} {dev}")] struct E#<'a> { FIELDS }"#,
+    statement: "emit!(E# { seq: seq as _, addr: addr as _, size: size as _, dev });",
     ..TRACE
 };
 

@@ -1,5 +1,6 @@
 //! `cargo run --release -- [--against COMMIT] [--rounds N] [ROW…]` measures the rows whose names
 //! begin so, or all of them: beside floors and peers, or beside another commit of tracegate.
+//! `--set-baselines` alone stores today's counts as those that the row `regressions` compares with.
 //!
 //! Every case runs in a process of its own, since the peers install themselves globally. The cases
 //! of a row take turns, so that a slow minute of the machine hits them all.
@@ -14,8 +15,10 @@ mod measure;
 mod quill;
 mod reading;
 mod recording;
+mod regressions;
 mod report;
 mod rows;
+mod weight;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -28,8 +31,12 @@ fn main() -> ExitCode {
         cases::run(case, count.parse().expect("a count"), folder.as_ref());
         return ExitCode::SUCCESS;
     }
-    run(arguments).unwrap_or_else(|mistake| {
-        eprintln!("{mistake}");
+    if arguments == ["--set-baselines"] {
+        regressions::set_baselines();
+        return ExitCode::SUCCESS;
+    }
+    run(arguments).unwrap_or_else(|error| {
+        eprintln!("{error}");
         ExitCode::FAILURE
     })
 }

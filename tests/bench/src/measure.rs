@@ -27,6 +27,11 @@ pub fn best<const N: usize>(cases: [&str; N], count: u64) -> [f64; N] {
     in_turns(ROUNDS, |at| figure(cases[at], count))
 }
 
+/// The same for the cases of one group.
+pub fn best_in<const N: usize>(group: &str, cases: [&str; N], count: u64) -> [f64; N] {
+    in_turns(ROUNDS, |case| figure(&format!("{group}/{}", cases[case]), count))
+}
+
 pub fn in_turns<const N: usize>(rounds: usize, mut measure: impl FnMut(usize) -> f64) -> [f64; N] {
     let mut best = [f64::INFINITY; N];
     for _ in 0..*CHOSEN_ROUNDS.get().unwrap_or(&rounds) {

@@ -6,8 +6,7 @@ use std::process::Command;
 
 /// Builds the program, which takes the same arguments as this one's cases do.
 pub fn build() -> PathBuf {
-    let today = std::env::current_exe().unwrap();
-    let prefix = today.ancestors().nth(2).unwrap().join("quill");
+    let prefix = crate::baseline::target().join("quill");
     if !prefix.join("include/quill").exists() {
         let arguments = ["create", "--yes", "--no-deps", "--channel", "conda-forge", "quill=7.3.0"];
         succeed(Command::new("micromamba").args(arguments).arg("--prefix").arg(&prefix));

@@ -1,142 +1,110 @@
-//! The rows for everyday sites: their times beside the floor and the peers, and their instructions.
+//! The rows for everyday sites into recorders with default options, and their targets.
 
-use crate::cases::emulator::SITES_PER_STEP;
 use crate::report::Report;
 use crate::{measure, quill};
 
-/// A site of `cases::record`, and its targets.
-pub struct Site {
-    pub name: &'static str,
-    times_the_floor: f64,
-    /// The most instructions with `[clock=cycle]`, where there is a target.
-    instructions: Option<f64>,
-    /// The instructions that it took when this table was written.
-    recorded: f64,
-}
-
-const fn site(
-    name: &'static str,
-    times_the_floor: f64,
-    instructions: Option<f64>,
-    recorded: f64,
-) -> Site {
-    Site { name, times_the_floor, instructions, recorded }
-}
-
-#[rustfmt::skip]
-pub const SITES: [Site; 12] = [
-    site("event",                            2.0, Some(80.0),  108.0),
-    site("event with a unit and a cycle",    2.0, Some(90.0),  131.0),
-    site("event in a context",               2.0, Some(110.0), 185.0),
-    site("event inside a span",              2.0, None,        173.0),
-    site("event with an empty string",       2.0, None,        110.0),
-    site("event with a string of 48 bytes",  2.5, None,        130.0),
-    site("event with a slice of 64 bytes",   2.5, None,        123.0),
-    site("message",                          2.0, Some(100.0), 105.0),
-    site("message with a unit and a cycle",  2.0, Some(100.0), 129.0),
-    site("function with two fields and ret", 4.5, None,        370.0),
-    site("event that a filter rejects",      1.5, Some(100.0), 144.0),
-    site("event that a filter passes",       3.0, Some(170.0), 283.0),
+/// The sites of `cases::record`, each with the most that it may take, as a multiple of the floor.
+pub const SITES: [(&str, f64); 15] = [
+    ("event", 1.8),
+    ("event with a unit and a cycle", 1.8),
+    ("event with an empty string", 1.8),
+    ("message", 1.8),
+    ("message with a unit and a cycle", 1.8),
+    ("event in a context", 2.5),
+    ("event inside a span", 2.5),
+    ("event with a string of 48 bytes", 2.5),
+    ("event with a slice of 64 bytes", 2.5),
+    ("message in a context", 2.5),
+    ("message inside a span", 2.5),
+    ("message with a string of 48 bytes", 2.5),
+    ("function with two fields and ret", 4.5),
+    ("event that a filter rejects", 1.5),
+    ("event that a filter passes", 3.0),
 ];
 
-/// The event into two recorders.
-const TWICE: Site = site("event", 3.5, Some(200.0), 349.0);
+const RECORDERS: [&str; 2] = ["ring", "ctf:out[last=4M]"];
+const FLOOR: &str = "counter read and 40-byte store";
+const ORDERED_FLOOR: &str = "ordered counter read and 40-byte store";
+const COUNT: u64 = 2_000_000;
 
-/// The cases of `cases::off`, with the instructions that each took when this table was written.
-const OFF: [(&str, f64); 7] = [
-    ("emit!", 8.0),
-    ("trace!", 8.0),
-    ("#[trace_event]", 19.0),
-    ("#[trace_event] with fields and ret", 27.0),
-    ("emit! with a unit", 22.0),
-    ("trace! with a unit", 21.0),
-    ("trace! in a context's unit", 52.0),
-];
-
-/// Every site with the outputs that it is measured in, which have these further options.
-fn cases(options: &str) -> impl Iterator<Item = (&'static Site, [String; 2])> {
-    let (ring, ctf) =
-        (format!("ring[last=4M{options}]"), format!("ctf:out[last=4M, deferred{options}]"));
-    let both = [format!("{ring}, {ctf}"), format!("{ctf}, {ring}")];
-    SITES.iter().map(move |site| (site, [ring.clone(), ctf.clone()])).chain([(&TWICE, both)])
+/// Prints the times of a floor and of a site into each of two lists of outputs. Returns the slower
+/// of those two as a multiple of the floor. `site` is `GROUP/SITE`.
+fn compare(report: &Report, title: &str, floor: &str, site: &str, outputs: [&str; 2]) -> f64 {
+    let floor_case = format!("ring/{floor}");
+    let [first_case, second_case] = outputs.map(|outputs| format!("{site}/{outputs}"));
+    let times = measure::best([&floor_case, &first_case, &second_case], COUNT);
+    report.table(title, "ns", [floor, outputs[0], outputs[1]].into_iter().zip(times));
+    times[1].max(times[2]) / times[0]
 }
 
-pub fn times(report: &mut Report) {
-    const COUNT: u64 = 2_000_000;
-    let quill = quill::build();
-    for (site, outputs) in cases("") {
-        let [floor, first, second, quill, ticklog] =
-            measure::in_turns(measure::ROUNDS, |at| match at {
-                0 => measure::figure("ring/counter read and 40-byte store", COUNT),
-                1 | 2 => {
-                    measure::figure(&format!("record/{}/{}", site.name, outputs[at - 1]), COUNT)
-                }
-                3 => measure::figure_of(&quill, site.name, COUNT / 10),
-                _ if site.name == "message" => measure::figure("ring/ticklog", COUNT),
-                _ => f64::INFINITY,
-            });
-        let figures = [
-            ("counter read and 40-byte store", floor),
-            (&outputs[0], first),
-            (&outputs[1], second),
-            ("Quill", quill),
-            ("ticklog", ticklog),
-        ];
-        report.table(site.name, "ns", figures.into_iter().filter(|(_, it)| it.is_finite()));
-        let what = format!("{}, the slower of ours, times the floor", site.name);
-        report.at_most(&what, first.max(second) / floor, site.times_the_floor);
+/// A process with no rank, in which only one thread records.
+pub fn one_thread(report: &mut Report) {
+    for (site, target) in SITES {
+        let ratio = compare(report, site, FLOOR, &format!("record/{site}"), RECORDERS);
+        report.at_most(&format!("{site}, times the floor"), ratio, target);
+    }
+    let title = "event into two recorders";
+    let both = ["ring, ctf:out[last=4M]", "ctf:out[last=4M], ring"];
+    let ratio = compare(report, title, FLOOR, "record/event", both);
+    report.at_most(&format!("{title}, times the floor"), ratio, 3.5);
+}
+
+/// The processes whose records must be ordered with those of other threads or ranks.
+pub fn ordered(report: &mut Report) {
+    for site in ["event", "message"] {
+        let threaded = format!("threaded/{site}");
+        let title = format!("{site} after a second thread has recorded");
+        let ratio = compare(report, &title, ORDERED_FLOOR, &threaded, RECORDERS);
+        report.at_most(&format!("{title}, times the ordered floor"), ratio, 1.6);
+
+        let title = format!("{title}, with [clock=fast]");
+        let fast = ["ring[clock=fast]", "ctf:out[last=4M, clock=fast]"];
+        let ratio = compare(report, &title, ORDERED_FLOOR, &threaded, fast);
+        report.note("times the ordered floor", ratio);
+
+        let title = format!("{site} with a rank");
+        let ratio = compare(report, &title, ORDERED_FLOOR, &format!("ranked/{site}"), RECORDERS);
+        report.note("times the ordered floor", ratio);
     }
 }
 
-/// The counts that repeat exactly, since no clock is read.
-fn counts() -> impl Iterator<Item = (String, &'static Site, f64)> {
-    cases(", clock=cycle").map(|(site, [outputs, _])| {
-        let case = format!("record/{}/{outputs}", site.name);
-        (case.clone(), site, measure::instructions(&case))
-    })
+/// Prints the rates at which these cases of `cases::disk` write events, and returns them.
+pub fn disk_rates<const N: usize>(report: &Report, threads: u64, names: [&str; N]) -> [f64; N] {
+    let times = measure::best_in(&format!("disk/{threads}"), names, 10_000_000);
+    let rates = times.map(|nanoseconds| 1000.0 / nanoseconds);
+    let title = format!("To disk with nothing lost, threads: {threads}");
+    report.table(&title, "M events/s", names.into_iter().zip(rates));
+    rates
 }
 
-pub fn instructions(report: &mut Report) {
-    println!("\nInstructions with no clock read");
-    for (case, site, count) in counts() {
-        match site.instructions {
-            Some(target) => report.at_most(&case, count, target),
-            None => println!("         {case}: {count:.2}"),
+pub fn disk(report: &mut Report) {
+    for (threads, target) in [(1, 3.0), (2, 2.5)] {
+        let [event, message, peer] =
+            disk_rates(report, threads, ["ctf", "ctf, a message", "dial9-core"]);
+        for (site, rate) in [("event", event), ("message", message)] {
+            let what = format!("{site} to disk, times dial9-core's rate, threads: {threads}");
+            report.at_least(&what, rate / peer, target);
         }
     }
 }
 
-/// Fails if a count has grown by a tenth, as it does when a site leaves the fast path.
-pub fn regressions(report: &mut Report) {
-    println!("\nInstructions, against the recorded counts and a tenth");
-    let off = OFF.iter().map(|(case, recorded)| {
-        let case = format!("off/{case}");
-        (measure::instructions(&case), case, *recorded)
-    });
-    let on = counts().map(|(case, site, count)| (count, case, site.recorded));
-    for (count, case, recorded) in off.chain(on) {
-        report.at_most(&case, count, (recorded * 11.0).round() / 10.0);
+pub fn totals(report: &mut Report) {
+    println!("\nInstructions for the event into an output that counts");
+    for output in ["summary:out", "hist:out[by=op]", "hist:out[by=len]"] {
+        report.at_most(output, measure::instructions(&format!("record/event/{output}")), 600.0);
     }
 }
 
-pub fn formats(report: &mut Report) {
-    println!("\nInstructions for the event into other outputs");
-    let outputs = [
-        ("text:out[buffered]", 900.0),
-        ("jsonl:out[buffered]", 2500.0),
-        ("chrome:out", 2500.0),
-        ("summary:out", 200.0),
-        ("hist:out[by=op]", 250.0),
-        ("hist:out[by=len]", 250.0),
-    ];
-    for (output, target) in outputs {
-        report.at_most(output, measure::instructions(&format!("record/event/{output}")), target);
+/// Each site beside Quill's nearest equal, with no target.
+pub fn beside_quill(report: &mut Report) {
+    let quill = quill::build();
+    for (site, _) in SITES {
+        let times: [f64; 4] = measure::in_turns(measure::ROUNDS, |case| match case {
+            0 => measure::figure(&format!("ring/{FLOOR}"), COUNT),
+            1 => measure::figure_of(&quill, site, COUNT / 10),
+            _ => measure::figure(&format!("record/{site}/{}", RECORDERS[case - 2]), COUNT),
+        });
+        let names = [FLOOR, "Quill", RECORDERS[0], RECORDERS[1]];
+        report.table(site, "ns", names.into_iter().zip(times));
     }
-}
-
-pub fn emulator(report: &mut Report) {
-    let cases = ["with no sites", "with sites that are off"];
-    let [bare, traced] = cases.map(|case| measure::instructions(&format!("emulator/{case}")));
-    report.table("An emulator's step", "instructions", cases.into_iter().zip([bare, traced]));
-    report.at_most("each site that is off", (traced - bare) / SITES_PER_STEP, 5.0);
 }

@@ -20,6 +20,11 @@ impl Report {
         }
     }
 
+    /// Prints a figure that has no target.
+    pub fn note(&self, what: &str, figure: f64) {
+        println!("         {what}: {figure:.2}");
+    }
+
     pub fn at_most(&mut self, what: &str, figure: f64, target: f64) {
         self.judge(format!("{what}: {figure:.2}, target at most {target}"), figure <= target);
     }

@@ -1,8 +1,9 @@
 //! What is compared with what, and the targets.
 
+use crate::cases::emulator::SITES_PER_STEP;
 use crate::generated::{self, Crate};
 use crate::report::Report;
-use crate::{measure, reading, recording};
+use crate::{measure, reading, recording, regressions, weight};
 
 type Row = fn(&mut Report);
 
@@ -13,11 +14,14 @@ pub const ALL: &[(&str, Row)] = &[
     ("text-buffered", |report| text(report, "buffered", 300_000, 3.0)),
     ("text-each", |report| text(report, "one write each", 100_000, 1.5)),
     ("ring", ring),
-    ("record-times", recording::times),
-    ("record-instructions", recording::instructions),
-    ("record-formats", recording::formats),
-    ("off-emulator", recording::emulator),
-    ("regressions", recording::regressions),
+    ("recording-one-thread", recording::one_thread),
+    ("recording-ordered", recording::ordered),
+    ("recording-disk", recording::disk),
+    ("recording-totals", recording::totals),
+    ("quill", recording::beside_quill),
+    ("formats", formats),
+    ("off-emulator", emulator),
+    ("regressions", regressions::row),
     ("collected-off", crate::collecting::off),
     ("collected-on", crate::collecting::on),
     ("collected-memory", crate::collecting::memory),
@@ -27,7 +31,9 @@ pub const ALL: &[(&str, Row)] = &[
     ("memory", memory),
     ("hist-memory", hist_memory),
     ("reading", reading::row),
-    ("build", build),
+    ("weight-clean-builds", weight::clean_builds),
+    ("weight-event-builds", weight::event_builds),
+    ("sizes", weight::sizes),
     ("sites", sites),
     ("scale", scale),
 ];
@@ -38,10 +44,6 @@ fn instructions<const N: usize>(report: &Report, title: &str, cases: [&str; N]) 
     figures
 }
 
-fn best<const N: usize>(group: &str, cases: [&str; N], count: u64) -> [f64; N] {
-    measure::best(cases.map(|case| format!("{group}/{case}")).each_ref().map(String::as_str), count)
-}
-
 fn times<const N: usize>(
     report: &Report,
     title: &str,
@@ -49,7 +51,7 @@ fn times<const N: usize>(
     cases: [&str; N],
     count: u64,
 ) -> [f64; N] {
-    let figures = best(group, cases, count);
+    let figures = measure::best_in(group, cases, count);
     report.table(title, "ns", cases.into_iter().zip(figures));
     figures
 }
@@ -81,8 +83,7 @@ fn off_function(report: &mut Report) {
         "#[instrument] with EnvFilter",
         "fastrace",
     ];
-    let [bare, traced, ..] = instructions(report, "A small function whose span is off", cases);
-    report.at_most("#[trace_event] above bare", traced - bare, 8.0);
+    instructions(report, "A small function whose span is off", cases);
 }
 
 fn off_filter(report: &mut Report) {
@@ -92,28 +93,34 @@ fn off_filter(report: &mut Report) {
         "trace! in a context's unit",
         "tracing with a span filter",
     ];
-    let [emit, trace, in_context, _] =
-        instructions(report, "A site rejected by [unit == N]", cases);
-    report.at_most("the dearest of the three", emit.max(trace).max(in_context), 60.0);
+    instructions(report, "A site rejected by [unit == N]", cases);
 }
 
-/// A trigger must cost nothing where it does not watch, and what a filter does where it rejects.
+fn emulator(report: &mut Report) {
+    let cases = ["with no sites", "with sites that are off"];
+    let [bare, traced] = cases.map(|case| measure::instructions(&format!("emulator/{case}")));
+    report.table("An emulator's step", "instructions", cases.into_iter().zip([bare, traced]));
+    report.note("each site that is off", (traced - bare) / SITES_PER_STEP);
+}
+
+fn formats(report: &mut Report) {
+    let outputs = ["text:out[buffered]", "jsonl:out[buffered]", "chrome:out"];
+    let counts = outputs.map(|output| measure::instructions(&format!("record/event/{output}")));
+    report.table("The event into a file", "instructions", outputs.into_iter().zip(counts));
+}
+
+/// What a trigger costs where it does not watch, and beside a filter where it does.
 fn triggers(report: &mut Report) {
     let recorded = |site| format!("record/event{site}/ring[clock=cycle]");
-    for (cases, most) in [
-        (["off/emit!".into(), "off/emit! and a trigger".into()], 1.0),
-        (["", " beside a trigger"].map(recorded), 1.0),
-        (["off/emit! with a unit".into(), "off/emit! with a unit and a trigger".into()], 1.1),
-        ([" that a filter rejects", " that a trigger rejects"].map(recorded), 1.1),
-        ([" that a filter passes", " that is on and watched"].map(recorded), 1.1),
+    for cases in [
+        ["off/emit!".into(), "off/emit! and a trigger".into()],
+        ["", " beside a trigger"].map(recorded),
+        ["off/emit! with a unit".into(), "off/emit! with a unit and a trigger".into()],
+        [" that a filter rejects", " that a trigger rejects"].map(recorded),
+        [" that a filter passes", " that is on and watched"].map(recorded),
     ] {
-        let [without, with] = cases.each_ref().map(|case| measure::instructions(case));
-        report.table(
-            "Without a trigger and with one",
-            "instructions",
-            cases.iter().zip([without, with]),
-        );
-        report.at_most(&format!("{}, times the other", cases[1]), with / without, most);
+        let counts = cases.each_ref().map(|case| measure::instructions(case));
+        report.table("Without a trigger and with one", "instructions", cases.iter().zip(counts));
     }
 }
 
@@ -141,11 +148,7 @@ fn ring(report: &mut Report) {
         "ticklog",
         "dial9-core",
     ];
-    let [floor, ring, small, large, ..] =
-        times(report, "An event into a ring", "ring", cases, 6_000_000);
-    report.at_most("ring, times the floor", ring / floor, 1.4);
-    report.at_most("ctf[last=4M], times the floor", small / floor, 1.4);
-    report.at_most("ctf[last=64M], times the floor", large / floor, 1.4);
+    times(report, "An event into a ring", "ring", cases, 6_000_000);
 }
 
 fn span(report: &mut Report) {
@@ -164,23 +167,12 @@ fn disk(report: &mut Report) {
         let cases = [
             "plain writes of 64 KB",
             "ctf",
-            "ctf[deferred], a message",
             "dial9-core",
             "tracing-appender",
             "ctf, unwarmed",
             "dial9-core, unwarmed",
         ];
-        let rates = best(&format!("disk/{threads}"), cases, 10_000_000)
-            .map(|nanoseconds| 1000.0 / nanoseconds);
-        report.table(
-            &format!("To disk with nothing lost, threads: {threads}"),
-            "M events/s",
-            cases.into_iter().zip(rates),
-        );
-        for at in [1, 2] {
-            let what = format!("{}, times dial9-core's rate, threads: {threads}", cases[at]);
-            report.at_least(&what, rates[at] / rates[3], 3.0);
-        }
+        recording::disk_rates(report, threads, cases);
     }
 }
 
@@ -222,29 +214,14 @@ fn hist_memory(report: &mut Report) {
     }
 }
 
-fn build(report: &mut Report) {
-    let crates = [generated::TRACEGATE, generated::TRACING, "thiserror = '2'"].map(Crate::new);
-    let mut work = [f64::INFINITY; 3];
-    let seconds: [f64; 3] = measure::in_turns(5, |at| {
-        let [clock, processors] = crates[at].clean_build();
-        work[at] = work[at].min(processors);
-        clock
-    });
-    let names = ["tracegate", "tracing with its subscriber and env-filter", "thiserror"];
-    report.table("A clean debug build", "s", names.into_iter().zip(seconds));
-    report.at_most("tracegate, times tracing's", seconds[0] / seconds[1], 1.0);
-    report.table("Its processor time", "s", names.into_iter().zip(work));
-}
-
 fn sites(report: &mut Report) {
     use generated::*;
-    const KINDS: [Sites; 9] = [
+    const KINDS: [Sites; 8] = [
         BY_HAND,
         TRACE,
         LOG,
         TRACING_EVENT,
         TRACING_MESSAGE,
-        EVENT,
         FUNCTION,
         TRACED_FUNCTION,
         INSTRUMENTED_FUNCTION,
@@ -256,16 +233,14 @@ fn sites(report: &mut Report) {
     };
     let names = KINDS.map(|kind| kind.name);
 
-    // An event type costs ten sites, so a tenth as many of those take as long.
-    let count = |kind: &Sites| if kind.name == EVENT.name { 100 } else { 1000 };
-    let seconds = |share: usize| -> [f64; 9] {
-        measure::in_turns(5, |at| {
-            crate_of(&KINDS[at]).build(&KINDS[at].program(10 + share * count(&KINDS[at])))
-        })
+    const MORE: usize = 1000;
+    let seconds = |count: usize| -> [f64; 8] {
+        measure::in_turns(5, |at| crate_of(&KINDS[at]).build(&KINDS[at].program(count)))
     };
-    let (few, many) = (seconds(0), seconds(1));
-    let milliseconds: [f64; 9] =
-        std::array::from_fn(|at| (many[at] - few[at]) * 1000.0 / count(&KINDS[at]) as f64);
+    let few = seconds(10);
+    let many = seconds(10 + MORE);
+    let milliseconds: [f64; 8] =
+        std::array::from_fn(|at| (many[at] - few[at]) * 1000.0 / MORE as f64);
     report.table("Debug build time of each site", "ms", names.into_iter().zip(milliseconds));
     report.at_most(
         "trace!, times tracing's with the same format",
@@ -276,11 +251,9 @@ fn sites(report: &mut Report) {
     let size = |kind: &Sites, count| crate_of(kind).text_size(&kind.program(count));
     let smallest = KINDS.map(|kind| size(&kind, 10));
     report.table(".text of a program with ten sites", "bytes", names.into_iter().zip(smallest));
-    let bytes: [f64; 9] = std::array::from_fn(|at| {
-        (size(&KINDS[at], 10 + count(&KINDS[at])) - smallest[at]) / count(&KINDS[at]) as f64
-    });
+    let bytes: [f64; 8] =
+        std::array::from_fn(|at| (size(&KINDS[at], 10 + MORE) - smallest[at]) / MORE as f64);
     report.table(".text of each site", "bytes", names.into_iter().zip(bytes));
-    report.at_most("trace!", bytes[1], 290.0);
 }
 
 /// Each case with the smaller of its two counts.

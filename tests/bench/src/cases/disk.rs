@@ -28,9 +28,9 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
                 file.flush().unwrap();
             });
         }),
-        "ctf" => into_ctf(threads, each, folder, "", emit_access),
+        "ctf" => into_ctf(threads, each, folder, emit_access),
         // The arguments are stored as the event's fields are.
-        "ctf[deferred], a message" => into_ctf(threads, each, folder, "[deferred]", |seq, dev| {
+        "ctf, a message" => into_ctf(threads, each, folder, |seq, dev| {
             let Access { seq, addr, size, dev } = access(seq, dev);
             tracegate::trace!(Sim::Mem, "{seq} {addr:#010x} len {size} on {dev}");
         }),
@@ -74,16 +74,10 @@ fn on_threads(threads: u64, work: &(dyn Fn(u64) + Sync)) {
     });
 }
 
-fn into_ctf(
-    threads: u64,
-    each: u64,
-    folder: &Path,
-    options: &str,
-    record: impl Fn(u64, &str) + Sync,
-) -> f64 {
+fn into_ctf(threads: u64, each: u64, folder: &Path, record: impl Fn(u64, &str) + Sync) -> f64 {
     let dev = device();
     let nanoseconds = timed(threads * each, || {
-        start("sim", &format!("ctf:{}/trace{options}", folder.display()));
+        start("sim", &format!("ctf:{}/trace", folder.display()));
         on_threads(threads, &|_| (0..each).for_each(|seq| record(seq, dev)));
         tracegate::set_output("").unwrap();
     });

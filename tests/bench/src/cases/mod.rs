@@ -57,6 +57,13 @@ fn counter() -> u64 {
     unsafe { std::arch::x86_64::_rdtsc() }
 }
 
+/// Reads the counter once every earlier instruction has run.
+#[inline(always)]
+fn ordered_counter() -> u64 {
+    // SAFETY: the benchmark needs a processor that has the instruction, which writes only to its argument.
+    unsafe { std::arch::x86_64::__rdtscp(&mut 0) }
+}
+
 /// A virtual machine may hand free memory back to its host, and the first touch of such a page then
 /// costs more than all that is measured here. So every case that fills the page cache first touches
 /// enough memory, and frees it.
@@ -80,6 +87,8 @@ pub fn run(case: &str, count: u64, folder: &Path) {
         "text" => text::run,
         "ring" => ring::run,
         "record" => record::run,
+        "threaded" => record::after_a_second_thread,
+        "ranked" => record::with_a_rank,
         "stored" => record::store,
         "emulator" => emulator::run,
         "disk" => disk::run,

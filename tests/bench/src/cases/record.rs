@@ -6,7 +6,7 @@ use super::{Sim, start};
 use crate::arrival;
 use std::hint::black_box;
 use std::path::Path;
-use tracegate::{TraceValue, emit, span, trace, trace_event};
+use tracegate::{TraceValue, emit, enabled, span, trace, trace_event};
 
 #[derive(Clone, Copy, TraceValue)]
 enum Op {
@@ -44,6 +44,12 @@ fn event(seq: u64, dev: &str) {
     emit!(request(seq, dev));
 }
 
+#[inline(always)]
+fn message(seq: u64, dev: &str) {
+    let Request { addr, len, .. } = request(seq, dev);
+    trace!(Sim::Mem, "{seq} {addr:#010x} len {len} on {dev}");
+}
+
 #[inline(never)]
 #[trace_event(Sim::Mem, fields(addr, len), ret)]
 fn translate(addr: u64, len: u32) -> u32 {
@@ -51,6 +57,29 @@ fn translate(addr: u64, len: u32) -> u32 {
 }
 
 pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
+    run_after(case, count, folder, || {})
+}
+
+/// The same, once this thread and another have each made a record.
+pub fn after_a_second_thread(case: &str, count: u64, folder: &Path) -> f64 {
+    fn record() {
+        assert!(enabled!(Sim::Other));
+        trace!(Sim::Other, "started");
+    }
+    run_after(case, count, folder, || {
+        record();
+        std::thread::spawn(record).join().unwrap();
+    })
+}
+
+/// The same, on the only thread of a process that has a rank.
+pub fn with_a_rank(case: &str, count: u64, folder: &Path) -> f64 {
+    tracegate::set_rank(0);
+    run(case, count, folder)
+}
+
+/// `prepare` runs once the outputs are open, outside the time.
+fn run_after(case: &str, count: u64, folder: &Path, prepare: fn()) -> f64 {
     let (site, outputs) = case.split_once('/').expect("a case is SITE/OUTPUTS");
     let spec = match site {
         "event that a filter rejects" => "sim:mem[addr == 1]",
@@ -62,6 +91,7 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
     };
     std::env::set_current_dir(folder).unwrap();
     start(spec, outputs);
+    prepare();
     let nanoseconds = match site {
         "event" | "event that a filter rejects" | "event that a filter passes" => {
             best(count, event)
@@ -72,19 +102,10 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
         "event with a unit and a cycle" => {
             best(count, |seq, dev| emit!(unit = seq & 7, cycle = seq, request(seq, dev)))
         }
-        "event in a context" => {
-            let _context = tracegate::context().unit(3);
-            best(count, |seq, dev| {
-                tracegate::set_cycle(seq);
-                event(seq, dev);
-            })
-        }
-        "event inside a span" => {
-            let _span = span!(Sim::Mem);
-            best(count, event)
-        }
-        "event with an empty string" => with_string(count, ""),
-        "event with a string of 48 bytes" => with_string(count, &"hfi1_0".repeat(8)),
+        "event in a context" => in_a_context(count, event),
+        "event inside a span" => inside_a_span(count, event),
+        "event with an empty string" => with_string(count, "", event),
+        "event with a string of 48 bytes" => with_string(count, &"hfi1_0".repeat(8), event),
         "event with a slice of 64 bytes" => {
             let data = black_box(&[7; 64][..]);
             best(count, |seq, dev| {
@@ -92,10 +113,10 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
                 emit!(Line { op, addr, len, data });
             })
         }
-        "message" => best(count, |seq, dev| {
-            let Request { addr, len, .. } = request(seq, dev);
-            trace!(Sim::Mem, "{seq} {addr:#010x} len {len} on {dev}");
-        }),
+        "message" => best(count, message),
+        "message in a context" => in_a_context(count, message),
+        "message inside a span" => inside_a_span(count, message),
+        "message with a string of 48 bytes" => with_string(count, &"hfi1_0".repeat(8), message),
         "message with a unit and a cycle" => best(count, |seq, dev| {
             let Request { addr, len, .. } = request(seq, dev);
             trace!(Sim::Mem, unit = seq & 7, cycle = seq, "{seq} {addr:#010x} len {len} on {dev}");
@@ -119,7 +140,20 @@ pub fn store(trace: &str, count: u64, folder: &Path) -> f64 {
     super::timed(count, || (0..count).for_each(|seq| event(seq, dev)))
 }
 
-fn with_string(count: u64, text: &str) -> f64 {
+fn in_a_context(count: u64, site: impl Fn(u64, &str)) -> f64 {
+    let _context = tracegate::context().unit(3);
+    best(count, |seq, dev| {
+        tracegate::set_cycle(seq);
+        site(seq, dev);
+    })
+}
+
+fn inside_a_span(count: u64, site: impl Fn(u64, &str)) -> f64 {
+    let _span = span!(Sim::Mem);
+    best(count, site)
+}
+
+fn with_string(count: u64, text: &str, site: impl Fn(u64, &str)) -> f64 {
     let text = black_box(text);
-    best(count, |seq, _| event(seq, text))
+    best(count, |seq, _| site(seq, text))
 }

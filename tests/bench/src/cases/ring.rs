@@ -1,6 +1,8 @@
 //! Events and spans into memory that is reused. Nanoseconds for each, in the best batch.
 
-use super::{Access, Sim, access, counter, device, disk, emit_access, start, timed};
+use super::{
+    Access, Sim, access, counter, device, disk, emit_access, ordered_counter, start, timed,
+};
 use crate::arrival;
 use std::hint::black_box;
 use std::path::Path;
@@ -43,15 +45,8 @@ fn wait_for(records: u64) {
 
 pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
     match case {
-        "counter read and 40-byte store" => {
-            let (mut ring, mut at) = (vec![[0_u64; 5]; (4 << 20) / 40], 0);
-            best(count, |seq, dev| {
-                let Access { seq, addr, size, dev } = access(seq, dev);
-                ring[at] = [counter(), seq, addr, size.into(), dev.len() as u64];
-                at = if at + 1 == ring.len() { 0 } else { at + 1 };
-                black_box(ring.as_ptr());
-            })
-        }
+        "counter read and 40-byte store" => floor(count, counter),
+        "ordered counter read and 40-byte store" => floor(count, ordered_counter),
         "ring" => into_ring(count, folder, emit_access),
         "ctf[last=4M]" | "ctf[last=64M]" => {
             start("sim", &format!("ctf:{}/trace{}", folder.display(), &case[3..]));
@@ -80,6 +75,18 @@ pub fn run(case: &str, count: u64, folder: &Path) -> f64 {
         "fastrace with no fields" => fastrace(count),
         _ => panic!("no such case"),
     }
+}
+
+/// The least that a recorder does: it reads a clock, and stores that with the fields in a ring.
+fn floor(count: u64, clock: impl Fn() -> u64) -> f64 {
+    let mut ring = vec![[0_u64; 5]; (4 << 20) / 40];
+    let mut at = 0;
+    best(count, |seq, dev| {
+        let Access { seq, addr, size, dev } = access(seq, dev);
+        ring[at] = [clock(), seq, addr, size.into(), dev.len() as u64];
+        at = if at + 1 == ring.len() { 0 } else { at + 1 };
+        black_box(ring.as_ptr());
+    })
 }
 
 fn into_ring(count: u64, folder: &Path, record: impl FnMut(u64, &str)) -> f64 {
