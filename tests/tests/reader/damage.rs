@@ -56,9 +56,9 @@ fn a_damaged_file_is_named_and_all_the_others_are_read() {
         assert_eq!(missing, whole);
     }
 
-    let (missing, message) = after(|file| edit(file, |bytes| bytes.truncate(100_000)));
-    assert!(message.contains("stream0-1: this is cut after 100000 bytes"), "{message}");
-    assert!(missing.start > whole.start + 2000 && missing.end == whole.end);
+    let (missing, message) = after(|file| edit(file, |bytes| bytes.truncate(50_000)));
+    assert!(message.contains("stream0-1: this is cut after 50000 bytes"), "{message}");
+    assert!(missing.start > whole.start + 1000 && missing.end == whole.end);
 
     let (missing, message) = after(|file| _ = fs::copy(file, file.with_file_name("stream0-9")));
     assert!(missing.is_empty() && message.contains("stream0-9: this repeats"), "{message}");

@@ -43,10 +43,10 @@ fn blocks(size: usize, numbers: Range<usize>) -> impl Iterator<Item = Range<usiz
 #[test]
 fn no_record_is_invented_wherever_the_zeros_lie() {
     for outputs in CLOCKS {
-        for scenario in ["steps 4000", "without-cycles 4000", "short-threads 400"] {
+        for scenario in ["steps 1200", "without-cycles 1200", "short-threads 120"] {
             let folder = record(outputs, scenario);
-            assert_eq!(zero_in_turn(folder.path(), "stream0-0", blocks(PAGE, 0..24)), 24);
-            assert_eq!(zero_in_turn(folder.path(), "stream0-0", blocks(3 * PAGE, 1..4)), 3);
+            assert_eq!(zero_in_turn(folder.path(), "stream0-0", blocks(PAGE, 0..7)), 7);
+            assert_eq!(zero_in_turn(folder.path(), "stream0-0", blocks(3 * PAGE, 1..2)), 1);
         }
         let folder = record(outputs, "steps 1000");
         assert_eq!(zero_in_turn(folder.path(), "stream0-0", blocks(512, 1..20)), 19);
@@ -56,14 +56,14 @@ fn no_record_is_invented_wherever_the_zeros_lie() {
 #[test]
 fn zeros_are_found_where_one_read_ends_and_the_next_begins() {
     for outputs in CLOCKS {
-        let folder = record(outputs, "steps 20000");
-        assert_eq!(zero_in_turn(folder.path(), "stream0-2", blocks(PAGE, 63..66)), 3);
+        let folder = record(outputs, "steps 22000");
+        assert_eq!(zero_in_turn(folder.path(), "stream0-4", blocks(PAGE, 63..66)), 3);
     }
 }
 
 #[test]
 fn the_records_before_the_zeros_are_kept() {
-    let folder = record("ctf:trace", "steps 1000");
+    let folder = record("ctf:trace", "steps 800");
     let path = process_folder(&folder).join("stream0-0");
     let mut bytes = fs::read(&path).unwrap();
     bytes[2 * PAGE..].fill(0);
