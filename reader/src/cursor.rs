@@ -1,20 +1,15 @@
 //! Hands out the records of a query one at a time.
 
 use crate::batch::{Batch, Entries, Plans};
-use crate::folders::{Folders, Found};
+use crate::complete::Boundary;
+use crate::follower::Follower;
 use crate::loss::Loss;
 use crate::merge::Merge;
 use crate::process::Process;
 use crate::selector::Selector;
-use std::collections::VecDeque;
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::RangeInclusive;
-use std::time::{Duration, Instant};
 use tracegate_core::record::Record;
-
-/// How often a cursor that follows a trace looks for more, if looking takes little time.
-const POLL_PERIOD: Duration = Duration::from_millis(10);
-/// How many records it reads between two looks at the clock.
-const RECORDS_PER_CHECK: u32 = 1024;
 
 /// What a [`Cursor`] found next.
 #[derive(Debug)]
@@ -56,8 +51,15 @@ pub struct Cursor {
     merge: Merge,
     selector: Option<Selector>,
     plans: Plans,
+    boundary: Option<Boundary>,
+    /// Whether the merge stands at a record that the boundary's notice went before.
+    is_at_boundary: bool,
+    /// Whether the merge's record precedes the complete part. A batch could then run past the notice.
+    is_before_boundary: bool,
     /// With `last`, what was read to find the end. It is handed out first.
     tail: VecDeque<Held>,
+    /// For each process and thread, how much of the tail follows its last record there.
+    tail_ends: HashMap<(usize, u64), usize>,
     /// The present record, if it came from there.
     held: Option<(Record<'static>, usize)>,
     follower: Option<Follower>,
@@ -68,52 +70,12 @@ enum Held {
     Loss(Loss),
 }
 
-/// What a cursor needs to follow a trace.
-pub(crate) struct Follower {
-    /// Where new processes may appear.
-    folders: Folders,
-    /// The position of the one process to follow, if not all are.
-    only: Option<usize>,
-    poll_at: Instant,
-    is_idle: bool,
-    unchecked_records: u32,
-}
-
-impl Follower {
-    pub fn new(folders: Folders, only: Option<usize>) -> Self {
-        Self { folders, only, poll_at: Instant::now(), is_idle: false, unchecked_records: 0 }
-    }
-
-    /// Polls if that is due, and after `Idle` waits until it is.
-    #[inline(never)]
-    fn keep_up(&mut self, merge: &mut Merge) {
-        self.unchecked_records += 1;
-        if std::mem::take(&mut self.is_idle) {
-            std::thread::sleep(self.poll_at.saturating_duration_since(Instant::now()));
-        } else if self.unchecked_records % RECORDS_PER_CHECK != 0 || Instant::now() < self.poll_at {
-            self.unchecked_records %= RECORDS_PER_CHECK;
-            return;
-        }
-        let began = Instant::now();
-        if self.only.is_none() {
-            let mut found = Found::default();
-            for root in self.folders.roots.clone() {
-                let searched = self.folders.search(&root, &mut found);
-                found.losses.extend(searched.err().map(|error| Loss::damage(root, error)));
-            }
-            merge.processes.extend(found.processes);
-            merge.losses.extend(found.losses);
-        }
-        merge.poll(self.only.map_or(0..merge.processes.len(), |only| only..only + 1));
-        self.poll_at = began + POLL_PERIOD.max(4 * began.elapsed());
-    }
-}
-
 impl Cursor {
     /// Begins to read `merge`, which has not started.
     pub(crate) fn new(
         mut merge: Merge,
         selector: Option<Selector>,
+        boundary: Option<Boundary>,
         times: RangeInclusive<u64>,
     ) -> Self {
         merge.start(times);
@@ -121,7 +83,11 @@ impl Cursor {
             merge,
             selector,
             plans: Plans::default(),
+            boundary,
+            is_at_boundary: false,
+            is_before_boundary: false,
             tail: VecDeque::new(),
+            tail_ends: HashMap::new(),
             held: None,
             follower: None,
         }
@@ -131,7 +97,7 @@ impl Cursor {
     /// try, latest first, so that only the end of a large trace is read.
     pub(crate) fn at_tail(
         merge: &Merge,
-        selector: impl Fn() -> Option<Selector>,
+        open: impl Fn(Merge) -> Self,
         times: RangeInclusive<u64>,
         count: usize,
         starts: impl Iterator<Item = u64>,
@@ -139,7 +105,7 @@ impl Cursor {
         let read_from = |start| {
             let mut merge = merge.clone();
             merge.skip_before(start);
-            let mut cursor = Self::new(merge, selector(), times.clone());
+            let mut cursor = open(merge);
             let found = cursor.keep_tail(count);
             (cursor, found)
         };
@@ -171,6 +137,11 @@ impl Cursor {
             }
         }
         earlier.into_iter().rev().for_each(|damage| tail.push_front(damage));
+        for (following, held) in tail.iter().rev().enumerate() {
+            if let Held::Record(Record { stamp: Some(stamp), .. }, process) = held {
+                self.tail_ends.entry((*process, stamp.tid)).or_insert(following);
+            }
+        }
         self.tail = tail;
         records
     }
@@ -200,16 +171,29 @@ impl Cursor {
             }
         }
         loop {
-            if let Some(follower) = &mut self.follower {
-                follower.keep_up(&mut self.merge);
+            if !std::mem::take(&mut self.is_at_boundary) {
+                if let Some(follower) = &mut self.follower {
+                    follower.keep_up(&mut self.merge);
+                }
+                self.merge.release();
+                if let Some(loss) = self.merge.losses.pop_front() {
+                    return Some(Step::Loss(loss));
+                }
+                if !self.merge.advance() {
+                    return self.step_at_end();
+                }
             }
-            self.merge.release();
-            if let Some(loss) = self.merge.losses.pop_front() {
-                return Some(Step::Loss(loss));
-            }
-            if !self.merge.advance() {
-                self.follower.as_mut()?.is_idle = true;
-                return Some(Step::Idle);
+            if let Some(boundary) = &mut self.boundary {
+                let (record, process) = self.merge.record()?;
+                self.is_before_boundary = boundary.precedes(&record, process);
+                if self.is_before_boundary {
+                    if boundary.skips {
+                        continue;
+                    }
+                } else if let Some(notice) = boundary.take_notice_for(process) {
+                    self.is_at_boundary = true;
+                    return Some(Step::Loss(notice));
+                }
             }
             let Some(selector) = &mut self.selector else { return Some(Step::Record) };
             if self
@@ -223,6 +207,15 @@ impl Cursor {
         }
     }
 
+    #[cold]
+    fn step_at_end(&mut self) -> Option<Step> {
+        if let Some(notice) = self.boundary.as_mut().and_then(Boundary::take_any_notice) {
+            return Some(Step::Loss(notice));
+        }
+        self.follower.as_mut()?.is_idle = true;
+        Some(Step::Idle)
+    }
+
     /// The records that follow the present one and are quick to read. They are of the same thread.
     /// Once one is taken, there is no present record until the next step.
     #[doc(hidden)]
@@ -233,6 +226,9 @@ impl Cursor {
 
     #[inline]
     fn entries(&mut self) -> Option<Entries<'_>> {
+        if self.is_before_boundary {
+            return None;
+        }
         Entries::new(&mut self.merge, &mut self.plans, self.selector.as_mut())
     }
 
@@ -267,6 +263,23 @@ impl Cursor {
     #[inline]
     pub fn process_index(&self) -> usize {
         self.held.as_ref().map_or_else(|| self.merge.process_index(), |(_, process)| *process)
+    }
+
+    /// The id of the present record's thread.
+    #[doc(hidden)]
+    #[inline]
+    pub fn thread_id(&self) -> u64 {
+        self.record().stamp.map_or(0, |stamp| stamp.tid)
+    }
+
+    /// A test of whether more records may come from a thread of the process at this position.
+    #[doc(hidden)]
+    pub fn unfinished_threads(&self, process: usize) -> impl Fn(u64) -> bool {
+        let reached = HashSet::<u64>::from_iter(self.merge.threads(process));
+        move |tid| {
+            let following = self.tail_ends.get(&(process, tid));
+            reached.contains(&tid) || following.is_some_and(|count| *count < self.tail.len())
+        }
     }
 
     #[doc(hidden)]

@@ -6,26 +6,90 @@ use crate::intern::Tables;
 use crate::loss::Loss;
 use crate::metadata::{Metadata, Unreadable};
 use crate::process::Process;
-use std::collections::{BTreeMap, HashSet};
-use std::fs;
-use std::io::ErrorKind::NotFound;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::{ErrorKind::NotFound, Read};
 use std::path::{Path, PathBuf};
 use tracegate_core::site::{self, Site, Subsystem};
 use tracegate_outputs::ctf::life::{Life, State};
 use tracegate_spec::{SiteIndex, Subject};
 
-/// The paths to search, and the folders under them that have been taken or refused.
-#[derive(Clone)]
+/// A trace's uuid stands within this many bytes of its metadata's start.
+const UUID_WITHIN: u64 = 2048;
+
+/// The paths to search, and the folders under them that have been seen.
+#[derive(Clone, Default)]
 pub(crate) struct Folders {
     pub roots: Vec<PathBuf>,
-    known: HashSet<PathBuf>,
+    /// The uuid that each had, by its real path. A later process may get the same path.
+    seen: HashMap<PathBuf, Option<[u8; 16]>>,
+}
+
+/// The folder of a process, or one that cannot be searched.
+pub(crate) struct Located {
+    path: PathBuf,
+    pub real: PathBuf,
+    pub content: Content,
+}
+
+/// As much of a folder as it takes to tell its run.
+pub(crate) enum Content {
+    WithLife(Life),
+    /// An earlier release wrote it.
+    WithoutLife(Process),
+    Unreadable(Vec<Loss>),
 }
 
 #[derive(Default)]
 pub(crate) struct Found {
     pub processes: Vec<Process>,
+    /// One for each process.
+    pub origins: Vec<Origin>,
     pub losses: Vec<Loss>,
     pub sites: Sites,
+}
+
+/// Where a process belongs, and what it had lost when it was found.
+#[derive(Clone, Copy, Default)]
+pub struct Origin {
+    /// The position of the path that it is under.
+    pub root: usize,
+    /// The number of its run there.
+    pub run: usize,
+    /// How many runs that path has.
+    pub runs: usize,
+    /// The stored count of the records that it could not write.
+    pub lost: u64,
+}
+
+impl Found {
+    /// Opens a folder, and adds its process or the reason that it cannot be read.
+    pub fn add(&mut self, folder: Located, mut origin: Origin) -> Result<(), Error> {
+        match folder.content {
+            Content::Unreadable(losses) => self.losses.extend(losses),
+            Content::WithoutLife(_) => _ = open(&folder.path, self)?,
+            Content::WithLife(life) => {
+                origin.lost = life.lost;
+                open(&folder.path, self)?;
+            }
+        }
+        self.origins.resize(self.processes.len(), origin);
+        Ok(())
+    }
+
+    /// Puts the processes in the order of their ranks, and then of their folders.
+    pub fn sort(&mut self) {
+        let mut pairs = Vec::from_iter(self.processes.drain(..).zip(self.origins.drain(..)));
+        pairs.sort_by(|(a, _), (b, _)| (a.rank(), a.path()).cmp(&(b.rank(), b.path())));
+        (self.processes, self.origins) = pairs.into_iter().unzip();
+    }
+}
+
+/// The loss of a process that has stored a count of `lost` records. It includes those that its
+/// streams mark.
+pub(crate) fn stored_loss(process: &Process, lost: u64) -> Loss {
+    let records = if lost == 1 { "record" } else { "records" };
+    Loss::damage(process.path(), format!("in all, {lost} {records} could not be written"))
 }
 
 /// All that some processes describe, each once, by its address.
@@ -67,46 +131,79 @@ impl Sites {
 }
 
 impl Folders {
-    pub fn new(roots: Vec<PathBuf>) -> Self {
-        Self { roots, known: HashSet::new() }
+    /// Takes in the paths of `other`, and what it has seen.
+    pub fn merge(&mut self, other: Self) {
+        self.roots.extend(other.roots);
+        self.seen.extend(other.seen);
     }
 
-    /// Opens the processes under `root` that no earlier call has.
-    pub fn search(&mut self, root: &Path, found: &mut Found) -> Result<(), Error> {
+    /// Makes the next search find this folder again.
+    pub fn forget(&mut self, folder: &Located) {
+        self.seen.remove(&folder.real);
+    }
+
+    /// Finds the processes under `root` that no earlier call has.
+    pub fn search(&mut self, root: &Path) -> Result<Vec<Located>, Error> {
+        let mut located = Vec::new();
+        let mut pending = vec![root.to_owned()];
         // A folder is known by its real path, because links can lead to it twice or in a circle.
-        let (mut pending, mut visited) = (vec![root.to_owned()], HashSet::new());
-        while let Some(folder) = pending.pop() {
-            let Ok(real) = fs::canonicalize(&folder) else { continue };
-            if self.known.contains(&real) || !visited.insert(real.clone()) {
+        let mut visited = HashSet::new();
+        while let Some(path) = pending.pop() {
+            let Ok(real) = fs::canonicalize(&path) else { continue };
+            let uuid = uuid_in(&path);
+            let is_seen = self.seen.get(&real).is_some_and(|seen| uuid.is_none() || *seen == uuid);
+            if is_seen || !visited.insert(real.clone()) {
                 continue;
             }
-            if open(&folder, found)? {
-                self.known.insert(real);
-                continue;
-            }
-            match fs::read_dir(&folder) {
-                Ok(entries) => {
-                    let is_visible =
-                        |it: &fs::DirEntry| !it.file_name().as_encoded_bytes().starts_with(b".");
-                    let paths = entries.flatten().filter(is_visible).map(|entry| entry.path());
-                    let mut inner = Vec::from_iter(paths.filter(|path| path.is_dir()));
-                    inner.sort_by(|a, b| b.cmp(a));
+            let content = match content_of(&path)?.ok_or_else(|| subfolders(&path)) {
+                Ok(content) => content,
+                Err(Ok(mut inner)) => {
                     pending.append(&mut inner);
+                    continue;
                 }
-                Err(cause) if cause.kind() == NotFound => {}
-                Err(cause) => {
-                    found.losses.push(Loss::damage(folder, format!("{cause}; it is skipped")));
-                    self.known.insert(real);
-                }
-            }
+                Err(Err(cause)) if cause.kind() == NotFound => continue,
+                Err(Err(cause)) => Content::Unreadable(vec![Loss::damage(
+                    &path,
+                    format!("{cause}; it is skipped"),
+                )]),
+            };
+            self.seen.insert(real.clone(), uuid);
+            located.push(Located { path, real, content });
         }
-        Ok(())
+        Ok(located)
     }
+}
 
-    /// Whether some folder at or under `root` has been taken or refused.
-    pub fn has_any_under(&self, root: &Path) -> bool {
-        fs::canonicalize(root).is_ok_and(|root| self.known.iter().any(|it| it.starts_with(&root)))
+/// The folders in `folder` that are not hidden, in reverse order.
+fn subfolders(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let is_visible = |entry: &fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let paths = fs::read_dir(folder)?.flatten().filter(is_visible).map(|entry| entry.path());
+    let mut inner = Vec::from_iter(paths.filter(|path| path.is_dir()));
+    inner.sort_by(|a, b| b.cmp(a));
+    Ok(inner)
+}
+
+/// The uuid of the process that has this folder now.
+pub(crate) fn uuid_in(folder: &Path) -> Option<[u8; 16]> {
+    // Opening a named pipe would wait for ever.
+    let path = Some(folder.join("metadata")).filter(|path| path.is_file())?;
+    let mut start = Vec::with_capacity(UUID_WITHIN as usize);
+    File::open(path).ok()?.take(UUID_WITHIN).read_to_end(&mut start).ok()?;
+    let start = String::from_utf8_lossy(&start);
+    let (text, _) = start.split_once("uuid = \"")?.1.split_once('"')?;
+    u128::from_str_radix(&text.replace('-', ""), 16).ok().map(u128::to_be_bytes)
+}
+
+/// Returns `None` if this is not the folder of a process.
+fn content_of(folder: &Path) -> Result<Option<Content>, Error> {
+    if let Some(life) = Life::read(folder) {
+        return Ok(Some(Content::WithLife(life)));
     }
+    let mut found = Found::default();
+    Ok(open(folder, &mut found)?.then(|| match found.processes.pop() {
+        Some(process) => Content::WithoutLife(process),
+        None => Content::Unreadable(found.losses),
+    }))
 }
 
 /// Adds the process whose folder this is, or the reason that it cannot be read. Returns false if it

@@ -16,8 +16,8 @@
 //! # Ok::<(), tracegate_reader::Error>(())
 //! ```
 //!
-//! The threads, processes and ranks under a folder are merged. A trace may be read while it is
-//! being written or after its program was killed, and reading never changes it. Whatever cannot be
+//! The threads, processes and ranks of a folder's newest [`Run`] are merged. A trace may be read while
+//! it is being written or after its program was killed, and reading never changes it. Whatever cannot be
 //! read is reported as a [`Loss`], and the rest is read.
 //!
 //! A record's names are `&'static str`, so the descriptions of sites and events are never freed.
@@ -59,7 +59,12 @@ mod merge;
 mod selector;
 mod spec;
 
+mod complete;
+mod runs;
+
 mod batch;
+mod follower;
+
 mod cursor;
 mod query;
 mod trace;
@@ -70,6 +75,7 @@ pub use loss::Loss;
 pub use merge::Order;
 pub use process::Process;
 pub use query::Query;
+pub use runs::Run;
 pub use trace::{Event, Trace};
 pub use tracegate_core::record::{Kind, Outcome, Record};
 pub use tracegate_core::severity::Severity;
@@ -77,4 +83,4 @@ pub use tracegate_core::sink::Sink;
 pub use tracegate_core::value::Value;
 
 #[doc(hidden)]
-pub use {batch::Batch, cursor::Step, selector::Selector};
+pub use {batch::Batch, complete::CompletePart, cursor::Step, folders::Origin, selector::Selector};

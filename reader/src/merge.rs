@@ -41,6 +41,10 @@ pub enum Order {
     /// The highest cycle that the record's thread has reached. Ties go by rank, unit and the name
     /// of the thread.
     Cycle,
+    /// Each stream as it was stored. Threads that shared a stream then come one after another, even
+    /// if their cycles overlap, so a copy can give them one stream too.
+    #[doc(hidden)]
+    Stored,
 }
 
 /// A stream as it was listed. Its lanes read copies of it.
@@ -154,7 +158,7 @@ impl Merge {
         let process_position = *process;
         let process = &self.processes[process_position];
         packets.skip_to(process.first_timestamp_at(*self.times.start()).max(*floor));
-        if self.order == Order::Cycle || !process.has_time() {
+        if self.order == Order::Cycle || self.order == Order::Time && !process.has_time() {
             return self.by_cycle.add_threads(position, threads::split(packets, process));
         }
         self.lanes.push(Lane {
@@ -296,8 +300,11 @@ impl Merge {
         let listings = BTreeMap::from_iter(chosen.filter_map(list));
         for position in std::mem::take(&mut self.exhausted) {
             let Lane { process, stream, .. } = &mut self.lanes[position];
-            let listing = listings.get(process);
-            let numbers = listing.and_then(|listing| listing.get(&stream.packets.stream));
+            let Some(listing) = listings.get(process) else {
+                self.exhausted.push(position);
+                continue;
+            };
+            let numbers = listing.get(&stream.packets.stream);
             let numbers = numbers.map_or(&[][..], Vec::as_slice);
             stream.packets.add_files(&self.processes[*process], numbers, &mut self.losses);
             self.resume(position);
@@ -316,6 +323,12 @@ impl Merge {
             }
         }
         self.open_due_threads();
+    }
+
+    /// The threads that the streams of a process have reached. Its earlier threads have ended.
+    pub fn threads(&self, process: usize) -> impl Iterator<Item = u64> {
+        let lanes = self.lanes.iter().filter(move |lane| lane.process == process);
+        lanes.map(|lane| lane.stream.tid())
     }
 
     pub fn bytes_read(&self) -> u64 {

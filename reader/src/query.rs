@@ -1,8 +1,10 @@
 //! Which records of a trace to read, and in what order.
 
-use crate::cursor::{Cursor, Follower, Item};
+use crate::complete::{Boundary, CompletePart};
+use crate::cursor::{Cursor, Item};
 use crate::error::Error;
-use crate::folders::{Folders, Found, Sites};
+use crate::folders::{self, Folders, Found, Sites};
+use crate::follower::Follower;
 use crate::loss::Loss;
 use crate::merge::{Merge, Order};
 use crate::selector::Selector;
@@ -27,17 +29,33 @@ pub struct Query<'t> {
     last: Option<usize>,
     follows: bool,
     process: Option<usize>,
+    /// The part to mark, and whether what precedes it is left out.
+    complete: Option<(CompletePart, bool)>,
+    /// Whether a process's stored count of lost records is reported as a loss.
+    reports_stored_losses: bool,
 }
 
 impl<'t> Query<'t> {
     pub(crate) fn new(found: &'t Found, folders: &'t Folders, sites: &'t Sites) -> Self {
-        let (spec, order, since, until, last, follows, process) = Default::default();
-        Self { found, folders, sites, spec, order, since, until, last, follows, process }
+        Self {
+            found,
+            folders,
+            sites,
+            spec: None,
+            order: Order::default(),
+            since: None,
+            until: None,
+            last: None,
+            follows: false,
+            process: None,
+            complete: None,
+            reports_stored_losses: true,
+        }
     }
 
     /// Keeps the records that an output with `only=SPEC` would have got. A name that the traced
     /// program does not have is an error when the query runs. Triggers with `on` and `off` work too,
-    /// on the records between [`since`](Self::since) and [`until`](Self::until).
+    /// in each process on its own, on the records between [`since`](Self::since) and [`until`](Self::until).
     pub fn spec(self, spec: &str) -> Self {
         Self { spec: Some(spec.into()), ..self }
     }
@@ -62,8 +80,27 @@ impl<'t> Query<'t> {
         Self { last: Some(count), ..self }
     }
 
-    /// Keeps the records of the process at this position in `Trace::processes`. Triggers then see no
-    /// other process.
+    /// Keeps the part of each run in which `[last=SIZE]` has overwritten nothing. Use it to count or to
+    /// measure, because what is left from before that part lacks the records of the busiest threads. A
+    /// [`Loss`] that is not damage says where the part begins.
+    pub fn complete_part(self) -> Self {
+        let part = CompletePart::of(self.found);
+        self.with_boundary(part, true)
+    }
+
+    /// Reports where `part` begins and, if the query `skips`, leaves out what precedes it.
+    #[doc(hidden)]
+    pub fn with_boundary(self, part: Option<CompletePart>, skips: bool) -> Self {
+        Self { complete: part.map(|part| (part, skips)), ..self }
+    }
+
+    /// Leaves the stored counts of lost records to the caller.
+    #[doc(hidden)]
+    pub fn without_stored_losses(self) -> Self {
+        Self { reports_stored_losses: false, ..self }
+    }
+
+    /// Keeps the records of the process at this position in `Trace::processes`.
     #[doc(hidden)]
     pub fn process(self, position: usize) -> Self {
         Self { process: Some(position), ..self }
@@ -95,7 +132,7 @@ impl<'t> Query<'t> {
     }
 
     /// Returns a cursor that goes on without end, with the records that are written later, those of new
-    /// threads and processes too. Records of different threads that are written within moments of each
+    /// threads, processes and runs too. Records of different threads that are written within moments of each
     /// other may then come out of order.
     pub fn follow(self) -> Result<Cursor, Error> {
         Self { follows: true, ..self }.cursor()
@@ -103,7 +140,7 @@ impl<'t> Query<'t> {
 
     /// Returns a cursor, which hands out records and losses as the caller asks for them.
     pub fn cursor(self) -> Result<Cursor, Error> {
-        let Found { processes, losses, .. } = self.found;
+        let Found { processes, origins, losses, .. } = self.found;
         let directives = self.spec.as_ref().map(|spec| spec::load(spec, self.sites)).transpose()?;
         let selector = || directives.as_ref().map(|(directives, _)| Selector::new(directives));
         let chosen = match self.process {
@@ -118,7 +155,11 @@ impl<'t> Query<'t> {
             return Err(Error::new(Loss::damage(process.path(), message)));
         }
         // With `[clock=cycle]`, the timestamps are the cycles that the merge needs.
-        let order = if timeless.count() == chosen.len() { Order::Time } else { self.order };
+        let order = if self.order == Order::Cycle && timeless.count() == chosen.len() {
+            Order::Time
+        } else {
+            self.order
+        };
         let nanoseconds = |time: Duration| u64::try_from(time.as_nanos()).unwrap_or(u64::MAX);
         let times = self.since.map_or(0, nanoseconds)..=self.until.map_or(u64::MAX, nanoseconds);
 
@@ -129,6 +170,13 @@ impl<'t> Query<'t> {
             self.process.is_none_or(|position| position == owner.unwrap_or(0))
         };
         losses.iter().filter(is_ours).rev().for_each(|loss| merge.losses.push_front(loss.clone()));
+        let has_lost = |at: &&usize| self.reports_stored_losses && origins[**at].lost > 0;
+        let stored_loss = |at: &usize| folders::stored_loss(&processes[*at], origins[*at].lost);
+        merge.losses.extend(chosen.iter().filter(has_lost).map(stored_loss));
+        let open = |merge| {
+            let boundary = |(part, skips)| Boundary::new(part, skips, *times.start());
+            Cursor::new(merge, selector(), self.complete.clone().map(boundary), times.clone())
+        };
         let cursor = match self.last {
             Some(count) => {
                 let starts =
@@ -137,11 +185,12 @@ impl<'t> Query<'t> {
                     } else {
                         Vec::new()
                     };
-                Cursor::at_tail(&merge, selector, times, count, starts.into_iter())
+                Cursor::at_tail(&merge, open, times.clone(), count, starts.into_iter())
             }
-            None => Cursor::new(merge, selector(), times),
+            None => open(merge),
         };
-        let follower = self.follows.then(|| Follower::new(self.folders.clone(), self.process));
+        let follower =
+            self.follows.then(|| Follower::new(self.folders.clone(), self.found, self.process));
         Ok(cursor.followed_by(follower))
     }
 }

@@ -11,20 +11,38 @@ use tracegate_spec::{Directive, Rules, Subject};
 /// Selects records. It must be given all of them in order, because an `exit` follows its `enter` and
 /// a trigger changes what comes after it.
 pub struct Selector {
-    switched: SwitchedRules,
-    /// The rules as they stand.
-    rules: Arc<Rules>,
+    directives: Vec<Directive>,
+    /// The rules before any trigger has acted.
+    rules: Rules,
+    /// With triggers, each process has its own, by its position. Otherwise all share the first.
+    states: Vec<Option<State>>,
     /// Whether the spec has any trigger.
     pub has_triggers: bool,
     /// Whether a filter must be true, and not merely unknown.
     is_strict: bool,
-    /// What the rules say of each site, by its index.
-    verdicts: Vec<Option<Verdict>>,
     /// Whether the `enter` of each open span was selected, by process and span. A site whose records
     /// are all treated alike has no entries.
     spans: HashMap<(usize, u64), bool>,
     /// Whether an `exit` was judged without its `enter`.
     pub(crate) has_missed_an_enter: bool,
+}
+
+/// What the triggers have made of the spec so far.
+struct State {
+    switched: SwitchedRules,
+    /// The rules as they stand.
+    rules: Arc<Rules>,
+    /// What the rules say of each site, by its index.
+    verdicts: Vec<Option<Verdict>>,
+}
+
+impl State {
+    #[cold]
+    fn new(directives: &[Directive]) -> Self {
+        let directives = Vec::from_iter(directives.iter().map(Directive::with_new_counts));
+        let switched = SwitchedRules::new(Rules::only(&directives));
+        Self { rules: switched.rules(), switched, verdicts: Vec::new() }
+    }
 }
 
 struct Verdict {
@@ -53,13 +71,13 @@ pub(crate) enum Prefilter {
 
 impl Selector {
     pub(crate) fn new(directives: &[Directive]) -> Self {
-        let switched = SwitchedRules::new(Rules::only(directives));
+        let rules = Rules::only(directives);
         Self {
-            rules: switched.rules(),
-            has_triggers: !switched.rules().triggers().is_empty(),
-            switched,
+            directives: directives.into(),
+            has_triggers: !rules.triggers().is_empty(),
+            rules,
+            states: Vec::new(),
             is_strict: false,
-            verdicts: Vec::new(),
             spans: HashMap::new(),
             has_missed_an_enter: false,
         }
@@ -96,15 +114,21 @@ impl Selector {
         if record.kind == Kind::Lost {
             return true;
         }
-        let index = record.site.cache.index();
-        if self.verdicts.len() <= index {
-            self.verdicts.resize_with(index + 1, || None);
+        let position = if self.has_triggers { process } else { 0 };
+        if self.states.len() <= position {
+            self.states.resize_with(position + 1, || None);
         }
-        let verdict = self.verdicts[index].get_or_insert_with(|| Verdict::new(record, &self.rules));
+        let State { switched, rules, verdicts } =
+            self.states[position].get_or_insert_with(|| State::new(&self.directives));
+        let index = record.site.cache.index();
+        if verdicts.len() <= index {
+            verdicts.resize_with(index + 1, || None);
+        }
+        let verdict = verdicts[index].get_or_insert_with(|| Verdict::new(record, rules));
         if verdict.filter.is_none() && !self.has_triggers {
             return verdict.is_on;
         }
-        let at = verdict.find_tests(record, &self.rules);
+        let at = verdict.find_tests(record, rules);
         let Tests { filter, watches, .. } = &verdict.tests[at];
         let passes = match filter {
             _ if record.kind == Kind::Exit => {
@@ -123,9 +147,9 @@ impl Selector {
         if record.kind == Kind::Enter {
             self.spans.insert((process, record.span), passes);
         }
-        if self.has_triggers && self.switched.observe(record, watches, passes) {
-            self.rules = self.switched.rules();
-            self.verdicts.clear();
+        if self.has_triggers && switched.observe(record, watches, passes) {
+            *rules = switched.rules();
+            verdicts.clear();
         }
         passes
     }

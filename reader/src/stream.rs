@@ -106,6 +106,11 @@ impl Stream {
         Some(entry::read_head(&self.buffer[self.start..self.end], self.class?, Some(stamp)).0)
     }
 
+    /// The id of the thread whose packet it has reached.
+    pub fn tid(&self) -> u64 {
+        self.packet.tid
+    }
+
     #[inline(always)]
     pub fn buffered(&mut self) -> Buffered<'_> {
         let Self { buffer, start, end, class, timestamp, packet, .. } = self;

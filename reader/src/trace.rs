@@ -1,13 +1,16 @@
 //! A stored trace, and what is in it.
 
 use crate::block::{self, Block};
+use crate::complete::CompletePart;
 use crate::error::Error;
-use crate::folders::{Folders, Found};
+use crate::folders::{Folders, Found, Origin};
 use crate::loss::Loss;
 use crate::process::Process;
 use crate::query::Query;
+use crate::runs::{self, Run};
 use crate::selector::Selector;
 use crate::spec;
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 use std::{fmt, fs};
@@ -19,10 +22,13 @@ use tracegate_spec::{Directive, SiteIndex, SpecError};
 pub struct Trace {
     folders: Folders,
     found: Found,
+    /// How many runs each path has.
+    run_counts: Vec<usize>,
 }
 
 impl Trace {
-    /// Opens the folder that `ctf:DIR` named, the folder of one process, or any folder above those.
+    /// Opens the newest run in the folder that `ctf:DIR` named, in the folder of one process, or in any
+    /// folder above those.
     ///
     /// It reads no records yet. A process that cannot be read is an error only if none can be;
     /// otherwise each query reports it as a [`Loss`].
@@ -30,27 +36,94 @@ impl Trace {
         Self::open_all([path])
     }
 
-    /// Opens several folders as one trace. Each must have some process under it.
+    /// Opens the newest runs of several folders as one trace. Each must have some process under it.
     pub fn open_all(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self, Error> {
-        let roots = Vec::from_iter(paths.into_iter().map(|path| path.as_ref().to_owned()));
-        let (mut folders, mut found) = (Folders::new(roots.clone()), Found::default());
-        for root in &roots {
-            let refuse = |cause: &dyn fmt::Display| Error::new(Loss::damage(root, cause));
-            if !fs::metadata(root).map_err(|cause| refuse(&cause))?.is_dir() {
+        Self::open_run(paths, Run::Newest)
+    }
+
+    /// Opens the chosen run of each folder.
+    ///
+    /// ```no_run
+    /// use tracegate_reader::{Run, Trace};
+    ///
+    /// let first = Trace::open_run(["run"], Run::Number(1))?;
+    /// println!("the first of {} runs had {} processes", first.run_count(), first.processes().len());
+    /// # Ok::<(), tracegate_reader::Error>(())
+    /// ```
+    pub fn open_run(paths: impl IntoIterator<Item: AsRef<Path>>, run: Run) -> Result<Self, Error> {
+        Self::open_each(paths.into_iter().map(|path| (path, run)))
+    }
+
+    /// Opens a run of each folder, which need not be the same for all.
+    #[doc(hidden)]
+    pub fn open_each(
+        choices: impl IntoIterator<Item = (impl AsRef<Path>, Run)>,
+    ) -> Result<Self, Error> {
+        let mut trace =
+            Self { folders: Folders::default(), found: Found::default(), run_counts: Vec::new() };
+        // Two paths may lead to one process.
+        let mut opened = HashSet::new();
+        for (root, (path, run)) in choices.into_iter().enumerate() {
+            let path = path.as_ref();
+            let refuse = |cause: &dyn fmt::Display| Error::new(Loss::damage(path, cause));
+            if !fs::metadata(path).map_err(|cause| refuse(&cause))?.is_dir() {
                 return Err(refuse(&"this is a file; give the folder that `ctf:DIR` wrote"));
             }
-            folders.search(root, &mut found)?;
-            if !folders.has_any_under(root) {
+            let mut folders = Folders::default();
+            folders.roots.push(path.into());
+            let located = folders.search(path)?;
+            if located.is_empty() {
                 return Err(refuse(
                     &"there is no trace here; record one with TRACEGATE_OUT=ctf:DIR",
                 ));
             }
+            let choice = runs::choose(path, located, run)?;
+            for (run, folder) in choice.chosen {
+                if opened.insert(folder.real.clone()) {
+                    trace.found.add(folder, Origin { root, run, runs: choice.count, lost: 0 })?;
+                }
+            }
+            // A cursor that follows the trace goes on into later runs, so it must find them.
+            choice.later.iter().for_each(|folder| folders.forget(folder));
+            trace.folders.merge(folders);
+            trace.run_counts.push(choice.count);
         }
-        if found.processes.is_empty() {
-            return Err(found.losses.first().map_or(Error::new("no folder was given"), Error::new));
+        if trace.found.processes.is_empty() {
+            let loss = trace.found.losses.first();
+            return Err(loss.map_or(Error::new("no folder was given"), Error::new));
         }
-        found.processes.sort_by(|a, b| (a.rank(), a.path()).cmp(&(b.rank(), b.path())));
-        Ok(Self { folders, found })
+        trace.found.sort();
+        Ok(trace)
+    }
+
+    /// How many runs its folder holds, those that were not chosen included. Of several folders, this
+    /// is the one with the most.
+    pub fn run_count(&self) -> usize {
+        self.run_counts.iter().copied().max().unwrap_or(0)
+    }
+
+    /// Each folder that was given, with the number of its runs.
+    #[doc(hidden)]
+    pub fn run_counts(&self) -> impl Iterator<Item = (&Path, usize)> {
+        self.folders.roots.iter().map(AsRef::as_ref).zip(self.run_counts.iter().copied())
+    }
+
+    /// Where each of the processes belongs.
+    #[doc(hidden)]
+    pub fn origins(&self) -> &[Origin] {
+        &self.found.origins
+    }
+
+    /// The time since 1970 from which no record has been overwritten, if `[last=SIZE]` has overwritten
+    /// any that had a time. [`Query::complete_part`] leaves out what is older.
+    pub fn complete_since(&self) -> Option<Duration> {
+        self.processes().iter().filter_map(Process::complete_since).max()
+    }
+
+    /// Where each run is complete, if any record has been overwritten.
+    #[doc(hidden)]
+    pub fn complete_part(&self) -> Option<CompletePart> {
+        CompletePart::of(&self.found)
     }
 
     /// The processes, in the order of their ranks and then of their folders.

@@ -4,13 +4,13 @@ use crate::moment::Moment;
 use crate::status::Status;
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum, ValueHint};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use tracegate_core::text::names::same;
-use tracegate_reader::{Query, Trace};
+use tracegate_reader::{CompletePart, Query, Run, Trace};
 
 #[derive(Args)]
 pub struct Input {
-    /// Folders that `ctf` wrote, or folders above them; threads, processes and ranks are merged
+    /// Folders that `ctf` wrote, or folders above them; the newest runs of all are merged
     #[arg(value_name = "PATH", required = true, value_hint = ValueHint::DirPath)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -18,25 +18,20 @@ pub struct Input {
 }
 
 impl Input {
+    /// Opens the run that was chosen, or else the newest.
     pub fn open(&self, status: &Status) -> Result<Trace> {
-        let trace = Trace::open_all(&self.paths)?;
+        let trace = self.open_run(self.selection.run().unwrap_or_default())?;
+        self.selection.note_other_runs(&trace, status);
         self.selection.check(&trace, status)?;
         Ok(trace)
     }
 
-    /// Refuses a path for the tool's own output that lies in the folder of a recorded process. A new
-    /// recording may not stand under any of the paths either, where it would become part of the trace.
-    pub fn check_outside(&self, trace: &Trace, path: &Path, is_recording: bool) -> Result<()> {
-        let absolute = std::path::absolute(path)?;
-        let Some(real) = absolute.ancestors().find_map(|it| it.canonicalize().ok()) else {
-            return Ok(());
-        };
-        let searched = self.paths.iter().filter(|_| is_recording).map(PathBuf::as_path);
-        let folders = trace.processes().iter().map(|it| it.path()).chain(searched);
-        if folders.filter_map(|it| it.canonicalize().ok()).any(|it| real.starts_with(it)) {
-            bail!("{} is inside the trace; write it somewhere else", path.display());
-        }
-        Ok(())
+    pub fn open_run(&self, run: Run) -> Result<Trace> {
+        Ok(Trace::open_run(&self.paths, run)?)
+    }
+
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths
     }
 }
 
@@ -45,6 +40,9 @@ pub struct Selection {
     /// Which records to read, as in TRACEGATE: 'mem, retire[pc == 0x5c]' [default: all]
     #[arg(short, long, allow_hyphen_values = true)]
     spec: Vec<String>,
+    /// Which run to read: its number, from 1, or all [default: the newest]
+    #[arg(long = "run", value_name = "N", value_parser = parse_run)]
+    pub runs: Vec<Run>,
     /// Begin at a time as it prints, or at a duration from the start (1.5s) or the end (-5s)
     #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
     since: Option<Moment>,
@@ -62,14 +60,56 @@ enum Order {
     Cycle,
 }
 
+fn parse_run(text: &str) -> Result<Run, &'static str> {
+    match text.parse() {
+        Ok(number @ 1..) => Ok(Run::Number(number)),
+        _ if same(text, "all") => Ok(Run::All),
+        _ => Err("write the number of a run, from 1, or `all`; `tracegate list` shows the runs"),
+    }
+}
+
 impl Selection {
+    /// The run that `--run` chose. If it was given twice, the last wins.
+    pub fn run(&self) -> Option<Run> {
+        self.runs.last().copied()
+    }
+
+    /// Says in one line that there are older runs, unless the user has chosen.
+    pub fn note_other_runs(&self, trace: &Trace, status: &Status) {
+        let mut several = Vec::from_iter(trace.run_counts().filter(|(_, count)| *count > 1));
+        several.dedup();
+        let Some((path, count)) = several.first().filter(|_| self.runs.is_empty()) else { return };
+        let path = path.display();
+        let runs = match several.len() {
+            1 => format!("{path} holds {count} runs, and only the newest is read"),
+            paths => {
+                format!("{paths} paths hold several runs, and only the newest of each is read")
+            }
+        };
+        status.notice(format_args!("{runs}; choose with `--run N` or `--run all`"));
+    }
+
+    /// Whether counts and measures leave out what precedes the complete part.
+    pub fn skips_incomplete_part(&self) -> bool {
+        self.since.is_none()
+    }
+
+    /// Makes the query for a command that counts or measures.
+    pub fn query_to_count<'t>(
+        &self,
+        trace: &'t Trace,
+        part: Option<CompletePart>,
+    ) -> Result<Query<'t>> {
+        Ok(self.query(trace)?.with_boundary(part, self.skips_incomplete_part()))
+    }
+
     pub fn spec(&self) -> Option<String> {
         (!self.spec.is_empty()).then(|| self.spec.join("\n"))
     }
 
     pub fn has_triggers(&self, trace: &Trace) -> Result<bool> {
         let selector = self.spec().map(|spec| trace.selector(&spec)).transpose()?;
-        Ok(selector.is_some_and(|it| it.has_triggers))
+        Ok(selector.is_some_and(|selector| selector.has_triggers))
     }
 
     /// Checks the spec against the trace, and prints its warnings.
@@ -89,7 +129,12 @@ impl Selection {
 
     /// Makes a query of `trace` whose spec may name what only `other` has.
     pub fn query_with_names_of<'t>(&self, trace: &'t Trace, other: &'t Trace) -> Result<Query<'t>> {
-        let query = self.bound_and_order(trace.query_with_names_of(other), trace)?;
+        self.narrow(trace.query_with_names_of(other), trace)
+    }
+
+    /// Applies the arguments to a query. A duration counts from an end of `trace`.
+    pub fn narrow<'t>(&self, query: Query<'t>, trace: &Trace) -> Result<Query<'t>> {
+        let query = self.bound_and_order(query, trace)?;
         Ok(self.spec().iter().fold(query, |query, spec| query.spec(spec)))
     }
 

@@ -1,25 +1,28 @@
-//! `tracegate list`: the processes and the events of a trace, with their ranges and counts.
+//! `tracegate list`: the runs, the processes and the events of a trace, with their ranges and counts.
 
 use crate::input::Input;
 use crate::records::Records;
 use crate::status::Status;
-use crate::text::table;
+use crate::text::{self, table};
 use anyhow::Result;
 use clap::Args;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::site::Category;
 use tracegate_core::value::Type;
+use tracegate_outputs::ctf::life::Life;
 use tracegate_outputs::encoding::LineBuffer;
 use tracegate_outputs::encoding::table::Align::{Left, Right};
-use tracegate_reader::{Process, Trace};
+use tracegate_reader::{Origin, Run, Trace};
 
 const EXAMPLES: &str = "\
 Examples:
   tracegate list run                    everything, with the events that never ran
   tracegate list run -s '[unit == 3]'   what one unit did, and when";
 
-/// List the processes, times, cycles, events, fields, counts and losses
+/// List the runs, processes, times, cycles, events, fields, counts and losses
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct List {
@@ -29,8 +32,19 @@ pub struct List {
 
 impl List {
     pub fn run(&self, status: &Status) -> Result<()> {
-        let trace = self.input.open(status)?;
-        let records = Records::new(self.input.selection.query(&trace)?, status)?;
+        // Every run has its rows, but the counts by name are of one, as those of `stats` are.
+        let selection = &self.input.selection;
+        let counted = self.input.open_run(selection.run().unwrap_or_default())?;
+        let has_older_runs = selection.run().is_none() && counted.run_count() > 1;
+        let all = has_older_runs.then(|| self.input.open_run(Run::All)).transpose()?;
+        let trace = all.as_ref().unwrap_or(&counted);
+        let is_counted = |origin: &Origin| !has_older_runs || origin.run == origin.runs;
+        let is_counted = Vec::from_iter(trace.origins().iter().map(is_counted));
+
+        selection.check(trace, status)?;
+        let query = selection.narrow(trace.query(), &counted)?.without_stored_losses();
+        let query = query.with_boundary(trace.complete_part(), selection.skips_incomplete_part());
+        let records = Records::new(query, status)?;
         status.expect_bytes(trace.size());
         let mut processes = Vec::from_iter(trace.processes().iter().map(|_| Totals::default()));
         let mut sites = SiteCounts::default();
@@ -38,11 +52,14 @@ impl List {
             #[inline(always)]
             |record, process| {
                 processes[process].add(record);
-                sites.add(record);
+                if is_counted[process] {
+                    sites.add(record);
+                }
             },
         );
-        let unseen = self.input.selection.spec().is_none().then_some(&trace);
-        let tables = [process_table(trace.processes(), &processes), sites.table(unseen)];
+        let unseen = selection.spec().is_none().then_some(&counted);
+        let heading = if has_older_runs { "count in newest run" } else { "count" };
+        let tables = [process_table(trace, &processes), sites.table(unseen, heading)];
         let tables = Vec::from_iter(tables.into_iter().filter(|table| !table.is_empty()));
         status.print(tables.join("\n").as_bytes())
     }
@@ -52,6 +69,7 @@ impl List {
 #[derive(Default)]
 struct Totals {
     records: u64,
+    /// The sum of the marks in its streams. The stored count includes them.
     lost: u64,
     threads: BTreeSet<u64>,
     last_thread: Option<u64>,
@@ -85,14 +103,20 @@ fn widen<T: Ord + Copy>(range: &mut Option<(T, T)>, value: Option<T>) {
     }
 }
 
-fn process_table(processes: &[Process], totals: &[Totals]) -> String {
+fn process_table(trace: &Trace, totals: &[Totals]) -> String {
     let time = |nanoseconds| {
         let mut text = LineBuffer::new();
         text.push_time(nanoseconds, 6);
         text.text().into_owned()
     };
-    let rows = processes.iter().zip(totals).map(|(process, totals)| {
+    let mut rows = Vec::from_iter(trace.processes().iter().zip(trace.origins()).zip(totals));
+    rows.sort_by_key(|((_, origin), _)| {
+        (trace.run_count() > 1).then_some((origin.root, origin.run))
+    });
+    let rows = rows.into_iter().map(|((process, origin), totals)| {
+        let life = Life::read(process.path()).unwrap_or_default();
         [
+            if trace.run_count() > 1 { origin.run.to_string() } else { String::new() },
             process.name().unwrap_or("-").to_owned(),
             process.job().unwrap_or_default().to_owned(),
             process.rank().map_or(String::new(), |rank| rank.to_string()),
@@ -100,13 +124,16 @@ fn process_table(processes: &[Process], totals: &[Totals]) -> String {
             process.pid().to_string(),
             totals.threads.len().to_string(),
             totals.records.to_string(),
-            totals.lost.to_string(),
+            totals.lost.max(life.lost).to_string(),
             totals.times.map_or(String::new(), |(first, _)| time(first)),
             totals.times.map_or(String::new(), |(_, last)| time(last)),
             totals.cycles.map_or(String::new(), |(least, most)| format!("{least}..={most}")),
+            text::size(size_on_disk(process.path())),
+            life.state.to_string(),
         ]
     });
     let headings = [
+        ("run", Right),
         ("process", Left),
         ("job", Left),
         ("rank", Right),
@@ -118,8 +145,20 @@ fn process_table(processes: &[Process], totals: &[Totals]) -> String {
         ("first", Left),
         ("last", Left),
         ("cycles", Left),
+        ("size", Right),
+        ("ended", Left),
     ];
     table(headings, rows.collect())
+}
+
+/// How many bytes the files in a folder take on disk, where a sparse file takes less than its length.
+fn size_on_disk(folder: &Path) -> u64 {
+    #[cfg(unix)]
+    let size = |file: fs::Metadata| std::os::unix::fs::MetadataExt::blocks(&file) * 512;
+    #[cfg(not(unix))]
+    let size = |file: fs::Metadata| file.len();
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| fs::metadata(entry.path()).ok()).map(size).sum()
 }
 
 /// The counts by the index of their site. A site with several categories may have several.
@@ -154,7 +193,7 @@ impl SiteCounts {
     }
 
     /// Makes a row for each name, and with `unseen` for each event of that trace that has no record.
-    fn table(&self, unseen: Option<&Trace>) -> String {
+    fn table(&self, unseen: Option<&Trace>, count_heading: &str) -> String {
         let mut rows = BTreeMap::<_, u64>::new();
         for Count { first, records } in self.0.iter().flatten() {
             let kind = if first.kind == Kind::Enter { "span" } else { first.kind.name() };
@@ -174,7 +213,7 @@ impl SiteCounts {
         }
         let rows = rows.into_iter();
         table(
-            [("name", Left), ("kind", Left), ("count", Right), ("fields", Left)],
+            [("name", Left), ("kind", Left), (count_heading, Right), ("fields", Left)],
             rows.map(|((name, kind, fields), n)| [name, kind.into(), n.to_string(), fields])
                 .collect(),
         )

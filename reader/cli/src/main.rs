@@ -5,6 +5,7 @@
 //! comparison and export.
 
 // Each module uses only those above it.
+mod destination;
 mod moment;
 mod status;
 mod text;

@@ -60,11 +60,14 @@ impl Stats {
     pub fn run(&self, status: &Status) -> Result<()> {
         let trace = self.input.open(status)?;
         let mut hist = Hist::new(&self.target(&trace)?);
-        let mut records = Records::new(self.input.selection.query(&trace)?, status)?;
+        let query = self.input.selection.query_to_count(&trace, trace.complete_part())?;
+        let mut records = Records::new(query, status)?;
         status.expect_bytes(trace.size());
         while records.advance() {
-            hist.add(&records.cursor.record());
-            let count = records.cursor.batch().map_or(0, |batch| add_batch(&mut hist, batch));
+            let process = records.cursor.process_index() as u32;
+            hist.add(&records.cursor.record(), process);
+            let count =
+                records.cursor.batch().map_or(0, |batch| add_batch(&mut hist, batch, process));
             records.note_batch(count);
         }
         status.print(hist.print().as_bytes())
@@ -93,7 +96,7 @@ impl Stats {
 }
 
 /// Adds the records of a batch, and returns how many there were. Most events need no decoding.
-fn add_batch(hist: &mut Hist, mut batch: Batch<'_>) -> u32 {
+fn add_batch(hist: &mut Hist, mut batch: Batch<'_>, process: u32) -> u32 {
     let mut count = 0;
     while let Some(entry) = batch.take_entry() {
         let is_counted = entry.event().is_some_and(|(found, fields)| {
@@ -101,7 +104,7 @@ fn add_batch(hist: &mut Hist, mut batch: Batch<'_>) -> u32 {
             hist.count(found.site, ty, fields)
         });
         if !is_counted {
-            hist.add(&batch.decode(entry));
+            hist.add(&batch.decode(entry), process);
         }
         count += 1;
     }

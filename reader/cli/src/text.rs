@@ -15,6 +15,17 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// A size in one word, with the units of `[last=SIZE]`. It is rounded up, as `du -h` does.
+pub fn size(bytes: u64) -> String {
+    let units = [(30, 'G'), (20, 'M')];
+    let (shift, unit) =
+        units.into_iter().find(|(shift, _)| bytes >> shift > 0).unwrap_or((10, 'K'));
+    match (u128::from(bytes) * 10).div_ceil(1 << shift) {
+        tenths @ ..100 => format!("{}.{}{unit}", tenths / 10, tenths % 10),
+        tenths => format!("{}{unit}", tenths.div_ceil(10)),
+    }
+}
+
 /// Lays the rows out under their headings. A column with nothing in it is left out.
 pub fn table<const N: usize>(headings: [(&str, Align); N], rows: Vec<[String; N]>) -> String {
     let shown = Vec::from_iter((0..N).filter(|at| rows.iter().any(|row| !row[*at].is_empty())));

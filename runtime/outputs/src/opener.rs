@@ -174,7 +174,7 @@ impl Opener {
 
     /// Fills in the placeholders of a target's path. With `add_rank`, a path that would be the same for every
     /// rank gets the rank added.
-    pub(crate) fn resolve(&self, target: &Target, add_rank: bool) -> Option<String> {
+    pub fn resolve(&self, target: &Target, add_rank: bool) -> Option<String> {
         let path = target.path.as_deref()?;
         let add_rank = add_rank && !self.is_for_stored_records();
         let Identity { rank, pid, host, job, .. } = &self.identity;

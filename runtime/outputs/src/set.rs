@@ -126,6 +126,15 @@ impl OutputSet {
         members.any(|member| member.output.loses_records_on_signal())
     }
 
+    /// The members of these kinds.
+    pub fn choose_kinds(&self, kinds: &[&str]) -> u64 {
+        let is_chosen = |member: &Member| {
+            member.identity.as_ref().is_some_and(|(target, _)| kinds.contains(&target.kind))
+        };
+        let members = self.members.iter().enumerate();
+        members.fold(0, |bits, (at, member)| bits | u64::from(is_chosen(member)) << at)
+    }
+
     /// The member in `choice`, if there is exactly one.
     pub(crate) fn sole(&self, choice: u64) -> Option<Arc<dyn Output>> {
         let at = choice.is_power_of_two().then(|| choice.trailing_zeros() as usize)?;
@@ -247,9 +256,9 @@ impl Member {
         let kind = kinds::find(target.kind);
         let path = opener.resolve(target, !kind.shares_path);
         let target = Target { path, ..target.clone() };
-        let Identity { rank, pid, host, .. } = &opener.identity;
+        let process @ Identity { rank, host, .. } = &opener.identity;
         let identity =
-            Some((target.clone(), kind.shares_path.then(|| (*rank, *pid, host.clone()))));
+            Some((target.clone(), kind.shares_path.then(|| (*rank, process.id(), host.clone()))));
         let output = match unclaimed.iter().position(|member| member.identity == identity) {
             Some(at) => unclaimed.swap_remove(at).output,
             None => {

@@ -165,7 +165,7 @@ fn following_finds_new_processes_with_their_threads_and_events() {
         }
         assert!(program.wait().unwrap().success());
     }
-    let trace = Trace::open(&folder).unwrap();
+    let trace = Trace::open_run([&folder], tracegate_reader::Run::All).unwrap();
     let (mut all, _) = read(trace.query(), |it| (it.time(), it.message().into_owned()));
     all.sort();
     followed.sort();

@@ -2,7 +2,7 @@
 
 use crate::support::{messages, printed, read_whole, sample};
 use std::fs;
-use tracegate_reader::{Record, Trace};
+use tracegate_reader::{Record, Run, Trace};
 use tracegate_tests::json_lines;
 
 fn open(name: &str) -> Trace {
@@ -24,6 +24,23 @@ fn version_2_reads_as_its_run_wrote_json_lines() {
             }
         }
     }
+}
+
+#[test]
+fn runs_that_stored_no_lives_are_told_apart_by_their_records() {
+    let inputs = |trace: &Trace| messages(trace.query().spec("simulate")).join(" ");
+    let names = |trace: &Trace| {
+        Vec::from_iter(inputs(trace).split(' ').filter_map(|word| word.strip_prefix("input=")))
+            .join(" ")
+    };
+    let run = |run| Trace::open_run([sample("ctf-v2-runs")], run);
+    let newest = open("ctf-v2-runs");
+    assert_eq!((newest.run_count(), &*names(&newest)), (3, "third"));
+    assert_eq!(names(&run(Run::Number(2)).unwrap()), "second second");
+    let all = run(Run::All).unwrap();
+    assert_eq!(names(&all), "first second second third");
+    assert_eq!(messages(all.query()).len(), 4 * 7);
+    assert!(run(Run::Number(4)).unwrap_err().to_string().ends_with("its runs are 1 to 3"));
 }
 
 #[test]

@@ -8,20 +8,22 @@ mod sequence;
 use crate::input::Selection;
 use crate::records::Records;
 use crate::status::Status;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Args, ValueHint};
 use compare::Comparer;
 use groups::{Grouping, Per};
 use report::Report;
 use sequence::{Divergence, Sequence};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
-use tracegate_reader::Trace;
+use std::path::{Path, PathBuf};
+use tracegate_reader::{Run, Trace};
 use tracegate_spec::line;
 
 const EXAMPLES: &str = "\
 Examples:
   tracegate diff good bad                       the first record that differs
+  tracegate diff run                            the same, of the two newest runs in one folder
+  tracegate diff run --run 1 --run 3            or of these two
   tracegate diff good bad -s retire             among these alone
   tracegate diff good bad --ignore cycle,addr   when the timing and the addresses may differ
   tracegate diff good bad --per unit            when the units may interleave differently
@@ -36,9 +38,9 @@ pub struct Diff {
     /// The trace whose records are marked with -
     #[arg(value_hint = ValueHint::DirPath)]
     old: PathBuf,
-    /// The trace whose records are marked with +
+    /// The trace whose records are marked with + [default: compare the two newest runs of OLD]
     #[arg(value_hint = ValueHint::DirPath)]
-    new: PathBuf,
+    new: Option<PathBuf>,
     #[command(flatten)]
     selection: Selection,
     /// Fields that may differ; also cycle, unit, message, outcome, code and suppressed
@@ -58,14 +60,20 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(&self, status: &Status) -> Result<()> {
-        let traces = [Trace::open(&self.old)?, Trace::open(&self.new)?];
+        let choices = self.choices()?;
+        let traces = [Trace::open_each([choices[0]])?, Trace::open_each([choices[1]])?];
         let layout = self.line.as_deref().map(line::parse).transpose()?;
         let mut comparer = Comparer::new(&self.ignore, &traces)?;
         // The spec may name an event that only one of the builds has.
-        let both = Trace::open_all([&self.old, &self.new])?;
+        let both = Trace::open_each(choices)?;
+        if self.new.is_some() {
+            self.selection.note_other_runs(&both, status);
+        }
         self.selection.check(&both, status)?;
         let query = |trace| self.selection.query_with_names_of(trace, &both);
-        let open = |trace| Records::new(query(trace)?, status);
+        let open = |trace| {
+            Records::new(query(trace)?.with_boundary(Trace::complete_part(trace), false), status)
+        };
         let sides = [open(&traces[0])?, open(&traces[1])?];
         let passes = if self.per == Some(Per::Thread) { 2 } else { 1 };
         status.expect_bytes(passes * (traces[0].size() + traces[1].size()));
@@ -83,12 +91,33 @@ impl Diff {
         if divergences.is_empty() && !comparer.has_compared() {
             status.notice("neither trace has a selected record, so nothing was compared");
         }
-        let mut report = Report::new([&self.old, &self.new], &traces, layout);
+        let names = choices.map(|(path, run)| match run {
+            Run::Number(number) => format!("run {number} of {}", path.display()),
+            _ => path.display().to_string(),
+        });
+        let mut report = Report::new(names, &traces, layout);
         for (group, divergence) in divergences {
             status.note_difference();
             report.add(&group, divergence);
         }
         status.print(report.text())
+    }
+
+    /// The path and the run of each side.
+    fn choices(&self) -> Result<[(&Path, Run); 2]> {
+        let runs = match (&self.new, &self.selection.runs[..]) {
+            (_, &[old, new]) => [old, new],
+            (_, [_, _, _, ..]) => bail!("give --run at most twice, once for each side"),
+            (Some(_), _) => [self.selection.run().unwrap_or_default(); 2],
+            (None, [Run::All]) => bail!("with one path, --run takes the number of a run"),
+            (None, chosen) => match Trace::open(&self.old)?.run_count() {
+                ..2 => bail!("{} holds one run; give a second path", self.old.display()),
+                count => {
+                    [chosen.first().copied().unwrap_or(Run::Number(count - 1)), Run::Number(count)]
+                }
+            },
+        };
+        Ok([(&self.old, runs[0]), (self.new.as_ref().unwrap_or(&self.old), runs[1])])
     }
 
     fn compare_all(

@@ -3,7 +3,6 @@
 use super::sequence::Divergence;
 use crate::history::Kept;
 use crate::text::{counted, escaped};
-use std::path::Path;
 use tracegate_core::layout::Layout;
 use tracegate_outputs::Stream;
 use tracegate_outputs::encoding::{LineBuffer, LineOptions, Style, line};
@@ -24,10 +23,9 @@ pub struct Report<'t> {
 }
 
 impl<'t> Report<'t> {
-    pub fn new(paths: [&Path; 2], traces: &'t [Trace; 2], layout: Option<Layout>) -> Self {
-        let (names, has_colour) =
-            (paths.map(|it| escaped(it.display())), Stream::Stdout.wants_colour());
-        Self { names, traces, layout, has_colour, text: String::new() }
+    pub fn new(names: [String; 2], traces: &'t [Trace; 2], layout: Option<Layout>) -> Self {
+        let has_colour = Stream::Stdout.wants_colour();
+        Self { names: names.map(escaped), traces, layout, has_colour, text: String::new() }
     }
 
     pub fn text(&self) -> &[u8] {

@@ -10,6 +10,7 @@ mod plan;
 mod table;
 mod writer;
 
+use crate::destination;
 use crate::input::Input;
 use crate::records::Records;
 use crate::status::Status;
@@ -46,29 +47,35 @@ pub struct Export {
 impl Export {
     pub fn run(&self, status: &Status) -> Result<()> {
         let trace = self.input.open(status)?;
-        self.input.check_outside(&trace, &self.out, false)?;
-        let query = self.input.selection.query(&trace)?;
+        destination::check(&self.out)?;
+        let part = trace.complete_part();
+        let query = self.input.selection.query_to_count(&trace, part.clone())?;
         status.expect_bytes(2 * trace.size());
 
         let mut survey = Survey::default();
         Records::new(query.clone(), status)?.for_each(|record, _| survey.add(record));
         let plan = survey.into_plan();
 
+        let files = file_names(&trace);
+        for table in &plan.tables {
+            let folder = self.out.join(&table.folder);
+            destination::check(&folder)?;
+            let paths = files.iter().map(|file| folder.join(file));
+            paths
+                .filter(|path| path.is_symlink() || path.exists())
+                .try_for_each(|path| destination::check(&path))?;
+        }
+
         fs::create_dir_all(&self.out)
             .with_context(|| format!("cannot make {}", self.out.display()))?;
-        let files = file_names(&trace);
-        let has_triggers = self.input.selection.has_triggers(&trace)?;
         let rows = in_parallel(files.len(), |process| {
-            // A trigger in one process switches the others too, so each must then read them all.
-            let query = if has_triggers { query.clone() } else { query.clone().process(process) };
-            let mut records = Records::without_losses(query, status)?;
+            let mut records = Records::without_losses(query.clone().process(process), status)?;
             let mut writer = Writer::new(&plan, &self.out, &files[process]);
             while records.advance() {
-                if records.cursor.process_index() == process {
-                    writer.add(&records.cursor.record())?;
-                }
+                writer.add(&records.cursor.record())?;
             }
-            writer.close()
+            writer
+                .close(|enter| part.as_ref().is_some_and(|part| part.may_lack_exit(enter, process)))
         })?;
         self.warn_of_other_files(&plan, &files, status);
 
@@ -99,12 +106,14 @@ impl Export {
     }
 }
 
-/// The name of each process's files, after its folder. Two runs may have folders of one name.
+/// The name of each process's files, after its folder and its uuid. Processes that are exported one by
+/// one may have folders of one name, and a copy of a folder has the same uuid too.
 fn file_names(trace: &Trace) -> Vec<String> {
     let mut taken = HashSet::new();
     let names = trace.processes().iter().map(|process| {
         let folder = process.path().canonicalize().unwrap_or_default();
-        let stem = file_name(&folder.file_name().unwrap_or_default().to_string_lossy());
+        let folder = file_name(&folder.file_name().unwrap_or_default().to_string_lossy());
+        let stem = format!("{folder}-{:08x}", process.uuid() >> 96);
         let mut name = format!("{stem}.parquet");
         while !taken.insert(name.clone()) {
             name = format!("{stem}+{}.parquet", taken.len());

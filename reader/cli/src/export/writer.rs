@@ -82,10 +82,13 @@ impl<'p> Writer<'p> {
         Ok(())
     }
 
-    /// Ends the files, and returns how many rows each table got.
-    pub fn close(mut self) -> Result<Vec<u64>> {
+    /// Ends the files, and returns how many rows each table got. An open span is left out if it
+    /// `may_have_ended`, because its row would say that it never did.
+    pub fn close(mut self, may_have_ended: impl Fn(&Record<'_>) -> bool) -> Result<Vec<u64>> {
         for unfinished in std::mem::take(&mut self.open_spans).values() {
-            self.add_row(unfinished, None)?;
+            if !may_have_ended(unfinished) {
+                self.add_row(unfinished, None)?;
+            }
         }
         self.tables.into_iter().map(Table::close).collect()
     }

@@ -54,7 +54,7 @@ impl Groups {
     pub fn copy(mut self, mut records: Records<'_>, outputs: &mut Outputs) -> Result<()> {
         while !outputs.are_unread() && records.advance_or_flush(|| outputs.flush()) {
             let process = records.cursor.process_index();
-            outputs.add_process(process, records.cursor.process())?;
+            outputs.prepare(&records.cursor)?;
             records.take_batch(|record| self.add(record, process, outputs));
         }
         Ok(())

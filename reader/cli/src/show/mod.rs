@@ -3,15 +3,16 @@
 mod context;
 
 use crate::input::Input;
-use crate::outputs::{self, Outputs};
+use crate::outputs::{self, MEASURING, Outputs, Overwritten, PAIRING};
 use crate::records::Records;
 use crate::status::Status;
 use anyhow::Result;
 use clap::Args;
 use context::Groups;
 use tracegate_outputs::os::{self, Device};
-use tracegate_reader::{Query, Trace};
+use tracegate_reader::{CompletePart, Order, Query, Trace};
 use tracegate_spec::line;
+use tracegate_spec::outputs::Request;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,6 +20,7 @@ Examples:
   tracegate show run -s 'retire[pc == 0x5c]' -C 20    each match, with 20 records on either side
   tracegate show run -s trap --last 1 -B 50           what led to the last trap
   tracegate show run --last 200                       after a crash, or during a hang
+  tracegate show run --run 1                          the first run, and not the newest
   tracegate show run --follow                         as it is written
   tracegate show run -l '{cycle} {message}'           in another layout
   tracegate show run -o run.json                      a timeline for Perfetto";
@@ -64,9 +66,23 @@ impl Show {
             Some(groups) => (selection.query_without_spec(&trace)?, Some(groups)),
             None => (self.last.into_iter().fold(selection.query(&trace)?, Query::last), None),
         };
+        // A copy does not depend on how its threads interleave, unless the choice of records does.
+        let is_whole_copy = requests.iter().all(|request| request.target.kind == "ctf")
+            && groups.is_none()
+            && self.last.is_none()
+            && !self.follow
+            && !selection.has_triggers(&trace)?;
+        let query = if is_whole_copy { query.order(Order::Stored) } else { query };
+        let part = trace.complete_part();
+        let is_measuring = |request: &Request| MEASURING.contains(&request.target.kind);
+        let skips = selection.skips_incomplete_part() && requests.iter().all(is_measuring);
+        let query = query.with_boundary(part.clone(), skips);
+        let overwritten =
+            part.filter(|_| !skips).map(|part| self.overwritten(part, &requests, &trace, status));
+        let overwritten = overwritten.transpose()?.flatten();
         let records =
             Records::of(if self.follow { query.follow() } else { query.cursor() }?, status);
-        let mut outputs = Outputs::open(requests, layout, &trace)?;
+        let mut outputs = Outputs::open(requests, layout, overwritten, &trace)?;
 
         // A bar would get in the way of lines on the terminal, and of a pager.
         if !self.follow && (!outputs.prints_on_a_stream() || os::is_regular(Device::Stdout)) {
@@ -78,6 +94,23 @@ impl Show {
         };
         status.end_progress();
         copied.and(outputs.close())
+    }
+
+    /// What to keep from the outputs that measure or pair, if there are any.
+    fn overwritten(
+        &self,
+        part: CompletePart,
+        requests: &[Request],
+        trace: &Trace,
+        status: &Status,
+    ) -> Result<Option<Overwritten>> {
+        let has_any =
+            |kinds: &[&str]| requests.iter().any(|request| kinds.contains(&request.target.kind));
+        let mut overwritten = Overwritten::new(part, self.input.selection.skips_incomplete_part());
+        if has_any(&PAIRING) {
+            overwritten.find_exits(Records::without_losses(trace.query(), status)?);
+        }
+        Ok((has_any(&MEASURING) || has_any(&PAIRING)).then_some(overwritten))
     }
 
     /// The state for `-A`, `-B` and `-C`, if any of them was given.

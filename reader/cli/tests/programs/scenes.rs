@@ -1,7 +1,8 @@
 //! `scenes NAME [NUMBER…]` makes the records that the tests of the tool read.
 
-use std::pin::pin;
-use std::task::{Context, Waker};
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
+use std::task::{Context, Poll, Waker};
 use std::thread;
 use std::time::Duration;
 use tracegate::{Categories, TraceValue, emit, span, trace, trace_event};
@@ -57,6 +58,13 @@ async fn task() {
     double(1);
 }
 
+/// A span that lasts for two polls.
+#[trace_event(Cpu::Rare)]
+async fn request() {
+    let mut is_first = true;
+    poll_fn(|_| if std::mem::take(&mut is_first) { Poll::Pending } else { Poll::Ready(()) }).await;
+}
+
 #[trace_event(Cpu::Core, fields(value))]
 fn generic<T: TraceValue>(value: T) {}
 
@@ -94,6 +102,21 @@ fn main() {
             emit!(Step { n: line.unwrap().parse().unwrap() });
             tracegate::flush();
         }),
+        ("panic", []) => {
+            emit!(Step { n: 0 });
+            panic!("the scene asks for it");
+        }
+        ("directed", []) => follow_directions(),
+        ("crowd", [threads, count]) => crowd(*threads, *count),
+        ("relay", [threads, count]) => (0..*threads).for_each(|own| {
+            let run = || (0..*count).for_each(|n| emit!(cycle = n, Step { n: own * count + n }));
+            thread::scope(|scope| scope.spawn(run).join().unwrap());
+        }),
+        ("handover", [count]) => hand_over(*count),
+        ("flood", [count]) => {
+            (0..*count).for_each(|n| emit!(Step { n }));
+            println!("{}", tracegate::lost());
+        }
         ("calls", [count]) => {
             let _all = span!(Cpu::Rare);
             (0..*count).for_each(|n| _ = double(n));
@@ -127,6 +150,61 @@ fn take_turns(steps: &[u64]) {
             });
         }
     });
+}
+
+/// Makes the record that each line of stdin names, and then answers with an empty line.
+fn follow_directions() {
+    let mut spans = Vec::new();
+    for line in std::io::stdin().lines().map(Result::unwrap) {
+        let (word, cycle) = line.split_once(' ').unwrap_or((&line, "0"));
+        let cycle: u64 = cycle.parse().unwrap();
+        match word {
+            "enter" => spans.push(span!(Cpu::Rare)),
+            "exit" => drop(spans.pop()),
+            "step" => emit!(cycle = cycle, Step { n: 1 }),
+            "trap" => emit!(cycle = cycle, Trap { cause: 1 }),
+            _ => panic!("no such direction"),
+        }
+        println!();
+    }
+}
+
+/// All the threads are alive at once, and each makes a step in each cycle.
+fn crowd(threads: u64, cycles: u64) {
+    let barrier = &std::sync::Barrier::new(threads as usize);
+    thread::scope(|scope| {
+        for own in 0..threads {
+            scope.spawn(move || {
+                for cycle in 0..cycles {
+                    emit!(cycle = cycle, Step { n: own });
+                    if cycle == 0 {
+                        barrier.wait();
+                    }
+                }
+            });
+        }
+    });
+}
+
+/// Ten spans begin on this thread and end on another, which then makes `count` steps. One more span
+/// begins afterwards, and never ends.
+fn hand_over(count: u64) {
+    fn poll(future: &mut Pin<Box<impl Future>>) {
+        _ = future.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+    }
+    let mut requests = Vec::from_iter((0..10).map(|_| Box::pin(request())));
+    requests.iter_mut().for_each(poll);
+    emit!(Trap { cause: 1 });
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            requests.iter_mut().for_each(poll);
+            (0..count).for_each(|n| emit!(Step { n }));
+        });
+    });
+    emit!(Trap { cause: 2 });
+    let mut hung = Box::pin(request());
+    poll(&mut hung);
+    std::mem::forget(hung);
 }
 
 fn awkward() {

@@ -37,7 +37,10 @@ fn ranks_that_share_memory_are_in_order() {
     std::fs::write(folder.path().join("shared"), [0; 8]).unwrap();
     std::thread::scope(|scope| {
         for rank in ["0", "1"] {
-            scope.spawn(|| folder.record(clocks("rank 20000").env("PMI_RANK", rank), "ctf:run"));
+            let folder = &folder;
+            scope.spawn(move || {
+                folder.record(clocks("rank 20000").env("PMI_RANK", rank), "ctf:run")
+            });
         }
     });
     assert_in_order(&folder.output(&["show", "run", "-l", "{message}"]), 20_000);

@@ -68,13 +68,13 @@ fn a_span_is_one_row_whether_or_not_it_ended() {
 }
 
 #[test]
-fn a_trigger_in_one_process_chooses_the_rows_of_another() {
+fn a_trigger_chooses_the_rows_of_its_own_process() {
     let folder = Folder::new();
-    for (rank, name) in [("0", "steps 1 0"), ("1", "plain 5")] {
+    for (rank, name) in [("0", "steps 3 0"), ("1", "plain 5")] {
         folder.record(scene(name).env("PMI_RANK", rank), "ctf:run");
     }
     folder.output(&["export", "run", "-s", "trap -> on(step)", "-o", "tables"]);
-    assert_eq!(rows(&folder, "cpu.step").len(), 5);
+    assert_eq!(rows(&folder, "cpu.step").len(), 2);
 }
 
 #[test]

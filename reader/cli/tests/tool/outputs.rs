@@ -49,7 +49,7 @@ fn a_timeline_equals_the_live_one_but_starts_at_the_first_record() {
 #[test]
 fn ctf_makes_a_smaller_trace_that_reads_the_same() {
     let folder = Folder::new();
-    folder.record(&mut every_type(), "ctf:run[deferred]");
+    folder.record(every_type().env("PMI_RANK", "2"), "ctf:run[deferred]");
     folder.record(command(example("btl")).env("PMI_RANK", "3"), "ctf:run");
     for (part, spec) in [("whole", "all"), ("part", "send[len == 0], btl=1")] {
         folder.output(&["show", "run", "-s", spec, "-o", &format!("ctf:{part}")]);
@@ -115,14 +115,17 @@ fn a_timeline_keeps_hosts_apart_that_have_other_clocks_and_the_same_ids() {
     for (pid, delay) in [(1, 0), (2, 100)] {
         let path = folder.copy(&first, &format!("run/{pid}")).join("metadata");
         let mut metadata = std::fs::read_to_string(&path).unwrap();
-        for (key, step) in [("vpid = ", pid), ("offset_s = ", delay)] {
+        for (key, step) in
+            [("vpid = ", pid), ("offset_s = ", delay), ("wall_offset = ", delay * 1_000_000_000)]
+        {
             let old = metadata.split_once(key).unwrap().1.split_once(';').unwrap().0;
             let new = old.parse::<i64>().unwrap() + step;
             metadata = metadata.replace(&format!("{key}{old}"), &format!("{key}{new}"));
         }
+        let metadata = metadata.replace("boot_id = \"", &format!("boot_id = \"{pid}"));
         std::fs::write(path, metadata).unwrap();
     }
-    folder.output(&["show", "run", "-o", "run.json"]);
+    folder.output(&["show", "run", "--run=all", "-o", "run.json"]);
     let events = chrome_events(&folder, "run.json");
     for phase in ["b", "e", "B", "E"] {
         let times = events.iter().filter(|it| it["ph"] == phase).map(|it| it["ts"].as_f64());

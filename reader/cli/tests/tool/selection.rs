@@ -154,7 +154,7 @@ fn follow_prints_each_record_once_it_is_written() {
         child.wait().unwrap();
     }
     assert_eq!(seen, ["2", "70", "80", "90"]);
-    assert_eq!(shown(&folder, &["--last", "4"]), "2 | 70 | 80 | 90");
+    assert_eq!(shown(&folder, &["--last", "4", "--run", "all"]), "2 | 70 | 80 | 90");
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn a_trace_with_no_times_is_measured_in_cycles_which_agree_with_its_json_lines()
 fn processes_are_counted_together() {
     let folder = Folder::with_scene("steps 3 1");
     folder.record(&mut crate::support::scene("steps 2"), "ctf:run");
-    let table = squeezed(&folder.output(&["stats", "run"]));
+    let table = squeezed(&folder.output(&["stats", "run", "--run=all"]));
     assert_has(&table, "| cpu step 5 83.3 ");
     assert_has(&table, "| cpu trap 1 16.7 ");
 }

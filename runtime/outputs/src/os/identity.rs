@@ -36,6 +36,9 @@ pub struct Identity {
     pub pid: u32,
     /// The monotonic time of tracegate's first use. The child of a `fork` has its parent's.
     pub began: u64,
+    /// Where a stored trace's processes share outputs and an earlier one had the same `pid`, a number
+    /// that stands in for it.
+    pub alias: Option<u32>,
     /// Whether this is the child of a `fork`, which must keep clear of its parent's files.
     pub forked: bool,
 }
@@ -56,8 +59,15 @@ impl Identity {
             host: super::host(),
             pid: pid(),
             began: super::uptime(),
+            alias: None,
             forked: false,
         }
+    }
+
+    /// A number that no other process has, among those whose records go to the same outputs.
+    #[inline]
+    pub fn id(&self) -> u32 {
+        self.alias.unwrap_or(self.pid)
     }
 
     pub fn note_fork(&mut self) {

@@ -90,6 +90,27 @@ impl Directive {
         Self::Rule(Rule { selector, mask: Some(terms), on: true, filter: None })
     }
 
+    /// A copy whose triggers count their own matches, from zero.
+    pub fn with_new_counts(&self) -> Self {
+        let copy = |directives: &[Self]| directives.iter().map(Self::with_new_counts).collect();
+        match self {
+            Self::Include(file) => {
+                Self::Include(Include { directives: copy(&file.directives), ..file.clone() })
+            }
+            Self::Trigger(trigger) => Self::Trigger(Arc::new(Trigger {
+                text: trigger.text.clone(),
+                selection: trigger.selection.clone(),
+                action: match &trigger.action {
+                    Action::Switch(spec) => Action::Switch(copy(spec)),
+                    other => other.clone(),
+                },
+                timing: trigger.timing,
+                matches: AtomicUsize::new(0),
+            })),
+            other => other.clone(),
+        }
+    }
+
     pub(super) fn may_narrow(&self) -> bool {
         matches!(self, Self::Narrow(_) | Self::Include(_))
     }

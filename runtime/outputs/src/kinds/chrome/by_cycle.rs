@@ -35,8 +35,8 @@ struct Timeline {
     coverage: HashMap<(u32, u64), Coverage>,
     /// The open spans, by process and id.
     open: HashMap<(u32, u64), OpenSpan>,
-    /// Where a record with no cycle stands.
-    latest_cycle: u64,
+    /// Where a record with no cycle stands, in each process.
+    latest_cycles: HashMap<u32, u64>,
 }
 
 /// Whose records a track shows.
@@ -134,7 +134,7 @@ impl Timeline {
         identity: &Identity,
         out: &mut LineBuffer,
     ) -> Position {
-        let pid = identity.pid;
+        let pid = identity.id();
         let mut owner = record.unit().map_or(Owner::Thread(stamp.tid), Owner::Unit);
         if self.tids.len() >= MOST_TRACKS && !self.tids.contains_key(&(pid, owner)) {
             owner = Owner::Rest;
@@ -156,10 +156,11 @@ impl Timeline {
             event::name_track(out, identity, tid, name);
             tid
         });
+        let latest_cycle = self.latest_cycles.entry(pid).or_default();
         if let Some(cycle) = record.cycle() {
-            self.latest_cycle = cycle.clamp(0, LAST_CYCLE) as u64;
+            *latest_cycle = cycle.clamp(0, LAST_CYCLE) as u64;
         }
-        Position { pid, tid, nanoseconds: self.latest_cycle }
+        Position { pid, tid, nanoseconds: *latest_cycle }
     }
 
     fn enter(&mut self, record: &Record<'_>, start: Position) {

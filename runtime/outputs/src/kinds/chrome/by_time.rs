@@ -40,7 +40,7 @@ impl Output for ByTime {
             event::name_track(out, identity, stamp.tid, &stamp.thread);
             self.writer.shared.add_to_preamble(out.bytes());
         }
-        let (pid, tid) = (identity.pid, stamp.tid);
+        let (pid, tid) = (identity.id(), stamp.tid);
         let nanoseconds = stamp.uptime.wrapping_add(stamp.steady_offset).saturating_sub(self.start);
         let now = Position { pid, tid, nanoseconds };
         self.writer.write(

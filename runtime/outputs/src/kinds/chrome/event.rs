@@ -22,9 +22,10 @@ pub(super) struct Position {
 /// Appends the events that give the process and one of its tracks their names.
 pub(super) fn name_track(out: &mut LineBuffer, identity: &Identity, tid: u64, track: &str) {
     let rank = identity.rank.map(|rank| format!(" (rank {rank})")).unwrap_or_default();
-    let process = identity.process.clone().unwrap_or_default() + &rank;
+    let pid = identity.alias.map(|_| format!(" (pid {})", identity.pid)).unwrap_or_default();
+    let process = identity.process.clone().unwrap_or_default() + &rank + &pid;
     for (what, name) in [("process_name", &*process), ("thread_name", track)] {
-        begin(out, r#""M""#, what, Position { pid: identity.pid, tid, nanoseconds: 0 });
+        begin(out, r#""M""#, what, Position { pid: identity.id(), tid, nanoseconds: 0 });
         out.push(r#","args":{"name":"#);
         out.push_quoted(name);
         out.push("}}");

@@ -39,8 +39,8 @@ pub struct Hist {
 
 impl Totals for Hist {
     #[inline(always)]
-    fn add(&mut self, record: &Record<'_>, _process: &Identity) {
-        self.add(record);
+    fn add(&mut self, record: &Record<'_>, process: &Identity) {
+        self.add(record, process.id());
     }
 
     fn counts(&self) -> bool {
@@ -74,15 +74,16 @@ impl Hist {
         }
     }
 
+    /// Adds a record. No two processes may have the same number.
     #[inline(always)]
-    pub fn add(&mut self, record: &Record<'_>) {
+    pub fn add(&mut self, record: &Record<'_>, process: u32) {
         let plan = self.plans.get(record, || self.planner.plan(record));
         if let Plan::CountByWord(word, _) = plan {
             if let Some(key) = word.read(&record.bytes) {
                 return self.tally.rows.add_short(key, None);
             }
         }
-        self.tally.add(plan, record);
+        self.tally.add(plan, record, process);
     }
 
     /// Counts an event or a message by its encoded fields, or returns false if it needs `add`.
@@ -119,10 +120,10 @@ struct Tally {
 
 impl Tally {
     #[inline(never)]
-    fn add(&mut self, plan: &Plan, record: &Record<'_>) {
+    fn add(&mut self, plan: &Plan, record: &Record<'_>, process: u32) {
         let (by, sample) = match plan {
             Plan::Ignore => return,
-            Plan::Pair(pairing) => return self.pair(pairing, record),
+            Plan::Pair(pairing) => return self.pair(pairing, record, process),
             Plan::CountByWord(_, by) | Plan::Count(by) => (&by[..], None),
             Plan::Measure { by, value } => match value.sample(record) {
                 None => return,
@@ -140,17 +141,17 @@ impl Tally {
         field.short(fields).is_some_and(|key| self.rows.count_unless_new(key))
     }
 
-    fn pair(&mut self, pairing: &Pairing, record: &Record<'_>) {
+    fn pair(&mut self, pairing: &Pairing, record: &Record<'_>, process: u32) {
         let time = if self.by_cycle {
             record.cycle()
         } else {
             record.stamp.as_ref().and_then(|stamp| stamp.steady_time()).map(i128::from)
         };
-        let origin = record.stamp.as_ref().map_or((None, 0), |stamp| (stamp.rank, stamp.tid));
+        let thread = record.stamp.as_ref().map_or(0, |stamp| stamp.tid);
         for side in pairing.sides_of(record) {
             let Some(time) = time else { return self.pairs.note_untimed() };
             self.read_key(&pairing.by, record);
-            let end = End { side, time, origin, by: self.buffer.0[..].into() };
+            let end = End { side, time, process, thread, by: self.buffer.0[..].into() };
             self.read_key(&pairing.key, record);
             if let Some([from, to]) = self.pairs.offer(&self.buffer.0, end) {
                 self.buffer.0.clear();

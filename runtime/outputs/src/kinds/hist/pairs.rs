@@ -13,16 +13,33 @@ pub(super) enum Side {
 pub(super) struct End {
     pub side: Side,
     pub time: i128,
-    /// The rank and the thread.
-    pub origin: (Option<u64>, u64),
+    pub process: u32,
+    pub thread: u64,
     /// The values that it has for `by`.
     pub by: Box<[u64]>,
 }
 
+impl End {
+    /// Whether this end, which waits, makes a pair with a `new` one that has its key.
+    fn pairs_with(&self, new: &Self) -> bool {
+        match (self.side, new.side) {
+            (Side::From, Side::To) => true,
+            // Each thread keeps its own order, but a response can overtake another's request.
+            (Side::To, Side::From) => {
+                (self.process, self.thread) != (new.process, new.thread) && self.time >= new.time
+            }
+            _ => false,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Pairs {
-    /// Each end has a serial number, which tells the oldest.
-    waiting: HashMap<Box<[u64]>, (u64, End)>,
+    /// For each key, at most one end of each process, oldest first. Each has a serial number, which
+    /// tells the oldest of all.
+    waiting: HashMap<Box<[u64]>, Vec<(u64, End)>>,
+    /// How many ends wait.
+    count: usize,
     next_serial: u64,
     /// The words of all keys that wait, those of `by` included.
     words: usize,
@@ -35,37 +52,53 @@ pub(super) struct Pairs {
 }
 
 impl Pairs {
-    /// Returns the `from` and the `to` of the pair that `new` completes. Otherwise `new` waits, in
-    /// place of any earlier record with its key.
+    /// Returns the `from` and the `to` of the pair that `new` completes. Its partner is of its own
+    /// process if one waits, and else the oldest of another. Otherwise `new` waits, in place of any
+    /// earlier record of its process with its key.
     pub fn offer(&mut self, key: &[u64], new: End) -> Option<[End; 2]> {
-        if let Some((_, old)) = self.waiting.remove(key) {
-            self.words -= key.len() + old.by.len();
-            match (old.side, new.side) {
-                (Side::From, Side::To) => return Some([old, new]),
-                // Each thread keeps its own order, but a response can overtake another's request.
-                (Side::To, Side::From) if old.origin != new.origin && old.time >= new.time => {
-                    return Some([new, old]);
+        if let Some(ends) = self.waiting.get_mut(key) {
+            let own = ends.iter().position(|(_, old)| old.process == new.process);
+            let partner = own
+                .filter(|at| ends[*at].1.pairs_with(&new))
+                .or_else(|| ends.iter().position(|(_, old)| old.pairs_with(&new)));
+            if let Some(at) = partner.or(own) {
+                let (_, old) = ends.remove(at);
+                if ends.is_empty() {
+                    self.waiting.remove(key);
                 }
-                _ => self.abandoned += 1,
+                self.words -= key.len() + old.by.len();
+                self.count -= 1;
+                if partner.is_some() {
+                    return Some(if old.side == Side::From { [old, new] } else { [new, old] });
+                }
+                self.abandoned += 1;
             }
         }
-        if self.waiting.len() == MOST_KEYS || self.words > MOST_KEY_WORDS {
+        if self.count == MOST_KEYS || self.words > MOST_KEY_WORDS {
             self.evict_older_half();
         }
         self.words += key.len() + new.by.len();
+        self.count += 1;
         self.next_serial += 1;
-        self.waiting.insert(key.into(), (self.next_serial, new));
+        let ends = self.waiting.entry(key.into()).or_insert_with(|| Vec::with_capacity(1));
+        ends.push((self.next_serial, new));
         None
     }
 
     /// Makes room, so that requests which are never answered do not keep later ones out.
     #[cold]
     fn evict_older_half(&mut self) {
-        let mut serials: Vec<u64> = self.waiting.values().map(|(serial, _)| *serial).collect();
+        let mut serials =
+            Vec::from_iter(self.waiting.values().flatten().map(|(serial, _)| *serial));
         let count = serials.len().div_ceil(2);
         let (_, &mut last, _) = serials.select_nth_unstable(count - 1);
-        self.waiting.retain(|_, (serial, _)| *serial > last);
-        self.words = self.waiting.iter().map(|(key, (_, end))| key.len() + end.by.len()).sum();
+        self.words = 0;
+        self.waiting.retain(|key, ends| {
+            ends.retain(|(serial, _)| *serial > last);
+            self.words += ends.iter().map(|(_, end)| key.len() + end.by.len()).sum::<usize>();
+            !ends.is_empty()
+        });
+        self.count -= count;
         self.evicted += count as u64;
         self.abandoned += count as u64;
     }
@@ -76,7 +109,7 @@ impl Pairs {
     }
 
     pub fn unpaired(&self) -> u64 {
-        self.abandoned + self.waiting.len() as u64
+        self.abandoned + self.count as u64
     }
 }
 
@@ -88,7 +121,7 @@ mod tests {
     fn paired(ends: &[(Side, i128, u64)]) -> (Vec<[i128; 2]>, u64) {
         let mut pairs = Pairs::default();
         let offer = |&(side, time, thread)| {
-            pairs.offer(&[7], End { side, time, origin: (None, thread), by: [].into() })
+            pairs.offer(&[7], End { side, time, process: 1, thread, by: [].into() })
         };
         let times = ends.iter().filter_map(offer).map(|pair| pair.map(|end| end.time)).collect();
         (times, pairs.unpaired())
@@ -103,10 +136,23 @@ mod tests {
     }
 
     #[test]
+    fn a_response_prefers_its_own_process_and_then_the_oldest_request() {
+        use Side::{From, To};
+        let mut pairs = Pairs::default();
+        let ends = [(From, 1), (From, 2), (From, 3), (To, 2), (To, 4), (To, 4), (To, 4)];
+        let offer = |(side, process)| {
+            pairs.offer(&[7], End { side, time: 0, process, thread: 1, by: [].into() })
+        };
+        let processes = ends.into_iter().filter_map(offer).map(|pair| pair.map(|end| end.process));
+        assert_eq!(Vec::from_iter(processes), [[2, 2], [1, 4], [3, 4]]);
+        assert_eq!(pairs.unpaired(), 1);
+    }
+
+    #[test]
     fn requests_that_are_never_answered_make_room_for_newer_ones() {
         let (mut pairs, last) = (Pairs::default(), MOST_KEYS as u64);
         let mut offer = |side, key| {
-            pairs.offer(&[key], End { side, time: 0, origin: (None, 0), by: [].into() })
+            pairs.offer(&[key], End { side, time: 0, process: 1, thread: 0, by: [].into() })
         };
         assert!((0..=last).all(|key| offer(Side::From, key).is_none()));
         let is_paired = [last / 2 - 1, last / 2, last].map(|key| offer(Side::To, key).is_some());

@@ -24,14 +24,13 @@ pub(super) struct Tree {
 /// A span among those of a stored trace's processes, each of which numbers its own from 1.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct SpanId {
-    rank: Option<u64>,
-    pid: u32,
+    process: u32,
     span: u64,
 }
 
 impl SpanId {
     fn new(process: &Identity, span: u64) -> Self {
-        Self { rank: process.rank, pid: process.pid, span }
+        Self { process: process.id(), span }
     }
 }
 

@@ -3,39 +3,51 @@
 //! As in a live program, each process has a set of outputs and each thread a router. The sets share
 //! their members, so all processes are merged, unless a path has a placeholder or the output is `ctf`.
 
-use crate::input::Input;
+mod overwritten;
+mod requests;
+mod routers;
+
+pub use overwritten::{MEASURING, Overwritten, PAIRING};
+pub use requests::parse;
+
 use crate::records::Records;
 use anyhow::{Result, anyhow, bail};
-use std::collections::HashMap;
+use overwritten::Affected;
+use requests::Paths;
+use routers::Routers;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use tracegate_core::layout::Layout;
 use tracegate_core::record::{Kind, Record};
 use tracegate_outputs::encoding::Style;
+use tracegate_outputs::lost;
 use tracegate_outputs::os::{Deadline, Identity};
 use tracegate_outputs::{BrokenPipe, Closing, Opener, OutputSet, Recipients, Router, Routing};
-use tracegate_outputs::{kinds, lost};
-use tracegate_reader::{Process, Trace};
+use tracegate_reader::{Cursor, Process, Trace};
 use tracegate_spec::Rules;
 use tracegate_spec::outputs::Request;
 
-/// How many of a process's threads have a router at once. Each may hold a packet of a `ctf` output.
-const MOST_ROUTERS: usize = 64;
+/// Where the numbers begin that stand in for a pid that is taken. Linux has no pid as large.
+const FIRST_ALIAS: u32 = 10_000_000;
 
 pub struct Outputs {
     requests: Vec<Request>,
+    paths: Paths,
     has_only: bool,
+    overwritten: Option<Overwritten>,
     layout: Option<Layout>,
     opener: Opener,
     /// The sets in the order that they were opened. There is at least one.
     sets: Vec<Arc<OutputSet>>,
     /// The processes by their index in the trace.
     processes: Vec<Option<ProcessOutputs>>,
+    /// The pids and aliases that those have.
+    ids: HashSet<u32>,
 }
 
 struct ProcessOutputs {
-    routing: Arc<Routing>,
-    /// The routers by the id of their thread, oldest first.
-    routers: Vec<(u64, Router)>,
+    routers: Routers,
+    affected: Affected,
     /// Who got the `enter` of each open span. It is needed only if an output has an `only=`.
     open_spans: HashMap<u64, Option<Recipients>>,
 }
@@ -45,87 +57,94 @@ struct ThreadOutputs<'o> {
     open_spans: Option<&'o mut HashMap<u64, Option<Recipients>>>,
     /// If no output has an `only=`, all records have the recipients of the first.
     common: Option<Recipients>,
-}
-
-/// Parses a list in the syntax of `TRACEGATE_OUT`, for a trace that the tool `follows` or reads to its end.
-pub fn parse(list: &str, input: &Input, trace: &Trace, follows: bool) -> Result<Vec<Request>> {
-    let entries = kinds::parse(list, &trace.site_index());
-    let mut requests: Vec<_> = entries.into_iter().collect::<Result<_, _>>()?;
-    for Request { target, signals, .. } in &mut requests {
-        if *signals == Some(true) {
-            bail!("the option `signals` works only in a running program");
-        }
-        if let kind @ ("ring" | "test" | "log" | "tracing") = target.kind {
-            bail!("the output `{kind}` works only in a running program");
-        }
-        if let Some(path) = target.path.as_deref().filter(|path| *path != "-") {
-            input.check_outside(trace, path.as_ref(), target.kind == "ctf")?;
-        }
-        if matches!(target.kind, "summary" | "hist") {
-            // A program keeps stdout for its own results. Here the table is the result.
-            if target.path.get_or_insert("-".into()) == "-" && follows {
-                let kind = target.kind;
-                bail!(
-                    "with --follow, `{kind}` would never print; write `{kind}:FILE`, which is kept up to date"
-                );
-            }
-        }
-        target.buffered = true;
-        target.by_cycle |= !trace.processes().iter().any(Process::has_time);
-    }
-    if requests.is_empty() {
-        bail!("--out names no output; write one such as `stdout` or `run.jsonl`");
-    }
-    Ok(requests)
+    overwritten: Option<&'o Overwritten>,
+    affected: Affected,
+    process: usize,
 }
 
 impl Outputs {
-    pub fn open(requests: Vec<Request>, layout: Option<Layout>, trace: &Trace) -> Result<Self> {
+    pub fn open(
+        requests: Vec<Request>,
+        layout: Option<Layout>,
+        overwritten: Option<Overwritten>,
+        trace: &Trace,
+    ) -> Result<Self> {
         let start = trace.start().map_or(0, |time| time.as_nanos() as u64);
         let mut outputs = Self {
             has_only: requests.iter().any(|request| request.only.is_some()),
             requests,
+            paths: Paths::default(),
+            overwritten,
             layout,
             opener: Opener::for_stored_records(start),
             sets: Vec::new(),
             processes: Vec::new(),
+            ids: HashSet::new(),
         };
-        match trace.processes().first() {
-            Some(first) => outputs.add_process(0, first)?,
-            None => _ = outputs.open_set(Identity::default(), 0)?,
+        // Every path is checked before an output empties its file.
+        let mut paths = Paths::default();
+        for process in trace.processes() {
+            outputs.opener.identity = process.identity();
+            paths.resolve(&outputs.requests, &outputs.opener)?;
+        }
+        // A copy has the processes with no selected record too, whose lives may hold a run together.
+        let count = if outputs.makes_a_copy() { usize::MAX } else { 1 };
+        for (index, process) in trace.processes().iter().enumerate().take(count) {
+            outputs.add_process(index, process)?;
         }
         Ok(outputs)
     }
 
-    fn open_set(&mut self, identity: Identity, boot: u64) -> Result<Arc<OutputSet>> {
-        (self.opener.identity, self.opener.boot) = (identity, boot);
-        let earlier = self.sets.last().map(|set| &**set);
-        let set = OutputSet::of([]).try_open(&self.requests, earlier, &mut self.opener);
-        let set = Arc::new(set.map_err(|(path, cause)| anyhow!("cannot open {path}: {cause}"))?);
-        self.sets.push(Arc::clone(&set));
-        Ok(set)
+    fn makes_a_copy(&self) -> bool {
+        self.requests.iter().any(|request| request.target.kind == "ctf")
     }
 
-    /// Must be called before the first record of a process is written.
+    /// Prepares for the cursor's present record. It must be called before that is written.
     #[inline]
-    pub fn add_process(&mut self, index: usize, process: &Process) -> Result<()> {
-        match self.processes.get(index) {
-            Some(Some(_)) => Ok(()),
-            _ => self.add_new_process(index, process),
+    pub fn prepare(&mut self, cursor: &Cursor) -> Result<()> {
+        let index = cursor.process_index();
+        let Some(Some(process)) = self.processes.get_mut(index) else {
+            return self.add_process(index, cursor.process());
+        };
+        if process.routers.needs_sweep_for(cursor.thread_id()) {
+            process.routers.sweep(cursor.unfinished_threads(index));
         }
+        Ok(())
     }
 
     #[cold]
-    fn add_new_process(&mut self, index: usize, process: &Process) -> Result<()> {
-        let routing = Arc::new(Routing {
+    fn add_process(&mut self, index: usize, process: &Process) -> Result<()> {
+        let identity = self.unique_identity(process);
+        self.opener.identity = identity.clone();
+        self.opener.boot = process.boot();
+        self.opener.life = self.makes_a_copy().then(|| process.life());
+        let requests = self.paths.resolve(&self.requests, &self.opener)?;
+        let earlier = self.sets.last().map(|set| &**set);
+        let set = OutputSet::of([]).try_open(&requests, earlier, &mut self.opener);
+        let set = Arc::new(set.map_err(|(path, cause)| anyhow!("cannot open {path}: {cause}"))?);
+        self.sets.push(Arc::clone(&set));
+
+        let affected = Affected::of(&set);
+        let routers = Routers::new(Routing {
             rules: Arc::new(Rules::only(&[])),
-            outputs: self.open_set(process.identity(), process.boot())?,
-            style: Style { identity: process.identity(), layout: self.layout },
+            outputs: set,
+            style: Style { identity, layout: self.layout },
         });
         self.processes.resize_with(self.processes.len().max(index + 1), || None);
         self.processes[index] =
-            Some(ProcessOutputs { routing, routers: Vec::new(), open_spans: HashMap::new() });
+            Some(ProcessOutputs { routers, affected, open_spans: HashMap::new() });
         Ok(())
+    }
+
+    /// Gives a process an alias if another has its pid, as on another host or in another container.
+    fn unique_identity(&mut self, process: &Process) -> Identity {
+        let mut identity = process.identity();
+        let mut alias = FIRST_ALIAS + self.ids.len() as u32;
+        while !self.ids.insert(identity.id()) {
+            identity.alias = Some(alias);
+            alias += 1;
+        }
+        identity
     }
 
     pub fn write(&mut self, record: &mut Record<'_>, process: usize) {
@@ -137,17 +156,22 @@ impl Outputs {
     /// The outputs for the records of this one's thread.
     #[inline]
     fn of_thread(&mut self, record: &Record<'_>, process: usize) -> Option<ThreadOutputs<'_>> {
-        let process = self.processes.get_mut(process)?.as_mut()?;
-        let at = process.router_of(record.stamp.as_ref().map_or(0, |stamp| stamp.tid));
-        let open_spans = self.has_only.then_some(&mut process.open_spans);
-        Some(ThreadOutputs { router: &mut process.routers[at].1, open_spans, common: None })
+        let outputs = self.processes.get_mut(process)?.as_mut()?;
+        Some(ThreadOutputs {
+            router: outputs.routers.of(record.stamp.as_ref().map_or(0, |stamp| stamp.tid)),
+            open_spans: self.has_only.then_some(&mut outputs.open_spans),
+            common: None,
+            overwritten: self.overwritten.as_ref(),
+            affected: outputs.affected,
+            process,
+        })
     }
 
     /// Writes all the records, or as many as somebody reads.
     pub fn copy(&mut self, mut records: Records<'_>) -> Result<()> {
         while !self.are_unread() && records.advance_or_flush(|| self.flush()) {
             let process = records.cursor.process_index();
-            self.add_process(process, records.cursor.process())?;
+            self.prepare(&records.cursor)?;
             let Some(mut thread) = self.of_thread(&records.cursor.record(), process) else {
                 continue;
             };
@@ -177,7 +201,7 @@ impl Outputs {
     /// Marks the start of a group of records, whose first is of this process.
     pub fn separate(&self, process: usize) {
         if let Some(Some(process)) = self.processes.get(process) {
-            process.routing.outputs.separate();
+            process.routers.routing.outputs.separate();
         }
     }
 
@@ -203,6 +227,10 @@ impl ThreadOutputs<'_> {
         if let Some(mut recipients) = self.common.or_else(|| self.select(record)) {
             // The recorded run's spec chose the category, and `only=` never changes it.
             recipients.category = record.category;
+            if let Some(overwritten) = self.overwritten {
+                recipients =
+                    recipients.without(overwritten.withholds(record, self.process, self.affected));
+            }
             self.router.deliver(record, recipients);
         }
     }
@@ -227,25 +255,5 @@ impl ThreadOutputs<'_> {
                 recipients
             }
         }
-    }
-}
-
-impl ProcessOutputs {
-    /// The position of a thread's router.
-    #[inline(always)]
-    fn router_of(&mut self, thread: u64) -> usize {
-        let found = self.routers.iter().rposition(|(id, _)| *id == thread);
-        found.unwrap_or_else(|| self.add_router(thread))
-    }
-
-    #[cold]
-    fn add_router(&mut self, thread: u64) -> usize {
-        if self.routers.len() == MOST_ROUTERS {
-            self.routers.remove(0);
-        }
-        let mut router = Router::new();
-        router.set_routing(Arc::clone(&self.routing));
-        self.routers.push((thread, router));
-        self.routers.len() - 1
     }
 }
