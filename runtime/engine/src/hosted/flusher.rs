@@ -15,8 +15,7 @@ const PERIOD: Duration = Duration::from_millis(400);
 pub(super) fn start_if_needed(state: &mut State) {
     if !state.is_flushing_periodically && outputs_to_flush(state).is_some() {
         state.is_flushing_periodically = true;
-        let builder = std::thread::Builder::new().name("tracegate-save".into());
-        if let Err(cause) = os::spawn(builder, flush_periodically) {
+        if let Err(cause) = os::spawn_native(c"tracegate-save", flush_periodically) {
             os::print_notice(format_args!("a kill will lose the newest records of `ctf`: {cause}"));
         }
     }
@@ -41,7 +40,9 @@ fn flush_periodically() {
     loop {
         std::thread::sleep(PERIOD);
         // With the thread's state borrowed, an allocator that traces cannot wait for an output's lock.
-        if with_thread(|_| flush()).flatten().is_none() {
+        let is_needed = with_thread(|_| flush()).flatten().is_some();
+        // A program whose own threads have all ended must not be kept alive by this one.
+        if !is_needed || os::has_only_native_threads() {
             return;
         }
     }

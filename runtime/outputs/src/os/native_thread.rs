@@ -84,8 +84,9 @@ mod system {
     use std::ffi::CStr;
     use std::io;
 
-    pub fn spawn_native(_name: &'static CStr, _work: fn()) -> io::Result<()> {
-        Err(io::Error::other("it needs Unix"))
+    /// Starts a thread of `std`, which is safe where nothing forks.
+    pub fn spawn_native(name: &'static CStr, work: fn()) -> io::Result<()> {
+        std::thread::Builder::new().name(name.to_string_lossy().into()).spawn(work).map(drop)
     }
 
     pub fn has_only_native_threads() -> bool {

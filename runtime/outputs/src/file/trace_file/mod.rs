@@ -20,7 +20,7 @@ const PATH_CHECK_PERIOD: u64 = 100_000_000;
 
 /// The most bytes that are repeated after the header of a document that is begun again.
 #[cfg(feature = "recorders")]
-const LARGEST_PREAMBLE: usize = 1 << 20;
+const LARGEST_PREAMBLE: usize = 60 << 10;
 
 /// What becomes of a file's earlier content.
 #[derive(Clone, Copy, PartialEq)]
