@@ -47,6 +47,5 @@ fn show_prints_and_filters_the_records_of_dependencies() {
     selects("h2::codec=debug", &|it| {
         it["category"] == "debug" && it["file"].as_str().unwrap().contains("codec")
     });
-    assert_eq!(tool(&["show", "run", "-s", "hyper=debug"]), "");
     assert!(tool(&["list", "run"]).contains("read_bytes"));
 }

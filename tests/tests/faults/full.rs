@@ -144,8 +144,9 @@ fn a_reader_that_has_stopped_delays_but_does_not_hang_the_program() {
 
 #[test]
 fn a_ring_that_gets_no_memory_says_so_and_counts() {
-    let launcher = ["sh", "-c", "ulimit -v 500000; exec \"$0\" \"$@\""];
-    let (run, _) = Trial::under(&launcher, "ring[last=8G]", "steps", 100).balanced();
+    let launcher = ["sh", "-c", "ulimit -v 30000; exec \"$0\" \"$@\""];
+    let run = Trial::under(&launcher, "ring[last=8G]", "steps", 600_000).command.succeeds();
+    assert!((1..600_000).contains(&figure(&run, "lost")), "{}", run.stdout);
     assert_eq!(run.stderr.matches("cannot write to the ring: out of memory").count(), 1);
 }
 

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use tracegate_tests::Runner;
 
 for_each_output!(short_threads_reuse_what_finished_ones_had, |output| {
-    let mut trial = Trial::new(output, "short-threads", 3000);
+    let mut trial = Trial::new(output, "short-threads", 5000);
     let (run, written) = trial.balanced();
-    assert_eq!(written.unbroken(), [3; 3000]);
+    assert_eq!(written.unbroken(), [3; 5000]);
     assert!(figure(&run, "grew") < 200_000, "{}", run.stdout);
     if output == CTF {
         let process = std::fs::read_dir(&trial.files()[0]).unwrap().next().unwrap().unwrap();

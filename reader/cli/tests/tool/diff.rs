@@ -61,8 +61,10 @@ fn two_runs_of_one_build_are_the_same() {
 fn the_spec_may_name_what_only_one_build_has() {
     let folder = scenes("steps 2", "steps 2");
     folder.record(&mut command(example("l2sim")), "ctf:new");
-    assert_has(&diff(&folder, &[]), "old ends after 2 records");
-    assert_eq!(diff(&folder, &["-s", "-l2"]), "");
+    let differs = folder.tool(&["diff", "old", "new", "--run", "all"]).run();
+    assert_has(&differs.stdout, "old ends after 2 records");
+    let same = folder.tool(&["diff", "old", "new", "--run", "all", "-s", "-l2"]).succeeds();
+    assert_eq!(same.stderr, "");
 }
 
 #[test]

@@ -46,7 +46,6 @@ fn await_handler(child: &Child) {
 /// Presses Ctrl-C, and returns what the program printed on stderr.
 fn interrupt(mut child: Child) -> String {
     let _stays_open = child.stdin.take();
-    await_handler(&child);
     command("bash").args(["-c", &format!("kill -INT {}", child.id())]).succeeds();
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.signal(), Some(2));
@@ -62,7 +61,9 @@ fn the_commands_print_what_the_page_says() {
     for (script, below) in steps().into_iter().filter(|(script, _)| !script.contains(" gdb ")) {
         let (printed, expected) = match (script.ends_with(" -"), below.split_once("^C\n")) {
             (true, Some((typed, expected))) => {
-                (interrupt(start_with_input(&folder, &script, typed)), expected)
+                let child = start_with_input(&folder, &script, typed);
+                await_handler(&child);
+                (interrupt(child), expected)
             }
             (true, None) => {
                 hung = Some(start_with_input(&folder, &script, &below));

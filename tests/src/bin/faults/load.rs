@@ -12,7 +12,8 @@ pub fn short_threads(count: u64) {
     for first in (0..count).step_by(4) {
         let workers = [0, 1, 2, 3].map(|offset| thread::spawn(move || steps(first + offset, 3)));
         workers.into_iter().for_each(|worker| worker.join().unwrap());
-        if first == 400 {
+        // By then, buffers have reached their full size.
+        if first == count / 8 * 4 {
             early = ALLOCATED.load(Relaxed);
         }
     }
