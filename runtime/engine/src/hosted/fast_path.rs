@@ -8,8 +8,8 @@
 //! for a new configuration, a new packet or a new class. It also gets a few records each second, so
 //! that the outputs can check on their files.
 //!
-//! With `PLAIN`, a function also gives up on a unit or a cycle that is not the site's own, and on a
-//! clock that needs a system call. The shape of the record's head is then a constant.
+//! With `PLAIN`, a function also gives up on a unit or a cycle that is not the site's own. The
+//! shape of the record's head is then a constant.
 
 use super::config;
 use super::open_span::{Entered, OpenSpan};
@@ -231,7 +231,7 @@ fn stamp<const PLAIN: bool>(
     writer.stamp(
         unit_cycle,
         #[inline(always)]
-        || if PLAIN { clock.read_counter() } else { Some(clock.read()) },
+        || Some(clock.read()),
     )
 }
 

@@ -48,7 +48,7 @@ pub(crate) fn find(name: &str) -> &'static OutputKind {
 /// inherit a lock that another thread has.
 pub fn lock_shared_state() -> Box<dyn std::any::Any> {
     Box::new((
-        crate::os::clock::lock_wall_clock(),
+        crate::os::clock::lock_clocks(),
         #[cfg(feature = "recorders")]
         crate::ctf::lock_classes(),
         #[cfg(feature = "tracing")]

@@ -1,11 +1,12 @@
 //! The time on a record: the monotonic clock, and its offset to the wall clock.
 //!
-//! The *ordered* clock is the system's. If one record happened before another, on any thread or in any
-//! process, it has no later time. The *fast* clock reads the processor's cycle counter, and fills in
-//! the time since the thread's last reading of the system's clock. It is ordered only within a thread.
-//! It never runs ahead of the system's clock, so a process can change over at any moment.
+//! On the *ordered* clock, a record that happened before another has no later time. A process with a rank
+//! reads the system's clock, which orders it against other processes. One with several threads waits for
+//! the earlier instructions and then reads the cycle counter. The *fast* clock reads that without waiting,
+//! and is ordered only within a thread. The counter's time never runs ahead of the system's clock, so a
+//! process can change over at any moment.
 
-use super::{HAS_CLOCK, lock, uptime};
+use super::{HAS_CLOCK, counter, lock, uptime};
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -16,7 +17,7 @@ const WALL_PERIOD: u64 = 1 << 28;
 const SMALLEST_STEP: u64 = 100_000;
 
 /// The offset to the wall clock, as last measured.
-pub struct WallClock {
+struct WallClock {
     /// The monotonic time until which the measurement holds, or zero before the first.
     expiry: u64,
     offset: u64,
@@ -25,7 +26,12 @@ pub struct WallClock {
     offset_before: u64,
 }
 
-pub fn lock_wall_clock() -> MutexGuard<'static, WallClock> {
+/// Takes the locks of the clocks, which a `fork` must hold.
+pub fn lock_clocks() -> impl std::any::Any {
+    (lock_wall_clock(), counter::lock_anchor())
+}
+
+fn lock_wall_clock() -> MutexGuard<'static, WallClock> {
     static WALL_CLOCK: Mutex<WallClock> =
         Mutex::new(WallClock { expiry: 0, offset: 0, stepped_at: 0, offset_before: 0 });
     lock(&WALL_CLOCK)
@@ -76,52 +82,18 @@ pub fn forget_threads() {
     MODE.fetch_and(HAS_RANK | PREFERS_FAST, Relaxed);
 }
 
-/// A record that happens after one of a second thread also happens after that thread changed the mode,
-/// so a relaxed load is enough.
-#[inline(always)]
-fn is_ordered() -> bool {
-    (HAS_SECOND_THREAD..PREFERS_FAST).contains(&MODE.load(Relaxed))
-}
-
-/// The most ticks between two readings of the system's clock: about 0.2 ms.
-const LONGEST_WINDOW: u64 = 1 << 19;
-/// A reading that took more ticks than this was interrupted, and says little about either clock.
-const SLOWEST_READING: u64 = 2048;
-
 /// One thread's view of the clock.
 pub struct Clock {
-    /// The system's clock had reached this reading by the time that the counter had.
-    base: Reading,
-    /// For how many ticks after `base` the counter is trusted.
-    window: u64,
-    /// Nanoseconds per tick, times 2^32. It is rounded down.
-    rate: u64,
-    /// An older reading to measure the rate against. The counter had reached it first.
-    anchor: Option<Reading>,
     latest: u64,
     wall_offset: u64,
     /// This is zero until the thread has asked for the time.
     wall_offset_expiry: u64,
 }
 
-#[derive(Clone, Copy)]
-struct Reading {
-    ticks: u64,
-    nanoseconds: u64,
-}
-
 impl Clock {
     #[expect(clippy::new_without_default)]
     pub const fn new() -> Self {
-        Self {
-            base: Reading { ticks: 0, nanoseconds: 0 },
-            window: 0,
-            rate: 0,
-            anchor: None,
-            latest: 0,
-            wall_offset: 0,
-            wall_offset_expiry: 0,
-        }
+        Self { latest: 0, wall_offset: 0, wall_offset_expiry: 0 }
     }
 
     /// Returns the time, which is never less than the last that this returned. A thread must get the
@@ -155,90 +127,13 @@ impl Clock {
 
     /// Returns the time, which can be a few nanoseconds less than the last.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn read(&mut self) -> u64 {
-        if is_ordered() {
-            uptime()
-        } else {
-            self.read_counter().unwrap_or_else(|| self.calibrate())
+    pub fn read(&self) -> u64 {
+        // A record that happens after one of a second thread also happens after that thread changed the
+        // mode, so a relaxed load is enough.
+        match MODE.load(Relaxed) {
+            HAS_RANK..PREFERS_FAST => uptime(),
+            mode => counter::now((HAS_SECOND_THREAD..HAS_RANK).contains(&mode)),
         }
-    }
-
-    /// Returns the time if the counter alone can tell it, which takes no call.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn read_counter(&self) -> Option<u64> {
-        if is_ordered() {
-            return None;
-        }
-        let ticks = counter::read().wrapping_sub(self.base.ticks);
-        (ticks < self.window).then(|| self.base.nanoseconds + ((ticks * self.rate) >> 32))
-    }
-
-    /// Reads the system's clock, and begins a new window there.
-    #[cold]
-    #[inline(never)]
-    fn calibrate(&mut self) -> u64 {
-        self.window = 0;
-        if !counter::is_steady() {
-            return uptime();
-        }
-        let (before, nanoseconds, after) = (counter::read(), uptime(), counter::read());
-        if after.wrapping_sub(before) > SLOWEST_READING {
-            return nanoseconds;
-        }
-        self.base = Reading { ticks: after, nanoseconds };
-        let anchor = *self.anchor.get_or_insert(Reading { ticks: before, nanoseconds });
-        let ticks = after.wrapping_sub(anchor.ticks);
-        let passed = nanoseconds.saturating_sub(anchor.nanoseconds);
-        if passed >= 1 << 30 {
-            // Start afresh each second, to follow the kernel's corrections and to forget a suspend.
-            self.anchor = Some(Reading { ticks: before, nanoseconds });
-        } else if ticks >= 16 * SLOWEST_READING {
-            // The margin is the most by which NTP slows the system's clock: 500 parts in a million.
-            let rate = (passed << 32) / ticks;
-            self.rate = rate - rate / 2000;
-            // A short window keeps the error of a rate that is still rough small.
-            self.window = (ticks / 8).min(LONGEST_WINDOW);
-        }
-        nanoseconds
-    }
-}
-
-#[cfg(all(target_arch = "x86_64", target_os = "linux", not(miri)))]
-#[allow(unsafe_code)]
-mod counter {
-    use std::io::Read;
-    use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
-
-    #[inline(always)]
-    pub(super) fn read() -> u64 {
-        // SAFETY: every x86-64 processor has the instruction, and it touches no memory.
-        unsafe { std::arch::x86_64::_rdtsc() }
-    }
-
-    /// Whether the kernel keeps time by the counter, which it does only if all cores agree on it.
-    pub(super) fn is_steady() -> bool {
-        // This is 0 until the kernel is asked, and then 1 for yes or 2 for no.
-        static VERDICT: AtomicU8 = AtomicU8::new(0);
-        if VERDICT.load(Relaxed) == 0 {
-            let _errno = crate::os::KeptErrno::new();
-            let source = "/sys/devices/system/clocksource/clocksource0/current_clocksource";
-            let mut name = [0; 4];
-            let read = std::fs::File::open(source).and_then(|mut file| file.read_exact(&mut name));
-            VERDICT.store(if read.is_ok() && name == *b"tsc\n" { 1 } else { 2 }, Relaxed);
-        }
-        VERDICT.load(Relaxed) == 1
-    }
-}
-
-#[cfg(not(all(target_arch = "x86_64", target_os = "linux", not(miri))))]
-mod counter {
-    #[inline(always)]
-    pub(super) fn read() -> u64 {
-        0
-    }
-
-    pub(super) fn is_steady() -> bool {
-        false
     }
 }
 

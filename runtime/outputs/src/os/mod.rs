@@ -4,6 +4,11 @@ mod access;
 #[cfg(all(target_vendor = "apple", not(miri)))]
 mod apple;
 pub mod clock;
+#[cfg_attr(
+    not(all(target_arch = "x86_64", target_os = "linux", not(miri))),
+    path = "counter_absent.rs"
+)]
+mod counter;
 mod debugger;
 mod descriptor;
 mod device;
