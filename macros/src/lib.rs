@@ -1,7 +1,7 @@
 //! The procedural macros of `tracegate`, which re-exports and documents them.
 //!
 //! Each macro has a folder, and in it a file for each stage: `parse` reads the user's tokens into
-//! a model, `check` finds the mistakes, and `expand` writes the code.
+//! a model, `check` finds the errors, and `expand` writes the code.
 #![allow(missing_docs, reason = "documented where `tracegate` re-exports them")]
 
 mod catalog;

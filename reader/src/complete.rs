@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::site::SiteKind;
-use tracegate_outputs::encoding::LineBuffer;
+use tracegate_os::calendar::TimestampCache;
 
 /// Where each run of a trace begins to be complete.
 #[derive(Clone)]
@@ -132,16 +132,16 @@ impl Boundary {
 
 impl Start {
     fn notice(&self, skips: bool) -> Loss {
-        let mut place = LineBuffer::new();
-        if self.process.has_time() {
-            place.push_time(self.at, 6);
+        let place = if self.process.has_time() {
+            let second = *TimestampCache::new().text_of(self.at / 1_000_000_000);
+            format!("{}{:06}Z", second.escape_ascii(), self.at % 1_000_000_000 / 1000)
         } else {
-            place.print(format_args!("cycle {}", self.at));
-        }
+            format!("cycle {}", self.at)
+        };
         let consequence = if skips { ", and only that part is used" } else { "" };
         let message = format!(
             "older records were overwritten; the trace is complete from {} on{consequence}",
-            place.text()
+            place
         );
         Loss::gap(self.process.path(), message)
     }

@@ -1,17 +1,17 @@
 //! Finds the folders of processes under the paths that the user gave, and what they describe.
 
-use crate::block;
 use crate::error::Error;
-use crate::intern::Tables;
 use crate::loss::Loss;
-use crate::metadata::{Metadata, Unreadable};
+use crate::metadata::file::{Metadata, Unreadable};
+use crate::metadata::intern::Tables;
 use crate::process::Process;
+use crate::stream::block;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{ErrorKind::NotFound, Read};
 use std::path::{Path, PathBuf};
 use tracegate_core::site::{self, Site, Subsystem};
-use tracegate_outputs::ctf::life::{Life, State};
+use tracegate_ctf::life::{Life, State};
 use tracegate_spec::{SiteIndex, Subject};
 
 /// A trace's uuid stands within this many bytes of its metadata's start.

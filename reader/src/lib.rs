@@ -29,52 +29,30 @@ mod error;
 mod loss;
 
 // From a `metadata` file to sites and classes.
-mod description;
-mod intern;
-mod tsdl;
-mod version1;
-
 mod metadata;
 mod process;
 
 // From the files of a stream to its records.
-mod block;
-mod framing;
-mod packets;
-mod threads;
-mod zeros;
-
 mod stream;
 
 mod extent;
+mod folders;
 
 // From streams to one sequence.
-mod clocks;
-mod cycle_queue;
-mod time_queue;
-
-mod folders;
-mod lane;
 mod merge;
-mod selector;
-mod spec;
 
 mod complete;
 mod runs;
 
-mod batch;
-mod follower;
-
-mod cursor;
 mod query;
 mod trace;
 
-pub use cursor::{Cursor, Item};
 pub use error::Error;
 pub use loss::Loss;
-pub use merge::Order;
+pub use merge::merger::Order;
 pub use process::Process;
-pub use query::Query;
+pub use query::builder::Query;
+pub use query::cursor::{Cursor, Item};
 pub use runs::Run;
 pub use trace::{Event, Trace};
 pub use tracegate_core::record::{Kind, Outcome, Record};
@@ -83,4 +61,7 @@ pub use tracegate_core::sink::Sink;
 pub use tracegate_core::value::Value;
 
 #[doc(hidden)]
-pub use {batch::Batch, complete::CompletePart, cursor::Step, folders::Origin, selector::Selector};
+pub use {
+    complete::CompletePart, folders::Origin, query::batch::Batch, query::cursor::Step,
+    query::selector::Selector,
+};

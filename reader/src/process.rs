@@ -1,13 +1,13 @@
 //! The folder of one traced process.
 
-use crate::metadata::{Metadata, Preamble};
+use crate::metadata::file::{Metadata, Preamble};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs};
-use tracegate_outputs::ctf::entry::SiteClass;
-use tracegate_outputs::ctf::wall_clock::WallOffsets;
-use tracegate_outputs::os::Identity;
+use tracegate_ctf::Class;
+use tracegate_ctf::wall_clock::WallOffsets;
+use tracegate_os::Identity;
 
 /// A process that wrote a part of a trace.
 #[derive(Clone)]
@@ -15,7 +15,7 @@ pub struct Process {
     folder: Arc<Path>,
     pub(crate) preamble: Arc<Preamble>,
     /// Its classes by their ids, as of when its metadata had `metadata_size` bytes.
-    pub(crate) classes: Vec<SiteClass>,
+    pub(crate) classes: Vec<&'static Class>,
     pub(crate) wall_offsets: WallOffsets,
     metadata_size: u64,
     /// An offset to the wall clock that a merge keeps the same for all processes of one boot.

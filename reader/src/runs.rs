@@ -7,7 +7,7 @@ use crate::process::Process;
 use std::fs;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
-use tracegate_outputs::ctf::life::{self, Life};
+use tracegate_ctf::life::{self, Life};
 
 /// Which run to read, of those under a path. Processes whose lives overlap are one run, and so are
 /// the ranks of one launch.

@@ -1,21 +1,22 @@
 //! A stored trace, and what is in it.
 
-use crate::block::{self, Block};
 use crate::complete::CompletePart;
 use crate::error::Error;
 use crate::folders::{Folders, Found, Origin};
 use crate::loss::Loss;
 use crate::process::Process;
-use crate::query::Query;
+use crate::query::builder::Query;
+use crate::query::selector::Selector;
+use crate::query::spec;
 use crate::runs::{self, Run};
-use crate::selector::Selector;
-use crate::spec;
+use crate::stream::block::{self, Block};
 use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 use std::{fmt, fs};
 use tracegate_core::site::Metadata;
 use tracegate_core::value::Type;
+use tracegate_ctf::packet;
 use tracegate_spec::{Directive, SiteIndex, SpecError};
 
 /// The processes that `ctf` recorded under one or more folders.
@@ -134,11 +135,11 @@ impl Trace {
     /// The events and the spans of the traced programs, whether or not they ran, in the order of
     /// their subsystems and names.
     pub fn events(&self) -> Vec<Event> {
-        let named = self.found.sites.subjects().filter(|it| it.metadata.name.is_some());
-        let mut events = Vec::from_iter(named.map(|it| Event { metadata: it.metadata }));
-        let key = |it: &Event| (it.subsystem(), it.name(), Vec::from_iter(it.fields()));
+        let named = self.found.sites.subjects().filter(|subject| subject.metadata.name.is_some());
+        let mut events = Vec::from_iter(named.map(|subject| Event { metadata: subject.metadata }));
+        let key = |event: &Event| (event.subsystem(), event.name(), Vec::from_iter(event.fields()));
         events.sort_by_cached_key(key);
-        events.dedup_by_key(|it| key(it));
+        events.dedup_by_key(|event| key(event));
         events
     }
 
@@ -166,20 +167,21 @@ impl Trace {
     fn files(&self) -> impl Iterator<Item = (&Process, u64, u64)> {
         self.processes().iter().flat_map(|process| {
             let streams = block::list(process.path()).unwrap_or_default().into_iter();
-            streams
-                .flat_map(move |(id, numbers)| numbers.into_iter().map(move |it| (process, id, it)))
+            streams.flat_map(move |(id, numbers)| {
+                numbers.into_iter().map(move |number| (process, id, number))
+            })
         })
     }
 
     /// The size of the streams' files, which is at least what a cursor reads.
     #[doc(hidden)]
     pub fn size(&self) -> u64 {
-        let paths = self
-            .files()
-            .map(|(it, stream, number)| it.path().join(block::file_name(stream, number)));
+        let paths = self.files().map(|(process, stream, number)| {
+            process.path().join(packet::file_name(stream, number))
+        });
         paths
             .filter_map(|path| fs::metadata(path).ok())
-            .fold(0, |sum, it| it.len().saturating_add(sum))
+            .fold(0, |sum, file| file.len().saturating_add(sum))
     }
 
     #[doc(hidden)]
@@ -226,7 +228,7 @@ impl Event {
     /// The name of each field, and its type in words that are for people and may change.
     pub fn fields(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
         let fields =
-            self.metadata.fields.fields().iter().filter(|it| !matches!(it.ty, Type::Absent));
+            self.metadata.fields.fields().iter().filter(|field| !matches!(field.ty, Type::Absent));
         fields.map(|field| (field.name, field.ty.to_string()))
     }
 }

@@ -1,18 +1,19 @@
 //! What generated code reaches. None of it is public API, and it may change in any release.
 
 pub use crate::categories::subsystem_path::{TypeOf, always_of};
-pub use crate::categories::{ALWAYS, Categories, Mask, always_in, category_metadata, category_set};
-pub use crate::emit::event::{Event, OwnParts, Switch, ask, witness};
+pub use crate::categories::{Categories, Mask, always_in, category_metadata, category_set};
+pub use crate::emit::event::{Event, Switch, ask, witness};
 pub use crate::emit::gate::{hit, no_hit, passes, passing_hit, unconditional_hit};
-pub use crate::emit::message::{deferred_message, message};
+pub use crate::emit::message::message;
 pub use crate::emit::report::report;
 pub use crate::emit::return_type::Returns;
 pub use crate::emit::returned::{Never, ending};
 pub use crate::emit::span::{enter, enter_without_options, no_span};
 pub use crate::emit::task::{Instrumented, Task};
+pub use crate::engine::MaskCache;
 pub use crate::{
-    __announce as announce, __here as here, __if_std as if_std, __register as register,
-    __site as site, __unbound_site as unbound_site, __with_std as with_std,
+    __announce as announce, __here as here, __if_engine as if_engine, __register as register,
+    __site as site, __unbound_site as unbound_site, __with_std_types as with_std_types,
 };
 pub use tracegate_catalog::private::*;
 pub use tracegate_core::entry;
@@ -27,9 +28,8 @@ pub use tracegate_core::site::{
 pub use tracegate_core::value::adapters::{Absent, Debugged, Displayed, Symbols, recorded, summed};
 pub use tracegate_core::value::{
     Encoded, Encoder, Field, FieldRef, Int, Integer, Names, Role, Template, TemplatePiece,
-    TraceValue, Type, argument, count_argument, truncated_argument,
+    TraceValue, Type,
 };
-pub use tracegate_engine::MaskCache;
 pub use tracegate_macros::{
     TraceEvent, emit, enabled, error, output, report as report_site, span, trace, untraced,
 };
@@ -40,11 +40,15 @@ pub use tracegate_macros::traced;
 #[cfg(not(all(feature = "trace", not(tracegate_off))))]
 pub use tracegate_macros::untraced as traced;
 
-#[cfg(feature = "std")]
+#[cfg(feature = "std-types")]
 pub use crate::emit::{gate::per_second, report::exit};
 
 #[cfg(feature = "std")]
-pub use tracegate_engine::add_sections;
+pub use {
+    crate::emit::message::deferred_message,
+    tracegate_core::value::{argument, count_argument, truncated_argument},
+    tracegate_engine::add_sections,
+};
 
 pub mod fields {
     pub use crate::emit::fields::{
@@ -66,8 +70,7 @@ pub mod returned {
     }
 }
 
-pub extern crate alloc;
-#[cfg(feature = "std")]
+#[cfg(feature = "std-types")]
 pub extern crate std;
 pub use ::core;
 

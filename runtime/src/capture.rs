@@ -5,8 +5,8 @@ use core::marker::PhantomData;
 use std::string::String;
 use std::vec::Vec;
 use tracegate_core::record::Record;
+use tracegate_core::spec_error::SpecError;
 use tracegate_engine::CaptureHandle as Handle;
-use tracegate_spec::SpecError;
 
 /// Turns sites on for one thread, and keeps their records, until it is dropped.
 ///

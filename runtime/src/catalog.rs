@@ -23,6 +23,7 @@
 //! ```
 
 #[doc(inline)]
-pub use tracegate_catalog::{
-    Catalog, CheckError, Entry, LookupError, check, entries, explain, find, json, lookup, markdown,
-};
+pub use tracegate_catalog::{Catalog, Entry, LookupError, find, lookup};
+#[cfg(feature = "alloc")]
+#[doc(inline)]
+pub use tracegate_catalog::{CheckError, check, entries, explain, json, markdown};

@@ -1,8 +1,8 @@
 //! A unit and a cycle for all the sites in a scope.
 
 use core::marker::PhantomData;
+use tracegate_core::context::ContextScope;
 use tracegate_core::value::Integer;
-use tracegate_engine::ContextScope;
 
 /// Gives a unit or a cycle to this thread's sites that have none of their own, until the guard is
 /// dropped. What it does not set stays as the context around it has it.
@@ -15,7 +15,7 @@ use tracegate_engine::ContextScope;
 /// }
 /// tracegate::trace!("outside");
 ///
-/// let places: Vec<_> = capture.records().iter().map(|it| (it.unit(), it.cycle())).collect();
+/// let places: Vec<_> = capture.records().iter().map(|record| (record.unit(), record.cycle())).collect();
 /// assert_eq!(places, [(Some(7), Some(500)), (None, None)]);
 /// # Ok::<(), tracegate::SpecError>(())
 /// ```

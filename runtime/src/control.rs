@@ -1,11 +1,15 @@
 //! The functions that steer tracing while a program runs.
 
+use crate::engine;
 use tracegate_core::sink::Sink;
 use tracegate_core::site::unit_cycle;
 use tracegate_core::value::Integer;
-use tracegate_engine as engine;
 
 /// Adds an output of your own, beside those of `TRACEGATE_OUT`. It stays for good.
+///
+/// # Panics
+///
+/// Without the feature `alloc`, if there are four sinks already.
 ///
 /// ```
 /// use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -24,12 +28,13 @@ use tracegate_engine as engine;
 /// tracegate::output!("hello");
 /// assert_eq!(COUNTER.0.load(Relaxed), 1);
 /// ```
+#[track_caller]
 pub fn add_sink(sink: &'static dyn Sink) {
     engine::add_sink(sink);
 }
 
 /// Sets the simulated time of every record that has no `cycle` of its own and none from a
-/// [`context`](crate::context()). It costs two stores, so a simulator can call it on every tick.
+/// `context()`. It costs two stores, so a simulator can call it on every tick.
 ///
 /// ```
 /// let capture = tracegate::Capture::start("all")?;

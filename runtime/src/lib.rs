@@ -2,9 +2,16 @@
 #![no_std]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+#[cfg(feature = "alloc")]
 extern crate alloc;
-#[cfg(feature = "std")]
+#[cfg(feature = "std-types")]
 extern crate std;
+
+// Cargo unifies features, so a library's sites get the engine if the application asks for it.
+#[cfg(not(feature = "std"))]
+use tracegate_core::bare as engine;
+#[cfg(feature = "std")]
+use tracegate_engine as engine;
 
 #[cfg(feature = "std")]
 mod capture;
@@ -12,7 +19,7 @@ pub mod catalog;
 mod categories;
 #[cfg(any(feature = "log", feature = "tracing-layer"))]
 mod collect;
-#[cfg(feature = "std")]
+#[cfg(feature = "std-types")]
 mod context;
 mod control;
 #[allow(missing_docs, reason = "much of it is public only for generated code")]
@@ -29,6 +36,8 @@ pub use categories::{Categories, Mask, MaskIter};
 pub use collect::collect_log;
 #[cfg(feature = "tracing-layer")]
 pub use collect::layer;
+#[cfg(feature = "std-types")]
+pub use context::{Context, context};
 #[cfg(feature = "recorders")]
 pub use control::dump;
 pub use control::{add_sink, flush, lost, set_cycle};
@@ -38,7 +47,6 @@ pub use macros::derives::{Categories, TraceValue, trace_event};
 #[cfg(feature = "std")]
 pub use {
     capture::{Capture, CaptureGuard, CaptureHandle},
-    context::{Context, context},
     settings::{
         Defaults, configure, help, set_job, set_line, set_output, set_process_name, set_rank,
     },
@@ -50,6 +58,6 @@ pub use {
     tracegate_core::record::{Kind, Outcome, Record},
     tracegate_core::severity::Severity,
     tracegate_core::sink::Sink,
+    tracegate_core::spec_error::SpecError,
     tracegate_core::value::{TraceValue, Value},
-    tracegate_spec::SpecError,
 };

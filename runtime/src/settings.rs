@@ -1,8 +1,8 @@
 //! Choosing, from the program, what the environment variables choose.
 
+use crate::engine;
 use std::string::String;
-use tracegate_engine as engine;
-use tracegate_spec::SpecError;
+use tracegate_core::spec_error::SpecError;
 
 /// Applies a spec on top of what is in force, in all threads.
 ///

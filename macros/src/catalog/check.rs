@@ -1,4 +1,4 @@
-//! Finds the mistakes that show only once a whole variant, or the whole type, is read.
+//! Finds the errors that show only once a whole variant, or the whole type, is read.
 
 use super::bounds;
 use super::model::{Catalog, Kind, Message, Number, Variant};
@@ -55,10 +55,11 @@ fn source(catalog: &Catalog, variant: &Variant, errors: &mut Errors) {
         let name = other.name();
         errors.at(from, format!("`#[from]` cannot fill in the field `{name}`; write `#[source]`"));
     }
-    let is_text = |ty: &&Type| matches!(ty, Type::Path(it) if it.path.is_ident("str"));
+    let is_text = |ty: &&Type| matches!(ty, Type::Path(named) if named.path.is_ident("str"));
     let ty = source.borrowed().filter(|ty| !is_text(ty)).unwrap_or(source.ty);
     // A type such as `Ref<'a, E>` may lead to an error that does not borrow, which only rustc can tell.
-    let may_be_guard = matches!(ty, Type::Path(it) if it.path.segments.iter().any(takes_a_type));
+    let may_be_guard =
+        matches!(ty, Type::Path(named) if named.path.segments.iter().any(takes_a_type));
     let borrows = catalog.generics.lifetimes().any(|param| bounds::borrows(ty, &param.lifetime));
     if borrows && !(may_be_guard && source.marker().is_none()) {
         let advice = "a source cannot borrow, as `Error::source` returns `dyn Error + 'static`; \

@@ -153,7 +153,7 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
         #header {
             fn entry(&self) -> &'static #entry { #entry_body }
 
-            fn help(&self) -> #option<#private::alloc::string::String> { #help_body }
+            fn help(&self) -> #option<#private::Text> { #help_body }
 
             fn entries() -> &'static [#entry] { &#entries }
 
@@ -169,7 +169,7 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
 }
 
 /// Writes the method that returns the error inside a `transparent` variant. `Error` and `Catalog`
-/// both call it, so a field that is no error is reported once.
+/// both call it, so a field that is not an error is reported once.
 fn transparent_impl(catalog: &Catalog) -> Option<TokenStream> {
     let Catalog { ident, generics, runtime, .. } = catalog;
     let private = runtime.private();
@@ -200,7 +200,8 @@ fn match_self<'a>(
     if catalog.variants.is_empty() {
         return quote!(match *self {});
     }
-    let arms = catalog.variants.iter().filter_map(|it| Some((it.pattern(), arm(it)?)));
+    let arms =
+        catalog.variants.iter().filter_map(|variant| Some((variant.pattern(), arm(variant)?)));
     let mut arms: Vec<_> = arms.map(|(pattern, value)| quote!(#pattern => #value)).collect();
     if arms.len() < catalog.variants.len() {
         let private = catalog.runtime.private();

@@ -17,7 +17,7 @@ pub fn items(catalog: &Catalog) -> TokenStream {
     let mut items = quote! {
         #catalog_header {
             fn entry(&self) -> &'static #entry #body
-            fn help(&self) -> #core::option::Option<#private::alloc::string::String> #body
+            fn help(&self) -> #core::option::Option<#private::Text> #body
             fn entries() -> &'static [#entry] #body
             fn lookup(
                 _: &#core::primitive::str,

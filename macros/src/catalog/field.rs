@@ -59,7 +59,11 @@ impl<'a> Field<'a> {
     /// Returns `T` if the field is a `&'a T`. Such a reference can be no source, but a `T` can.
     pub fn borrowed(&self) -> Option<&'a Type> {
         let Type::Reference(reference) = self.ty else { return None };
-        reference.lifetime.as_ref().filter(|it| it.ident != "static").map(|_| &*reference.elem)
+        reference
+            .lifetime
+            .as_ref()
+            .filter(|lifetime| lifetime.ident != "static")
+            .map(|_| &*reference.elem)
     }
 
     pub fn is_backtrace(&self) -> bool {

@@ -96,7 +96,8 @@ impl Catalog<'_> {
     }
 
     pub fn has_transparent_error(&self) -> bool {
-        self.kind == Kind::Error && self.variants.iter().any(|it| it.transparent().is_some())
+        self.kind == Kind::Error
+            && self.variants.iter().any(|variant| variant.transparent().is_some())
     }
 
     /// Writes the start of an impl of `name`, with `bounds` added to the type's own.

@@ -35,7 +35,9 @@ pub fn catalog<'a>(kind: Kind, input: &'a DeriveInput, errors: &mut Errors) -> C
 fn member_names(data: &Data) -> Vec<String> {
     let (variants, fields): (Vec<_>, Vec<_>) = match data {
         Data::Struct(data) => (Vec::new(), vec![&data.fields]),
-        Data::Enum(data) => data.variants.iter().map(|it| (&it.ident, &it.fields)).unzip(),
+        Data::Enum(data) => {
+            data.variants.iter().map(|variant| (&variant.ident, &variant.fields)).unzip()
+        }
         Data::Union(_) => Default::default(),
     };
     let fields = fields.into_iter().flatten().filter_map(|field| field.ident.as_ref());
@@ -196,7 +198,7 @@ impl Parser<'_> {
     /// Reads each `#[catalog]`. The options of the whole type go to `self.options`.
     fn options(&mut self, place: Place, attrs: &[Attribute], fields: &[Field]) -> EntryOptions {
         let mut entry = EntryOptions::default();
-        let (of_type, mistakes_before) = (&mut self.options, self.errors.len());
+        let (of_type, errors_before) = (&mut self.options, self.errors.len());
         let mut misplaced = false;
         options::each(attrs, "catalog", self.errors, |setting| {
             let key = &setting.key;
@@ -212,7 +214,7 @@ impl Parser<'_> {
             misplaced = true;
             Err(Error::new_spanned(key, format!("`{key}` {advice}")))
         });
-        entry.has_errors = self.errors.len() > mistakes_before;
+        entry.has_errors = self.errors.len() > errors_before;
         self.options.has_errors |= misplaced || (entry.has_errors && place != Place::Variant);
         entry
     }

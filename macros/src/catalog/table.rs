@@ -26,8 +26,11 @@ pub fn statics(catalog: &Catalog) -> TokenStream {
         let code = variant.options.code.as_ref().map(|code| code.value);
         entry(catalog, variant, if numbered_in_order { variant.discriminant } else { code })
     };
-    let entries: Vec<_> =
-        variants.iter().filter(|it| it.options.forward.is_none()).map(own_entry).collect();
+    let entries: Vec<_> = variants
+        .iter()
+        .filter(|variant| variant.options.forward.is_none())
+        .map(own_entry)
+        .collect();
     let count = entries.len();
 
     let type_name = ident.unraw().to_string();
@@ -35,9 +38,9 @@ pub fn statics(catalog: &Catalog) -> TokenStream {
     let retired = options.retired.iter().map(|code| code.value);
     let can_downcast = *kind == Kind::Error && catalog.generics.params.is_empty();
     let downcast = if can_downcast {
-        quote!(#private::Erased::<#ident>::DOWNCAST)
+        quote!(#private::downcast!(#ident))
     } else {
-        runtime.optional(None)
+        quote!(#private::Downcast::NONE)
     };
     quote! {
         static #entries_ident: [#runtime::catalog::Entry; #count] = [#(#entries),*];

@@ -45,7 +45,7 @@ impl Template {
     ) -> Result<Self> {
         let complain = |message| Error::new_spanned(&literal, message);
         let mut pieces = format::parse(&literal.value(), false).map_err(complain)?;
-        // `.field` is no expression, so the arguments can be told apart only once it is replaced.
+        // `.field` is not an expression, so the arguments can be told apart only once it is replaced.
         let arguments = tokens::split_commas(with_fields(arguments, fields)?);
         let name_of =
             |argument| Some(tokens::split_name(&tokens::ungroup(argument)).0?.unraw().to_string());
@@ -182,7 +182,8 @@ fn with_fields(code: TokenStream, fields: &[Field]) -> Result<TokenStream> {
         } else if tokens::is_punct(&token, '>') && open_turbofishes > 0 && !follows('-') {
             (starts_operand, open_turbofishes) = (false, open_turbofishes - 1);
         }
-        let is_member = |it: &TokenTree| matches!(it, TokenTree::Ident(_) | TokenTree::Literal(_));
+        let is_member =
+            |token: &TokenTree| matches!(token, TokenTree::Ident(_) | TokenTree::Literal(_));
         if let Some(member) = rest.next_if(|next| is_shorthand && is_member(next)) {
             output.extend(field_access(&member, fields)?);
             starts_operand = false;
@@ -198,7 +199,7 @@ fn with_fields(code: TokenStream, fields: &[Field]) -> Result<TokenStream> {
 fn precedes_operand(token: &TokenTree) -> bool {
     const KEYWORDS: [&str; 8] = ["break", "const", "if", "in", "match", "mut", "return", "while"];
     match token {
-        // The second dot of `..` follows a joint one, and is no shorthand.
+        // The second dot of `..` follows a joint one, and is not a shorthand.
         TokenTree::Punct(dot) if dot.as_char() == '.' => dot.spacing() == Spacing::Alone,
         TokenTree::Punct(punct) => punct.as_char() != '?',
         _ => KEYWORDS.iter().any(|keyword| tokens::is_word(token, keyword)),

@@ -9,7 +9,8 @@ pub struct Url(pub LitStr);
 impl Url {
     pub fn new(literal: LitStr) -> Result<Self> {
         let rest = literal.value().replace(CODE, "0");
-        let is_refused = |it: char| it.is_whitespace() || it.is_control() || "<>".contains(it);
+        let is_refused =
+            |letter: char| letter.is_whitespace() || letter.is_control() || "<>".contains(letter);
         let advice = if rest.contains(['{', '}']) {
             "the only placeholder of a URL is `{code}`; write other braces as `%7B` and `%7D`"
         } else if rest.is_empty() {

@@ -1,10 +1,10 @@
-//! Finds the mistakes in an enum of categories that show only once all of it is read.
+//! Finds the errors in an enum of categories that show only once all of it is read.
 
 use super::parse::Subsystem;
 use crate::syntax::{Errors, names};
 use std::collections::HashSet;
 use syn::{BinOp, Expr, ExprBinary, ExprLit, ExprUnary, Fields, Lit, LitStr, UnOp};
-use tracegate_core::layout::{self, Mistake, MistakeKind};
+use tracegate_core::layout::{self, LayoutError, LayoutErrorKind};
 
 pub fn subsystem(subsystem: &Subsystem<'_>, errors: &mut Errors) {
     let categories = &subsystem.categories;
@@ -17,7 +17,7 @@ pub fn subsystem(subsystem: &Subsystem<'_>, errors: &mut Errors) {
     if let Some(env) = subsystem
         .env
         .as_ref()
-        .filter(|it| it.value().is_empty() || it.value().contains(['=', '\0']))
+        .filter(|name| name.value().is_empty() || name.value().contains(['=', '\0']))
     {
         errors.at(env, "no variable can have this name; write one such as \"NIC_DEBUG\"");
     }
@@ -90,9 +90,9 @@ fn layout(line: &LitStr) -> syn::Result<()> {
         while parser.next_piece()?.is_some() {}
         Ok(())
     });
-    parsed.map_err(|Mistake { kind, start, end }| {
+    parsed.map_err(|LayoutError { kind, start, end }| {
         let (mut message, names) = (kind.advice().to_owned(), layout::NAMES.join("} {"));
-        if kind == MistakeKind::UnknownSlot {
+        if kind == LayoutErrorKind::UnknownSlot {
             message += &format!(": `{}`; write one of {{{names}}}", &text[start..end]);
         }
         syn::Error::new_spanned(line, message)

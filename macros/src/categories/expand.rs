@@ -14,14 +14,20 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
     let rt = subsystem.runtime.private();
     let core = quote!(#rt::core);
     let is_castable =
-        subsystem.categories.iter().all(|it| matches!(it.variant.fields, Fields::Unit));
+        subsystem.categories.iter().all(|category| matches!(category.variant.fields, Fields::Unit));
     let categories =
         if is_castable { &subsystem.categories[..subsystem.categories.len().min(64)] } else { &[] };
 
-    let rows = categories.iter().enumerate().map(|(index, it)| row(subsystem, it, index, is_sound));
-    let checks = categories.iter().filter(|_| is_sound).map(|it| check_discriminant(subsystem, it));
+    let rows = categories
+        .iter()
+        .enumerate()
+        .map(|(index, category)| row(subsystem, category, index, is_sound));
+    let checks = categories
+        .iter()
+        .filter(|_| is_sound)
+        .map(|category| check_discriminant(subsystem, category));
     let (indices, variants): (Vec<_>, Vec<_>) =
-        categories.iter().map(|it| &it.variant.ident).enumerate().unzip();
+        categories.iter().map(|category| &category.variant.ident).enumerate().unzip();
     let count = categories.len();
     let others = (!is_sound).then(|| quote!(#[allow(unreachable_patterns)] _ => 0,));
     let env = subsystem.runtime.optional(subsystem.env.as_ref().map(|env| quote!(#env)));

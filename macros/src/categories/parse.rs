@@ -38,14 +38,14 @@ pub fn subsystem<'a>(
     errors: &mut Errors,
 ) -> Result<Subsystem<'a>, Runtime> {
     let (mut name, mut env, mut ladder, mut keep, mut line, mut path) = Default::default();
-    options::each(&input.attrs, "trace", errors, |it| match &*it.key.to_string() {
-        "name" => it.set(&mut name, names::given(it)),
-        "env" => it.set(&mut env, it.value("\"NIC_DEBUG\"")),
-        "verbosity" => it.set(&mut ladder, it.flag()),
-        "keep" => it.set(&mut keep, it.expression(KEEP_EXAMPLE)),
-        "line" => it.set(&mut line, it.value(LINE_EXAMPLE)),
-        "crate" => it.set(&mut path, it.crate_path()),
-        _ => Err(it.unknown(
+    options::each(&input.attrs, "trace", errors, |option| match &*option.key.to_string() {
+        "name" => option.set(&mut name, names::given(option)),
+        "env" => option.set(&mut env, option.value("\"NIC_DEBUG\"")),
+        "verbosity" => option.set(&mut ladder, option.flag()),
+        "keep" => option.set(&mut keep, option.expression(KEEP_EXAMPLE)),
+        "line" => option.set(&mut line, option.value(LINE_EXAMPLE)),
+        "crate" => option.set(&mut path, option.crate_path()),
+        _ => Err(option.unknown(
             "an enum of categories",
             &["name", "env", "verbosity", "keep", "line", "crate"],
         )),
@@ -79,15 +79,15 @@ pub fn subsystem<'a>(
 fn category<'a>(variant: &'a Variant, errors: &mut Errors) -> Category<'a> {
     let (mut default, mut name, mut label, mut keep, mut line, mut severity) = Default::default();
     let mut aliases = Vec::new();
-    options::each(&variant.attrs, "trace", errors, |it| match &*it.key.to_string() {
-        "default" => it.set(&mut default, it.flag()),
-        "name" => it.set(&mut name, names::given(it)),
-        "alias" => names::given(it).map(|alias| aliases.push(alias)),
-        "label" => it.set(&mut label, it.value("\"send pointers\"")),
-        "keep" => it.set(&mut keep, it.expression(KEEP_EXAMPLE)),
-        "line" => it.set(&mut line, it.value(LINE_EXAMPLE)),
-        "severity" => it.set(&mut severity, it.severity()),
-        _ => Err(it.unknown(
+    options::each(&variant.attrs, "trace", errors, |option| match &*option.key.to_string() {
+        "default" => option.set(&mut default, option.flag()),
+        "name" => option.set(&mut name, names::given(option)),
+        "alias" => names::given(option).map(|alias| aliases.push(alias)),
+        "label" => option.set(&mut label, option.value("\"send pointers\"")),
+        "keep" => option.set(&mut keep, option.expression(KEEP_EXAMPLE)),
+        "line" => option.set(&mut line, option.value(LINE_EXAMPLE)),
+        "severity" => option.set(&mut severity, option.severity()),
+        _ => Err(option.unknown(
             "a category",
             &["default", "name", "alias", "label", "keep", "line", "severity"],
         )),

@@ -53,9 +53,11 @@ pub fn take_skip(attrs: &mut Vec<Attribute>, errors: &mut Errors) -> Option<Attr
         options::Setting::new(entries.first()?).ok().filter(|first| first.key == "skip")
     };
     let skip = attrs.remove(attrs.iter().position(|attr| starts_with_skip(attr).is_some())?);
-    options::each(std::slice::from_ref(&skip), "trace", errors, |it| match it.key == "skip" {
-        true => it.flag().map(drop),
-        false => Err(it.unknown("a method", &["skip"])),
+    options::each(std::slice::from_ref(&skip), "trace", errors, |option| {
+        match option.key == "skip" {
+            true => option.flag().map(drop),
+            false => Err(option.unknown("a method", &["skip"])),
+        }
     });
     Some(skip)
 }

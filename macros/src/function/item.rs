@@ -1,4 +1,4 @@
-//! Finds the functions that the attribute covers, and the mistakes in its use.
+//! Finds the functions that the attribute covers, and the errors in its use.
 
 use super::model::Target;
 use super::parse::{self, Function, Header};
@@ -47,7 +47,7 @@ pub fn without_span(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 type Writer = fn(&Target) -> TokenStream;
 
-/// Rewrites each function with `write`. After a mistake, the function stays as it was, so that
+/// Rewrites each function with `write`. After an error, the function stays as it was, so that
 /// nothing else fails.
 fn expand(arguments: TokenStream, item: TokenStream, write: Writer) -> TokenStream {
     let mut errors = Errors::default();

@@ -36,9 +36,11 @@ impl<'a> Target<'a> {
         }
         let (code, inputs) = (options.expressions(), signature.inputs.iter());
         let parameters: Vec<_> =
-            inputs.zip(0..).map(|(it, at)| Parameter::new(it, at, &code)).collect();
+            inputs.zip(0..).map(|(input, at)| Parameter::new(input, at, &code)).collect();
         for field in options.field_lists().flatten() {
-            field.cfgs.extend(parameters.iter().flat_map(|it| it.cfgs_for(&field.value)));
+            field
+                .cfgs
+                .extend(parameters.iter().flat_map(|parameter| parameter.cfgs_for(&field.value)));
         }
         let runtime = Runtime::new(options.crate_path.as_ref());
         let boxed = Boxed::find(&function.body).filter(|_| signature.asyncness.is_none());
@@ -89,7 +91,7 @@ impl<'a> Target<'a> {
         match self.return_type() {
             None | Some(Type::ImplTrait(_)) => false,
             Some(Type::Path(ty))
-                if ty.path.segments.last().is_some_and(|it| it.ident == "Result") =>
+                if ty.path.segments.last().is_some_and(|segment| segment.ident == "Result") =>
             {
                 true
             }
@@ -128,7 +130,7 @@ fn elide_lifetimes(ty: TokenStream, generics: &Generics) -> TokenStream {
         }
         TokenTree::Ident(name)
             if tokens[..at].last().is_some_and(|before| is_punct(before, '\''))
-                && generics.lifetimes().any(|it| it.lifetime.ident == *name) =>
+                && generics.lifetimes().any(|parameter| parameter.lifetime.ident == *name) =>
         {
             Ident::new("_", name.span()).into()
         }

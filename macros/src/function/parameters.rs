@@ -30,10 +30,15 @@ impl<'a> Parameter<'a> {
     /// `options` is the code that the span evaluates when it begins.
     pub fn new(written: &'a FnArg, index: usize, options: &TokenStream) -> Self {
         let (attributes, pattern, names, name) = match written {
-            FnArg::Receiver(it) => (&it.attrs, quote!(), Vec::new(), Some(it.self_token.into())),
-            FnArg::Typed(it) => {
-                (&it.attrs, it.pat.to_token_stream(), bindings(&it.pat), variable(it, options))
+            FnArg::Receiver(receiver) => {
+                (&receiver.attrs, quote!(), Vec::new(), Some(receiver.self_token.into()))
             }
+            FnArg::Typed(typed) => (
+                &typed.attrs,
+                typed.pat.to_token_stream(),
+                bindings(&typed.pat),
+                variable(typed, options),
+            ),
         };
         let shape = match (written, &name) {
             (FnArg::Receiver(_), _) => Shape::Receiver,
@@ -47,7 +52,11 @@ impl<'a> Parameter<'a> {
 
     /// Returns the parameter's `#[cfg]` attributes.
     fn cfgs(&self) -> Vec<Attribute> {
-        self.attributes.iter().filter(|it| it.path().is_ident("cfg")).cloned().collect()
+        self.attributes
+            .iter()
+            .filter(|attribute| attribute.path().is_ident("cfg"))
+            .cloned()
+            .collect()
     }
 
     /// Returns the conditions that a field inherits if `value` names this parameter.
@@ -69,7 +78,7 @@ impl<'a> Parameter<'a> {
 
     /// Leaves out `#[expect]`, which goes with the binding and would not be met in the signature.
     fn lasting_attributes(&self) -> impl Iterator<Item = &Attribute> {
-        self.attributes.iter().filter(|it| !it.path().is_ident("expect"))
+        self.attributes.iter().filter(|attribute| !attribute.path().is_ident("expect"))
     }
 
     /// Writes a statement that makes a closure or an async block capture the whole parameter.
@@ -89,7 +98,7 @@ impl<'a> Parameter<'a> {
 
     /// Whether the type is like `impl Iterator<Item = &u8>`, which only an `async fn` may take.
     pub fn needs_async(&self) -> bool {
-        matches!(self.written, FnArg::Typed(it) if elides_inside_impl(it.ty.to_token_stream(), false))
+        matches!(self.written, FnArg::Typed(typed) if elides_inside_impl(typed.ty.to_token_stream(), false))
     }
 
     /// Writes the statements that let the span's options see the names in a pattern.
@@ -155,13 +164,16 @@ fn elides_inside_impl(ty: TokenStream, mut is_inside: bool) -> bool {
     tokens.iter().enumerate().any(|(at, token)| {
         let (before, after) = (tokens[..at].last(), tokens.get(at + 1));
         is_inside |= is_word(token, "impl");
-        let is_callable = |it: &TokenTree| it.to_string().contains("Fn") || is_word(it, "fn");
+        let is_callable =
+            |token: &TokenTree| token.to_string().contains("Fn") || is_word(token, "fn");
         match token {
             // The parameters of `Fn(&str)` have lifetimes of their own.
-            TokenTree::Group(it) => {
-                !before.is_some_and(is_callable) && elides_inside_impl(it.stream(), is_inside)
+            TokenTree::Group(group) => {
+                !before.is_some_and(is_callable) && elides_inside_impl(group.stream(), is_inside)
             }
-            _ if is_punct(token, '&') => is_inside && !after.is_some_and(|it| is_punct(it, '\'')),
+            _ if is_punct(token, '&') => {
+                is_inside && !after.is_some_and(|next| is_punct(next, '\''))
+            }
             _ => is_inside && is_word(token, "_"),
         }
     })
@@ -178,14 +190,16 @@ fn bindings(pattern: &Pat) -> Vec<Ident> {
         Pat::Paren(inner) => bindings(&inner.pat),
         Pat::Reference(inner) => bindings(&inner.pat),
         Pat::Slice(slice) => slice.elems.iter().flat_map(bindings).collect(),
-        Pat::Struct(it) => it.fields.iter().flat_map(|field| bindings(&field.pat)).collect(),
+        Pat::Struct(pattern) => {
+            pattern.fields.iter().flat_map(|field| bindings(&field.pat)).collect()
+        }
         Pat::Tuple(tuple) => tuple.elems.iter().flat_map(bindings).collect(),
         Pat::TupleStruct(tuple) => tuple.elems.iter().flat_map(bindings).collect(),
         _ => Vec::new(),
     }
 }
 
-/// Whether `code` may use the variable: as a word that is no field or method, or in a format string.
+/// Whether `code` may use the variable: as a word that is not a field or method, or in a format string.
 fn names_variable(code: &TokenStream, name: &Ident) -> bool {
     let tokens = trees(code.clone());
     tokens.iter().enumerate().any(|(at, token)| match token {

@@ -114,7 +114,9 @@ impl Writer<'_> {
             },
         );
         // Coverage must count the body's braces when the future runs, not here.
-        body.set_span(block.stream().into_iter().next().map_or(block.span_open(), |it| it.span()));
+        body.set_span(
+            block.stream().into_iter().next().map_or(block.span_open(), |token| token.span()),
+        );
         body
     }
 
@@ -152,7 +154,8 @@ impl Writer<'_> {
     fn moved(&self, block: &Group, first: &TokenStream, body: &TokenStream) -> Group {
         let (rt, rebindings) = (&self.rt, self.rebindings());
         let receiver = self.target.signature().receiver();
-        let mutable = receiver.filter(|it| it.mutability.is_some() && !self.target.never_returns());
+        let mutable = receiver
+            .filter(|receiver| receiver.mutability.is_some() && !self.target.never_returns());
         // The compiler warns of an assignment to `self` that is never read only where `self` is
         // captured, so mention it afterwards. The `match` keeps that code reachable.
         let body = mutable.map(|receiver| receiver.self_token).map_or(body.clone(), |receiver| {

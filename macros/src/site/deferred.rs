@@ -10,7 +10,6 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, LitStr};
 use tracegate_core::format::{self, Argument, Piece, Placeholder, Style};
-use tracegate_core::value::Signature;
 
 pub struct Deferred {
     /// The format again, with a name of its own for each use of an argument.
@@ -34,7 +33,7 @@ impl Deferred {
     pub fn parse(tokens: &TokenStream) -> Option<Self> {
         let entries = split_commas(tokens.clone());
         let (literal, arguments) = entries.split_first()?;
-        let literal = string(literal).filter(|it| it.suffix().is_empty())?;
+        let literal = string(literal).filter(|literal| literal.suffix().is_empty())?;
         let mut pieces = format::parse(&literal.value(), false).ok()?;
         let mut deferred =
             Self { format: String::new(), values: Vec::new(), placeholders: Vec::new(), literal };
@@ -65,7 +64,7 @@ impl Deferred {
         }
         deferred.format = format::unparse(&pieces);
         let is_complete = deferred.values.iter().all(|value| value.uses > 0);
-        (is_complete && names.len() <= Signature::MOST).then_some(deferred)
+        (is_complete && names.len() <= format::MOST_ARGUMENTS).then_some(deferred)
     }
 
     fn add_explicit(&mut self, argument: &[proc_macro2::TokenTree]) -> Option<()> {
@@ -89,8 +88,9 @@ impl Deferred {
             Argument::Named(name) => name.clone(),
         };
         let position = match name.parse::<usize>() {
-            Ok(position) => Some(position).filter(|it| *it < explicit)?,
-            Err(_) => match self.values.iter().position(|it| it.name.as_ref() == Some(&name)) {
+            Ok(position) => Some(position).filter(|position| *position < explicit)?,
+            Err(_) => match self.values.iter().position(|value| value.name.as_ref() == Some(&name))
+            {
                 Some(position) => position,
                 None => {
                     let expression = captured(&name, self.literal.span())?;
@@ -117,13 +117,14 @@ impl Deferred {
 
     /// Writes the code that evaluates the arguments, and records them for `__tracegate_hit`. `own` says
     /// which of `unit` and `cycle` the site gives.
-    pub fn expand(&self, own: u64, rt: &TokenStream) -> TokenStream {
+    pub fn expand(&self, rt: &TokenStream) -> TokenStream {
         let spans: Vec<_> =
-            self.values.iter().map(|it| generated_at(it.expression.span())).collect();
+            self.values.iter().map(|value| generated_at(value.expression.span())).collect();
         let variable = |at: usize| Ident::new(&format!("__tracegate_argument{at}"), spans[at]);
         let mut arguments = Vec::new();
         for placeholder in &self.placeholders {
-            let used: Vec<usize> = placeholder.names().filter_map(|it| it.parse().ok()).collect();
+            let used: Vec<usize> =
+                placeholder.names().filter_map(|name| name.parse().ok()).collect();
             // The placeholder alone, for a type that is not stored. It also checks the type.
             let mut alone = placeholder.clone();
             let Placeholder { argument, width, precision, .. } = &mut alone;
@@ -162,7 +163,7 @@ impl Deferred {
         let variables = (0..self.values.len()).map(variable);
         quote! {
             match (#(#borrows,)*) {
-                (#(#variables,)*) => #rt::deferred_message::<_, #own>(&__tracegate_hit, #list),
+                (#(#variables,)*) => #rt::deferred_message(&__tracegate_hit, #list),
             }
         }
     }

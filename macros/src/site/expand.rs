@@ -45,10 +45,10 @@ fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStr
     let (rt, category_set) = (runtime.private(), options.category_set.expand(runtime));
     let formatted = quote!({ #rt::message(&__tracegate_hit, #rt::core::format_args!(#format)) });
     let (send, named_format) = match Deferred::parse(format) {
-        // Without `std` nothing stores arguments, and a message must not need the heap.
+        // Without the engine nothing stores arguments, and a message must not need the heap.
         Some(deferred) => {
-            let (send, format) = (deferred.expand(own_parts(options), &rt), &deferred.format);
-            (quote!(#rt::if_std!({ #send } else #formatted);), quote!(, help: #format))
+            let (send, format) = (deferred.expand(&rt), &deferred.format);
+            (quote!(#rt::if_engine!({ #send } else #formatted);), quote!(, format: #format))
         }
         None => (quote!(#formatted;), TokenStream::new()),
     };
@@ -66,8 +66,7 @@ fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStr
 
 fn emit(options: &Options, event: &TokenStream, runtime: &Runtime) -> TokenStream {
     let (rt, at_event) = (runtime.private(), runtime.private_at(event.span()));
-    let own = own_parts(options);
-    let witness = quote_spanned!(generated_at(event.span())=> #at_event::witness(#at_event::OwnParts::<#own>));
+    let witness = quote_spanned!(generated_at(event.span())=> #at_event::witness());
     let send = quote!(__tracegate_witness.emit(&__tracegate_hit, &(#event)););
     let run = if is_plain(options) {
         quote! {
@@ -147,13 +146,7 @@ pub fn span_guard(hit: &TokenStream, options: &Options, runtime: &Runtime) -> To
 
 /// Whether the site has nothing to evaluate between its gate and its arguments.
 fn is_plain(options: &Options) -> bool {
-    own_parts(options) == 0 && options.limit.is_none()
-}
-
-/// The bits of a `UnitCycle`'s shape for the numbers that the site gives itself.
-fn own_parts(options: &Options) -> u64 {
-    use tracegate_core::site::unit_cycle::shape::{CYCLE, UNIT};
-    options.unit.as_ref().map_or(0, |_| UNIT) | options.cycle.as_ref().map_or(0, |_| CYCLE)
+    options.unit.is_none() && options.cycle.is_none() && options.limit.is_none()
 }
 
 fn site_hit(runtime: &Runtime) -> TokenStream {
@@ -187,7 +180,9 @@ fn passes(options: &Options, runtime: &Runtime) -> TokenStream {
     let limit = options.limit.iter().map(|limit| match limit {
         Limit::Once => quote!(#rt::Limit::Once),
         Limit::Every(count) => quote!(#rt::Limit::every(#count)),
-        Limit::PerSecond(count) => quote!(#rt::with_std!("per_second", #rt::per_second(#count))),
+        Limit::PerSecond(count) => {
+            quote!(#rt::with_std_types!("per_second", #rt::per_second(#count)))
+        }
     });
     quote!({
         #(__tracegate_hit.unit(#unit);)*

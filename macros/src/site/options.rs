@@ -115,24 +115,24 @@ impl Options {
         }
     }
 
-    fn set(&mut self, key: &str, it: &Setting) -> Result<()> {
+    fn set(&mut self, key: &str, setting: &Setting) -> Result<()> {
         match key {
-            "unit" => it.set(&mut self.unit, it.expression("self.port")),
-            "cycle" => it.set(&mut self.cycle, it.expression("self.now")),
-            "name" => it.set(&mut self.name, names::given(it)),
-            "fields" => it.set(&mut self.fields, fields::parse(it, false)),
-            "sum" => it.set(&mut self.sums, fields::parse(it, true)),
-            "elapsed" => it.set(&mut self.elapsed, it.expression("duration")),
-            "ret" => it.set(&mut self.ret, it.flag()),
-            "err" => it.set(&mut self.err, it.flag()),
-            "crate" => it.set(&mut self.crate_path, it.crate_path()),
+            "unit" => setting.set(&mut self.unit, setting.expression("self.port")),
+            "cycle" => setting.set(&mut self.cycle, setting.expression("self.now")),
+            "name" => setting.set(&mut self.name, names::given(setting)),
+            "fields" => setting.set(&mut self.fields, fields::parse(setting, false)),
+            "sum" => setting.set(&mut self.sums, fields::parse(setting, true)),
+            "elapsed" => setting.set(&mut self.elapsed, setting.expression("duration")),
+            "ret" => setting.set(&mut self.ret, setting.flag()),
+            "err" => setting.set(&mut self.err, setting.flag()),
+            "crate" => setting.set(&mut self.crate_path, setting.crate_path()),
             _ if self.limit.is_some() => Err(Error::new_spanned(
-                &it.key,
+                &setting.key,
                 "a site has one limit; keep one of `once`, `every` and `per_second`",
             )),
-            "once" => it.set(&mut self.limit, it.flag().map(|_| Limit::Once)),
-            "every" => it.set(&mut self.limit, count(it).map(Limit::Every)),
-            _ => it.set(&mut self.limit, count(it).map(Limit::PerSecond)),
+            "once" => setting.set(&mut self.limit, setting.flag().map(|_| Limit::Once)),
+            "every" => setting.set(&mut self.limit, count(setting).map(Limit::Every)),
+            _ => setting.set(&mut self.limit, count(setting).map(Limit::PerSecond)),
         }
     }
 }

@@ -68,7 +68,7 @@ pub fn call(which: Macro, tokens: &[TokenTree], errors: &mut Errors) -> Call {
         return Call { which, options: Options::default(), subject: TokenStream::new() };
     };
     if let (Macro::Emit, Some(first)) =
-        (which, entries.first().filter(|it| CategorySet::is_meant(it)))
+        (which, entries.first().filter(|first| CategorySet::is_meant(first)))
     {
         errors.at(
             stream(first),
@@ -107,7 +107,7 @@ fn refuse_late_options(subject: &TokenStream, errors: &mut Errors) {
     {
         return;
     }
-    for key in arguments.iter().skip(1 + positional).filter_map(|it| split_name(it).0) {
+    for key in arguments.iter().skip(1 + positional).filter_map(|argument| split_name(argument).0) {
         let name = key.to_string();
         if LIMITED.contains(&&*name) && !format.contains(&name) {
             errors.at(key, format!("options stand before the format string; move `{name}` there"));

@@ -42,7 +42,7 @@ impl CategorySet {
     /// Writes the set of a site that always prints. Its one path, if it has one, is a subsystem.
     pub fn expand_subsystem(&self, runtime: &Runtime) -> TokenStream {
         let rt = runtime.private();
-        let Some(path) = self.0.first() else { return quote!(#rt::ALWAYS) };
+        let Some(path) = self.0.first() else { return quote!(#rt::CategorySet::ALWAYS) };
         let parent = path.segments.iter().rev().nth(1);
         if parent.is_none_or(|parent| is_lower_case(&parent.ident)) {
             return quote!(#rt::always_in::<#path>());

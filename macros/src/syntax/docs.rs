@@ -6,7 +6,7 @@ use syn::{Attribute, Expr, LitStr, Meta};
 /// Returns the text of an item's doc comments, without their common indentation.
 pub fn doc_text(attrs: &[Attribute]) -> String {
     let literal = |attr| syn::parse2::<LitStr>(doc_value(attr)?.to_token_stream()).ok();
-    let text: String = attrs.iter().filter_map(literal).map(|it| it.value() + "\n").collect();
+    let text: String = attrs.iter().filter_map(literal).map(|line| line.value() + "\n").collect();
     let indent_of = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let indent = text.lines().filter(|line| !line.trim().is_empty()).map(indent_of).min();
     let lines = text.lines().map(|line| line.get(indent.unwrap_or(0)..).unwrap_or("").trim_end());

@@ -4,17 +4,17 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use std::fmt::Display;
 
-/// Independent mistakes, which one compilation reports together.
+/// Independent errors, which one compilation reports together.
 #[derive(Default)]
 pub struct Errors(Vec<syn::Error>);
 
 impl Errors {
-    /// Notes a mistake that underlines `culprit`.
+    /// Notes an error that underlines `culprit`.
     pub fn at(&mut self, culprit: impl ToTokens, message: impl Display) {
         self.0.push(syn::Error::new_spanned(culprit, message));
     }
 
-    /// Notes the mistake in `result`, if it holds one.
+    /// Notes the error in `result`, if it holds one.
     pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
         result.map_err(|error| self.0.push(error)).ok()
     }

@@ -59,7 +59,7 @@ pub fn any_token(stream: TokenStream, test: &dyn Fn(&[TokenTree], &TokenTree) ->
     let tokens = trees(stream);
     tokens.iter().enumerate().any(|(index, token)| {
         test(&tokens[..index], token)
-            || matches!(token, TokenTree::Group(it) if any_token(it.stream(), test))
+            || matches!(token, TokenTree::Group(group) if any_token(group.stream(), test))
     })
 }
 
@@ -126,7 +126,9 @@ pub fn split_commas(list: TokenStream) -> Vec<Vec<TokenTree>> {
                 Ok(()) => take_until(input, &ahead),
                 Err(_) => Vec::new(),
             };
-            entry.extend(std::iter::from_fn(|| input.parse().ok().filter(|it| !is_punct(it, ','))));
+            entry.extend(std::iter::from_fn(|| {
+                input.parse().ok().filter(|token| !is_punct(token, ','))
+            }));
             entries.push(entry);
         }
         Ok(entries)

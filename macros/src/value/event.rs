@@ -28,7 +28,7 @@ pub fn is_struct(item: &TokenStream) -> bool {
     start.parse2(item.clone()).is_ok()
 }
 
-/// Hands the struct to the derive, which also reports the mistakes in `arguments`.
+/// Hands the struct to the derive, which also reports the errors in `arguments`.
 pub fn attribute(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
     let options =
         Options::parse(&split_commas(arguments.clone()), &GRAMMAR, &mut Errors::default());
@@ -73,6 +73,7 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
                 fields: #fields,
                 location: #location,
                 help: #help,
+                format: "",
             };
             static __TRACEGATE_METADATA: #rt::Metadata = __TRACEGATE_DECLARED.or_blank();
             #rt::register!(EVENTS, __TRACEGATE_DECLARED.kept(), &__TRACEGATE_METADATA);

@@ -135,10 +135,13 @@ fn checks(model: &Structure<'_>, runtime: &Runtime) -> Option<TokenStream> {
         true => quote!(#whole.held()),
         false => quote!(#whole.field(#at)),
     };
-    let mut checks =
-        model.template.as_ref().map(|it| it.checks(schema_of, runtime)).unwrap_or_default();
+    let mut checks = model
+        .template
+        .as_ref()
+        .map(|template| template.checks(schema_of, runtime))
+        .unwrap_or_default();
     for (at, field) in
-        model.fields.iter().enumerate().filter(|(_, it)| matches!(it.encoding, Encoding::Hex))
+        model.fields.iter().enumerate().filter(|(_, field)| matches!(field.encoding, Encoding::Hex))
     {
         let (rt, schema) = (runtime.private_at(field.ty.span()), schema_of(at));
         let message = "`hex` is for integers; remove it";

@@ -42,40 +42,44 @@ pub fn structure<'a>(
     mut format: Option<LitStr>,
     errors: &mut Errors,
 ) -> Structure<'a> {
-    let all = written.iter().zip(written.members()).map(|(it, member)| field(it, member, errors));
+    let all = written
+        .iter()
+        .zip(written.members())
+        .map(|(written, member)| field(written, member, errors));
     let (skipped, fields): (Vec<_>, Vec<_>) =
-        all.partition(|it| matches!(it.encoding, Encoding::Skip));
+        all.partition(|field| matches!(field.encoding, Encoding::Skip));
     let [names, skipped] =
-        [&fields, &skipped].map(|list| Vec::from_iter(list.iter().map(|it| it.name.clone())));
+        [&fields, &skipped].map(|list| Vec::from_iter(list.iter().map(|field| field.name.clone())));
     let is_single = skipped.is_empty() && matches!(&fields[..], [only] if only.name == "0");
     // `hex` belongs to a field, so that newtype stays a group, and prints as its one field.
     let is_newtype = is_single && !matches!(fields[0].encoding, Encoding::Hex);
     if is_single && !is_newtype {
         format.get_or_insert_with(|| LitStr::new("{0}", input.ident.span()));
     }
-    let template = format.and_then(|it| Template::parse(it, &names, &skipped, is_newtype, errors));
+    let template =
+        format.and_then(|format| Template::parse(format, &names, &skipped, is_newtype, errors));
     let representation = options::entries(&input.attrs, "repr", &mut Errors::default());
-    let is_packed =
-        representation.iter().any(|hint| hint.first().is_some_and(|it| is_word(it, "packed")));
+    let is_packed = representation
+        .iter()
+        .any(|hint| hint.first().is_some_and(|first| is_word(first, "packed")));
     Structure { input, fields, is_newtype, is_packed, template }
 }
 
 fn field<'a>(field: &'a syn::Field, member: Member, errors: &mut Errors) -> Field<'a> {
     let (mut encoding, errors_before) = (None, errors.len());
-    options::each(&field.attrs, "trace", errors, |it| {
-        let chosen =
-            match &*it.key.to_string() {
-                "hex" => it.flag().map(|_| Encoding::Hex),
-                "symbolic" => it.value("Opcode").map(Encoding::Symbolic),
-                "flags" => it.value("SendFlag").map(Encoding::Flags),
-                "debug" => it.flag().map(|_| Encoding::Debug),
-                "display" => it.flag().map(|_| Encoding::Display),
-                "skip" => it.flag().map(|_| Encoding::Skip),
-                _ => Err(it
-                    .unknown("a field", &["hex", "symbolic", "flags", "debug", "display", "skip"])),
-            };
+    options::each(&field.attrs, "trace", errors, |option| {
+        let chosen = match &*option.key.to_string() {
+            "hex" => option.flag().map(|_| Encoding::Hex),
+            "symbolic" => option.value("Opcode").map(Encoding::Symbolic),
+            "flags" => option.value("SendFlag").map(Encoding::Flags),
+            "debug" => option.flag().map(|_| Encoding::Debug),
+            "display" => option.flag().map(|_| Encoding::Display),
+            "skip" => option.flag().map(|_| Encoding::Skip),
+            _ => Err(option
+                .unknown("a field", &["hex", "symbolic", "flags", "debug", "display", "skip"])),
+        };
         match encoding.replace(chosen?) {
-            Some(_) => Err(Error::new_spanned(&it.key, "a field takes one option; remove one")),
+            Some(_) => Err(Error::new_spanned(&option.key, "a field takes one option; remove one")),
             None => Ok(()),
         }
     });

@@ -71,9 +71,9 @@ fn stub(input: &DeriveInput, runtime: &Runtime) -> TokenStream {
 
 fn name(variant: &Variant, errors: &mut Errors) -> LitStr {
     let mut name = None;
-    options::each(&variant.attrs, "trace", errors, |it| match &*it.key.to_string() {
-        "name" => it.set(&mut name, it.value("\"SEND\"")),
-        _ => Err(it.unknown("a variant", &["name"])),
+    options::each(&variant.attrs, "trace", errors, |option| match &*option.key.to_string() {
+        "name" => option.set(&mut name, option.value("\"SEND\"")),
+        _ => Err(option.unknown("a variant", &["name"])),
     });
     name.unwrap_or_else(|| LitStr::new(&variant.ident.unraw().to_string(), variant.ident.span()))
 }

@@ -74,7 +74,7 @@ impl Template {
             Piece::Placeholder(Placeholder { spec, width, precision, .. }) => {
                 let (field, spec) = (fields.next(), expand_spec(spec, runtime));
                 let [width, precision] =
-                    [width, precision].map(|it| runtime.optional(it.as_ref().and_then(|_| fields.next())));
+                    [width, precision].map(|count| runtime.optional(count.as_ref().and_then(|_| fields.next())));
                 quote!(#rt::TemplatePiece::Value { field: #field, spec: #spec, width: #width, precision: #precision })
             }
         });
@@ -129,11 +129,12 @@ fn expand_spec(spec: &Spec, runtime: &Runtime) -> TokenStream {
         return quote!(#rt::Spec::DEFAULT);
     }
     let variant = |value: &dyn std::fmt::Debug| format_ident!("{}", format!("{value:?}"));
-    let align =
-        runtime.optional(spec.align.map(|it| variant(&it)).map(|it| quote!(#rt::Align::#it)));
-    let (sign, style) = (runtime.optional(spec.sign.map(|it| quote!(#it))), variant(&spec.style));
-    let [width, precision] =
-        [spec.width, spec.precision].map(|it| runtime.optional(it.map(|it| quote!(#it))));
+    let align = runtime
+        .optional(spec.align.map(|align| variant(&align)).map(|name| quote!(#rt::Align::#name)));
+    let (sign, style) =
+        (runtime.optional(spec.sign.map(|sign| quote!(#sign))), variant(&spec.style));
+    let [width, precision] = [spec.width, spec.precision]
+        .map(|count| runtime.optional(count.map(|count| quote!(#count))));
     quote! {
         #rt::Spec {
             fill: #fill, align: #align, sign: #sign, alternate: #alternate, zero: #zero,

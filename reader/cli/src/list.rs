@@ -12,7 +12,7 @@ use std::path::Path;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::site::Category;
 use tracegate_core::value::Type;
-use tracegate_outputs::ctf::life::Life;
+use tracegate_ctf::life::Life;
 use tracegate_outputs::encoding::LineBuffer;
 use tracegate_outputs::encoding::table::Align::{Left, Right};
 use tracegate_reader::{Origin, Run, Trace};
@@ -178,8 +178,13 @@ impl SiteCounts {
             return;
         }
         let address = |category: Option<&Category>| category.map(std::ptr::from_ref);
-        let is_same = |it: &&mut Count| address(it.first.category) == address(record.category);
-        match self.0.get_mut(record.site.cache.index()).and_then(|it| it.iter_mut().find(is_same)) {
+        let is_same =
+            |count: &&mut Count| address(count.first.category) == address(record.category);
+        match self
+            .0
+            .get_mut(record.site.cache.index())
+            .and_then(|counts| counts.iter_mut().find(is_same))
+        {
             Some(count) => count.records += 1,
             None => self.add_first(record),
         }

@@ -35,7 +35,7 @@ Examples:
   tracegate stats run -s retire --by op               how often each value occurred
   tracegate export run -o tables                      Parquet
 
-The exit status is 0, or 1 if `diff` found a difference, or 2 after a mistake or damage.";
+The exit status is 0, or 1 if `diff` found a difference, or 2 after an error or damage.";
 
 /// Reads the traces that a program records with TRACEGATE_OUT=ctf:DIR.
 #[derive(Parser)]
@@ -60,7 +60,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    tracegate_outputs::lost::expect_closed_pipes();
+    tracegate_os::lost::expect_closed_pipes();
     let status = Status::new();
     let result = match Arguments::parse().command {
         Command::Show(show) => show.run(&status),

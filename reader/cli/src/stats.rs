@@ -5,11 +5,10 @@ use crate::records::Records;
 use crate::status::Status;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use tracegate_outputs::RecordType;
 use tracegate_outputs::kinds::Hist;
-use tracegate_reader::{Batch, Process, Trace};
+use tracegate_reader::{Process, Trace};
 use tracegate_spec::hist::HistOptions;
-use tracegate_spec::outputs::Target;
+use tracegate_spec::outputs::{self, Target};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,15 +60,9 @@ impl Stats {
         let trace = self.input.open(status)?;
         let mut hist = Hist::new(&self.target(&trace)?);
         let query = self.input.selection.query_to_count(&trace, trace.complete_part())?;
-        let mut records = Records::new(query, status)?;
+        let records = Records::new(query, status)?;
         status.expect_bytes(trace.size());
-        while records.advance() {
-            let process = records.cursor.process_index() as u32;
-            hist.add(&records.cursor.record(), process);
-            let count =
-                records.cursor.batch().map_or(0, |batch| add_batch(&mut hist, batch, process));
-            records.note_batch(count);
-        }
+        records.for_each(|record, process| hist.add(record, process as u32));
         status.print(hist.print().as_bytes())
     }
 
@@ -86,27 +79,12 @@ impl Stats {
         ];
         let given = flags.iter().filter_map(|(name, value)| Some((*name, value.as_deref()?)));
         let is_timeless = !trace.processes().iter().any(Process::has_time);
+        let is_by_cycle = self.clock.map_or(is_timeless, |clock| clock == Clock::Cycle);
+        let options = HistOptions::of_flags(&Vec::from_iter(given), &trace.site_index())?;
         Ok(Target {
-            hist: HistOptions::of_flags(&Vec::from_iter(given), &trace.site_index())?,
-            by_cycle: self.clock.map_or(is_timeless, |clock| clock == Clock::Cycle),
-            json: self.json,
+            hist: HistOptions { json: self.json, ..options },
+            clock: if is_by_cycle { outputs::Clock::Cycle } else { outputs::Clock::System },
             ..Target::default()
         })
     }
-}
-
-/// Adds the records of a batch, and returns how many there were. Most events need no decoding.
-fn add_batch(hist: &mut Hist, mut batch: Batch<'_>, process: u32) -> u32 {
-    let mut count = 0;
-    while let Some(entry) = batch.take_entry() {
-        let is_counted = entry.event().is_some_and(|(found, fields)| {
-            let ty = RecordType { schema: found.class.schema, category: found.class.category };
-            hist.count(found.site, ty, fields)
-        });
-        if !is_counted {
-            hist.add(&batch.decode(entry), process);
-        }
-        count += 1;
-    }
-    count
 }

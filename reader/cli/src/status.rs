@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 use std::time::Duration;
-use tracegate_outputs::os;
+use tracegate_os as os;
 use tracegate_reader::Loss;
 
 /// A command that ends sooner than this shows no progress bar.
@@ -63,7 +63,7 @@ impl Status {
         self.code.fetch_max(DIFFERENT, Relaxed);
     }
 
-    /// Prints a command's result on stdout. A reader that has gone is no error.
+    /// Prints a command's result on stdout. A reader that has gone is not an error.
     pub fn print(&self, text: &[u8]) -> Result<()> {
         self.end_progress();
         let mut stdout = io::stdout().lock();

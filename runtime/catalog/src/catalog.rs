@@ -1,9 +1,8 @@
 //! The trait that the catalog derives implement.
 
 use super::{Entry, LookupError};
-use alloc::boxed::Box;
-use alloc::string::String;
 use core::error::Error;
+use tracegate_core::text::Text;
 
 /// A type whose variants each have an [`Entry`]. Derive `ErrorCatalog` or
 /// `MessageCatalog` to implement it.
@@ -17,8 +16,9 @@ pub trait Catalog {
     /// The entry of this value's variant. A `forward` variant gives that of the value inside.
     fn entry(&self) -> &'static Entry;
 
-    /// The entry's help, filled in from this value's fields.
-    fn help(&self) -> Option<String>;
+    /// The entry's help, filled in from this value's fields. It is a `String`; without the feature
+    /// `alloc`, it is a text of at most 127 bytes that displays and dereferences like one.
+    fn help(&self) -> Option<Text>;
 
     /// The entries of this type in the order written. A `forward` variant has none.
     fn entries() -> &'static [Entry]
@@ -50,7 +50,7 @@ macro_rules! impl_for_pointer {
                 T::entry(self)
             }
 
-            fn help(&self) -> Option<String> {
+            fn help(&self) -> Option<Text> {
                 T::help(self)
             }
 
@@ -70,6 +70,7 @@ macro_rules! impl_for_pointer {
 }
 
 impl_for_pointer!(&T);
-impl_for_pointer!(Box<T>);
-#[cfg(target_has_atomic = "ptr")]
+#[cfg(feature = "alloc")]
+impl_for_pointer!(alloc::boxed::Box<T>);
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
 impl_for_pointer!(alloc::sync::Arc<T>);

@@ -2,12 +2,8 @@
 
 use super::table::CATALOGS;
 use super::{Catalog, Entry};
-use alloc::boxed::Box;
-#[cfg(target_has_atomic = "ptr")]
-use alloc::sync::Arc;
-use alloc::vec::Vec;
 use core::error::Error;
-use core::{mem, ptr};
+use core::{iter, mem, ptr};
 
 /// The entry of the first error, from `error` down its sources, that has `#[catalog]` data; failing
 /// that, of the first that derives `ErrorCatalog`.
@@ -24,70 +20,73 @@ pub(super) fn best_catalog<'a>(
     error: &'a dyn Error,
     own: Option<&'a dyn Catalog>,
 ) -> Option<&'a dyn Catalog> {
-    let all = catalogs(error, own);
-    all.iter().find(|catalog| catalog.entry().is_annotated()).or(all.first()).copied()
+    let annotated = catalogs(error, own).find(|catalog| catalog.entry().is_annotated());
+    annotated.or_else(|| catalogs(error, own).next())
 }
 
-/// Every catalog from `error` down its sources, up to where the chain loops.
+/// Every catalog from `error` down its sources.
 pub(super) fn catalogs<'a>(
     error: &'a dyn Error,
     own: Option<&'a dyn Catalog>,
-) -> Vec<&'a dyn Catalog> {
+) -> impl Iterator<Item = &'a dyn Catalog> {
     walk(error, own, |error| error.source())
 }
 
 /// The code of `error` itself, or of an error that it wraps and prints as its own.
 pub(super) fn own_code(error: &dyn Error) -> Option<&'static str> {
-    walk(error, None, |_| None).iter().find_map(|catalog| catalog.entry().code())
+    walk(error, None, |_| None).find_map(|catalog| catalog.entry().code())
 }
 
-/// Collects the catalogs from `error` on. It looks inside wrappers, and otherwise goes to `source`.
+/// The catalogs from `error` on. It looks inside wrappers, and otherwise goes to `source`.
 fn walk<'a>(
     error: &'a dyn Error,
     own: Option<&'a dyn Catalog>,
     source: fn(&'a dyn Error) -> Option<&'a dyn Error>,
-) -> Vec<&'a dyn Catalog> {
-    let (mut found, mut visited) = (Vec::new(), Vec::new());
-    let (mut error, mut catalog) = (error, own.or_else(|| downcast_to_catalog(error)));
-    loop {
-        found.extend(catalog);
+) -> impl Iterator<Item = &'a dyn Catalog> {
+    let mut detector = CycleDetector::default();
+    let next = move |&(error, catalog): &(&'a dyn Error, Option<&'a dyn Catalog>)| {
         let inner = catalog.map_or_else(|| payload(error), Catalog::__transparent);
-        match inner.or_else(|| source(error)) {
-            Some(next) if visit(next, &mut visited) => {
-                (error, catalog) = (next, downcast_to_catalog(next))
-            }
-            _ => return found,
-        }
-    }
+        let next = inner.or_else(|| source(error)).filter(|next| detector.is_new(*next))?;
+        Some((next, downcast_to_catalog(next)))
+    };
+    let first = (error, own.or_else(|| downcast_to_catalog(error)));
+    iter::successors(Some(first), next).filter_map(|(_, catalog)| catalog)
 }
 
-/// The sources of `error`, up to where the chain loops.
-pub(super) fn causes(mut error: &dyn Error) -> Vec<&dyn Error> {
-    let mut causes = Vec::new();
-    while let Some(cause) = error.source() {
-        if !visit(cause, &mut causes) {
-            break;
-        }
-        error = cause;
-    }
-    causes
+/// The sources of `error`. In a chain that loops, some may come more than once before it ends.
+pub(super) fn causes<'a>(error: &'a dyn Error) -> impl Iterator<Item = &'a dyn Error> {
+    let mut detector = CycleDetector::default();
+    let next = move |error: &&'a dyn Error| {
+        Error::source(*error).filter(|cause| detector.is_new(*cause)).map(|cause| cause as _)
+    };
+    iter::successors(Some(error), next).skip(1)
 }
 
-/// Adds `error`, unless it is there. Errors are told apart by address and vtable, because a wrapper
-/// may share its source's address. A type can have several vtables, but finitely many, so a loop is
-/// still noticed.
-fn visit<'a>(error: &'a dyn Error, visited: &mut Vec<&'a dyn Error>) -> bool {
-    let is_new = !visited.iter().any(|earlier| ptr::eq(*earlier, error));
-    if is_new {
-        visited.push(error);
+/// Ends a chain that loops, by Brent's algorithm, which needs no list of the errors so far.
+///
+/// Errors are told apart by address and vtable, because a wrapper may share its source's address. A
+/// type can have several vtables, but finitely many, so a loop is still noticed.
+#[derive(Default)]
+struct CycleDetector<'a> {
+    marked: Option<&'a dyn Error>,
+    steps: usize,
+}
+
+impl<'a> CycleDetector<'a> {
+    fn is_new(&mut self, error: &'a dyn Error) -> bool {
+        let is_new = !self.marked.is_some_and(|marked| ptr::eq(marked, error));
+        self.steps += 1;
+        if self.steps.is_power_of_two() {
+            self.marked = Some(error);
+        }
+        is_new
     }
-    is_new
 }
 
 /// The error as a catalog, if its type is in the program's list of catalogs.
 fn downcast_to_catalog(error: &dyn Error) -> Option<&dyn Catalog> {
     let error = assume_static(error);
-    CATALOGS.iter().find_map(|table| table.downcast?(error))
+    CATALOGS.iter().find_map(|table| table.downcast.0?(error))
 }
 
 #[doc(hidden)]
@@ -99,14 +98,17 @@ pub fn downcast<'a, T: Catalog + Error + 'static>(
 
 /// The `T` that `error` is, or points to.
 fn pointee<'a, T: Error + 'static>(error: &'a (dyn Error + 'static)) -> Option<&'a T> {
-    let direct = error.downcast_ref::<T>();
-    direct.or_else(|| error.downcast_ref::<Box<T>>().map(Box::as_ref)).or_else(|| shared(error))
+    #[cfg(feature = "alloc")]
+    if let Some(boxed) = error.downcast_ref::<alloc::boxed::Box<T>>() {
+        return Some(boxed);
+    }
+    error.downcast_ref::<T>().or_else(|| shared(error))
 }
 
 /// The `T` that `error` is a reference or an `Arc` to.
 fn shared<'a, T: Error + ?Sized + 'static>(error: &'a (dyn Error + 'static)) -> Option<&'a T> {
-    #[cfg(target_has_atomic = "ptr")]
-    if let Some(counted) = error.downcast_ref::<Arc<T>>() {
+    #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+    if let Some(counted) = error.downcast_ref::<alloc::sync::Arc<T>>() {
         return Some(counted);
     }
     error.downcast_ref::<&T>().copied()
@@ -129,7 +131,7 @@ fn payload(error: &dyn Error) -> Option<&dyn Error> {
 #[allow(unsafe_code)]
 fn assume_static<'a>(error: &'a (dyn Error + 'a)) -> &'a (dyn Error + 'static) {
     // SAFETY: The types differ only in a lifetime, so the layout and the vtable are the same. The
-    // result never leaves this module and is only downcast: to types without lifetimes, for which
+    // result is only downcast, here or by a `Downcast`: to types without lifetimes, for which
     // `'static` is true, or to pointers, whose target is at once borrowed again for `'a` alone.
     unsafe { mem::transmute(error) }
 }

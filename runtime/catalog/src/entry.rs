@@ -2,6 +2,7 @@
 
 use core::fmt;
 use tracegate_core::severity::Severity;
+use tracegate_core::text::{Text, text_of};
 
 /// What a catalog knows of one variant, or of a struct, without having a value of it.
 #[derive(PartialEq, Eq, Hash)]
@@ -86,12 +87,12 @@ impl Entry {
     }
 
     /// The text that a report prints before the message, as in `warning[OFF0010]`.
-    pub(super) fn heading(&self) -> impl fmt::Display {
+    pub(super) fn heading(&self) -> Text {
         let label = match self.severity() {
             Severity::Warn => "warning",
             other => other.name(),
         };
-        self.code().map_or_else(|| label.into(), |code| alloc::format!("{label}[{code}]"))
+        self.code().map_or_else(|| text_of(label), |code| text_of(format_args!("{label}[{code}]")))
     }
 }
 

@@ -1,21 +1,13 @@
 //! How derived code prints a field, or treats it as a source, without knowing its type.
 
 use crate::catalog::Catalog;
-use alloc::string::String;
 use core::error::Error;
-use core::fmt::{Display, Write};
+use core::fmt::Display;
 use core::ops::Deref;
 use core::panic::UnwindSafe;
 #[cfg(feature = "std")]
 use std::path::{self, Path};
-
-/// Like `to_string`, which panics if the value's `Display` fails; this keeps what was written.
-#[doc(hidden)]
-pub fn text_of(value: impl Display) -> String {
-    let mut text = String::new();
-    let _ = write!(text, "{value}");
-    text
-}
+use tracegate_core::text::Text;
 
 /// An error, sized or not. Called as a method, it is found behind any number of pointers.
 #[doc(hidden)]
@@ -53,7 +45,7 @@ pub struct Field<'a, T: ?Sized>(pub &'a T);
 
 /// The first step from a field to a source, which is called on `&&&&&Field`. The impl with the most
 /// `&` whose bounds hold is chosen. `as_error_source` is the second step, and could do all the work,
-/// but only this one can word the error for a field that is no source.
+/// but only this one can word the error for a field that is not a source.
 #[doc(hidden)]
 pub trait SourceField<'a, 'error> {
     type Source: ?Sized;
@@ -197,18 +189,18 @@ impl<'a, T: ?Sized> DisplayField for &Field<'a, T> {
 /// Gives the help of a `forward` variant, when called on `&Field`.
 #[doc(hidden)]
 pub trait ForwardHelp {
-    fn forwarded_help(&self) -> Option<String>;
+    fn forwarded_help(&self) -> Option<Text>;
 }
 
 impl<T: Catalog + ?Sized> ForwardHelp for Field<'_, T> {
-    fn forwarded_help(&self) -> Option<String> {
+    fn forwarded_help(&self) -> Option<Text> {
         self.0.help()
     }
 }
 
-/// A field that is no catalog has had its error where its entry is asked for.
+/// A field that is not a catalog has had its error where its entry is asked for.
 impl<T: ?Sized> ForwardHelp for &Field<'_, T> {
-    fn forwarded_help(&self) -> Option<String> {
+    fn forwarded_help(&self) -> Option<Text> {
         None
     }
 }

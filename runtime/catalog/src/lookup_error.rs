@@ -1,14 +1,14 @@
 //! Why a lookup failed.
 
 use super::Entry;
-use alloc::string::String;
 use core::error::Error;
 use core::fmt;
+use tracegate_core::text::Text;
 
 /// A code, number or name that leads to no entry, or to several.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LookupError {
-    pub(super) key: String,
+    pub(super) key: Text,
     pub(super) reason: Reason,
 }
 
@@ -16,9 +16,9 @@ pub struct LookupError {
 pub(super) enum Reason {
     /// Holds the nearest entry, if there is any.
     Unknown(Option<&'static Entry>),
-    Retired(String),
+    Retired(Text),
     /// Holds the entries that match, as text.
-    Ambiguous(String),
+    Ambiguous(Text),
 }
 
 impl LookupError {

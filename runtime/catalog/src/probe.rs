@@ -5,6 +5,7 @@
 
 use super::Catalog;
 use super::field::AsErrorSource;
+use super::table::DowncastFn;
 use super::view::{ErrorView, Seen};
 use crate::chain::downcast;
 use core::error::Error;
@@ -59,7 +60,7 @@ impl<'a, G: ?Sized, T: ?Sized> Probe<'a, G, &mut T> {
     }
 }
 
-/// The `__strip` that is left for a value that is no reference.
+/// The `__strip` that is left for a value that is not a reference.
 #[doc(hidden)]
 pub trait StripNothing: Sized {
     fn __strip(self) -> Self {
@@ -124,20 +125,27 @@ impl<'a, G: ?Sized, T: ?Sized> RefuseView<'a, G> for Probe<'a, G, T> {}
 )]
 pub trait Reportable {}
 
-/// The function that finds a catalog's type behind a `dyn Error`, if that can hold it.
-type Downcast = Option<for<'a> fn(&'a (dyn Error + 'static)) -> Option<&'a dyn Catalog>>;
+/// Makes the `Downcast` of a catalog that has no generic parameters or lifetimes.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __downcast {
+    ($catalog:ident) => {
+        // SAFETY: the derive calls this only for a type with no parameters.
+        unsafe { $crate::private::Downcast::new($crate::private::Erased::<$catalog>::DOWNCAST) }
+    };
+}
 
 /// Gives `DOWNCAST` for a type. The inherent constant is chosen unless the type is unsized.
 #[doc(hidden)]
 pub struct Erased<T: ?Sized>(PhantomData<T>);
 
 impl<T: Catalog + Error + 'static> Erased<T> {
-    pub const DOWNCAST: Downcast = Some(downcast::<T>);
+    pub const DOWNCAST: Option<DowncastFn> = Some(downcast::<T>);
 }
 
 #[doc(hidden)]
 pub trait UnsizedError {
-    const DOWNCAST: Downcast = None;
+    const DOWNCAST: Option<DowncastFn> = None;
 }
 
 impl<T: ?Sized> UnsizedError for Erased<T> {}

@@ -1,14 +1,29 @@
 //! The table of entries that each catalog derive generates, and the list of all such tables.
 
 use super::{Catalog, Entry};
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::error::Error;
+use tracegate_core::text::{Text, text_of};
 
 tracegate_core::declare!(CATALOGS: CatalogTable);
 
-type Downcast = for<'a> fn(&'a (dyn Error + 'static)) -> Option<&'a dyn Catalog>;
+pub(super) type DowncastFn = for<'a> fn(&'a (dyn Error + 'static)) -> Option<&'a dyn Catalog>;
+
+/// The function that recognises a catalog's type behind `dyn Error`, if it can be recognised.
+#[doc(hidden)]
+pub struct Downcast(pub(super) Option<DowncastFn>);
+
+impl Downcast {
+    pub const NONE: Self = Self(None);
+
+    /// # Safety
+    ///
+    /// The function is given errors that borrow, as if they were `'static`. So it must do nothing but
+    /// downcast them to a type with no parameters, not even lifetimes, or to a pointer to one.
+    #[allow(unsafe_code)]
+    pub const unsafe fn new(function: Option<DowncastFn>) -> Self {
+        Self(function)
+    }
+}
 
 #[doc(hidden)]
 pub struct CatalogTable {
@@ -18,22 +33,20 @@ pub struct CatalogTable {
     pub prefix: &'static str,
     pub entries: &'static [Entry],
     pub retired: &'static [u32],
-    /// Recognises the type behind `dyn Error`. Only an error type with no parameters, not even
-    /// lifetimes, may have this, because `chain::assume_static` relies on that.
-    pub downcast: Option<Downcast>,
+    pub downcast: Downcast,
 }
 
 impl CatalogTable {
-    pub(super) fn all() -> Vec<&'static Self> {
-        CATALOGS.iter().collect()
+    pub(super) fn code(&self, number: u32) -> Text {
+        text_of(format_args!("{}{number:04}", self.prefix))
     }
 
-    pub(super) fn code(&self, number: u32) -> String {
-        format!("{}{number:04}", self.prefix)
+    pub(super) fn path(&self) -> Text {
+        text_of(format_args!("{}::{}", self.module, self.type_name))
     }
 
-    pub(super) fn path(&self) -> String {
-        format!("{}::{}", self.module, self.type_name)
+    pub(super) fn rows(&'static self) -> impl Iterator<Item = Row> {
+        self.entries.iter().map(move |entry| Row { table: self, entry })
     }
 }
 
@@ -45,47 +58,18 @@ pub(super) struct Row {
 }
 
 impl Row {
-    /// The entries of all these tables.
-    pub fn of(tables: &[&'static CatalogTable]) -> Vec<Self> {
-        let rows_of = |&table: &&'static CatalogTable| {
-            table.entries.iter().map(move |entry| Self { table, entry })
-        };
-        tables.iter().flat_map(rows_of).collect()
-    }
-
-    /// The entries of these tables in an order that does not depend on the linker: those with a
-    /// code by their code, and then the others by their type.
-    pub fn sorted(tables: &[&'static CatalogTable]) -> Vec<Self> {
-        let mut rows = Self::of(tables);
-        rows.sort_by_key(|Self { table, entry }| {
-            let code = entry.code().map(|_| (table.prefix, entry.number()));
-            (code.is_none(), code, table.module, table.type_name)
-        });
-        rows
-    }
-
-    /// Every row of the program that has a code, which is then its entry's `key`.
-    pub fn coded() -> Vec<Self> {
-        let mut rows = Self::sorted(&CatalogTable::all());
-        rows.truncate(rows.partition_point(|row| row.entry.code().is_some()));
-        rows
+    /// A key that does not depend on the linker. Rows with a code come first, by their code, and then
+    /// the others by their type.
+    pub fn order(self) -> impl Ord {
+        let code = self.entry.code().map(|_| (self.table.prefix, self.entry.number()));
+        (code.is_none(), code, self.table.module, self.table.type_name)
     }
 
     /// The Rust path of the entry's variant or struct.
-    pub fn path(self) -> String {
+    pub fn path(self) -> Text {
         match self.entry.name() {
             name if name == self.table.type_name => self.table.path(),
-            name => format!("{}::{name}", self.table.path()),
+            name => text_of(format_args!("{}::{name}", self.table.path())),
         }
     }
-}
-
-/// Every retired code of the program, sorted.
-pub(super) fn retired_codes() -> Vec<String> {
-    let tables = CATALOGS.iter();
-    let mut codes =
-        Vec::from_iter(tables.flat_map(|it| it.retired.iter().map(|number| it.code(*number))));
-    codes.sort();
-    codes.dedup();
-    codes
 }

@@ -1,12 +1,10 @@
 //! A type-erased view of an error, from which `report!`, `exit_code!` and `err` take its text.
 
-use super::field::text_of;
 use super::{Catalog, Entry, chain};
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 use core::error::Error;
 use core::fmt::{self, Debug, Display};
-use tracegate_core::report::{Cause, Report};
+use tracegate_core::report::ReportBuilder;
+use tracegate_core::text::text_of;
 
 /// Any error-like value, as `error_view!` sees it.
 #[doc(hidden)]
@@ -38,22 +36,27 @@ impl<'a> ErrorView<'a> {
 
     /// The parts of the error's report. The help and the URL are its own, or else the first that a
     /// cause has.
-    pub fn report(self) -> Report<String> {
-        let (catalog, message) = (self.catalog(), text_of(self.message()));
-        let (causes, catalogs) = match self.0 {
-            Seen::Error(error, own) => (chain::causes(error), chain::catalogs(error, own)),
-            Seen::Display(_) | Seen::Debug(_) => Default::default(),
-        };
-        let own_help = catalog.and_then(Catalog::help);
-        Report {
-            heading: catalog.map_or_else(|| "error".into(), |it| it.entry().heading().to_string()),
-            causes: distinct_causes(&message, &causes),
-            message,
-            is_help_of_cause: own_help.is_none(),
-            help: own_help.or_else(|| catalogs.iter().find_map(|it| it.help())),
-            url: catalogs.iter().find_map(|it| it.entry().url()),
-            exit_code: Some(self.exit_code()),
+    pub fn report(self) -> ReportBuilder {
+        let catalog = self.catalog();
+        let heading = catalog.map_or_else(|| text_of("error"), |catalog| catalog.entry().heading());
+        let message = text_of(self.message());
+        let mut report = ReportBuilder::new(&heading, &message);
+        let chain = if let Seen::Error(error, own) = self.0 { Some((error, own)) } else { None };
+        for cause in chain.into_iter().flat_map(|(error, _)| chain::causes(error)) {
+            add_cause(&mut report, &message, cause);
         }
+        let own_help = catalog.and_then(Catalog::help);
+        own_help.as_deref().inspect(|help| report.add_help(help));
+        #[cfg(feature = "std")]
+        {
+            let catalogs =
+                || chain.into_iter().flat_map(|(error, own)| chain::catalogs(error, own));
+            let cause_help =
+                own_help.is_none().then(|| catalogs().find_map(Catalog::help)).flatten();
+            let url = catalogs().find_map(|catalog| catalog.entry().url());
+            report.add_details(self.exit_code(), url, cause_help.as_deref());
+        }
+        report
     }
 
     fn catalog(self) -> Option<&'a dyn Catalog> {
@@ -74,22 +77,19 @@ impl Display for Seen<'_> {
     }
 }
 
-/// Returns each cause whose message adds something to `top`. Many wrappers repeat their source's
-/// text in their own, and such a wrapper then shows its source's code if it has none.
-fn distinct_causes(top: &str, errors: &[&dyn Error]) -> Vec<Cause<String>> {
-    let mut causes: Vec<Cause<String>> = Vec::new();
-    for error in errors {
-        let (message, code) = (text_of(error), chain::own_code(*error));
-        let above = causes.last().map_or(top, |cause| &cause.message);
-        if message.is_empty() || quotes(above, &message) {
-            if let Some(wrapper) = causes.last_mut() {
-                wrapper.code = wrapper.code.or(code);
-            }
-        } else if message != top && causes.iter().all(|cause| cause.message != message) {
-            causes.push(Cause { code, message });
+/// Adds a cause to the report of `top`, if its message adds something. Many wrappers repeat their
+/// source's text in their own, and such a wrapper then shows its source's code if it has none.
+fn add_cause(report: &mut ReportBuilder, top: &str, error: &dyn Error) {
+    let message = &*text_of(error);
+    let earlier = || report.report().causes().map(|cause| cause.message);
+    let is_quoted = message.is_empty() || quotes(earlier().last().unwrap_or(top), message);
+    if !is_quoted {
+        if message == top || earlier().any(|earlier| earlier == message) {
+            return;
         }
+        report.add_cause(message);
     }
-    causes
+    report.add_cause_code(chain::own_code(error));
 }
 
 /// Whether `text` holds `part` as whole words: "port 80" does not quote "port 8".

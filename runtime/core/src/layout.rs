@@ -47,14 +47,14 @@ pub struct Padding {
 }
 
 /// What is wrong with a layout, and the bytes that it covers.
-pub struct Mistake {
-    pub kind: MistakeKind,
+pub struct LayoutError {
+    pub kind: LayoutErrorKind,
     pub start: usize,
     pub end: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum MistakeKind {
+pub enum LayoutErrorKind {
     UnknownPreset,
     UnknownSlot,
     Unclosed,
@@ -62,7 +62,7 @@ pub enum MistakeKind {
     BadPadding,
 }
 
-impl MistakeKind {
+impl LayoutErrorKind {
     pub const fn advice(self) -> &'static str {
         match self {
             Self::UnknownPreset => {
@@ -83,7 +83,7 @@ pub struct Parser {
 }
 
 impl Parser {
-    pub const fn new(text: &'static str) -> Result<Self, Mistake> {
+    pub const fn new(text: &'static str) -> Result<Self, LayoutError> {
         let mut presets = PRESETS.as_slice();
         while let [(name, template), others @ ..] = presets {
             if equal(name, text) {
@@ -93,12 +93,16 @@ impl Parser {
         }
         let parser = Self { template: text.as_bytes(), at: 0 };
         if parser.find(0, b'{', b'{') == text.len() {
-            return Err(Mistake { kind: MistakeKind::UnknownPreset, start: 0, end: text.len() });
+            return Err(LayoutError {
+                kind: LayoutErrorKind::UnknownPreset,
+                start: 0,
+                end: text.len(),
+            });
         }
         Ok(parser)
     }
 
-    pub const fn next_piece(&mut self) -> Result<Option<Piece>, Mistake> {
+    pub const fn next_piece(&mut self) -> Result<Option<Piece>, LayoutError> {
         let start = self.at;
         let kind = match self.part(start, self.template.len()) {
             [] => return Ok(None),
@@ -106,9 +110,9 @@ impl Parser {
                 self.at += 2;
                 return Ok(Some(Piece::Text(self.part(start, start + 1))));
             }
-            [b'}', ..] => MistakeKind::Unopened,
+            [b'}', ..] => LayoutErrorKind::Unopened,
             [b'{', ..] if self.find(start, b'}', b'}') == self.template.len() => {
-                MistakeKind::Unclosed
+                LayoutErrorKind::Unclosed
             }
             [b'{', ..] => return self.placeholder(),
             _ => {
@@ -116,19 +120,19 @@ impl Parser {
                 return Ok(Some(Piece::Text(self.part(start, self.at))));
             }
         };
-        Err(Mistake { kind, start, end: start + 1 })
+        Err(LayoutError { kind, start, end: start + 1 })
     }
 
-    const fn placeholder(&mut self) -> Result<Option<Piece>, Mistake> {
+    const fn placeholder(&mut self) -> Result<Option<Piece>, LayoutError> {
         let start = self.at + 1;
         let (name_end, end) = (self.find(start, b':', b'}'), self.find(start, b'}', b'}'));
         self.at = end + 1;
         let Some(slot) = slot_named(self.part(start, name_end)) else {
-            return Err(Mistake { kind: MistakeKind::UnknownSlot, start, end: name_end });
+            return Err(LayoutError { kind: LayoutErrorKind::UnknownSlot, start, end: name_end });
         };
         match padding(self.part(if name_end < end { name_end + 1 } else { end }, end)) {
             Some(padding) => Ok(Some(Piece::Slot(slot, padding))),
-            None => Err(Mistake { kind: MistakeKind::BadPadding, start: name_end, end }),
+            None => Err(LayoutError { kind: LayoutErrorKind::BadPadding, start: name_end, end }),
         }
     }
 
@@ -178,7 +182,7 @@ const fn padding(text: &'static [u8]) -> Option<Padding> {
     if digits.is_empty() && width <= 1000 { Some(Padding { width, fill, align }) } else { None }
 }
 
-/// How many pieces a layout has before its first mistake.
+/// How many pieces a layout has before its first error.
 pub const fn count_pieces(text: &'static str) -> usize {
     let Ok(mut parser) = Parser::new(text) else { return 0 };
     let mut count = 0;
@@ -188,7 +192,7 @@ pub const fn count_pieces(text: &'static str) -> usize {
     count
 }
 
-/// The pieces of a `line = "…"`, in which the derive has found no mistake.
+/// The pieces of a `line = "…"`, in which the derive has found no error.
 pub const fn pieces<const N: usize>(text: &'static str) -> [Piece; N] {
     let (mut pieces, mut count) = ([Piece::Text(b""); N], 0);
     let Ok(mut parser) = Parser::new(text) else { return pieces };

@@ -1,21 +1,25 @@
-//! The data that every part of tracegate shares: sites, values and their schemas, format strings,
-//! records and sinks.
+//! What every user of tracegate compiles: sites, values and their schemas, format strings, records,
+//! masks and sinks. It needs neither `std` nor an allocator.
 //!
 //! This crate is an internal part of `tracegate`. Its API is not for users, and may change in any
 //! release.
 #![no_std]
 #![allow(missing_docs, reason = "most items are public only for tracegate's other crates")]
 
+#[cfg(feature = "alloc")]
 extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
 // Each module uses only those above it.
 pub mod hint;
-pub mod registry;
 pub mod severity;
+#[cfg(feature = "alloc")]
+pub mod sort;
 pub mod sync;
 pub mod text;
+
+pub mod registry;
 
 pub mod format;
 pub mod layout;
@@ -25,6 +29,16 @@ pub mod value;
 pub mod report;
 pub mod site;
 
+#[cfg(feature = "std")]
+pub mod context;
 pub mod record;
+pub mod spec_error;
 
+#[cfg(feature = "std")]
+pub mod console;
+pub mod mask;
+pub mod pending;
 pub mod sink;
+
+#[cfg(not(feature = "hosted"))]
+pub mod bare;

@@ -1,13 +1,18 @@
 //! What a sink receives.
 
-use crate::format::{Spec, TextSink};
+use crate::format::{Spec, Style, TextSink, primitives};
 use crate::severity::Severity;
 use crate::site::{Category, Site, SiteKind, UnitCycle};
+use crate::text::text_of;
 use crate::value::{Type, Value, print, print_group};
-use alloc::borrow::Cow;
-use alloc::string::{String, ToString};
+#[cfg(feature = "alloc")]
+use alloc::{borrow::Cow, string::ToString};
 use core::fmt::{self, Display};
 use core::time::Duration;
+
+/// With no allocator, a record can only borrow.
+#[cfg(not(feature = "alloc"))]
+type Cow<'a, T> = &'a T;
 
 /// What made a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -78,8 +83,11 @@ impl Display for Outcome {
 
 /// One message, event or end of a span.
 ///
-/// The accessors are the keys of the `jsonl` output. Nothing is formatted until
-/// [`message`](Self::message) is called.
+/// The accessors are the keys of the `jsonl` output. Nothing is formatted until the record is
+/// displayed, which prints its message.
+///
+/// Without the feature `alloc`, a record's values take at most 256 bytes. Longer texts and lists are
+/// cut, and the message then ends in ` [cut]`.
 // The hidden fields and methods are for tracegate's other crates.
 #[derive(Clone)]
 pub struct Record<'a> {
@@ -112,6 +120,8 @@ pub struct Record<'a> {
     pub schema: &'static Type,
     #[doc(hidden)]
     pub bytes: Cow<'a, [u8]>,
+    #[cfg(not(feature = "hosted"))]
+    pub(crate) is_cut: bool,
 }
 
 /// When and by whom a record was made. Without `std` a record has none.
@@ -166,7 +176,9 @@ impl<'a> Record<'a> {
             code: None,
             stamp: None,
             schema: value.ty,
-            bytes: Cow::Borrowed(value.bytes()),
+            bytes: Cow::from(value.bytes()),
+            #[cfg(not(feature = "hosted"))]
+            is_cut: false,
         }
     }
 
@@ -215,15 +227,10 @@ impl<'a> Record<'a> {
     }
 
     /// The text, with nothing escaped. A report's has a line for each cause and for the help.
+    #[cfg(feature = "alloc")]
     pub fn message(&self) -> Cow<'_, str> {
-        match self.payload().as_str().filter(|_| !self.is_of_a_span()) {
-            Some(text) => Cow::Borrowed(text),
-            None => {
-                let mut text = String::new();
-                let _never_fails = self.write_message(&mut text);
-                Cow::Owned(text)
-            }
-        }
+        let text = self.payload().as_str().filter(|_| !self.is_of_a_span());
+        text.map_or_else(|| self.to_string().into(), Cow::Borrowed)
     }
 
     /// The fields of an event or an `enter`, and the `ret` or `err` of an `exit`.
@@ -377,9 +384,22 @@ impl<'a> Record<'a> {
     }
 
     /// Copies what the record borrows, so that a sink can keep it: `record.clone().into_owned()`.
+    #[cfg(feature = "alloc")]
     pub fn into_owned(self) -> Record<'static> {
-        let stamp = self.stamp.map(|it| Stamp { thread: it.thread.to_string().into(), ..it });
+        let stamp =
+            self.stamp.map(|stamp| Stamp { thread: stamp.thread.to_string().into(), ..stamp });
         Record { stamp, bytes: self.bytes.into_owned().into(), ..self }
+    }
+}
+
+/// Prints the message, with nothing escaped.
+impl Display for Record<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let spec = Spec::of_formatter(f, Style::Display);
+        primitives::composite(&spec, f, &|mut out| self.write_message(&mut out))?;
+        #[cfg(not(feature = "hosted"))]
+        f.write_str(if self.is_cut { " [cut]" } else { "" })?;
+        Ok(())
     }
 }
 
@@ -390,7 +410,7 @@ impl fmt::Debug for Record<'_> {
             .field("subsystem", &self.subsystem())
             .field("category", &self.category())
             .field("name", &self.name())
-            .field("message", &self.message())
+            .field("message", &text_of(self))
             .finish_non_exhaustive()
     }
 }

@@ -32,7 +32,7 @@ pub enum SimError {
     Empty { path: PathBuf },
 }
 
-/// A line that is no memory access.
+/// A line that is not a memory access.
 #[derive(Debug)]
 pub struct Fault {
     pub text: String,

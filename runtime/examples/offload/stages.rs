@@ -70,7 +70,8 @@ pub enum Target {
 
 /// Turns the times that the device sent, by stage number, into spans. Returns their total.
 pub fn replay(times: &[(usize, Duration)]) -> Result<Duration, OffloadError> {
-    if let Some((number, _)) = times.iter().find(|(it, _)| Target::from_index(*it).is_none()) {
+    if let Some((number, _)) = times.iter().find(|(index, _)| Target::from_index(*index).is_none())
+    {
         return Err(OffloadError::UnknownStage(*number));
     }
     let time = |stage: Target| {

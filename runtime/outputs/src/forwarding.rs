@@ -16,7 +16,7 @@ pub fn is_forwarding() -> bool {
 #[cfg(any(feature = "log", feature = "tracing"))]
 pub(crate) fn forward<T>(send: impl FnOnce() -> T) -> Option<T> {
     let before = IS_FORWARDING.replace(true);
-    let sent = crate::lost::guarded(1, send);
+    let sent = tracegate_os::lost::guarded(1, send);
     IS_FORWARDING.set(before);
     sent
 }

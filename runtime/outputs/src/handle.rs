@@ -1,15 +1,30 @@
 //! One output's use of a file or a standard stream.
 
 use crate::encoding::LineBuffer;
-use crate::file::SharedWriter;
-use crate::lost;
-use crate::os::Deadline;
-use crate::output::Closing;
+use crate::gap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use tracegate_core::record::Record;
+use tracegate_os::Deadline;
+use tracegate_os::file::SharedWriter;
 
-pub(crate) struct WriterHandle {
+/// Why an output is closed.
+#[derive(Clone, Copy)]
+pub enum Closing {
+    Replaced,
+    AtExit(Deadline),
+}
+
+impl Closing {
+    pub fn deadline(self) -> Deadline {
+        match self {
+            Self::Replaced => Deadline::NEVER,
+            Self::AtExit(deadline) => deadline,
+        }
+    }
+}
+
+pub struct WriterHandle {
     pub shared: Arc<SharedWriter>,
     buffered: AtomicBool,
 }
@@ -34,7 +49,7 @@ impl WriterHandle {
         print(line, record);
         self.write_text(line.bytes(), &mut |count| {
             let mut marker = LineBuffer::new();
-            print(&mut marker, &lost::marker(count, record));
+            print(&mut marker, &gap::marker(count, record));
             marker.bytes().to_vec()
         });
     }

@@ -8,25 +8,19 @@
 #![allow(missing_docs, reason = "most items are public only for tracegate's other crates")]
 
 // Each module uses only those above it.
-pub mod os;
-
-mod dump_start;
 pub mod encoding;
-mod ending;
-pub mod lost;
-mod recorder_options;
-
 pub mod forwarding;
-
-#[cfg(feature = "recorders")]
-pub mod ctf;
-mod file;
-
-mod output;
+mod gap;
+mod recording;
 
 mod handle;
+#[cfg(feature = "recorders")]
+pub mod recorder;
 
+mod locals;
 mod opener;
+
+mod output;
 
 pub mod kinds;
 
@@ -34,11 +28,10 @@ mod set;
 
 mod router;
 
-pub use dump_start::DumpStart;
-pub use ending::Ending;
-pub use file::{BrokenPipe, Stream};
+pub use handle::Closing;
+pub use locals::{Locals, WriteContext};
 pub use opener::Opener;
-pub use output::{Closing, ConsoleRole, Locals, Output, RecordType, WriteContext};
-pub use recorder_options::RecorderOptions;
+pub use output::{Capabilities, Output};
+pub use recording::{DumpStart, Recording};
 pub use router::{Recipients, Route, Router, Routing};
 pub use set::OutputSet;

@@ -1,15 +1,15 @@
 //! Opening the files and streams that outputs write to.
 
-use crate::file::{
-    self, Destination, FileOptions, Frame, OpenMode, SharedWriter, Stream, TraceFile,
-};
 use crate::handle::WriterHandle;
-use crate::os::{self, Identity, lifetime};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, UNIX_EPOCH};
-use tracegate_spec::outputs::Target;
+use tracegate_os::file::{
+    self, Destination, FileOptions, Frame, OpenMode, SharedWriter, Stream, TraceFile,
+};
+use tracegate_os::{self as os, Identity, lifetime};
+use tracegate_spec::outputs::{LineFileOptions, Target};
 
 /// How many names are tried for one file.
 const MOST_COPIES: u32 = 1000;
@@ -22,7 +22,7 @@ pub struct Opener {
     pub boot: u64,
     /// If the records come from a stored trace, the life of their process.
     #[cfg(feature = "recorders")]
-    pub life: Option<crate::ctf::life::Life>,
+    pub life: Option<tracegate_ctf::life::Life>,
     /// The wall clock when tracegate was first used, in this process or in the one that forked it.
     pub first_use: u64,
     /// If the records come from a stored trace, the wall clock at its start.
@@ -99,13 +99,16 @@ impl Opener {
 
     /// Makes each open file check, at its next write, that its path still leads to it.
     pub(crate) fn check_files_again(&self) {
-        self.files.iter().filter_map(|file| file.writer.upgrade()).for_each(|it| it.check_again());
+        self.files
+            .iter()
+            .filter_map(|file| file.writer.upgrade())
+            .for_each(|writer| writer.check_again());
     }
 
     fn file(
         &mut self,
         asked: PathBuf,
-        &Target { append, last, .. }: &Target,
+        &Target { lines: LineFileOptions { append, .. }, last, .. }: &Target,
         frame: Frame,
     ) -> io::Result<Arc<SharedWriter>> {
         let leaves_reserve = !self.is_for_stored_records();
@@ -139,7 +142,7 @@ impl Opener {
         let (pid, mut own) = (self.identity.pid, path.as_os_str().to_os_string());
         own.push(format!(".{pid}"));
         let has_own =
-            os::open_options().read(true).open(own).is_ok_and(|it| lifetime::is_signed(&it));
+            os::open_options().read(true).open(own).is_ok_and(|file| lifetime::is_signed(&file));
         // A file that rotates is missing for a moment each time.
         let is_rotating = options.last.is_some() && !path.exists();
         let is_parents = self.identity.forked && (path.is_file() || is_rotating) || has_own;
@@ -188,7 +191,7 @@ impl Opener {
             target
                 .locate(path)
                 .and_then(std::fs::metadata)
-                .is_ok_and(|it| !it.is_file() && !it.is_dir())
+                .is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
         };
         match rank.filter(|_| add_rank && !path.contains("{rank}") && stream_at(path).is_none()) {
             Some(rank) if !is_device() => Some(format!("{filled}.{rank}")),

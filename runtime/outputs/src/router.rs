@@ -3,15 +3,15 @@
 //! There is no clock and no thread-local here, so the same code serves a live record and a stored one.
 
 use crate::encoding::Style;
-use crate::output::{Locals, Output};
-use crate::recorder_options::RecorderOptions;
+use crate::locals::Locals;
+use crate::output::Timed;
 use crate::set::{OutputSet, positions};
 use std::sync::Arc;
 use tracegate_core::record::Record;
-use tracegate_core::site::{Category, Site, SiteKind, UnitCycle};
-use tracegate_spec::filter::{Filter, FilterInput, SiteFilter};
+use tracegate_core::site::{Category, Site, SiteKind};
+use tracegate_spec::filter::{FilterInput, SiteFilter};
 use tracegate_spec::trigger::Watch;
-use tracegate_spec::{Enabled, Rules, Subject};
+use tracegate_spec::{Rules, SitePlan};
 
 /// A spec, and the outputs for the records that it turns on.
 #[derive(Clone)]
@@ -21,7 +21,7 @@ pub struct Routing {
     pub style: Style,
 }
 
-/// What a [`Routing`] says of one site.
+/// A *route* is what a [`Routing`] says of one site: the spec's [`SitePlan`], and the outputs.
 pub struct Route {
     pub is_on: bool,
     pub category: Option<&'static Category>,
@@ -30,15 +30,11 @@ pub struct Route {
     pub outputs: u64,
     /// The filters that those outputs have of their own, with their positions.
     pub output_filters: Vec<(usize, SiteFilter)>,
-    /// Whether all those outputs are recorders that take the site's encoded fields as they are, with
-    /// no test left but those of [`SiteFilter::admits_bytes`].
-    pub is_only_recorded: bool,
-    /// The site's only output, if that just counts records and no other test is left either.
-    pub counter: Option<Arc<dyn Output>>,
+    /// Whether the outputs are the set's recorders, and no test needs more than the encoded fields.
+    pub can_write_in_place: bool,
     /// Whether any of those outputs wants the time.
     pub needs_time: bool,
-    /// The triggers that watch the site, whether or not it is on. Only the engine's general path fires
-    /// them, so a record of which [`Route::may_fire`] is true must go there.
+    /// The triggers that watch the site, whether or not it is on.
     pub watches: Vec<Watch>,
 }
 
@@ -55,7 +51,7 @@ impl Recipients {
     /// The recipients of an `exit` whose `enter` was not routed here. They are looked up for its site.
     pub const UNKNOWN: Self = Self { serial: 0, outputs: 0, category: None };
 
-    /// Leaves out the outputs that have the record already.
+    /// Leaves out these outputs.
     #[inline(always)]
     pub fn without(self, outputs: u64) -> Self {
         Self { outputs: self.outputs & !outputs, ..self }
@@ -63,18 +59,6 @@ impl Recipients {
 }
 
 impl Route {
-    /// Whether a trigger could match a record, judged by its encoded fields and the quickest tests.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn may_fire(&self, fields: &[u8], unit_cycle: impl Fn() -> UnitCycle) -> bool {
-        // The compiler would not inline the loop of `Iterator::any`.
-        for watch in &self.watches {
-            if watch.may_match(fields, &unit_cycle) {
-                return true;
-            }
-        }
-        false
-    }
-
     /// The outputs that have no filter of their own, or one that `admits` is true of.
     #[inline(always)]
     fn recipients(&self, admits: impl Fn(&SiteFilter) -> bool, serial: u32) -> Recipients {
@@ -85,48 +69,52 @@ impl Route {
 
     #[cold]
     fn new(site: &'static Site, Routing { rules, outputs: set, style }: &Routing) -> Box<Self> {
-        let (subject, rank) = (Subject::of_site(site), style.identity.rank);
-        let enabled = if site.is_always_on() { None } else { rules.evaluate(subject) };
-        let category = enabled.as_ref().and_then(|it| it.category);
-        let for_site = |Enabled { filter, .. }| {
-            filter
-                .map_or(Some(SiteFilter::default()), |it: Filter| it.for_site(site, category, rank))
-        };
-        let (mut outputs, mut output_filters) = (0, Vec::new());
-        for at in positions(set.choose(|output| output.is_listening())) {
-            let only = set.only(at).map(|rules| rules.evaluate(subject).and_then(for_site));
-            if let Some(filter) = only.unwrap_or_else(|| Some(SiteFilter::default())) {
-                outputs |= 1 << at;
-                output_filters.extend((!filter.is_empty()).then_some((at, filter)));
+        let category = if site.is_always_on() { None } else { rules.category(site) };
+        let plan = |rules: &Rules| SitePlan::new(rules, site, category, style.identity.rank);
+        let mut outputs = set.capable(|output| !output.is_idle);
+        let mut output_filters = Vec::new();
+        for at in positions(outputs) {
+            match set.only(at).map(|only| plan(only).filter) {
+                Some(None) => outputs &= !(1 << at),
+                Some(Some(filter)) if !filter.is_empty() => output_filters.push((at, filter)),
+                _ => {}
             }
         }
+
+        let SitePlan { filter, watches } = plan(rules);
         let filter = match site.kind {
             _ if site.is_always_on() => Some(SiteFilter::default()),
-            SiteKind::Query => enabled.and_then(for_site),
-            _ => enabled.and_then(for_site).filter(|_| outputs != 0),
+            SiteKind::Query => filter,
+            _ => filter.filter(|_| outputs != 0),
         };
-        let (is_on, filter) = (filter.is_some(), filter.unwrap_or_default());
-        let takes_encoded = |it: RecorderOptions| it.deferred || site.kind != SiteKind::Message;
-        let needs_no_record = is_on
-            && !site.is_always_on()
-            && filter.late.is_none()
-            && output_filters.is_empty()
-            && !rules.is_counting;
-        let is_only_recorded = needs_no_record
-            && outputs & !set.choose(|output| output.recorder().is_some_and(takes_encoded)) == 0
-            && site.metadata().begins_with(category);
-        let counter = set.sole(outputs).filter(|output| needs_no_record && output.counts());
-        let needs_time = outputs & set.choose(|output| output.needs_time(site)) != 0;
+        let is_on = filter.is_some();
+        let filter = filter.unwrap_or_default();
+
+        let is_span = matches!(site.kind, SiteKind::Span | SiteKind::DetachedSpan);
+        let needs_record = site.is_always_on()
+            || filter.late.is_some()
+            || is_span && filter.tests_fields()
+            || !output_filters.is_empty()
+            || !watches.is_empty()
+            || rules.is_counting
+            || !site.metadata().is_first_category(category);
+        let timed = match is_span {
+            true => set.capable(|output| output.timed != Timed::None),
+            false => set.capable(|output| output.timed == Timed::All),
+        };
+        let recorders = set.choose(&|output| output.as_recorder().is_some());
+        let store_alike = [0, recorders].contains(&(timed & recorders))
+            && (site.kind != SiteKind::Message
+                || set.recorders().all(|recorder| recorder.options().deferred));
         Box::new(Self {
             is_on,
             category,
             filter,
             outputs,
             output_filters,
-            is_only_recorded,
-            counter,
-            needs_time,
-            watches: Watch::all(rules, site, category, rank),
+            can_write_in_place: is_on && outputs == recorders && store_alike && !needs_record,
+            needs_time: outputs & timed != 0,
+            watches,
         })
     }
 }
@@ -137,6 +125,8 @@ pub struct Router {
     routing: Option<Arc<Routing>>,
     /// The routes by the index of their site.
     routes: Vec<Option<Box<Route>>>,
+    /// The serial number of the routing's outputs, or zero.
+    serial: u32,
     has_triggers: bool,
     pub locals: Locals,
 }
@@ -145,7 +135,13 @@ impl Router {
     /// Makes a router that sends records nowhere.
     #[expect(clippy::new_without_default)]
     pub const fn new() -> Self {
-        Self { routing: None, routes: Vec::new(), has_triggers: false, locals: Locals::new() }
+        Self {
+            routing: None,
+            routes: Vec::new(),
+            serial: 0,
+            has_triggers: false,
+            locals: Locals::new(),
+        }
     }
 
     #[inline]
@@ -161,8 +157,8 @@ impl Router {
 
     pub fn set_routing(&mut self, routing: Arc<Routing>) {
         self.has_triggers = !routing.rules.triggers().is_empty();
-        if self.routing().is_none_or(|old| old.outputs.serial != routing.outputs.serial) {
-            self.locals = Locals::new();
+        if std::mem::replace(&mut self.serial, routing.outputs.serial) != self.serial {
+            self.locals = Locals::for_recorders(routing.outputs.recorders().count());
         }
         self.routes.clear();
         self.routing = Some(routing);
@@ -171,24 +167,25 @@ impl Router {
     /// The route of a site, or `None` while there is no routing.
     #[inline(always)]
     pub fn route(&mut self, site: &'static Site) -> Option<&Route> {
-        let (routing, index) = (self.routing.as_deref()?, site.cache.index());
-        if self.routes.len() <= index {
-            self.routes.resize_with(index + 1, || None);
+        let index = site.cache.index_or_zero();
+        match self.routes.get(index) {
+            Some(Some(_)) => self.routes[index].as_deref(),
+            _ => self.add_route(site),
         }
-        Some(self.routes[index].get_or_insert_with(|| Route::new(site, routing)))
     }
 
-    /// The route of a site, if `route` has worked it out for the present routing.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn known_route(&self, site: &Site) -> Option<&Route> {
-        self.routes.get(site.cache.index_or_zero())?.as_deref()
+    #[cold]
+    fn add_route(&mut self, site: &'static Site) -> Option<&Route> {
+        let (route, index) = (Route::new(site, self.routing.as_deref()?), site.cache.index());
+        self.routes.resize_with(self.routes.len().max(index + 1), || None);
+        Some(self.routes[index].insert(route))
     }
 
     /// Applies the spec and each output's `only=` to a record other than an `exit`. With
     /// `is_prefiltered`, the record is known to have passed all but its route's late filter.
     #[inline(always)]
     pub fn select(&mut self, record: &Record<'_>, is_prefiltered: bool) -> Option<Recipients> {
-        let serial = self.routing()?.outputs.serial;
+        let serial = self.serial;
         let route = self.route(record.site).filter(|route| route.is_on)?;
         let passes = match &route.filter.late {
             _ if !is_prefiltered => route.filter.admits(record),
@@ -200,22 +197,17 @@ impl Router {
         Some(route.recipients(|filter| filter.admits(record), serial))
     }
 
-    /// Applies each output's `only=` to an `exit` whose `enter` was not seen, and which therefore
-    /// has no fields.
-    pub fn select_lone_exit(&mut self, exit: &Record<'_>) -> Option<Recipients> {
-        self.select_unconditionally(exit)
-    }
-
-    /// Applies only each output's `only=`, to a record that is wanted whatever is on.
+    /// Applies only each output's `only=`, to a record that is wanted whatever is on, or to an `exit` whose
+    /// `enter` was not seen.
     pub fn select_unconditionally(&mut self, record: &Record<'_>) -> Option<Recipients> {
-        let serial = self.routing()?.outputs.serial;
+        let serial = self.serial;
         Some(self.route(record.site)?.recipients(|filter| filter.admits(record), serial))
     }
 
     /// Gives a record of any kind its category, and writes it to its recipients.
     #[inline(always)]
     pub fn deliver(&mut self, record: &mut Record<'_>, mut recipients: Recipients) {
-        if self.routing().is_some_and(|routing| routing.outputs.serial != recipients.serial) {
+        if self.serial != recipients.serial {
             recipients = self.look_up_again(record, recipients);
         }
         let Some(Routing { outputs, style, .. }) = self.routing.as_deref() else { return };
@@ -226,20 +218,16 @@ impl Router {
     /// Writes the record of a panic to the outputs that store one, whatever the spec says.
     pub fn deliver_panic(&mut self, record: &Record<'_>) {
         let Some(Routing { outputs, style, .. }) = self.routing.as_deref() else { return };
-        for (at, output) in
-            outputs.outputs().enumerate().filter(|(_, output)| output.stores_panics())
-        {
-            output.write(record, &mut self.locals.context(at, style));
-        }
+        outputs.write_panic(record, style, &mut self.locals);
     }
 
     /// Finds the recipients of an `exit` whose `enter` went to another set of outputs.
     #[cold]
     fn look_up_again(&mut self, exit: &Record<'_>, earlier: Recipients) -> Recipients {
-        self.routing().inspect(|it| it.outputs.write_to_retired(exit, &it.style));
+        self.routing().inspect(|routing| routing.outputs.write_to_retired(exit, &routing.style));
         let category = earlier.category.or(exit.site.metadata().categories().next());
         Recipients {
-            outputs: self.route(exit.site).map_or(0, |it| it.outputs),
+            outputs: self.route(exit.site).map_or(0, |route| route.outputs),
             category,
             ..earlier
         }

@@ -1,21 +1,27 @@
 //! The outputs that are open at one time.
 
 use crate::encoding::{LineOptions, Style};
-use crate::file::Stream;
+use crate::handle::Closing;
 use crate::kinds::{self, Text};
+use crate::locals::Locals;
 use crate::opener::Opener;
-use crate::os::{Deadline, Identity};
-use crate::output::{Closing, ConsoleRole, Locals, Output};
+use crate::output::{Capabilities, ConsoleRole, Output};
+use crate::recording::Recording;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use tracegate_core::record::Record;
 use tracegate_core::site::SiteKind;
+use tracegate_os::file::Stream;
+use tracegate_os::{Deadline, Identity};
 use tracegate_spec::Rules;
 use tracegate_spec::outputs::{Request, Target};
 
 /// Gives what takes the place of an output that cannot be opened, or else an error.
-type Fallback<E> = fn(&Target, io::Error, &Opener) -> Result<Arc<dyn Output>, E>;
+type Fallback = fn(&Target, io::Error, &Opener) -> Result<Arc<dyn Output>, OpenError>;
+
+/// The path of an output that cannot be opened, and the cause.
+type OpenError = (String, io::Error);
 
 /// A choice among the members of a set is a `u64`, with a bit for each position.
 pub struct OutputSet {
@@ -67,10 +73,9 @@ impl OutputSet {
     /// Puts the requested outputs before the set's own, and keeps those of `earlier` that are asked
     /// for again. One that cannot be opened is reported, and a stand-in takes its place.
     pub fn open(self, requests: &[Request], earlier: Option<&Self>, opener: &mut Opener) -> Self {
-        let stand_in: Fallback<std::convert::Infallible> =
+        let stand_in: Fallback =
             |target, cause, opener| Ok(kinds::stand_in(target, &cause, opener));
-        let Ok(set) = self.open_or(requests, earlier, opener, stand_in);
-        set
+        self.open_or(requests, earlier, opener, stand_in).expect("a stand-in always opens")
     }
 
     /// Does the same, but fails with the path and the cause if an output cannot be opened.
@@ -79,32 +84,40 @@ impl OutputSet {
         requests: &[Request],
         earlier: Option<&Self>,
         opener: &mut Opener,
-    ) -> Result<Self, (String, io::Error)> {
-        let fail: Fallback<_> =
+    ) -> Result<Self, OpenError> {
+        let fail: Fallback =
             |target, cause, _| Err((target.path.clone().unwrap_or_default(), cause));
         self.open_or(requests, earlier, opener, fail)
     }
 
-    fn open_or<E>(
+    fn open_or(
         mut self,
         requests: &[Request],
         earlier: Option<&Self>,
         opener: &mut Opener,
-        fallback: Fallback<E>,
-    ) -> Result<Self, E> {
+        fallback: Fallback,
+    ) -> Result<Self, OpenError> {
         opener.check_files_again();
-        earlier.iter().flat_map(|set| set.outputs()).for_each(|output| output.check_again());
+        earlier.inspect(|set| set.recorders().for_each(Recording::check_again));
         let mut unclaimed = earlier.map_or(Vec::new(), |set| set.members.clone());
-        let opened = requests.iter().map(|it| Member::open(it, &mut unclaimed, opener, fallback));
-        self.members.splice(..0, opened.collect::<Result<Vec<_>, E>>()?);
-        self.members.sort_by_key(|member| member.output.recorder().is_none());
+        let (mut recorders, mut others) = (0, 0);
+        for request in requests {
+            let member = Member::open(request, &mut unclaimed, opener, fallback)?;
+            let is_recorder = member.output.as_recorder().is_some();
+            self.members.insert(if is_recorder { recorders } else { recorders + others }, member);
+            *(if is_recorder { &mut recorders } else { &mut others }) += 1;
+        }
         for stream in [Stream::Stdout, Stream::Stderr] {
-            let on_stream = self.choose(|output| output.text_stream() == Some(stream));
+            let on_stream = self.choose(&|output| {
+                let is_there =
+                    output.writer().is_some_and(|writer| writer.shared.stream == Some(stream));
+                is_there && output.capabilities().prints_lines
+            });
             positions(on_stream).for_each(|at| self.members[at].on_same_stream = on_stream);
         }
-        let replaced = unclaimed.into_iter().map(|member| member.output);
-        let retired = earlier.into_iter().flat_map(|set| set.retired.clone());
-        self.retired = replaced.chain(retired).filter(|output| output.awaits_exits()).collect();
+        self.retired = earlier.map_or(Vec::new(), |set| set.retired.clone());
+        self.retired.extend(unclaimed.into_iter().map(|member| member.output));
+        self.retired.retain(|output| output.capabilities().awaits_exits);
         Ok(self)
     }
 
@@ -116,14 +129,25 @@ impl OutputSet {
     }
 
     /// The members that pass `test`.
-    pub fn choose(&self, test: impl Fn(&dyn Output) -> bool) -> u64 {
-        self.outputs().enumerate().fold(0, |bits, (at, it)| bits | u64::from(test(it)) << at)
+    pub fn choose(&self, test: &dyn Fn(&dyn Output) -> bool) -> u64 {
+        self.outputs()
+            .enumerate()
+            .fold(0, |bits, (at, output)| bits | u64::from(test(output)) << at)
+    }
+
+    /// The members whose capabilities pass `test`.
+    pub fn capable(&self, test: fn(Capabilities) -> bool) -> u64 {
+        self.choose(&|output| test(output.capabilities()))
+    }
+
+    pub fn recorders(&self) -> impl Iterator<Item = &dyn Recording> {
+        self.outputs().map_while(Output::as_recorder)
     }
 
     /// Whether a fatal signal would lose the records of a member that lacks `[signals=off]`.
     pub fn needs_signals(&self) -> bool {
         let mut members = self.members.iter().filter(|member| member.signals != Some(false));
-        members.any(|member| member.output.loses_records_on_signal())
+        members.any(|member| member.output.capabilities().needs_signals)
     }
 
     /// The members of these kinds.
@@ -135,18 +159,12 @@ impl OutputSet {
         members.fold(0, |bits, (at, member)| bits | u64::from(is_chosen(member)) << at)
     }
 
-    /// The member in `choice`, if there is exactly one.
-    pub(crate) fn sole(&self, choice: u64) -> Option<Arc<dyn Output>> {
-        let at = choice.is_power_of_two().then(|| choice.trailing_zeros() as usize)?;
-        Some(Arc::clone(&self.members[at].output))
-    }
-
     /// The `only=` of the member at `position`.
     pub(crate) fn only(&self, position: usize) -> Option<&Rules> {
         self.members[position].only.as_deref()
     }
 
-    pub fn outputs(&self) -> impl Iterator<Item = &dyn Output> {
+    fn outputs(&self) -> impl Iterator<Item = &dyn Output> {
         self.members.iter().map(|member| &*member.output)
     }
 
@@ -172,20 +190,23 @@ impl OutputSet {
 
     /// Whether each member in `choice` writes to a pipe that has no reader.
     pub fn are_all_broken(&self, choice: u64) -> bool {
-        positions(choice).all(|at| self.members[at].output.pipe().is_some_and(|it| it.is_broken()))
+        positions(choice).all(|at| {
+            self.members[at].output.writer().is_some_and(|writer| writer.shared.pipe.is_broken())
+        })
     }
 
     /// Counts `records` as lost for each of the broken pipes in `choice` that would have got them.
     pub fn skip(&self, mut choice: u64, records: u64) {
         while choice != 0 {
             let member = &self.members[choice.trailing_zeros() as usize];
-            member.output.pipe().inspect(|pipe| pipe.skip(records));
+            member.output.writer().inspect(|writer| writer.shared.pipe.skip(records));
             choice &= (choice - 1) & !member.on_same_stream;
         }
     }
 
     /// Prints a record on its stream, unless a member shows it instead. Returns the members in
     /// `choice` that get it too.
+    #[cold]
     fn print_on_console(
         &self,
         record: &Record<'_>,
@@ -195,13 +216,19 @@ impl OutputSet {
     ) -> u64 {
         let Some(console) = &self.console else { return choice };
         let is_output = record.site.kind == SiteKind::Output;
-        let (stream, mut is_shown) =
-            (if is_output { Stream::Stdout } else { Stream::Stderr }, false);
+        let stream = if is_output { Stream::Stdout } else { Stream::Stderr };
+        let mut is_shown = false;
         for at in positions(choice) {
-            match self.members[at].output.console_role(record, stream) {
+            let output = &self.members[at].output;
+            match output.capabilities().console[stream as usize] {
                 ConsoleRole::Beside => {}
                 ConsoleRole::Instead => is_shown = true,
-                ConsoleRole::Shown => (is_shown, choice) = (true, choice & !(1 << at)),
+                ConsoleRole::First => {
+                    let context = &mut locals.context(at, style);
+                    output.write(record, context);
+                    is_shown |= context.was_shown;
+                    choice &= !(1 << at);
+                }
                 ConsoleRole::Skip => choice &= !(1 << at),
             }
         }
@@ -213,7 +240,9 @@ impl OutputSet {
 
     /// Hands the `exit` of a span that began under an earlier set to the outputs that wait for one.
     pub(crate) fn write_to_retired(&self, exit: &Record<'_>, style: &Style) {
-        self.retired.iter().for_each(|it| it.write(exit, &mut Locals::new().context(0, style)));
+        self.retired
+            .iter()
+            .for_each(|output| output.write(exit, &mut Locals::new().context(0, style)));
     }
 
     /// Tells the outputs that the future with this span is about to be polled, or has been.
@@ -222,17 +251,26 @@ impl OutputSet {
         self.outputs().chain(retired).for_each(|output| output.switch(span, running));
     }
 
-    /// Marks the place between two groups of records, once on each stream.
+    /// Marks the place between two groups of records as grep does, once on each stream.
     pub fn separate(&self) {
-        for (at, member) in self.members.iter().enumerate() {
-            if positions(member.on_same_stream).next().is_none_or(|first| first == at) {
-                member.output.separate();
+        for at in positions(self.capable(|output| output.prints_lines)) {
+            let Member { output, on_same_stream, .. } = &self.members[at];
+            if positions(*on_same_stream).next().is_none_or(|first| first == at) {
+                output.writer().inspect(|writer| writer.write_text(b"--\n", &mut |_| Vec::new()));
             }
         }
     }
 
-    pub fn flush(&self, deadline: Deadline) {
-        self.outputs().for_each(|output| output.flush(deadline));
+    /// Flushes the members whose capabilities pass `test`.
+    pub fn flush(&self, test: fn(Capabilities) -> bool, deadline: Deadline) {
+        positions(self.capable(test)).for_each(|at| self.members[at].output.flush(deadline));
+    }
+
+    /// Writes the record of a panic to the members that store one, and not to the console.
+    pub(crate) fn write_panic(&self, record: &Record<'_>, style: &Style, locals: &mut Locals) {
+        for at in positions(self.capable(|output| output.stores_panics)) {
+            self.members[at].output.write(record, &mut locals.context(at, style));
+        }
     }
 
     /// Closes the outputs, except those that live on in `successor`.
@@ -247,12 +285,12 @@ impl OutputSet {
 }
 
 impl Member {
-    fn open<E>(
+    fn open(
         Request { target, only, signals, .. }: &Request,
         unclaimed: &mut Vec<Self>,
         opener: &mut Opener,
-        fallback: Fallback<E>,
-    ) -> Result<Self, E> {
+        fallback: Fallback,
+    ) -> Result<Self, OpenError> {
         let kind = kinds::find(target.kind);
         let path = opener.resolve(target, !kind.shares_path);
         let target = Target { path, ..target.clone() };

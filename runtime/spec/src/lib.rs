@@ -3,20 +3,34 @@
 //! This crate is an internal part of `tracegate`. Its API is not for users, and may change in any
 //! release.
 //!
-//! Nothing here is global. A spec is cut into directives (`split`), parsed (`directive`, `filter`,
-//! `action`), checked against a program's sites (`check`), and kept as `Rules`, which say whether a
-//! site is on and which triggers watch it (`trigger`). Without `std` there are only masks and errors.
-#![cfg_attr(not(feature = "std"), no_std)]
+//! Nothing here is global. A spec is split into directives (`split`), parsed (`directive`, `filter`,
+//! `action`), checked against a program's sites (`check`), and kept as `Rules`. A `SitePlan` is what
+//! those say of one site: which of its records they select, and which triggers watch it.
 #![allow(missing_docs, reason = "most items are public only for tracegate's other crates")]
 
-extern crate alloc;
+mod action;
+mod check;
+mod directive;
+pub mod file;
+pub mod filter;
+mod help;
+pub mod hist;
+mod history;
+mod index;
+mod levels;
+pub mod line;
+mod load;
+pub mod outputs;
+mod plan;
+mod rules;
+mod split;
+pub mod trigger;
 
-mod error;
-pub mod mask;
-
-pub use error::{Fault, SpecError};
-
-#[cfg(feature = "std")]
-mod language;
-#[cfg(feature = "std")]
-pub use language::*;
+pub use directive::{Directive, Include, Rule, Selector};
+pub use help::{Help, Listing};
+pub use history::History;
+pub use index::{SiteIndex, Subject};
+pub use load::{Actions, Loader, SpecSource};
+pub use plan::SitePlan;
+pub use rules::{Enabled, Rules};
+pub use tracegate_core::spec_error::{Fault, SpecError};

@@ -1,8 +1,8 @@
 //! The trait that `#[derive(Categories)]` implements, and what sites make of it.
 
 use super::Mask;
+use crate::engine::{self, MaskCache};
 use tracegate_core::site::{Category, CategorySet, Location, Metadata, Subsystem, all_bits};
-use tracegate_engine::{self as engine, MaskCache};
 
 /// An enum whose variants are the categories of one subsystem.
 /// [Derive it](macro@crate::Categories).
@@ -71,11 +71,8 @@ pub const fn category_set<C: Categories>(
 
 /// The set of a site that is always on, and belongs to a subsystem.
 pub const fn always_in<C: Categories>() -> CategorySet {
-    CategorySet { subsystem: Some(C::SUBSYSTEM), ..ALWAYS }
+    CategorySet { subsystem: Some(C::SUBSYSTEM), ..CategorySet::ALWAYS }
 }
-
-/// The set of a site that is always on, and belongs to no subsystem.
-pub const ALWAYS: CategorySet = CategorySet { kept: true, ..CategorySet::NONE };
 
 /// The metadata of each category, for `enabled!` to ask about.
 pub const fn category_metadata<C: Categories, const N: usize>() -> [Metadata; N] {

@@ -3,8 +3,9 @@
 use super::Categories;
 use core::marker::PhantomData;
 use core::{fmt, hash, ops, str::FromStr};
-use tracegate_spec::SpecError;
-use tracegate_spec::mask::{Term, terms};
+use tracegate_core::format::{Spec, Style, primitives};
+use tracegate_core::mask;
+use tracegate_core::spec_error::SpecError;
 
 /// A set of the categories of one subsystem.
 ///
@@ -133,23 +134,17 @@ impl<C: Categories> FromStr for Mask<C> {
     type Err = SpecError;
 
     fn from_str(text: &str) -> Result<Self, SpecError> {
-        let subsystem = C::SUBSYSTEM;
-        let mut bits = 0;
-        for part in terms(text) {
-            let term = Term::parse(part).map_err(|fault| fault.within(text))?;
-            if let Some(fault) = term.check(part, &[subsystem]) {
-                return Err(fault.within(text));
-            }
-            bits |= term.bits(subsystem).unwrap_or(0);
-        }
-        Ok(Self::from_known_bits(subsystem.with_lower_rungs(bits)))
+        mask::parse(text, C::SUBSYSTEM).map(Self::from_known_bits)
     }
 }
 
 impl<C: Categories> fmt::Display for Mask<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: alloc::vec::Vec<_> = self.iter().map(|category| category.name()).collect();
-        if names.is_empty() { f.pad("none") } else { f.pad(&names.join("|")) }
+        primitives::composite(&Spec::of_formatter(f, Style::Display), f, &|out| {
+            let mut names = self.iter().map(|category| category.name());
+            out.write_str(names.next().unwrap_or("none"))?;
+            names.try_for_each(|name| write!(out, "|{name}"))
+        })
     }
 }
 

@@ -4,5 +4,5 @@ mod derived;
 mod mask;
 pub(crate) mod subsystem_path;
 
-pub use derived::{ALWAYS, Categories, always_in, category_metadata, category_set};
+pub use derived::{Categories, always_in, category_metadata, category_set};
 pub use mask::{Mask, MaskIter};

@@ -1,4 +1,4 @@
-//! Tells `error!(Nic, …)` from the mistake `error!(Nic::Pkt, …)`.
+//! Tells `error!(Nic, …)` from the error `error!(Nic::Pkt, …)`.
 //!
 //! Only the compiler can tell `Enum::Variant` from `Module::Enum`. The macro imports such a path
 //! under the name `char`, and then writes `char::__TRACEGATE_TYPE`. If the import is a variant, which has no

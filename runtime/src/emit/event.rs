@@ -1,9 +1,9 @@
 //! `emit!` and `enabled!`, whose sites learn what they are about from a type.
 
 use super::gate::{hit_about, passing_hit_about};
+use crate::engine;
 use tracegate_core::site::{Hit, Metadata, Site};
 use tracegate_core::value::TraceValue;
-use tracegate_engine as engine;
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an event",
@@ -29,17 +29,13 @@ impl<E: Event> Event for &E {
 pub struct EventWitness<E> {
     kept: bool,
     metadata: fn() -> &'static Metadata,
-    emit: fn(&Hit, &E),
+    record: fn(&Hit, &E),
 }
-
-/// Says which of `unit` and `cycle` a site gives. It is an argument of `witness`, because with
-/// explicit generic arguments rustc would underline the whole macro for a wrong type.
-pub struct OwnParts<const OWN: u64>;
 
 /// This is the only function that asks for `Event`, so that a wrong type gives one error.
 #[inline(always)]
-pub fn witness<E: Event, const OWN: u64>(_: OwnParts<OWN>) -> EventWitness<E> {
-    EventWitness { kept: E::KEPT, metadata: E::metadata, emit: engine::record::<E, OWN> }
+pub fn witness<E: Event>() -> EventWitness<E> {
+    EventWitness { kept: E::KEPT, metadata: E::metadata, record: engine::record }
 }
 
 impl<E> EventWitness<E> {
@@ -55,7 +51,7 @@ impl<E> EventWitness<E> {
 
     #[inline(always)]
     pub fn emit(self, hit: &Hit, event: &E) {
-        (self.emit)(hit, event);
+        (self.record)(hit, event);
     }
 }
 

@@ -1,8 +1,8 @@
 //! What every kind of site does before it evaluates its arguments.
 
+use crate::engine;
 use tracegate_core::hint::unlikely;
 use tracegate_core::site::{Hit, Metadata, Site, gate};
-use tracegate_engine as engine;
 
 /// Gives the metadata of a site that learns it from a type.
 type LateMetadata = Option<fn() -> &'static Metadata>;
@@ -81,7 +81,7 @@ pub(super) fn passing_hit_about(site: &'static Site, metadata: LateMetadata) -> 
     (gate != 0).then_some(Hit::new(site, gate))
 }
 
-#[cfg(feature = "std")]
+#[cfg(feature = "std-types")]
 pub fn per_second(count: impl tracegate_core::value::Integer) -> tracegate_core::site::Limit {
     tracegate_core::site::Limit::per_second(count, engine::uptime())
 }

@@ -1,33 +1,30 @@
 //! `report!` and `exit_code!`.
 
+use crate::engine;
 use tracegate_catalog::Entry;
 use tracegate_catalog::private::ErrorView;
+use tracegate_core::pending::PendingRecord;
 use tracegate_core::record::Kind;
-use tracegate_core::severity::Severity;
 use tracegate_core::site::Hit;
-use tracegate_core::value::Schema;
-use tracegate_engine::{self as engine, PendingRecord};
+use tracegate_core::value::Preencoded;
 
 pub fn report(hit: &Hit, error: ErrorView<'_>) {
-    // Only outputs read a report's details, and without `std` there are none to keep them for.
-    let mut report = error.report();
-    if !cfg!(feature = "std") {
-        report.drop_details();
-    }
-    let (entry, (schema, lines)) = (error.entry(), report.into_stored());
-    let (code, severity) = (entry.and_then(Entry::code), entry.map(Entry::severity));
+    let report = error.report();
+    let code = error.entry().and_then(Entry::code);
+    let severity = error.entry().map(Entry::severity);
     // The ring prints first, because what led up to an error belongs before it.
-    if cfg!(feature = "recorders") && severity.is_none_or(|severity| severity == Severity::Error) {
+    #[cfg(feature = "recorders")]
+    if severity.is_none_or(|severity| severity == crate::Severity::Error) {
         engine::dump();
     }
-    let pending = PendingRecord::of(Kind::Error, &lines);
+    let payload = Preencoded(report.payload());
     engine::send(
         hit,
-        PendingRecord { schema: Schema::Constant(schema), code, severity, ..pending },
+        PendingRecord { code, severity, ..PendingRecord::new(Kind::Error, &payload) },
     );
 }
 
-#[cfg(feature = "std")]
+#[cfg(feature = "std-types")]
 pub mod exit {
     use super::{ErrorView, report};
     use crate::emit::gate::{passes, unconditional_hit};

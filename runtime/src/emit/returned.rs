@@ -4,13 +4,14 @@
 //! same method, it takes the first that the value fits, starting with the most references.
 
 use super::span::Span;
+use crate::engine::{self, OpenSpan};
 use core::convert::Infallible;
 use core::fmt::Debug;
 use tracegate_catalog::private::ErrorView;
+use tracegate_core::pending::PendingRecord;
 use tracegate_core::record::Outcome;
 use tracegate_core::value::adapters::{Debugged, Displayed};
-use tracegate_core::value::{Encoded, Encoder, Field, Role, TraceValue, Type};
-use tracegate_engine::{self as engine, OpenSpan};
+use tracegate_core::value::{Encoded, Encoder, Field, Payload, Role, TraceValue, Type};
 
 /// Returns the way to record a function's result, if its span is on.
 #[inline(always)]
@@ -27,7 +28,7 @@ impl<'a> Ending<'a> {
         open.is_some().then_some(Self(open))
     }
 
-    #[inline(never)]
+    #[inline]
     pub fn returned<T: TraceValue>(self, value: T) {
         self.end(Outcome::Returned, None, &Only::<T, false>(value));
     }
@@ -39,8 +40,11 @@ impl<'a> Ending<'a> {
     }
 
     /// The guard is disarmed only afterwards, so a `Debug` that panics still leaves one exit.
-    fn end<T: TraceValue>(self, outcome: Outcome, code: Option<&'static str>, result: &T) {
-        self.0.as_ref().inspect(|open| engine::exit(open, outcome, code, result));
+    #[inline]
+    fn end(self, outcome: Outcome, code: Option<&'static str>, result: &dyn Payload) {
+        self.0
+            .as_ref()
+            .inspect(|open| engine::exit(open, PendingRecord::exit(outcome, code, result)));
         *self.0 = None;
     }
 }

@@ -1,14 +1,15 @@
 //! Spans that begin and end on one thread.
 
 use super::gate::passing_hit;
+use crate::engine::{self, OpenSpan};
 use core::marker::PhantomData;
 use core::time::Duration;
 use tracegate_core::hint::unlikely;
+use tracegate_core::pending::PendingRecord;
 use tracegate_core::record::Outcome;
 use tracegate_core::site::{Hit, Site};
-use tracegate_core::value::TraceValue;
+use tracegate_core::value::Payload;
 use tracegate_core::value::adapters::Absent;
-use tracegate_engine::{self as engine, OpenSpan};
 
 /// The guard that [`span!`](crate::span) returns. The span ends when it is dropped.
 ///
@@ -58,7 +59,7 @@ pub fn enter_without_options(site: &'static Site) -> Span {
     #[inline(never)]
     fn begin(site: &'static Site) -> Span {
         match passing_hit(site) {
-            Some(hit) => engine::enter(&hit, &Absent, None, Span::new),
+            Some(hit) => Span::new(engine::enter(&hit, &Absent, None)),
             None => no_span(),
         }
     }
@@ -67,23 +68,23 @@ pub fn enter_without_options(site: &'static Site) -> Span {
 }
 
 #[inline(always)]
-pub fn enter<F: TraceValue>(hit: &Hit, fields: &F, elapsed: Option<Duration>) -> Span {
+pub fn enter(hit: &Hit, fields: &dyn Payload, elapsed: Option<Duration>) -> Span {
     #[inline(never)]
-    fn begin<F: TraceValue>(hit: &Hit, fields: &F, given: Option<u64>) -> Span {
-        engine::enter(hit, fields, given, Span::new)
+    fn begin(hit: &Hit, fields: &dyn Payload, elapsed_override: Option<u64>) -> Span {
+        Span::new(engine::enter(hit, fields, elapsed_override))
     }
     // The copy lets the original stay in registers on the way to a rejection.
     begin(&{ *hit }, fields, elapsed.map(|time| time.as_nanos().try_into().unwrap_or(u64::MAX)))
 }
 
-/// This has its own copy of the fast path, which saves each span a second call.
 #[inline(never)]
 fn exit_on_drop(open: &OpenSpan) {
-    let outcome = if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned };
-    engine::exit(open, outcome, None, &Absent);
+    exit_without_result(
+        open,
+        if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned },
+    );
 }
 
-#[inline(never)]
 pub(super) fn exit_without_result(open: &OpenSpan, outcome: Outcome) {
-    engine::exit(open, outcome, None, &Absent);
+    engine::exit(open, PendingRecord::exit(outcome, None, &Absent));
 }

@@ -3,14 +3,13 @@
 use super::return_type::Returns;
 use super::returned::Ending;
 use super::span::{Span, exit_without_result};
-use alloc::boxed::Box;
-use alloc::vec::Vec;
+use crate::engine::{InnerSpans, OpenSpan, TaskContext};
+use core::borrow::BorrowMut;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 use core::pin::Pin;
 use core::task::{Context, Poll};
 use pin_project_lite::pin_project;
 use tracegate_core::record::Outcome;
-use tracegate_engine::{OpenSpan, TaskContext};
 
 /// A span that is to cover a future. With `KEPT` false, none of the code here reaches the binary.
 ///
@@ -30,8 +29,14 @@ impl<const KEPT: bool> Task<KEPT> {
     }
 }
 
-/// The span between two polls. It is boxed, so a future whose span is off holds just a pointer.
-pub struct Suspended<const KEPT: bool>(Option<Box<OpenTask>>);
+/// The span between two polls.
+pub struct Suspended<const KEPT: bool>(Option<StoredTask>);
+
+/// With an allocator the task is boxed, so that a future whose span is off holds just a pointer.
+#[cfg(feature = "alloc")]
+type StoredTask = alloc::boxed::Box<OpenTask>;
+#[cfg(not(feature = "alloc"))]
+type StoredTask = OpenTask;
 
 // A panic leaves nothing here half done, and the future must keep the auto traits that it had.
 impl<const KEPT: bool> UnwindSafe for Suspended<KEPT> {}
@@ -51,17 +56,20 @@ struct OpenTask {
     /// This is `None` once the exit has been recorded.
     open: Option<OpenSpan>,
     /// The spans that were open inside this one when the last poll ended.
-    inner_spans: Vec<u64>,
+    inner_spans: InnerSpans,
     /// The outcome to record if the future is dropped at this point.
     outcome: Outcome,
 }
 
 impl OpenTask {
-    fn suspended(open: OpenSpan) -> Box<Self> {
-        let mut task =
-            Self { open: Some(open), inner_spans: Vec::new(), outcome: Outcome::Cancelled };
+    fn suspended(open: OpenSpan) -> StoredTask {
+        let mut task = Self {
+            open: Some(open),
+            inner_spans: InnerSpans::default(),
+            outcome: Outcome::Cancelled,
+        };
         task.switch(false);
-        Box::new(task)
+        StoredTask::from(task)
     }
 
     /// Puts the span on this thread's stack, or takes it off.
@@ -179,7 +187,8 @@ where
         };
         // As a local, the span ends when the body returns or panics, not when the future is dropped.
         let mut span = Suspended::<KEPT>(this.span.0.take());
-        let mut task = span.0.as_deref_mut().filter(|_| KEPT);
+        let mut task: Option<&mut OpenTask> =
+            span.0.as_mut().filter(|_| KEPT).map(BorrowMut::borrow_mut);
         if let Some(task) = &mut task {
             task.switch(true);
         }

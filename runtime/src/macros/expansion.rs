@@ -92,11 +92,11 @@ macro_rules! __unbound_site {
     };
 }
 
-/// Expands to its first block with `std`, and otherwise to its second.
+/// Expands to its first block if the program has the engine, and otherwise to its second.
 #[cfg(feature = "std")]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __if_std {
+macro_rules! __if_engine {
     ($with:tt else $without:tt) => {
         $with
     };
@@ -105,29 +105,29 @@ macro_rules! __if_std {
 #[cfg(not(feature = "std"))]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __if_std {
+macro_rules! __if_engine {
     ($with:tt else $without:tt) => {
         $without
     };
 }
 
-/// Passes its tokens on with `std`, and otherwise says that `$what` needs it.
-#[cfg(feature = "std")]
+/// Passes its tokens on with `std-types`, and otherwise says that `$what` needs it.
+#[cfg(feature = "std-types")]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __with_std {
+macro_rules! __with_std_types {
     ($what:literal, $($tokens:tt)*) => { $($tokens)* };
 }
 
-#[cfg(not(feature = "std"))]
+#[cfg(not(feature = "std-types"))]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __with_std {
+macro_rules! __with_std_types {
     ($what:literal, $($tokens:tt)*) => {
         $crate::__private::core::compile_error!($crate::__private::core::concat!(
             "`",
             $what,
-            "` needs tracegate's feature `std`"
+            "` needs tracegate's feature `std-types`"
         ))
     };
 }

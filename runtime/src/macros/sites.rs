@@ -17,7 +17,7 @@
 /// | `cycle = n` | The simulated time. Any integer type |
 /// | `once` | Only the first record that passes the filter |
 /// | `every = n` | The first, and then every nth |
-/// | `per_second = n` | At most n in a second. Needs `std` |
+/// | `per_second = n` | At most n in a second. Needs `std-types` |
 ///
 /// ```
 /// use tracegate::{Capture, Categories, trace};
@@ -195,7 +195,7 @@ macro_rules! report {
     ($($arguments:tt)*) => { $crate::__private::report_site!($crate $($arguments)*) };
 }
 
-/// Turns a `Result` into the `ExitCode` of `main`. Needs `std`.
+/// Turns a `Result` into the `ExitCode` of `main`. Needs `std-types`.
 ///
 /// An `Err` is printed by [`report!`], and gives its catalog entry's `exit_code`, or else 1. An
 /// `Ok` gives what it would if `main` returned it.
@@ -215,12 +215,12 @@ macro_rules! report {
 #[macro_export]
 macro_rules! exit_code {
     ($result:expr $(,)?) => {
-        $crate::__private::with_std!(
+        $crate::__private::with_std_types!(
             "exit_code!",
             match $result {
                 __tracegate_result => {
                     use $crate::__private::returned::methods::*;
-                    $crate::__private::site!(Error, $crate::__private::ALWAYS);
+                    $crate::__private::site!(Error, $crate::__private::CategorySet::ALWAYS);
                     match (&&$crate::__private::returned::Probe(&__tracegate_result))
                         .__tracegate_split()
                     {

@@ -3,8 +3,6 @@
 use crate::generated::{self, Crate, EVENT, Sites, TRACE};
 use crate::report::Report;
 use crate::{baseline, measure};
-use std::fs;
-use std::path::Path;
 
 /// The release that the build time of an event type is compared with.
 const RELEASE: &str = "0b55ca5";
@@ -23,11 +21,7 @@ fn with_features(features: &[&str]) -> String {
 
 /// Clean debug builds of a library's and of an application's dependencies.
 pub fn clean_builds(report: &mut Report) {
-    // Until tracegate has `std-types`, the nearest that a library can choose is no features.
-    let manifest = fs::read_to_string(Path::new(RUNTIME).join("Cargo.toml")).unwrap();
-    let has_std_types = manifest.lines().any(|line| line.starts_with("std-types"));
-    let features: &[&str] = if has_std_types { &["trace", "std-types"] } else { &[] };
-
+    let features = &["trace", "std-types"];
     let library = format!("tracegate with {features:?}");
     let names = [
         library.as_str(),

@@ -9,6 +9,7 @@ mod events;
 mod fields;
 mod fixtures;
 mod inside_macros;
+mod libraries;
 mod messages;
 mod places;
 mod removal;

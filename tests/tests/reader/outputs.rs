@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 use tracegate_core::record::Record;
+use tracegate_os::{Deadline, Identity};
 use tracegate_outputs::encoding::Style;
-use tracegate_outputs::os::{Deadline, Identity};
 use tracegate_outputs::{Closing, Opener, OutputSet, Recipients, Router, Routing, kinds};
 use tracegate_spec::{Rules, SiteIndex};
 

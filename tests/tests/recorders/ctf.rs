@@ -24,15 +24,35 @@ fn steady(trace: &Path) -> Vec<String> {
     babeltrace::read(trace).lines().map(steady).collect()
 }
 
-/// For each worker, its ticks, which must follow each other.
-fn runs(trace: &Path) -> Vec<Range<u64>> {
-    let mut runs: BTreeMap<u64, Range<u64>> = BTreeMap::new();
-    for line in babeltrace::read(trace).lines() {
+/// The worker, the sequence number and the length of the padding of each tick in a trace.
+type TickReader = fn(&Path) -> Vec<[u64; 3]>;
+
+fn ticks_by_babeltrace(trace: &Path) -> Vec<[u64; 3]> {
+    let tick = |line: &str| {
         let field = |name| line.split_once(name).unwrap().1.split([',', ' ']).next().unwrap();
-        let (worker, seq) = (field("worker = ").parse().unwrap(), field("seq = ").parse().unwrap());
-        assert_eq!(field(" pad = ").len() as u64, 2 + seq % 17, "{line}");
+        let number = |name| field(name).parse().unwrap();
+        [number("worker = "), number("seq = "), field(" pad = ").trim_matches('"').len() as u64]
+    };
+    babeltrace::read(trace).lines().map(tick).collect()
+}
+
+fn ticks_by_our_reader(trace: &Path) -> Vec<[u64; 3]> {
+    let mut ticks = Vec::new();
+    let losses = tracegate_reader::Trace::open(trace).unwrap().query().for_each(|record| {
+        let number = |name| record.field(name).unwrap().as_u64().unwrap();
+        let padding = record.field("pad").unwrap().as_str().unwrap();
+        ticks.push([number("worker"), number("seq"), padding.len() as u64]);
+    });
+    assert_eq!(losses.unwrap().len(), 0);
+    ticks
+}
+
+/// For each worker, its ticks, which must follow each other.
+fn runs(trace: &Path, read: TickReader) -> Vec<Range<u64>> {
+    let mut runs: BTreeMap<u64, Range<u64>> = BTreeMap::new();
+    for [worker, seq, padding] in read(trace) {
         let run = runs.entry(worker).or_insert(seq..seq);
-        assert_eq!(run.end, seq, "{line}");
+        assert_eq!((run.end, padding), (seq, seq % 17));
         run.end += 1;
     }
     runs.into_values().collect()
@@ -99,8 +119,8 @@ fn random_and_huge_records_read_with_no_warning() {
 fn threads_keep_everything_or_their_newest() {
     let folder = tempdir().unwrap();
     recorded(&folder, "ctf:all, ctf:newest[last=64K]", &["ticks", "20000"]).succeeds();
-    assert_eq!(runs(&folder.path().join("all")), vec![0..20_000; 3]);
-    let newest = runs(&folder.path().join("newest"));
+    assert_eq!(runs(&folder.path().join("all"), ticks_by_babeltrace), vec![0..20_000; 3]);
+    let newest = runs(&folder.path().join("newest"), ticks_by_babeltrace);
     assert!(
         newest.len() == 3
             && newest
@@ -110,8 +130,17 @@ fn threads_keep_everything_or_their_newest() {
 }
 
 #[test]
-#[ignore = "needs babeltrace2"]
 fn after_a_kill_at_any_moment_every_thread_has_an_unbroken_run() {
+    check_kills(ticks_by_our_reader);
+}
+
+#[test]
+#[ignore = "needs babeltrace2"]
+fn babeltrace_finds_the_same_after_a_kill() {
+    check_kills(ticks_by_babeltrace);
+}
+
+fn check_kills(read: TickReader) {
     let mut seed = 1_u64;
     for kill in 0..50 {
         let (folder, is_ring) = (tempdir().unwrap(), kill % 2 == 0);
@@ -123,7 +152,7 @@ fn after_a_kill_at_any_moment_every_thread_has_an_unbroken_run() {
         std::thread::sleep(Duration::from_micros(seed >> 49));
         child.kill().unwrap();
         child.wait().unwrap();
-        let runs = runs(&folder.path().join("trace"));
+        let runs = runs(&folder.path().join("trace"), read);
         assert!(runs.len() == 3 && runs.iter().all(|run| is_ring || run.start == 0), "{runs:?}");
     }
 }

@@ -133,8 +133,8 @@ fn a_broken_edit_gives_one_message_and_keeps_the_last_good_spec() {
 #[test]
 fn a_file_that_turns_unreadable_keeps_the_last_good_spec() {
     let mut follower = Follower::start(&[("spec", "btl=1")]);
-    follower.replace("spec", b"n\0i\0c\0");
-    follower.wait_until(|follower| follower.stderr().contains("UTF-16 with no BOM"));
+    follower.replace("spec", "#".repeat(100_000));
+    follower.wait_until(|follower| follower.stderr().contains("keeping the last good spec"));
     assert_eq!(follower.masks(""), "info low");
 }
 

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use tracegate_tests::Runner;
 
 /// Imports that may close a circle, because the types in the two files are recursive by nature.
 const RECURSIVE: [(&str, &str); 1] = [
@@ -17,11 +18,6 @@ const RECURSIVE: [(&str, &str); 1] = [
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
-
-fn files(folder: &Path) -> Vec<PathBuf> {
-    let inside = |path: PathBuf| if path.is_dir() { files(&path) } else { vec![path] };
-    fs::read_dir(folder).unwrap().flat_map(|entry| inside(entry.unwrap().path())).collect()
 }
 
 /// The root file of each library and program that is published.
@@ -103,22 +99,54 @@ fn a_circle_is_found_through_reexports_globs_and_macro_calls() {
     assert_eq!(circles_with("pub use crate::First; pub fn c() {}"), [""; 0]);
 }
 
-#[test]
-fn the_package_tracegate_is_thin() {
-    let lines = |file: &PathBuf| fs::read_to_string(file).unwrap().lines().count();
-    let lines: usize = files(&root().join("runtime/src")).iter().map(lines).sum();
-    assert!(lines <= 3000, "runtime/src has {lines} lines");
+/// The packages that `cargo tree` lists with these arguments, in order.
+fn dependencies(arguments: &str) -> Vec<String> {
+    let mut tree = Command::new(env!("CARGO"));
+    tree.args(["tree", "--offline", "--prefix=none", "--format={p}"]).args(arguments.split(' '));
+    let printed = tree.succeeds().stdout;
+    let names = printed.lines().filter_map(|line| Some(line.split(' ').next()?.replace('-', "_")));
+    names.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 #[test]
-fn a_traced_program_builds_nothing_of_the_reader_and_the_reader_nothing_of_the_engine() {
-    let tree = |package, edges| {
-        let options = ["tree", "--offline", "--all-features", "--prefix=none", "-e", edges];
-        let tree = Command::new(env!("CARGO")).args(options).args(["-p", package]).output();
-        String::from_utf8(tree.unwrap().stdout).unwrap()
+fn a_library_or_a_driver_compiles_only_the_macros_the_core_and_the_catalog() {
+    let expected = [
+        "itoa",
+        "pin_project_lite",
+        "proc_macro2",
+        "quote",
+        "syn",
+        "tracegate",
+        "tracegate_catalog",
+        "tracegate_core",
+        "tracegate_macros",
+        "unicode_ident",
+    ];
+    for features in ["trace", "trace,alloc", "trace,std-types"] {
+        let arguments = format!("-p tracegate -e normal --no-default-features -F {features}");
+        assert_eq!(dependencies(&arguments), expected, "{features}");
+    }
+}
+
+#[test]
+fn a_program_without_recorders_compiles_nothing_of_the_stored_format() {
+    let has_ctf = |features: &str| {
+        let arguments = format!("-p tracegate -e normal --no-default-features -F {features}");
+        dependencies(&arguments).contains(&"tracegate_ctf".into())
     };
+    assert!(has_ctf("recorders") && !has_ctf("std"));
+}
+
+#[test]
+fn a_traced_program_builds_nothing_of_the_reader_and_the_reader_no_output() {
     // An example is built with the dependencies for development too.
-    let (traced, reader) = (tree("tracegate", "normal,dev"), tree("tracegate-reader", "normal"));
-    assert!(traced.contains("tracegate-engine ") && !traced.contains("tracegate-reader "));
-    assert!(reader.contains("tracegate-outputs ") && !reader.contains("tracegate-engine "));
+    let traced = dependencies("-p tracegate -e normal,dev --all-features");
+    assert!(traced.contains(&"tracegate_engine".into()));
+    assert!(!traced.contains(&"tracegate_reader".into()));
+
+    let mut ours = dependencies("-p tracegate-reader -e normal");
+    ours.retain(|name| name.starts_with("tracegate"));
+    let expected =
+        ["tracegate_core", "tracegate_ctf", "tracegate_os", "tracegate_reader", "tracegate_spec"];
+    assert_eq!(ours, expected);
 }

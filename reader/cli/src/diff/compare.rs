@@ -43,10 +43,11 @@ impl Comparer {
             add_paths(event.metadata.fields, "", &mut known);
         }
         let ignored =
-            Vec::from_iter(ignored.iter().map(|it| it.trim()).filter(|it| !it.is_empty()));
+            Vec::from_iter(ignored.iter().map(|name| name.trim()).filter(|name| !name.is_empty()));
         for name in &ignored {
             // What a result or a generic field holds is not declared.
-            let is_within = |known: &str| name.split_once('.').is_some_and(|it| same(it.0, known));
+            let is_within =
+                |known: &str| name.split_once('.').is_some_and(|halves| same(halves.0, known));
             if !known.iter().any(|known| same(name, known) || is_within(known)) {
                 let near = nearest(name, known.iter().map(String::as_str)).unwrap_or_default();
                 bail!("--ignore: neither trace has a field `{name}`; did you mean `{near}`?");
@@ -54,7 +55,10 @@ impl Comparer {
         }
         Ok(Self {
             ignores_cycle: ignored.iter().any(|name| same(name, "cycle")),
-            ignored: ignored.iter().map(|it| it.split('.').map(String::from).collect()).collect(),
+            ignored: ignored
+                .iter()
+                .map(|name| name.split('.').map(String::from).collect())
+                .collect(),
             path: Vec::new(),
             differences: Vec::new(),
             has_compared: false,
@@ -102,8 +106,9 @@ impl Comparer {
         self.compare_part("code", records.map(Record::code));
         self.compare_part("suppressed", records.map(Record::suppressed));
         // A record that was cut has text in place of its fields.
-        let is_text = |it: &Record<'_>| {
-            matches!(it.kind, Kind::Message | Kind::Error) || matches!(it.schema, Type::Text)
+        let is_text = |record: &Record<'_>| {
+            matches!(record.kind, Kind::Message | Kind::Error)
+                || matches!(record.schema, Type::Text)
         };
         if records.into_iter().any(is_text) {
             self.compare_part("message", records.map(|record| Some(record.message())));
@@ -120,7 +125,8 @@ impl Comparer {
 
     fn compare_fields(&mut self, [old, new]: [Value<'_>; 2]) {
         let names = |group| Value::fields(group).map(|(name, _)| name);
-        let mut compare = |name, values| self.within(Step::Field(name), |it| it.compare(values));
+        let mut compare =
+            |name, values| self.within(Step::Field(name), |inner| inner.compare(values));
         if names(old).eq(names(new)) {
             let pairs = old.fields().zip(new.fields());
             return pairs.for_each(|((name, old), (_, new))| compare(name, [Some(old), Some(new)]));
@@ -137,7 +143,9 @@ impl Comparer {
                 (Type::Group(..), Type::Group(..)) => self.compare_fields([old, new]),
                 (Type::List(_), Type::List(_)) if old.items().count() == new.items().count() => {
                     for (index, (old, new)) in old.items().zip(new.items()).enumerate() {
-                        self.within(Step::Item(index), |it| it.compare([Some(old), Some(new)]));
+                        self.within(Step::Item(index), |inner| {
+                            inner.compare([Some(old), Some(new)])
+                        });
                     }
                 }
                 _ if are_equal(old, new) => {}
@@ -168,7 +176,7 @@ impl Comparer {
             Step::Field(name) => format!(".{name}"),
             Step::Item(index) => format!("[{index}]"),
         }));
-        let values = values.map(|value| value.map_or("missing".into(), |it| it.to_string()));
+        let values = values.map(|value| value.map_or("missing".into(), |value| value.to_string()));
         self.differences.push(Difference { name: name[1..].into(), values });
     }
 }

@@ -29,7 +29,7 @@ Examples:
   tracegate diff good bad --per unit            when the units may interleave differently
 
 Times, the ids of processes, threads and spans, and places in the source are always ignored.
-The exit status is 0 if the traces are the same, 1 if they differ, and 2 after a mistake or damage.";
+The exit status is 0 if the traces are the same, 1 if they differ, and 2 after an error or damage.";
 
 /// Find the first record in which two traces differ
 #[derive(Args)]
@@ -79,9 +79,9 @@ impl Diff {
         status.expect_bytes(passes * (traces[0].size() + traces[1].size()));
 
         let divergences = match self.per {
-            None => {
-                Vec::from_iter(self.compare_all(sides, &mut comparer).map(|it| (String::new(), it)))
-            }
+            None => Vec::from_iter(
+                self.compare_all(sides, &mut comparer).map(|found| (String::new(), found)),
+            ),
             Some(per) => {
                 let grouping = |trace| Grouping::new(per, query(trace)?, status);
                 let groupings = [grouping(&traces[0])?, grouping(&traces[1])?];
@@ -173,9 +173,12 @@ impl Diff {
             diverged.extend(sequence.has_diverged().then_some(key));
         }
         let mut in_order =
-            Vec::from_iter(diverged.iter().filter_map(|it| sequences.remove_entry(it)));
+            Vec::from_iter(diverged.iter().filter_map(|key| sequences.remove_entry(key)));
         in_order.extend(sequences);
-        in_order.into_iter().filter_map(|(key, it)| Some((key.to_string(), it.finish()?))).collect()
+        in_order
+            .into_iter()
+            .filter_map(|(key, sequence)| Some((key.to_string(), sequence.finish()?)))
+            .collect()
     }
 }
 
@@ -188,7 +191,8 @@ fn compare_batches(
     let processes = [old.cursor.process_index(), new.cursor.process_index()];
     sequence.compare([&old.cursor.record(), &new.cursor.record()], processes, comparer);
     let batches = old.cursor.batch().zip(new.cursor.batch()).filter(|_| !sequence.has_diverged());
-    let pairs = batches.map_or(0, |it| sequence.compare_batches(it.into(), processes, comparer));
+    let pairs =
+        batches.map_or(0, |batches| sequence.compare_batches(batches.into(), processes, comparer));
     old.note_batch(pairs);
     new.note_batch(pairs);
 }

@@ -4,7 +4,7 @@ use super::sequence::Divergence;
 use crate::history::Kept;
 use crate::text::{counted, escaped};
 use tracegate_core::layout::Layout;
-use tracegate_outputs::Stream;
+use tracegate_os::file::Stream;
 use tracegate_outputs::encoding::{LineBuffer, LineOptions, Style, line};
 use tracegate_reader::Trace;
 
@@ -39,7 +39,8 @@ impl<'t> Report<'t> {
         let heading = match records.iter().position(Option::is_none) {
             Some(side) => format!("{} ends after {}", self.names[side], counted(same, "record")),
             None => {
-                let names = Vec::from_iter(listed.iter().map(|it| it.name.as_str())).join(", ");
+                let names =
+                    Vec::from_iter(listed.iter().map(|field| field.name.as_str())).join(", ");
                 let rest = differences.len() - listed.len();
                 let more = if rest > 0 { format!(" and {rest} more") } else { String::new() };
                 format!("record {} differs in {names}{more}", same + 1)

@@ -122,7 +122,9 @@ impl Column {
             Physical::BOOLEAN => column.write_as::<BoolType>(writer, |word| word != 0),
             Physical::INT32 => column.write_as::<Int32Type>(writer, |word| word as i32),
             Physical::INT64 => column.write_as::<Int64Type>(writer, |word| word as i64),
-            Physical::FLOAT => column.write_as::<FloatType>(writer, |it| f32::from_bits(it as u32)),
+            Physical::FLOAT => {
+                column.write_as::<FloatType>(writer, |bits| f32::from_bits(bits as u32))
+            }
             Physical::DOUBLE => column.write_as::<DoubleType>(writer, f64::from_bits),
             _ => {
                 let (all, mut done) = (ByteArray::from(std::mem::take(&mut column.bytes)), 0);

@@ -31,7 +31,11 @@ pub fn visit<'a>(ty: &'static Type, value: Value<'a>, each: &mut impl FnMut(Valu
         Some(group) => {
             let mut decoder = value.present().map(|value| Decoder(value.bytes()));
             for field in group.fields() {
-                visit(field.ty, decoder.as_mut().map_or(Value::ABSENT, |it| it.field(field)), each);
+                visit(
+                    field.ty,
+                    decoder.as_mut().map_or(Value::ABSENT, |decoder| decoder.field(field)),
+                    each,
+                );
             }
         }
     }

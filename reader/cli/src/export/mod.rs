@@ -79,9 +79,9 @@ impl Export {
         })?;
         self.warn_of_other_files(&plan, &files, status);
 
-        let lines = plan.tables.iter().enumerate().map(|(index, it)| {
+        let lines = plan.tables.iter().enumerate().map(|(index, table)| {
             let rows: u64 = rows.iter().map(|by_table| by_table[index]).sum();
-            [self.out.join(&it.folder).display().to_string(), rows.to_string()]
+            [self.out.join(&table.folder).display().to_string(), rows.to_string()]
         });
         if plan.tables.is_empty() {
             status.notice("no record was selected, so there are no tables");
@@ -93,9 +93,10 @@ impl Export {
     fn warn_of_other_files(&self, plan: &Plan, own: &[String], status: &Status) {
         let own = HashSet::<&str>::from_iter(own.iter().map(String::as_str));
         let folders =
-            plan.tables.iter().filter_map(|it| fs::read_dir(self.out.join(&it.folder)).ok());
+            plan.tables.iter().filter_map(|table| fs::read_dir(self.out.join(&table.folder)).ok());
         let files = folders.flatten().flatten();
-        let others = files.filter(|it| !own.contains(&*it.file_name().to_string_lossy())).count();
+        let others =
+            files.filter(|file| !own.contains(&*file.file_name().to_string_lossy())).count();
         if others > 0 {
             status.notice(format_args!(
                 "the tables in {} also hold {} from another trace, which queries will read too",
@@ -128,7 +129,8 @@ fn in_parallel<T: Send>(count: usize, job: impl Fn(usize) -> Result<T> + Sync) -
     let next = AtomicUsize::new(0);
     let work = || {
         let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-        let results: Result<Vec<T>> = numbers.take_while(|it| *it < count).map(&job).collect();
+        let results: Result<Vec<T>> =
+            numbers.take_while(|number| *number < count).map(&job).collect();
         results.inspect_err(|_| next.store(count, Relaxed))
     };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);

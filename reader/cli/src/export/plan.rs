@@ -35,7 +35,7 @@ impl Class {
     pub fn of(record: &Record<'_>) -> Self {
         Self {
             site: ptr::from_ref(record.site).addr(),
-            category: record.category.map_or(0, |it| ptr::from_ref(it).addr()),
+            category: record.category.map_or(0, |category| ptr::from_ref(category).addr()),
             schema: ptr::from_ref(record.schema).addr(),
             kind: record.kind,
         }
@@ -72,7 +72,8 @@ pub struct Survey {
 impl Survey {
     pub fn add(&mut self, record: &Record<'_>) {
         let numbers = [record.cycle(), record.unit(), record.rank().map(i128::from)];
-        for ((least, most), number) in self.ranges.iter_mut().zip(numbers.map(|it| it.unwrap_or(0)))
+        for ((least, most), number) in
+            self.ranges.iter_mut().zip(numbers.map(|number| number.unwrap_or(0)))
         {
             (*least, *most) = (number.min(*least), number.max(*most));
         }
@@ -173,6 +174,7 @@ fn table_of(record: &Record<'_>) -> (String, Rows) {
 
 /// Makes a stored name safe as part of a file's, so that no trace decides where the tool writes.
 pub fn file_name(name: &str) -> String {
-    let safe = name.replace(|it: char| !it.is_alphanumeric() && !"-+".contains(it), "_");
+    let safe =
+        name.replace(|letter: char| !letter.is_alphanumeric() && !"-+".contains(letter), "_");
     if safe.is_empty() { "unnamed".into() } else { safe }
 }

@@ -24,8 +24,10 @@ pub struct Writer<'p> {
 
 impl<'p> Writer<'p> {
     pub fn new(plan: &'p Plan, folder: &Path, file: &str) -> Self {
-        let tables =
-            plan.tables.iter().map(|it| Table::new(it, folder.join(&it.folder).join(file)));
+        let tables = plan
+            .tables
+            .iter()
+            .map(|table| Table::new(table, folder.join(&table.folder).join(file)));
         Self { plan, tables: tables.collect(), open_spans: BTreeMap::new(), unmeasured: 0 }
     }
 
@@ -62,7 +64,7 @@ impl<'p> Writer<'p> {
         }
         fill_fields(&mut table.columns, record, placement);
         if let Some((exit, of_exit)) =
-            exit.zip(exit_placement.filter(|it| it.table == placement.table))
+            exit.zip(exit_placement.filter(|other| other.table == placement.table))
         {
             fill_fields(&mut table.columns, exit, of_exit);
         }

@@ -19,10 +19,11 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use tracegate_core::layout::Layout;
 use tracegate_core::record::{Kind, Record};
+use tracegate_os::file::BrokenPipe;
+use tracegate_os::lost;
+use tracegate_os::{Deadline, Identity};
 use tracegate_outputs::encoding::Style;
-use tracegate_outputs::lost;
-use tracegate_outputs::os::{Deadline, Identity};
-use tracegate_outputs::{BrokenPipe, Closing, Opener, OutputSet, Recipients, Router, Routing};
+use tracegate_outputs::{Closing, Opener, OutputSet, Recipients, Router, Routing};
 use tracegate_reader::{Cursor, Process, Trace};
 use tracegate_spec::Rules;
 use tracegate_spec::outputs::Request;
@@ -194,7 +195,7 @@ impl Outputs {
     /// Whether every output writes to a pipe whose reader has gone.
     #[inline]
     pub fn are_unread(&self) -> bool {
-        let is_unread = |set: &Arc<OutputSet>| set.are_all_broken(set.choose(|_| true));
+        let is_unread = |set: &Arc<OutputSet>| set.are_all_broken(set.capable(|_| true));
         BrokenPipe::has_happened() && self.sets.iter().all(is_unread)
     }
 
@@ -206,7 +207,7 @@ impl Outputs {
     }
 
     pub fn flush(&self) {
-        self.sets.iter().for_each(|set| set.flush(Deadline::NEVER));
+        self.sets.iter().for_each(|set| set.flush(|_| true, Deadline::NEVER));
     }
 
     pub fn close(mut self) -> Result<()> {
@@ -246,7 +247,7 @@ impl ThreadOutputs<'_> {
             }
             (Kind::Exit, Some(open_spans)) => open_spans
                 .remove(&record.span)
-                .unwrap_or_else(|| self.router.select_lone_exit(record)),
+                .unwrap_or_else(|| self.router.select_unconditionally(record)),
             (kind, Some(open_spans)) => {
                 let recipients = self.router.select(record, true);
                 if kind == Kind::Enter {

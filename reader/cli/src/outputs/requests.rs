@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use std::collections::HashMap;
 use tracegate_outputs::{Opener, kinds};
 use tracegate_reader::{Process, Trace};
-use tracegate_spec::outputs::Request;
+use tracegate_spec::outputs::{Clock, Request};
 
 const STREAMS: [&str; 3] = ["-", "/dev/stdout", "/dev/stderr"];
 
@@ -22,7 +22,7 @@ pub fn parse(list: &str, input: &Input, trace: &Trace, follows: bool) -> Result<
         if let kind @ ("ring" | "test" | "log" | "tracing") = target.kind {
             bail!("the output `{kind}` works only in a running program");
         }
-        if target.keep.is_some() {
+        if target.ctf.keep.is_some() {
             bail!("the option `keep` works only in a running program; this command deletes no run");
         }
         if let Some(path) = target.path.as_deref().filter(|path| !STREAMS.contains(path)) {
@@ -40,8 +40,10 @@ pub fn parse(list: &str, input: &Input, trace: &Trace, follows: bool) -> Result<
                 );
             }
         }
-        target.buffered = true;
-        target.by_cycle |= !trace.processes().iter().any(Process::has_time);
+        target.lines.buffered = true;
+        if !trace.processes().iter().any(Process::has_time) {
+            target.clock = Clock::Cycle;
+        }
     }
     if requests.is_empty() {
         bail!("--out names no output; write one such as `stdout` or `run.jsonl`");

@@ -19,7 +19,7 @@ pub struct Groups {
     has_gap: bool,
 }
 
-/// A span matches at its `enter` alone. The mark of lost records passes every spec, but is no match.
+/// A span matches at its `enter` alone. The mark of lost records passes every spec, but is not a match.
 #[inline(always)]
 fn is_match(selector: &mut Selector, record: &Record<'_>, process: usize) -> bool {
     selector.admits(record, process) && !matches!(record.kind, Kind::Exit | Kind::Lost)

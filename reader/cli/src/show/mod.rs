@@ -9,7 +9,7 @@ use crate::status::Status;
 use anyhow::Result;
 use clap::Args;
 use context::Groups;
-use tracegate_outputs::os::{self, Device};
+use tracegate_os::{self as os, Device};
 use tracegate_reader::{CompletePart, Order, Query, Trace};
 use tracegate_spec::line;
 use tracegate_spec::outputs::Request;
@@ -116,7 +116,7 @@ impl Show {
     /// The state for `-A`, `-B` and `-C`, if any of them was given.
     fn groups(&self, trace: &Trace, status: &Status) -> Result<Option<Groups>> {
         let [before, after] =
-            [self.before_context, self.after_context].map(|it| it.or(self.context));
+            [self.before_context, self.after_context].map(|lines| lines.or(self.context));
         if before.or(after).is_none() {
             return Ok(None);
         }

@@ -33,7 +33,7 @@ pub enum Argument {
     Named(String),
 }
 
-/// Cuts a format string into pieces, or says what is wrong with it. The style `d` is a mistake
+/// Cuts a format string into pieces, or says what is wrong with it. The style `d` is an error
 /// unless the caller `takes_decimal`.
 pub fn parse(mut text: &str, takes_decimal: bool) -> Result<Vec<Piece>, String> {
     let (mut pieces, mut literal) = (Vec::new(), String::new());
@@ -96,7 +96,7 @@ fn placeholder(text: &mut &str, takes_decimal: bool) -> Result<Placeholder, Stri
         }
         let letters = take(text, |letter| is_name(letter) || letter == '?');
         let style =
-            Style::from_letters(letters).filter(|it| takes_decimal || *it != Style::Decimal);
+            Style::from_letters(letters).filter(|style| takes_decimal || *style != Style::Decimal);
         found.spec.style = style.ok_or_else(|| {
             format!("unknown format `{letters}`; write `?`, `x`, `X`, `o`, `b`, `e`, `E` or `p`")
         })?;
@@ -163,12 +163,12 @@ fn take<'a>(text: &mut &'a str, wanted: fn(char) -> bool) -> &'a str {
 impl Placeholder {
     /// The names of the value, the width and the precision, where those are named.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        [&self.argument].into_iter().chain(&self.width).chain(&self.precision).filter_map(|it| {
-            match it {
+        [&self.argument].into_iter().chain(&self.width).chain(&self.precision).filter_map(
+            |source| match source {
                 Argument::Named(name) => Some(name.as_str()),
                 Argument::Next => None,
-            }
-        })
+            },
+        )
     }
 
     /// The arguments that give the width and the precision.
@@ -221,7 +221,7 @@ mod tests {
     }
 
     #[test]
-    fn mistakes_are_named() {
+    fn errors_are_named() {
         for (text, cause) in [
             ("a } b", "closes nothing"),
             ("{a", "not closed"),

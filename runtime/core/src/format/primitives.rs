@@ -6,42 +6,55 @@
 use super::{Align, Spec, Style, TextSink};
 use crate::text::first_chars;
 use crate::text::number::Number;
-use alloc::string::String;
 use core::fmt::{self, Debug, Display, LowerExp, UpperExp, Write};
 use core::time::Duration;
 
-/// Formats `$value` by the trait that `$letters` choose, with the spec's precision if it has one.
+/// Something that prints. It is run twice where its length must be known first, which needs no buffer.
+type Printer<'a> = &'a dyn Fn(&mut dyn Write) -> fmt::Result;
+
+/// Prints `$value` by the trait that `$letters` choose, with the spec's precision if it has one.
 macro_rules! with_precision {
-    ($value:expr, $spec:expr, $letters:literal) => {
+    ($out:expr, $value:expr, $spec:expr, $letters:literal) => {
         match $spec.precision {
-            Some(digits) => alloc::format!(concat!("{:.*", $letters, "}"), digits, $value),
-            None => alloc::format!(concat!("{:", $letters, "}"), $value),
+            Some(digits) => write!($out, concat!("{:.*", $letters, "}"), digits, $value),
+            None => write!($out, concat!("{:", $letters, "}"), $value),
         }
     };
 }
 
 /// Prints a string, cut to the precision and padded to the width.
-#[inline]
 pub fn text(text: &str, spec: &Spec, out: &mut dyn Write) -> fmt::Result {
-    if spec.width.is_none() && spec.precision.is_none() {
-        return out.write_str(text);
-    }
-    let printed = spec.precision.map_or(text, |count| first_chars(text, count));
-    padded(&["", printed], Align::Left, spec, out)
+    composite(spec, out, &|out| out.write_str(text))
 }
 
-/// Prints what `write` makes as one string, so that width and precision apply to the whole.
-pub fn composite(
-    spec: &Spec,
-    out: &mut dyn Write,
-    write: &dyn Fn(&mut dyn Write) -> fmt::Result,
-) -> fmt::Result {
-    if spec.width.is_none() && spec.precision.is_none() {
-        return write(out);
+/// Prints what `print` makes as one string, so that width and precision apply to the whole.
+pub fn composite(spec: &Spec, out: &mut dyn Write, print: Printer<'_>) -> fmt::Result {
+    let Some(letters) = spec.precision else { return padded(Align::Left, spec, out, print) };
+    padded(Align::Left, spec, out, &|out| print(&mut Truncating { out, letters }))
+}
+
+/// Passes on only the first `letters` characters.
+struct Truncating<'a> {
+    out: &'a mut dyn Write,
+    letters: usize,
+}
+
+impl Write for Truncating<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let kept = first_chars(text, self.letters);
+        self.letters -= kept.chars().count();
+        self.out.write_str(kept)
     }
-    let mut whole = String::new();
-    write(&mut whole)?;
-    text(&whole, spec, out)
+}
+
+/// Counts characters.
+struct Counting(usize);
+
+impl Write for Counting {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0 += text.chars().count();
+        Ok(())
+    }
 }
 
 /// Prints an unsigned integer as [`integer`] does, with no call for the commonest specs.
@@ -79,7 +92,6 @@ fn hex_digits(number: u64) -> [u8; 16] {
 
 /// Prints an integer. `ones` covers its type's bits, on which a negative number's digits depend in
 /// every base but ten.
-#[inline]
 pub fn integer(number: Number, ones: u128, spec: &Spec, out: &mut dyn Write) -> fmt::Result {
     let (bits, prefix, digits) = match spec.style {
         Style::LowerHex | Style::DebugLowerHex => (4, "0x", b"0123456789abcdef"),
@@ -95,33 +107,32 @@ pub fn integer(number: Number, ones: u128, spec: &Spec, out: &mut dyn Write) -> 
         rest >>= bits;
     }
     let digits = core::str::from_utf8(&buffer[start.min(127)..]).unwrap_or_default();
-    numeric(false, if spec.alternate { prefix } else { "" }, digits, spec, out)
+    numeric(false, if spec.alternate { prefix } else { "" }, spec, out, &|out| {
+        out.write_str(digits)
+    })
 }
 
 fn decimal(number: Number, spec: &Spec, out: &mut dyn Write) -> fmt::Result {
-    let (is_negative, size) = (matches!(number, Number::Negative(_)), number.magnitude());
-    let mut buffer = itoa::Buffer::new();
-    let digits = match (spec.style, u64::try_from(size)) {
-        (Style::LowerExp, _) => &with_precision!(size, spec, "e"),
-        (Style::UpperExp, _) => &with_precision!(size, spec, "E"),
-        (_, Ok(small)) => buffer.format(small),
-        _ => buffer.format(size),
-    };
-    numeric(is_negative, "", digits, spec, out)
+    let size = number.magnitude();
+    numeric(matches!(number, Number::Negative(_)), "", spec, out, &|out| match spec.style {
+        Style::LowerExp => with_precision!(out, size, spec, "e"),
+        Style::UpperExp => with_precision!(out, size, spec, "E"),
+        _ => out.write_str(itoa::Buffer::new().format(size)),
+    })
 }
 
-pub fn float<T>(value: T, spec: &Spec, out: &mut dyn Write) -> fmt::Result
+/// Prints a float, whose absolute value is `size`.
+pub fn float<T>(value: f64, size: T, spec: &Spec, out: &mut dyn Write) -> fmt::Result
 where
     T: Display + Debug + LowerExp + UpperExp,
 {
-    let signed = match spec.style {
-        Style::LowerExp => with_precision!(value, spec, "e"),
-        Style::UpperExp => with_precision!(value, spec, "E"),
-        style if style.is_debug() => with_precision!(value, spec, "?"),
-        _ => with_precision!(value, spec, ""),
-    };
-    let spec = Spec { sign: spec.sign.filter(|_| signed != "NaN"), ..*spec };
-    numeric(signed.starts_with('-'), "", signed.trim_start_matches('-'), &spec, out)
+    let spec = &Spec { sign: spec.sign.filter(|_| !value.is_nan()), ..*spec };
+    numeric(value.is_sign_negative() && !value.is_nan(), "", spec, out, &|out| match spec.style {
+        Style::LowerExp => with_precision!(out, size, spec, "e"),
+        Style::UpperExp => with_precision!(out, size, spec, "E"),
+        style if style.is_debug() => with_precision!(out, size, spec, "?"),
+        _ => with_precision!(out, size, spec, ""),
+    })
 }
 
 /// Prints an address as `{:p}` does: with `#`, it is filled with zeros to its full length.
@@ -135,54 +146,45 @@ pub fn pointer(address: u64, spec: &Spec, out: &mut dyn Write) -> fmt::Result {
 
 pub fn duration(time: Duration, spec: &Spec, out: &mut dyn Write) -> fmt::Result {
     let sign = if spec.sign == Some('+') { "+" } else { "" };
-    padded(&[sign, &with_precision!(time, spec, "?")], Align::Left, spec, out)
+    padded(Align::Left, spec, out, &|out| {
+        out.write_str(sign)?;
+        with_precision!(out, time, spec, "?")
+    })
 }
 
 /// Prints a number's sign, prefix and digits. With the flag `0`, zeros go before the digits.
-#[inline]
 fn numeric(
     is_negative: bool,
     prefix: &str,
-    digits: &str,
     spec: &Spec,
     out: &mut dyn Write,
+    digits: Printer<'_>,
 ) -> fmt::Result {
     let sign = match (is_negative, spec.sign) {
         (true, _) => "-",
         (false, Some('+')) => "+",
         _ => "",
     };
-    let missing = spec.width.unwrap_or(0).saturating_sub(sign.len() + prefix.len() + digits.len());
-    if missing > 0 && !spec.zero {
-        return padded(&[sign, prefix, digits], Align::Right, spec, out);
+    let start = |out: &mut dyn Write| out.write_str(sign).and_then(|()| out.write_str(prefix));
+    if !spec.zero {
+        return padded(Align::Right, spec, out, &|out| start(out).and_then(|()| digits(out)));
     }
-    for part in [sign, prefix] {
-        if !part.is_empty() {
-            out.write_str(part)?;
-        }
-    }
-    repeat('0', missing, out)?;
-    out.write_str(digits)
+    start(out)?;
+    let width = spec.width.map(|width| width.saturating_sub(sign.len() + prefix.len()));
+    padded(Align::Right, &Spec { fill: '0', align: None, width, ..*spec }, out, digits)
 }
 
-fn padded(parts: &[&str], default: Align, spec: &Spec, out: &mut dyn Write) -> fmt::Result {
-    let length = parts.iter().map(|part| part.chars().count()).sum();
-    let missing = spec.width.unwrap_or(0).saturating_sub(length);
+fn padded(default: Align, spec: &Spec, out: &mut dyn Write, print: Printer<'_>) -> fmt::Result {
+    let Some(width) = spec.width else { return print(out) };
+    let mut length = Counting(0);
+    print(&mut length)?;
+    let missing = width.saturating_sub(length.0);
     let before = match spec.align.unwrap_or(default) {
         Align::Left => 0,
         Align::Center => missing / 2,
         Align::Right => missing,
     };
-    repeat(spec.fill, before, out)?;
-    parts.iter().try_for_each(|part| out.write_str(part))?;
-    repeat(spec.fill, missing - before, out)
-}
-
-#[inline]
-fn repeat(fill: char, count: usize, out: &mut dyn Write) -> fmt::Result {
-    match (fill, count) {
-        (_, 0) => Ok(()),
-        ('0', ..=16) => out.write_str(&"0000000000000000"[..count]),
-        _ => (0..count).try_for_each(|_| out.write_char(fill)),
-    }
+    (0..before).try_for_each(|_| out.write_char(spec.fill))?;
+    print(out)?;
+    (before..missing).try_for_each(|_| out.write_char(spec.fill))
 }

@@ -116,6 +116,7 @@ impl Spec {
     }
 
     /// Writes the flags as they stand in a format string, up to the width.
+    #[cfg(feature = "alloc")]
     pub(super) fn write_flags(&self, f: &mut dyn fmt::Write) -> fmt::Result {
         if let Some(align) = self.align {
             write!(f, "{}{}", self.fill, ['<', '^', '>'][align as usize])?;

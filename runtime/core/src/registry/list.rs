@@ -2,8 +2,6 @@
 #![allow(unsafe_code)]
 
 use super::{Entry, Section};
-use crate::sync::{self, Linked, StaticRef};
-use alloc::boxed::Box;
 use core::marker::PhantomData;
 use core::{iter, ptr};
 
@@ -11,25 +9,20 @@ use core::{iter, ptr};
 pub struct List<T> {
     /// Finds the section of the executable or library that holds tracegate.
     own: fn() -> Section,
-    added: sync::List<Added>,
+    /// The sections of executables and libraries that use tracegate from a Rust `dylib`.
+    #[cfg(feature = "hosted")]
+    added: crate::sync::LeakedList<Section>,
     items: PhantomData<fn() -> T>,
-}
-
-/// The section of an executable or library that uses tracegate from a Rust `dylib`.
-struct Added {
-    section: Section,
-    link: StaticRef<Self>,
-}
-
-impl Linked for Added {
-    fn link(&self) -> &StaticRef<Self> {
-        &self.link
-    }
 }
 
 impl<T: Sync> List<T> {
     pub const fn new(own: fn() -> Section) -> Self {
-        Self { own, added: sync::List::new(), items: PhantomData }
+        Self {
+            own,
+            #[cfg(feature = "hosted")]
+            added: crate::sync::LeakedList::new(),
+            items: PhantomData,
+        }
     }
 
     pub fn iter(&'static self) -> impl Iterator<Item = &'static T> {
@@ -45,16 +38,20 @@ impl<T: Sync> List<T> {
     }
 
     /// Adds the section of another executable or library. Returns false if the list has it already.
+    #[cfg(feature = "hosted")]
     pub fn add(&self, section: Section) -> bool {
         let is_new = !self.sections().any(|known| ptr::eq(known, section));
         if is_new {
-            self.added.push(Box::leak(Box::new(Added { section, link: StaticRef::new(None) })));
+            self.added.push(section);
         }
         is_new
     }
 
     fn sections(&self) -> impl Iterator<Item = Section> + use<T> {
-        iter::once((self.own)()).chain(self.added.iter().map(|added| added.section))
+        let sections = iter::once((self.own)());
+        #[cfg(feature = "hosted")]
+        let sections = sections.chain(self.added.iter().copied());
+        sections
     }
 
     fn entries(&self) -> impl Iterator<Item = &'static Entry> + use<T> {

@@ -1,10 +1,8 @@
-//! What the engine and the recorders keep for each site.
+//! What the engine keeps for each site.
 
 use super::bounds::Bounds;
-use super::class::{Class, MessageSchema};
-use crate::sync::{List, StaticRef};
+use crate::sync::LeakedList;
 use crate::value::{Schema, Signature, Type};
-use alloc::boxed::Box;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 pub struct SiteCache {
@@ -13,14 +11,18 @@ pub struct SiteCache {
     /// turns out to be on.
     pub missed: AtomicU32,
     pub bounds: Bounds,
-    pub classes: List<Class>,
-    messages: List<MessageSchema>,
+    /// For a `trace!`, the schema of each list of argument types that it has run with.
+    messages: LeakedList<(Signature, Type)>,
 }
 
 impl SiteCache {
     pub(super) const fn new() -> Self {
-        let (index, missed) = (AtomicU32::new(0), AtomicU32::new(0));
-        Self { index, missed, bounds: Bounds::new(), classes: List::new(), messages: List::new() }
+        Self {
+            index: AtomicU32::new(0),
+            missed: AtomicU32::new(0),
+            bounds: Bounds::new(),
+            messages: LeakedList::new(),
+        }
     }
 
     /// A small number that no other site has, for use as an index into tables.
@@ -48,40 +50,24 @@ impl SiteCache {
 
     /// The type that `schema` stands for, at a site with this format. A message's is made once.
     #[inline(always)]
-    pub fn type_of(&self, schema: Schema, format: impl FnOnce() -> &'static str) -> &'static Type {
+    pub fn type_of(&self, schema: Schema, format: &str) -> &'static Type {
         match schema {
             Schema::Constant(ty) => ty,
             Schema::Arguments(signature) => {
-                match self.messages.find(|it| it.signature == signature) {
-                    Some(message) => &message.schema,
-                    None => self.add_message(signature, format()),
-                }
-            }
-        }
-    }
-
-    /// The same, unless it has yet to be made.
-    #[inline(always)]
-    pub fn known_type(&self, schema: Schema) -> Option<&'static Type> {
-        match schema {
-            Schema::Constant(ty) => Some(ty),
-            Schema::Arguments(signature) => {
-                self.messages.find(|it| it.signature == signature).map(|it| &it.schema)
+                let found = self.messages.iter().find(|(known, _)| *known == signature);
+                &found.unwrap_or_else(|| self.add_message(signature, format)).1
             }
         }
     }
 
     #[cold]
-    fn add_message(&self, signature: Signature, format: &str) -> &'static Type {
-        let (schema, link) = (signature.schema(format), StaticRef::new(None));
-        let message = Box::leak(Box::new(MessageSchema { signature, schema, link }));
-        self.messages.push(message);
-        &message.schema
+    fn add_message(&self, signature: Signature, format: &str) -> &'static (Signature, Type) {
+        self.messages.push((signature, signature.schema(format)))
     }
 
     /// The `Schema` by which the site knows `ty`. This is the reverse of `type_of`.
     pub fn schema_of(&self, ty: &'static Type) -> Schema {
-        let message = self.messages.find(|it| core::ptr::eq(&it.schema, ty));
-        message.map_or(Schema::Constant(ty), |message| Schema::Arguments(message.signature))
+        let message = self.messages.iter().find(|(_, known)| core::ptr::eq(known, ty));
+        message.map_or(Schema::Constant(ty), |(signature, _)| Schema::Arguments(*signature))
     }
 }

@@ -2,8 +2,8 @@
 
 use super::gate::Gate;
 use super::{Location, Metadata, TRACING};
+use crate::sync::atomic::AtomicBool;
 use crate::sync::{Linked, StaticRef};
-use core::sync::atomic::AtomicBool;
 
 /// Which macro made a site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,7 +28,7 @@ pub struct Site {
     pub location: Location,
     function: Function,
     link: StaticRef<Self>,
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub cache: super::cache::SiteCache,
 }
 
@@ -50,7 +50,7 @@ impl Site {
         location: Location::NOWHERE,
         function: Function::Named(""),
         link: StaticRef::new(None),
-        #[cfg(feature = "std")]
+        #[cfg(feature = "hosted")]
         cache: super::cache::SiteCache::new(),
     };
 
@@ -117,7 +117,7 @@ impl Site {
         match self.function {
             Function::Named(name) => name,
             Function::Marked(marker) => {
-                let name = marker().rsplit("::").skip(1).find(|it| !it.starts_with(['{', '<']));
+                let name = marker().rsplit("::").skip(1).find(|step| !step.starts_with(['{', '<']));
                 name.unwrap_or_default().trim_start_matches("r#")
             }
         }

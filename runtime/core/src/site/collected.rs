@@ -49,7 +49,7 @@ impl Origin {
         let categories = site.metadata().subsystem()?.categories;
         [Self::Log, Self::Tracing]
             .into_iter()
-            .find(|it| ptr::eq(categories, &LADDERS[*it as usize]))
+            .find(|origin| ptr::eq(categories, &LADDERS[*origin as usize]))
     }
 }
 

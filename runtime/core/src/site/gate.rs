@@ -3,8 +3,7 @@
 //! A gate caches what the configuration says of its site. Whoever changes the configuration marks
 //! every gate stale, and the next thread to run the site works the answer out again.
 
-use core::sync::atomic::AtomicU8;
-use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+use crate::sync::atomic::{AtomicU8, Modify, Ordering::Relaxed};
 
 /// The gate must be worked out again.
 const STALE: u8 = 1;
@@ -21,8 +20,8 @@ pub const BOUNDED: u8 = 16;
 pub const FIELD_FILTER: u8 = 32;
 /// Some thread's `Capture` may want them.
 pub const CAPTURED: u8 = 64;
-/// They can take the engine's fast path.
-pub const FAST: u8 = 128;
+/// They go to the recorders and nowhere else, so they can be encoded in place in the packets.
+pub const IN_PLACE: u8 = 128;
 
 /// The bits above. The gate is zero when its site is off.
 pub struct Gate(AtomicU8);
@@ -38,17 +37,18 @@ impl Gate {
     }
 
     pub fn mark_stale(&self) {
-        let _never_fails = self.0.fetch_update(SeqCst, SeqCst, |it| Some(it & RESOLVING | STALE));
+        let _never_fails = self.0.modify(|gate| Some(gate & RESOLVING | STALE));
     }
 
     /// Returns what `decide` says, and caches it unless the configuration changed meanwhile. No
     /// thread waits here: only the first of several caches, and `decide` is told if it runs on that one.
     pub fn resolve(&self, decide: impl FnOnce(bool) -> u8) -> u8 {
         let claim = |gate| (gate & RESOLVING == 0).then_some(RESOLVING);
-        let claimed = self.0.fetch_update(SeqCst, SeqCst, claim).is_ok();
+        let claimed = self.0.modify(claim).is_ok();
         let decided = decide(claimed);
-        if claimed && self.0.compare_exchange(RESOLVING, decided, SeqCst, SeqCst).is_err() {
-            self.0.swap(STALE, SeqCst);
+        if claimed {
+            let _never_fails =
+                self.0.modify(|gate| Some(if gate == RESOLVING { decided } else { STALE }));
         }
         decided
     }

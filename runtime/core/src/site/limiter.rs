@@ -1,7 +1,7 @@
 //! The rate limits of a site: `once`, `every` and `per_second`.
 
+use crate::sync::atomic::{AtomicUsize, Modify, Ordering::Relaxed};
 use crate::value::Integer;
-use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 #[derive(Clone, Copy)]
 pub enum Limit {
@@ -50,29 +50,26 @@ impl Limiter {
             Limit::Once => return self.count_up_to(1).then_some(0),
             Limit::Every(count) => {
                 let next = |seen: usize| Some((seen + 1) % count);
-                self.seen.fetch_update(Relaxed, Relaxed, next) == Ok(0)
+                self.seen.modify(next) == Ok(0)
             }
             Limit::PerSecond(count, now) => {
                 // Another thread may have begun the second after this one read the clock.
                 let over =
                     |began: usize| (1000..usize::MAX - 60_000).contains(&now.wrapping_sub(began));
                 let begin = |began| over(began).then_some(now);
-                if self.second_began.fetch_update(Relaxed, Relaxed, begin).is_ok() {
+                if self.second_began.modify(begin).is_ok() {
                     self.seen.store(0, Relaxed);
                 }
                 self.count_up_to(count)
             }
         };
-        if passes {
-            Some(self.held_back.swap(0, Relaxed) as u64)
-        } else {
-            self.held_back.fetch_add(1, Relaxed);
-            None
-        }
+        let held_back =
+            self.held_back.modify(|count| Some(if passes { 0 } else { count.wrapping_add(1) }));
+        held_back.ok().filter(|_| passes).map(|count| count as u64)
     }
 
     fn count_up_to(&self, most: usize) -> bool {
-        self.seen.fetch_update(Relaxed, Relaxed, |seen| (seen < most).then_some(seen + 1)).is_ok()
+        self.seen.modify(|seen| (seen < most).then_some(seen + 1)).is_ok()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Metadata, Site, Subsystem};
 use crate::sync::List;
-use core::sync::atomic::{Ordering, fence};
+use crate::sync::atomic::{Modify, Ordering, fence};
 
 crate::declare!(SITES: Site);
 crate::declare!(EVENTS: Metadata);
@@ -13,8 +13,7 @@ static REGISTERED: List<Site> = List::new();
 
 /// Notes that a site has run, so that [`mark_all_stale`] reaches it.
 pub fn register(site: &'static Site) {
-    let flag = &site.is_registered;
-    if !flag.load(Ordering::Relaxed) && !flag.swap(true, Ordering::Relaxed) {
+    if site.is_registered.modify(|is_registered| (!is_registered).then_some(true)).is_ok() {
         REGISTERED.push(site);
         // Another thread may have cached an answer while no change could reach the site.
         site.gate.mark_stale();

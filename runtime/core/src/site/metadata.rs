@@ -27,6 +27,9 @@ pub struct CategorySet {
 impl CategorySet {
     /// The set of a site with no category, whose subsystem is its crate.
     pub const NONE: Self = Self { subsystem: None, discriminants: &[], kept: TRACING };
+
+    /// The set of a site that is always on, and belongs to no subsystem.
+    pub const ALWAYS: Self = Self { kept: true, ..Self::NONE };
 }
 
 #[derive(Clone, Copy)]
@@ -37,15 +40,17 @@ pub struct Metadata {
     pub fields: &'static Type,
     /// For an event, where its struct stands.
     pub location: Location,
-    /// For an event, its doc comment. For a `trace!`, its format, which names each argument once.
+    /// For an event, its doc comment.
     pub help: &'static str,
+    /// For a `trace!`, its format, which names each argument once.
+    pub format: &'static str,
 }
 
 impl Metadata {
     pub const BLANK: Self = Self::unnamed(CategorySet::NONE, Location::NOWHERE);
 
     pub const fn unnamed(category_set: CategorySet, location: Location) -> Self {
-        Self { category_set, name: None, fields: &Type::Absent, location, help: "" }
+        Self { category_set, name: None, fields: &Type::Absent, location, help: "", format: "" }
     }
 
     pub const fn kept(&self) -> bool {
@@ -72,8 +77,12 @@ impl Metadata {
 
     /// Whether `category` is the first one written, or both it and the site have none.
     #[inline]
-    pub fn begins_with(&self, category: Option<&Category>) -> bool {
+    pub fn is_first_category(&self, category: Option<&Category>) -> bool {
         category.map(|category| &category.discriminant) == self.category_set.discriminants.first()
+    }
+
+    pub fn has_no_category(&self) -> bool {
+        self.category_set.discriminants.is_empty()
     }
 
     /// The categories that were not compiled out, in the order written.

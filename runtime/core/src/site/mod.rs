@@ -1,12 +1,11 @@
 //! Trace sites: the statics that the macros leave in the user's code, and what they are about.
 
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod bounds;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod cache;
 mod callsite;
-#[cfg(feature = "std")]
-mod class;
+#[cfg(feature = "hosted")]
 pub mod collected;
 pub mod gate;
 mod hit;
@@ -17,8 +16,6 @@ mod subsystem;
 pub mod unit_cycle;
 
 pub use callsite::{Site, SiteKind};
-#[cfg(feature = "std")]
-pub use class::Class;
 pub use hit::Hit;
 pub use limiter::{Limit, Limiter};
 pub use lists::*;

@@ -56,7 +56,10 @@ impl Subsystem {
     };
 
     pub fn bits_where(&self, wanted: &dyn Fn(&Category) -> bool) -> u64 {
-        self.categories.iter().filter(|it| wanted(it)).fold(0, |bits, category| bits | category.bit)
+        self.categories
+            .iter()
+            .filter(|category| wanted(category))
+            .fold(0, |bits, category| bits | category.bit)
     }
 
     pub fn default_bits(&self) -> u64 {
@@ -81,16 +84,17 @@ impl Subsystem {
 
     /// The lowest and the highest threshold among `bits`, if this is a ladder.
     fn rungs(&self, bits: u64) -> Option<(u64, u64)> {
-        let chosen = self.categories.iter().filter(|it| self.ladder && it.bit & bits != 0);
+        let chosen =
+            self.categories.iter().filter(|category| self.ladder && category.bit & bits != 0);
         let thresholds = chosen.map(|category| category.number);
         thresholds.clone().min().zip(thresholds.max())
     }
 
     /// The names and aliases of all the categories.
     pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.categories
-            .iter()
-            .flat_map(|it| [it.name].into_iter().chain(it.aliases.iter().copied()))
+        self.categories.iter().flat_map(|category| {
+            [category.name].into_iter().chain(category.aliases.iter().copied())
+        })
     }
 
     /// The categories that a number in a spec stands for.

@@ -52,28 +52,28 @@ impl UnitCycle {
         Self { cycle, shape: self.shape & !shape::NEGATIVE_CYCLE | shape::CYCLE | sign, ..self }
     }
 
-    /// Returns the same value, which has exactly the numbers in `present`. That tells the compiler so.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn known_to_have(self, present: u64) -> Self {
-        let known = |number, bit| if present & bit == 0 { 0 } else { number };
-        let (unit, cycle) = (known(self.unit, shape::UNIT), known(self.cycle, shape::CYCLE));
-        // The bit of each number's sign is the one above its own.
-        Self { unit, cycle, shape: present | self.shape & present << 1 }
-    }
-
     /// Fills in what is missing from the thread's context, and then from [`set_cycle`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn within(self, context: Self) -> Self {
-        self.with_unit_of(if self.shape & shape::UNIT == 0 { context } else { self }).with_cycle_of(
-            if self.shape & shape::CYCLE == 0 { context.or_process_cycle() } else { self },
-        )
+        if self.is_same_within(context) {
+            return self;
+        }
+        crate::hint::unlikely();
+        self.or(context).or_process_cycle()
+    }
+
+    /// Fills in what is missing from `outer` alone.
+    #[inline]
+    pub fn or(self, outer: Self) -> Self {
+        let with = |present| if self.shape & present == 0 { outer } else { self };
+        self.with_unit_of(with(shape::UNIT)).with_cycle_of(with(shape::CYCLE))
     }
 
     /// Whether `within` would add nothing.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn is_same_within(self, context: Self) -> bool {
-        let offered = context.shape | CYCLE_SHAPE.load(Ordering::Relaxed) as u64;
-        offered & !self.shape & (shape::UNIT | shape::CYCLE) == 0
+    #[inline(always)]
+    fn is_same_within(self, context: Self) -> bool {
+        let missing = !self.shape & (shape::UNIT | shape::CYCLE);
+        missing == 0 || missing & (context.shape | CYCLE_SHAPE.load(Ordering::Relaxed) as u64) == 0
     }
 
     /// Takes the cycle from [`set_cycle`] if it has none.

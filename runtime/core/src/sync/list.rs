@@ -1,4 +1,4 @@
-//! A lock-free linked list of statics.
+//! Lock-free linked lists that only grow.
 
 use super::StaticRef;
 
@@ -27,20 +27,42 @@ impl<T: Linked> List<T> {
         }
     }
 
-    /// The newest item that `is_wanted` is true of. Unlike `iter`, it loads no link after that.
-    #[inline(always)]
-    pub fn find(&self, is_wanted: impl Fn(&T) -> bool) -> Option<&'static T> {
-        let mut item = self.0.get()?;
-        while !is_wanted(item) {
-            crate::hint::unlikely();
-            item = item.link().get()?;
-        }
-        Some(item)
-    }
-
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = &'static T> + use<T> {
         let mut next = self.0.get();
         core::iter::from_fn(move || next.inspect(|item| next = item.link().get()))
+    }
+}
+
+/// A [`List`] of values that are leaked as they are added.
+#[cfg(feature = "alloc")]
+pub struct LeakedList<T: Sync + 'static>(List<Node<T>>);
+
+#[cfg(feature = "alloc")]
+struct Node<T: Sync + 'static>(T, StaticRef<Self>);
+
+#[cfg(feature = "alloc")]
+impl<T: Sync> Linked for Node<T> {
+    fn link(&self) -> &StaticRef<Self> {
+        &self.1
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<T: Sync> LeakedList<T> {
+    #[expect(clippy::new_without_default, reason = "lists are made only in constants")]
+    pub const fn new() -> Self {
+        Self(List::new())
+    }
+
+    pub fn push(&self, value: T) -> &'static T {
+        let node = alloc::boxed::Box::leak(Node(value, StaticRef::new(None)).into());
+        self.0.push(node);
+        &node.0
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = &'static T> + use<T> {
+        self.0.iter().map(|node| &node.0)
     }
 }

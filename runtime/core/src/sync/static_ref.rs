@@ -1,8 +1,8 @@
 //! An atomic reference to a static.
 #![allow(unsafe_code)]
 
+use super::atomic::{AtomicPtr, Modify, Ordering};
 use core::ptr;
-use core::sync::atomic::{AtomicPtr, Ordering};
 
 /// An atomic `Option<&'static T>`.
 pub struct StaticRef<T: Sync + 'static>(AtomicPtr<T>);
@@ -24,8 +24,8 @@ impl<T: Sync> StaticRef<T> {
 
     /// Stores `new` if `old` is still there.
     pub fn replace(&self, old: Option<&'static T>, new: &'static T) -> bool {
-        let (old, new) = (Self::pointer(old), Self::pointer(Some(new)));
-        self.0.compare_exchange(old, new, Ordering::SeqCst, Ordering::SeqCst).is_ok()
+        let new = Self::pointer(Some(new));
+        self.0.modify(|current| (current == Self::pointer(old)).then_some(new)).is_ok()
     }
 
     const fn pointer(value: Option<&'static T>) -> *mut T {

@@ -1,6 +1,7 @@
 //! Matching the names that people type.
 
-use alloc::vec::Vec;
+/// Only this many letters of a name count towards an edit distance. A longer word is not a typo.
+const LONGEST: usize = 64;
 
 fn letters(name: &str) -> impl Iterator<Item = char> + '_ {
     name.chars().filter(|letter| !matches!(letter, '_' | '-')).flat_map(char::to_lowercase)
@@ -13,34 +14,35 @@ pub fn same(left: &str, right: &str) -> bool {
 
 /// The first of the known names that takes the fewest edits to reach from `typed`.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // The cost grows with the length, and a longer word is no typo.
-    let typed: Vec<char> = letters(typed).take(64).collect();
-    known.into_iter().min_by_key(|name| edits(&typed, &Vec::from_iter(letters(name))))
+    known.into_iter().min_by_key(|name| edit_distance(typed, name))
 }
 
 /// Whether `typed` is `name`, or near enough to be a typo of it.
 pub fn resembles(typed: &str, name: &str) -> bool {
-    let (typed, name) = (Vec::from_iter(letters(typed)), Vec::from_iter(letters(name)));
-    edits(&typed, &name) <= typed.len().max(name.len()) / 3
+    edit_distance(typed, name) <= letters(typed).count().max(letters(name).count()) / 3
 }
 
 /// Counts the insertions, deletions, replacements and swaps of neighbours that turn `from` into `to`.
-fn edits(from: &[char], to: &[char]) -> usize {
-    let mut row = Vec::from_iter(0..to.len() + 1);
-    let (mut above, mut two_above) = (row.clone(), row.clone());
-    for i in 0..from.len() {
-        core::mem::swap(&mut two_above, &mut above);
-        core::mem::swap(&mut above, &mut row);
-        row[0] = i + 1;
-        for j in 0..to.len() {
-            let replace = above[j] + usize::from(from[i] != to[j]);
-            row[j + 1] = replace.min(row[j] + 1).min(above[j + 1] + 1);
-            if i > 0 && j > 0 && from[i] == to[j - 1] && from[i - 1] == to[j] {
-                row[j + 1] = row[j + 1].min(two_above[j - 1] + 1);
+/// strsim does this too, but needs `std`.
+pub fn edit_distance(from: &str, to: &str) -> usize {
+    let mut row: [u8; LONGEST + 1] = core::array::from_fn(|column| column as u8);
+    let mut above = row;
+    let mut previous_from = None;
+    for from_letter in letters(from).take(LONGEST) {
+        let two_above = core::mem::replace(&mut above, row);
+        row[0] = above[0] + 1;
+        let mut previous_to = None;
+        for (at, to_letter) in letters(to).take(LONGEST).enumerate() {
+            let replacement = above[at] + u8::from(from_letter != to_letter);
+            row[at + 1] = replacement.min(row[at] + 1).min(above[at + 1] + 1);
+            if previous_from == Some(to_letter) && previous_to == Some(from_letter) {
+                row[at + 1] = row[at + 1].min(two_above[at - 1] + 1);
             }
+            previous_to = Some(to_letter);
         }
+        previous_from = Some(from_letter);
     }
-    row[to.len()]
+    row[letters(to).take(LONGEST).count()].into()
 }
 
 #[cfg(test)]

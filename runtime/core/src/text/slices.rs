@@ -1,8 +1,31 @@
-//! Comparing, cutting and copying strings.
+//! Comparing, cutting, escaping and copying strings.
+
+use core::fmt::{self, Display, Write};
 
 /// Whether some reader or terminal takes `letter` as a line end or a command.
 pub fn is_control(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}')
+}
+
+/// Displays a text with its control characters escaped, so that it cannot forge a line or drive a
+/// terminal.
+pub struct Escaped<'a>(pub &'a str);
+
+impl Display for Escaped<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|letter| match is_control(letter) {
+            true => letter.escape_default().fmt(f),
+            false => f.write_char(letter),
+        })
+    }
+}
+
+/// Writes stored text. What is not UTF-8, as in a damaged trace, becomes the replacement character.
+pub fn write_lossy(text: &[u8], out: &mut (impl Write + ?Sized)) -> fmt::Result {
+    text.utf8_chunks().try_for_each(|chunk| {
+        out.write_str(chunk.valid())?;
+        out.write_str(if chunk.invalid().is_empty() { "" } else { "\u{fffd}" })
+    })
 }
 
 /// Compares two strings in a constant, where `==` is not available.

@@ -5,12 +5,12 @@
 #![allow(unsafe_code)]
 
 use super::{Encoded, Encoder, Field, Role, Template, TraceValue, Type};
-use crate::format::{self, Piece, Spec};
+use crate::format::{self, MOST_ARGUMENTS, Piece, Spec};
 use crate::text::first_chars;
 use alloc::{borrow::Cow, boxed::Box, string::String, vec::Vec};
 use core::{fmt::Arguments, marker::PhantomData, mem::MaybeUninit};
 
-/// The types of up to [`MOST`](Self::MOST) arguments. Each takes four bits, with the first lowest,
+/// The types of up to [`MOST_ARGUMENTS`] arguments. Each takes four bits, with the first lowest,
 /// and is one more than its position in `TYPES`.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Signature(pub u64);
@@ -87,9 +87,9 @@ scalar_types! {
 #[inline]
 fn as_str<T>(value: &T) -> Option<&str> {
     None.or(downcast::<T, &str>(value).copied())
-        .or(downcast::<T, String>(value).map(|it| &**it))
-        .or(downcast::<T, Cow<'_, str>>(value).map(|it| &**it))
-        .or(downcast::<T, Box<str>>(value).map(|it| &**it))
+        .or(downcast::<T, String>(value).map(|text| &**text))
+        .or(downcast::<T, Cow<'_, str>>(value).map(|text| &**text))
+        .or(downcast::<T, Box<str>>(value).map(|text| &**text))
 }
 
 /// Whether `T` is `U` or a reference to it.
@@ -211,13 +211,10 @@ impl<T, Rest: ArgumentList> ArgumentList for (Argument<'_, T>, Rest) {
 }
 
 impl Signature {
-    /// The most arguments that a signature holds.
-    pub const MOST: usize = 16;
-
     /// Makes the schema of a message with these arguments, and leaks it. `format` names each
     /// argument once, in their order.
     pub fn schema(self, format: &str) -> Type {
-        let types = (0..Self::MOST).map_while(|at| (self.0 >> (4 * at) & 0xf).checked_sub(1));
+        let types = (0..MOST_ARGUMENTS).map_while(|at| (self.0 >> (4 * at) & 0xf).checked_sub(1));
         let mut types = types.map(|position| TYPES[position as usize]);
         let (mut pieces, mut fields) =
             (format::parse(format, false).unwrap_or_default(), Vec::new());

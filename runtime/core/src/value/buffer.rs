@@ -1,6 +1,6 @@
 //! The encoder that takes any value, of any size.
 
-use super::{Encoded, Encoder, Refused};
+use super::{Encoded, Encoder, Refused, Type, Value};
 use crate::text::copy_short;
 use alloc::vec::Vec;
 use core::fmt;
@@ -22,6 +22,27 @@ impl Buffer {
         Self { inline: [0; INLINE], len: 0, spilled: Vec::new() }
     }
 
+    /// Makes a buffer for a value of this type. With an allocator, the type makes no difference.
+    pub const fn for_type(_ty: &Type) -> Self {
+        Self::new()
+    }
+
+    /// The bytes as a value of this type.
+    pub fn value(&self, ty: &'static Type) -> Value<'_> {
+        Value::new(ty, self.bytes())
+    }
+
+    /// Whether some of the value was left out, which happens only without an allocator.
+    pub fn is_cut(&self) -> bool {
+        false
+    }
+
+    /// Replaces the four bytes at `offset`.
+    pub fn set_u32(&mut self, offset: usize, number: u32) {
+        let bytes = self.inline.get_mut(..self.len).unwrap_or(&mut self.spilled);
+        bytes[offset..offset + 4].copy_from_slice(&number.to_le_bytes());
+    }
+
     #[inline]
     pub fn bytes(&self) -> &[u8] {
         self.inline.get(..self.len).unwrap_or(&self.spilled)
@@ -38,7 +59,8 @@ impl Buffer {
 }
 
 impl Encoder for Buffer {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    /// This stays out of line, so that each type's encoder is only a few calls.
+    #[inline(never)]
     fn put(&mut self, bytes: &[u8]) -> Encoded {
         match self.inline.get_mut(self.len..self.len + bytes.len()) {
             Some(room) => {
@@ -58,26 +80,18 @@ impl Encoder for Buffer {
         if fmt::write(self, text).is_err() {
             self.put(b"<formatting failed>")?;
         }
-        let length = u32::try_from(self.len - start).unwrap_or(u32::MAX);
-        let bytes = self.inline.get_mut(..self.len).unwrap_or(&mut self.spilled);
-        bytes[start - 4..start].copy_from_slice(&length.to_le_bytes());
+        self.set_u32(start - 4, u32::try_from(self.len - start).unwrap_or(u32::MAX));
         Ok(())
+    }
+
+    #[inline(never)]
+    fn put_str(&mut self, text: &str) -> Encoded {
+        self.put_counted(text.as_bytes())
     }
 }
 
 impl fmt::Write for Buffer {
-    /// Most pieces are short, and for those this function makes no call and saves no register.
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        #[inline(never)]
-        fn write_long(buffer: &mut Buffer, text: &str) -> fmt::Result {
-            buffer.put(text.as_bytes()).map_err(|Refused| fmt::Error)
-        }
-        let end = self.len + text.len();
-        if self.inline.get_mut(self.len..end).is_some_and(|room| copy_short(room, text.as_bytes()))
-        {
-            self.len = end;
-            return Ok(());
-        }
-        write_long(self, text)
+        self.put(text.as_bytes()).map_err(|Refused| fmt::Error)
     }
 }

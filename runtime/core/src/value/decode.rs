@@ -172,6 +172,7 @@ impl<'a> Value<'a> {
     }
 }
 
+/// The start of a text, up to where it is not UTF-8. Only a `&str` needs this; printing uses `write_lossy`.
 fn valid_part(bytes: &[u8]) -> &str {
     core::str::from_utf8(bytes)
         .unwrap_or_else(|_| bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()))

@@ -29,7 +29,7 @@ pub trait TraceValue {
     }
 }
 
-/// The encoder cannot take the value. The caller starts again with a `Buffer`, which always can.
+/// The encoder cannot take the value. The caller starts again with a `Buffer`.
 pub struct Refused;
 
 pub type Encoded = Result<(), Refused>;
@@ -42,21 +42,29 @@ pub trait Encoder {
     /// Puts the number of the bytes, and then the bytes.
     #[inline]
     fn put_counted(&mut self, bytes: &[u8]) -> Encoded {
-        let count = u32::try_from(bytes.len()).unwrap_or(u32::MAX);
-        self.put(&count.to_le_bytes())?;
-        self.put(&bytes[..count as usize])
+        let count = self.items_taken(bytes.len(), 1);
+        self.put(&(count as u32).to_le_bytes())?;
+        self.put(&bytes[..count])
     }
 
     /// Puts a string that has yet to be formatted, which runs the user's code.
     fn put_text(&mut self, text: fmt::Arguments<'_>) -> Encoded;
 
-    /// Tells the encoder that `text` comes next, as a string or a character.
     #[inline]
-    fn note_string(&mut self, _text: &[u8]) {}
+    fn put_str(&mut self, text: &str) -> Encoded {
+        self.put_counted(text.as_bytes())
+    }
 
-    /// Tells the encoder that a `None` stands where `count` strings or characters could have.
     #[inline]
-    fn skip_strings(&mut self, _count: u32) {}
+    fn put_char(&mut self, utf8: [u8; 4]) -> Encoded {
+        self.put(&utf8)
+    }
+
+    /// Returns how many of a list's items, of `size` bytes each, the encoder takes.
+    #[inline]
+    fn items_taken(&mut self, count: usize, _size: usize) -> usize {
+        count.min(u32::MAX as usize)
+    }
 }
 
 impl Int {

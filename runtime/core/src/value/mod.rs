@@ -1,27 +1,31 @@
 //! Typed fields. A value is encoded to bytes at the site, and read back and printed by its schema.
 
 pub mod adapters;
+#[cfg(feature = "hosted")]
 mod arguments;
-mod blanks;
+#[cfg_attr(not(feature = "alloc"), path = "bounded_buffer.rs")]
 mod buffer;
 mod decode;
 mod encode;
-mod fields;
+mod payload;
 mod print;
 mod schema;
+#[cfg(feature = "hosted")]
 mod slot;
+#[cfg(feature = "hosted")]
 mod template;
 mod types;
 
-pub use arguments::{
-    Argument, ArgumentList, Signature, argument, count_argument, truncated_argument,
-};
-pub use blanks::Blanks;
 pub use buffer::Buffer;
 pub use decode::{Decoded, Decoder, Value};
 pub use encode::{Encoded, Encoder, Refused, TraceValue};
-pub use fields::{Fields, Message, Payload, Schema};
+pub use payload::{Payload, Preencoded, Schema};
 pub use print::{print, print_group};
 pub use schema::{Field, FieldRef, Int, Names, ReportDetails, Role, Template, TemplatePiece, Type};
-pub use slot::{Scratch, Slot};
 pub use types::{Integer, Numeric};
+#[cfg(feature = "hosted")]
+pub use {
+    arguments::{Argument, ArgumentList, Signature, argument, count_argument, truncated_argument},
+    payload::Message,
+    slot::{Room, Scratch},
+};

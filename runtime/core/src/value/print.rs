@@ -6,7 +6,7 @@ use super::{
 };
 use crate::format::{Spec, Style, TextSink, primitives};
 use crate::text::number::Number;
-use alloc::string::String;
+use crate::text::write_lossy;
 use core::fmt::{self, Formatter, Write};
 
 const HEX: Spec = Spec { style: Style::LowerHex, alternate: true, ..Spec::DEFAULT };
@@ -47,13 +47,15 @@ pub fn print(value: Value<'_>, spec: &Spec, out: &mut dyn Write) -> fmt::Result 
         Decoded::Pointer(address) => {
             primitives::integer(Number::Natural(address.into()), u128::MAX, spec, out)
         }
-        Decoded::F32(number) => primitives::float(number, spec, out),
-        Decoded::F64(number) => primitives::float(number, spec, out),
+        Decoded::F32(number) => primitives::float(number.into(), number.abs(), spec, out),
+        Decoded::F64(number) => primitives::float(number, number.abs(), spec, out),
         Decoded::Bool(truth) => primitives::text(if truth { "true" } else { "false" }, spec, out),
         Decoded::Char(letter) if is_debug => write!(out, "{letter:?}"),
         Decoded::Char(letter) => primitives::text(letter.encode_utf8(&mut [0; 4]), spec, out),
         Decoded::Str(text) if is_debug => write!(out, "{text:?}"),
-        Decoded::Str(text) | Decoded::Text(text) => primitives::text(text, spec, out),
+        Decoded::Str(_) | Decoded::Text(_) => {
+            whole(spec, out, &|out| write_lossy(Decoder(value.bytes()).run(), out))
+        }
         Decoded::Duration(time) => primitives::duration(time, spec, out),
         Decoded::Ip(ip) => whole(spec, out, &|out| write!(out, "{ip}")),
         Decoded::Socket(socket) => whole(spec, out, &|out| write!(out, "{socket}")),
@@ -92,15 +94,26 @@ fn bracketed(
     out.write_str(open)?;
     if spec.alternate && spec.style.is_debug() {
         for (index, item) in items.enumerate() {
-            let mut text = String::new();
-            print(item, spec, &mut text)?;
-            let first_break = if index == 0 { "\n" } else { "" };
-            writeln!(out, "{first_break}    {},", text.replace('\n', "\n    "))?;
+            out.write_str(if index == 0 { "\n    " } else { "    " })?;
+            print(item, spec, &mut Indenting(out))?;
+            out.write_str(",\n")?;
         }
     } else {
         separated(", ", items, spec, out)?;
     }
     out.write_str(close)
+}
+
+/// Indents each line after the first.
+struct Indenting<'a>(&'a mut dyn Write);
+
+impl Write for Indenting<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        text.split_inclusive('\n').try_for_each(|line| {
+            self.0.write_str(line)?;
+            self.0.write_str(if line.ends_with('\n') { "    " } else { "" })
+        })
+    }
 }
 
 fn separated(by: &str, items: Items<'_, '_>, spec: &Spec, out: &mut dyn Write) -> fmt::Result {
@@ -147,8 +160,9 @@ pub fn print_group(group: Value<'_>, out: &mut impl TextSink) -> fmt::Result {
             }
             TemplatePiece::Value { field, spec, width, precision } => {
                 // `format!` takes no count above this one.
-                let mut count =
-                    |it| fields.get(it, template).as_u64().unwrap_or(0).min(0xffff) as usize;
+                let mut count = |source| {
+                    fields.get(source, template).as_u64().unwrap_or(0).min(0xffff) as usize
+                };
                 let width = width.as_ref().map(&mut count).or(spec.width);
                 let precision = precision.as_ref().map(count).or(spec.precision);
                 print(fields.get(field, template), &Spec { width, precision, ..*spec }, out)?;

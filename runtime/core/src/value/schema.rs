@@ -13,7 +13,7 @@ use core::fmt;
 pub enum Type {
     /// No bytes: a field under a false `#[cfg]`, or a record with no fields.
     Absent,
-    /// SiteIndex only when the site runs. It occurs in declarations, never in records.
+    /// Known only when the site runs. It occurs in declarations, never in records.
     Generic,
     Bool,
     /// Four bytes of UTF-8, padded with zeros.
@@ -164,19 +164,6 @@ impl Int {
 }
 
 impl Type {
-    /// How many strings and characters a value of this type holds at most, lists apart.
-    pub const fn strings(&self) -> u32 {
-        let (mut count, mut fields) = (0, self.fields());
-        while let [field, others @ ..] = fields {
-            (count, fields) = (count + field.ty.strings(), others);
-        }
-        match self {
-            Self::Str | Self::Text | Self::Char => 1,
-            Self::Option(inner) => inner.strings(),
-            _ => count,
-        }
-    }
-
     /// Whether some part of a value of this type is formatted at the site.
     pub const fn has_text(&self) -> bool {
         let (mut has_text, mut fields) = (false, self.fields());

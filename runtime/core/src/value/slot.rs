@@ -4,7 +4,7 @@
 //! is a constant at every step of a typical record, so the compiler drops all further checks.
 #![allow(unsafe_code)]
 
-use super::{Blanks, Encoded, Encoder, Refused};
+use super::{Encoded, Encoder, Refused};
 use core::fmt;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
@@ -16,14 +16,33 @@ const SHORT_RUN: usize = 32;
 /// A longer string or slice is refused, which leaves the limit on a record's size to the caller.
 const LONGEST_RUN: usize = 1024;
 
-/// The bytes from `start` to `cursor` are written, and `cursor + reserved <= start + size`.
-pub struct Slot<'a> {
+/// Memory that is borrowed for writing, and need not be initialised. It fits in two registers.
+pub struct Room<'a> {
     start: *mut u8,
-    cursor: *mut u8,
     size: usize,
-    reserved: usize,
-    pub blanks: Blanks,
-    room: PhantomData<&'a mut [u8]>,
+    borrow: PhantomData<&'a mut [u8]>,
+}
+
+impl<'a> From<&'a mut [u8]> for Room<'a> {
+    #[inline(always)]
+    fn from(bytes: &'a mut [u8]) -> Self {
+        Self { start: bytes.as_mut_ptr(), size: bytes.len(), borrow: PhantomData }
+    }
+}
+
+impl<'a> Room<'a> {
+    /// Makes the encoder for this memory, unless that is smaller than the reserve.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn slot<'f>(self, blanks: &'f mut u32) -> Option<Slot<'a, 'f>> {
+        let cursor = self.start;
+        (self.size >= RESERVE).then_some(Slot {
+            room: self,
+            cursor,
+            reserved: RESERVE,
+            texts: 0,
+            blanks,
+        })
+    }
 }
 
 /// Room on the stack for the fields of a typical record.
@@ -33,53 +52,37 @@ impl Scratch {
     pub const EMPTY: Self = Self([MaybeUninit::uninit(); 2 * RESERVE]);
 
     #[inline(always)]
-    pub fn slot(&mut self) -> Slot<'_> {
-        Slot::at(self.0.as_mut_ptr().cast(), self.0.len())
+    pub fn room(&mut self) -> Room<'_> {
+        Room { start: self.0.as_mut_ptr().cast(), size: self.0.len(), borrow: PhantomData }
     }
 }
 
-impl<'a> Slot<'a> {
-    /// Makes a slot, unless `room` is smaller than the reserve.
+/// The bytes of the room up to `cursor` are written, and at least `reserved` more are free.
+pub(super) struct Slot<'a, 'f> {
+    room: Room<'a>,
+    cursor: *mut u8,
+    reserved: usize,
+    /// How many strings and characters have been put, and a bit for each that was blank.
+    texts: u32,
+    blanks: &'f mut u32,
+}
+
+impl<'a> Slot<'a, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(room: &'a mut [u8]) -> Option<Self> {
-        (room.len() >= RESERVE).then(|| Self::at(room.as_mut_ptr(), room.len()))
-    }
-
-    #[inline(always)]
-    fn at(start: *mut u8, size: usize) -> Self {
-        Self {
-            start,
-            cursor: start,
-            size,
-            reserved: RESERVE,
-            blanks: Blanks::NONE,
-            room: PhantomData,
-        }
-    }
-
-    #[inline(always)]
-    pub fn into_written(self) -> &'a mut [u8] {
+    pub(super) fn into_written(self) -> &'a [u8] {
         // SAFETY: these bytes are in the room that the slot borrowed, and all were written.
-        unsafe { core::slice::from_raw_parts_mut(self.start, self.written()) }
+        unsafe { core::slice::from_raw_parts(self.room.start, self.written()) }
     }
 
     #[inline(always)]
     fn written(&self) -> usize {
-        self.cursor.addr() - self.start.addr()
+        self.cursor.addr() - self.room.start.addr()
     }
 
-    /// Puts `bytes` if `is_present`. Either way the reserve shrinks, so that it stays a constant.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn put_if(&mut self, is_present: bool, bytes: &[u8]) -> Encoded {
-        self.reserve(bytes.len())?;
-        if is_present {
-            // SAFETY: the room was just reserved, and `bytes` cannot overlap it.
-            unsafe {
-                self.cursor.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-                self.cursor = self.cursor.add(bytes.len());
-            }
-        }
-        Ok(())
+    #[inline(always)]
+    fn note_text(&mut self, text: &[u8]) {
+        *self.blanks |= u32::from(matches!(text, [] | [0, ..])).rotate_left(self.texts);
+        self.texts += 1;
     }
 
     /// Takes `count` bytes from the reserve, which is checked afresh if it has too few.
@@ -96,13 +99,13 @@ impl<'a> Slot<'a> {
     /// Checks that a whole reserve is free after the next `count` bytes.
     #[inline(always)]
     fn check_room(&self, count: usize) -> Encoded {
-        if self.written() + count + RESERVE <= self.size { Ok(()) } else { Err(Refused) }
+        if self.written() + count + RESERVE <= self.room.size { Ok(()) } else { Err(Refused) }
     }
 
     /// Puts bytes whose number is known only at run time, by moves that overlap. A call of `memcpy`
     /// would make the function around it save its registers on every path.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn put_run(&mut self, bytes: &[u8]) -> Encoded {
+    fn put_run(&mut self, bytes: &[u8]) -> Encoded {
         self.reserve(SHORT_RUN)?;
         let (from, to, len) = (bytes.as_ptr(), self.cursor, bytes.len());
         // Copies one `$word` at `$offset`, through an integer so that the moves are not merged.
@@ -140,10 +143,16 @@ impl<'a> Slot<'a> {
     }
 }
 
-impl Encoder for Slot<'_> {
+impl Encoder for Slot<'_, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(&mut self, bytes: &[u8]) -> Encoded {
-        self.put_if(true, bytes)
+        self.reserve(bytes.len())?;
+        // SAFETY: the room was just reserved, and `bytes` cannot overlap it.
+        unsafe {
+            self.cursor.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            self.cursor = self.cursor.add(bytes.len());
+        }
+        Ok(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -160,13 +169,15 @@ impl Encoder for Slot<'_> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn note_string(&mut self, text: &[u8]) {
-        self.blanks.note(text);
+    fn put_str(&mut self, text: &str) -> Encoded {
+        self.note_text(text.as_bytes());
+        self.put_counted(text.as_bytes())
     }
 
-    #[inline(always)]
-    fn skip_strings(&mut self, count: u32) {
-        self.blanks.seen += count;
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn put_char(&mut self, utf8: [u8; 4]) -> Encoded {
+        self.note_text(&utf8);
+        self.put(&utf8)
     }
 }
 
@@ -178,11 +189,12 @@ mod tests {
     #[test]
     fn a_slot_writes_exactly_its_bytes_and_never_past_its_room() {
         for (room, length) in
-            (RESERVE..700).step_by(7).flat_map(|it| (0..300).map(move |n| (it, n)))
+            (RESERVE..700).step_by(7).flat_map(|size| (0..300).map(move |n| (size, n)))
         {
             let (mut memory, mut expected) = (vec![0xff; room + 64], Vec::new());
             let run: Vec<u8> = (0..length).map(|at| at as u8 & 0x7f).collect();
-            let mut slot = Slot::new(&mut memory[..room]).unwrap();
+            let blanks = &mut 0;
+            let mut slot = Room::from(&mut memory[..room]).slot(blanks).unwrap();
             while slot.put(&[1, 2, 3]).is_ok() {
                 expected.extend([1, 2, 3]);
                 if slot.put_run(&run).is_err() {

@@ -28,11 +28,11 @@ impl Template {
         let compile = |piece| {
             Ok(match piece {
                 Piece::Text(text) => TemplatePiece::Text(text.leak()),
-                Piece::Placeholder(it) => TemplatePiece::Value {
-                    field: find(it.argument)?,
-                    spec: it.spec,
-                    width: it.width.map(find).transpose()?,
-                    precision: it.precision.map(find).transpose()?,
+                Piece::Placeholder(placeholder) => TemplatePiece::Value {
+                    field: find(placeholder.argument)?,
+                    spec: placeholder.spec,
+                    width: placeholder.width.map(find).transpose()?,
+                    precision: placeholder.precision.map(find).transpose()?,
                 },
             })
         };

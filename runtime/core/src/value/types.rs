@@ -1,8 +1,6 @@
 //! The standard types that can be fields.
 
 use super::{Encoded, Encoder, Int, TraceValue, Type};
-use alloc::borrow::{Cow, ToOwned};
-use alloc::{boxed::Box, rc::Rc, string::String, sync::Arc, vec::Vec};
 use core::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use core::{fmt, num::NonZero, ptr::NonNull, time::Duration};
 
@@ -36,14 +34,9 @@ trace_values! {
     copy [] char: &Type::Char => |value, out| {
         let mut bytes = [0; 4];
         value.encode_utf8(&mut bytes);
-        out.note_string(&bytes);
-        out.put(&bytes)
+        out.put_char(bytes)
     };
-    [] str: &Type::Str => |text, out| {
-        out.note_string(text.as_bytes());
-        text.as_bytes().encode(out)
-    };
-    [] String: &Type::Str => |text, out| text.as_str().encode(out);
+    [] str: &Type::Str => |text, out| out.put_str(text);
     [] fmt::Arguments<'_>: &Type::Text => |text, out| match text.as_str() {
         Some(literal) => literal.encode(out),
         None => out.put_text(*text),
@@ -70,22 +63,11 @@ trace_values! {
     };
     [T: Numeric] [T]: &Type::List(T::TYPE) => |items, out| T::encode_list(items, out);
     [T: Numeric, const N: usize] [T; N]: <[T]>::TYPE => |items, out| items[..].encode(out);
-    [T: Numeric] Vec<T>: <[T]>::TYPE => |items, out| items[..].encode(out);
     [T: TraceValue] Option<T>: &Type::Option(T::TYPE) => |value, out| {
         value.is_some().encode(out)?;
-        match value {
-            Some(value) => value.encode(out),
-            None => {
-                out.skip_strings(const { T::TYPE.strings() });
-                Ok(())
-            }
-        }
+        value.as_ref().map_or(Ok(()), |value| value.encode(out))
     };
     [T: TraceValue + ?Sized] &mut T: T::TYPE => |value, out| T::encode(value, out);
-    [T: TraceValue + ?Sized] Box<T>: T::TYPE => |value, out| T::encode(value, out);
-    [T: TraceValue + ?Sized] Rc<T>: T::TYPE => |value, out| T::encode(value, out);
-    [T: TraceValue + ?Sized] Arc<T>: T::TYPE => |value, out| T::encode(value, out);
-    [T: TraceValue + ToOwned + ?Sized] Cow<'_, T>: T::TYPE => |value, out| T::encode(value, out);
     copy [] f32: &Type::F32 => |value, out| out.put(&value.to_le_bytes());
     copy [] f64: &Type::F64 => |value, out| out.put(&value.to_le_bytes());
 }
@@ -103,6 +85,21 @@ impl<T: TraceValue + ?Sized> TraceValue for &T {
     fn detached(&self) -> impl TraceValue {
         T::detached(self)
     }
+}
+
+#[cfg(feature = "alloc")]
+trace_values! {
+    [] alloc::string::String: &Type::Str => |text, out| text.as_str().encode(out);
+    [T: Numeric] alloc::vec::Vec<T>: <[T]>::TYPE => |items, out| items[..].encode(out);
+    [T: TraceValue + ?Sized] alloc::boxed::Box<T>: T::TYPE => |value, out| T::encode(value, out);
+    [T: TraceValue + ?Sized] alloc::rc::Rc<T>: T::TYPE => |value, out| T::encode(value, out);
+    [T: TraceValue + alloc::borrow::ToOwned + ?Sized] alloc::borrow::Cow<'_, T>: T::TYPE
+        => |value, out| T::encode(value, out);
+}
+
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+trace_values! {
+    [T: TraceValue + ?Sized] alloc::sync::Arc<T>: T::TYPE => |value, out| T::encode(value, out);
 }
 
 #[cfg(feature = "std")]
@@ -129,9 +126,9 @@ pub trait Numeric: TraceValue + Sized {
 
     #[inline(always)]
     fn encode_list<E: Encoder>(items: &[Self], out: &mut E) -> Encoded {
-        let count = u32::try_from(items.len()).unwrap_or(u32::MAX);
-        count.encode(out)?;
-        items[..count as usize].iter().try_for_each(|item| item.encode(out))
+        let count = out.items_taken(items.len(), size_of::<Self::Number>());
+        (count as u32).encode(out)?;
+        items[..count].iter().try_for_each(|item| item.encode(out))
     }
 }
 

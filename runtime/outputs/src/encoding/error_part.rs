@@ -1,10 +1,10 @@
 //! The parts of an error's message, each of which gets a line of the layout.
 
-use super::{LineBuffer, paragraph};
+use super::LineBuffer;
 use std::borrow::Cow;
 use tracegate_core::record::Record;
-use tracegate_core::report::Report;
 use tracegate_core::value::{Decoder, Value};
+use tracegate_core::{console, text::paragraph};
 
 pub enum ErrorPart<'a> {
     /// A line of a report as it is stored, which is escaped like any message.
@@ -16,18 +16,10 @@ pub enum ErrorPart<'a> {
 impl<'a> ErrorPart<'a> {
     /// The parts of an `error!` or a `report!` as the console shows them.
     pub fn for_console(record: &'a Record<'_>) -> Vec<Self> {
-        let Some(report) = Report::from_stored(record.payload()) else {
-            return vec![Self::Console(String::new(), record.message())];
-        };
-        let part = |label: &str, text: &'a str| Self::Console(format!("{label}: "), text.into());
-        let mut parts = vec![part(report.heading, report.message)];
-        parts.extend(report.causes.iter().map(|cause| match cause.code {
-            Some(code) => part(&format!("  caused by [{code}]"), cause.message),
-            None => part("  caused by", cause.message),
-        }));
-        parts.extend(report.help.map(|help| part("  help", help)));
-        parts.extend(report.url.map(|url| part("  see", url)));
-        parts
+        console::error_parts(record)
+            .into_iter()
+            .map(|(label, text)| Self::Console(label, text))
+            .collect()
     }
 
     #[cold]
@@ -40,7 +32,8 @@ impl<'a> ErrorPart<'a> {
             }
             Self::Console(label, text) => {
                 out.push(label);
-                paragraph::push(out, text);
+                let paragraph = paragraph::after(&out.text(), text);
+                out.push(paragraph);
             }
         }
     }

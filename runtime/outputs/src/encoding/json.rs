@@ -29,28 +29,17 @@ impl<'a> Json<'a> {
     pub fn fields(&mut self, group: Value<'_>) {
         self.out.push("{");
         for (index, (name, value)) in group.fields().enumerate() {
-            self.field_key(index, name);
+            self.out.push(if index == 0 { "" } else { "," });
+            self.out.push_quoted(name);
+            self.out.push(":");
             self.value(value);
         }
         self.out.push("}");
     }
 
-    /// Appends the key of the field at `index` in its group, after a comma unless it is the first.
-    pub fn field_key(&mut self, index: usize, name: &str) {
-        if index > 0 {
-            self.out.push(",");
-        }
-        self.out.push_quoted(name);
-        self.out.push(":");
-    }
-
     /// Appends a comma, a key that needs no escapes, and its text.
     pub fn text(&mut self, key: &str, text: Option<&str>) {
         self.key(key);
-        self.text_or_null(text);
-    }
-
-    pub fn text_or_null(&mut self, text: Option<&str>) {
         match text {
             Some(text) => self.out.push_quoted(text),
             None => self.out.push("null"),
@@ -58,15 +47,7 @@ impl<'a> Json<'a> {
     }
 
     /// Appends the keys that only some records have, each with a comma before it.
-    #[inline]
     pub fn optional_keys(&mut self, record: &Record<'_>) {
-        let has_number = record.numbers().iter().any(|(_, number)| number.is_some());
-        if has_number || record.outcome.is_some() || record.code.is_some() {
-            self.present_keys(record);
-        }
-    }
-
-    fn present_keys(&mut self, record: &Record<'_>) {
         for (key, number) in &record.numbers() {
             if let Some(number) = *number {
                 self.key(key);
@@ -84,19 +65,18 @@ impl<'a> Json<'a> {
     /// Appends the keys of an error, each with a comma before it. Only a report has values for them.
     #[cold]
     pub fn error_keys(&mut self, record: &Record<'_>) {
-        let report = Report::from_stored(record.payload());
-        let report = report.as_ref();
+        let report = Report::of(record.payload());
         self.key("causes");
         self.out.push("[");
-        for (index, cause) in report.iter().flat_map(|it| &it.causes).enumerate() {
+        for (index, cause) in report.into_iter().flat_map(Report::causes).enumerate() {
             self.out.push(if index == 0 { "" } else { "," });
             self.out.push_quoted(cause.message);
         }
         self.out.push("]");
-        self.text("help", report.and_then(|it| it.help));
-        self.text("url", report.and_then(|it| it.url));
+        self.text("help", report.and_then(Report::help));
+        self.text("url", report.and_then(|report| report.details.url));
         self.key("exit_code");
-        match report.and_then(|it| it.exit_code) {
+        match report.and_then(|report| report.details.exit_code) {
             Some(status) => self.out.push_integer(status),
             None => self.out.push("null"),
         }

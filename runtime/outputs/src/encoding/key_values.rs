@@ -32,17 +32,19 @@ pub(crate) fn pairs<'a>(record: &'a Record<'_>) -> Vec<(String, Option<Plain<'a>
     let mut pairs = Vec::new();
     if record.kind == Kind::Exit {
         // A `tracing` span declares `ret` before its type is known, so a group stays in one piece.
-        pairs.extend(record.fields().map(|(name, it)| (name.into(), it.present().map(plain))));
+        pairs
+            .extend(record.fields().map(|(name, value)| (name.into(), value.present().map(plain))));
     } else {
         flatten("", record.value(), &mut pairs);
     }
     // Span ids are tracegate's own, and mean nothing to the other crate.
     let numbers =
         record.numbers().into_iter().filter(|(key, _)| !matches!(*key, "span" | "parent"));
-    let extras = numbers.map(|(key, number)| (key, number.map(|it| integer(it.into())))).chain([
-        ("outcome", record.outcome.map(|outcome| Plain::Printed(outcome.to_string()))),
-        ("code", record.code.map(Plain::Str)),
-    ]);
+    let extras =
+        numbers.map(|(key, number)| (key, number.map(|number| integer(number.into())))).chain([
+            ("outcome", record.outcome.map(|outcome| Plain::Printed(outcome.to_string()))),
+            ("code", record.code.map(Plain::Str)),
+        ]);
     for (key, value) in extras {
         pairs.push((own_key(key, &pairs), value));
     }

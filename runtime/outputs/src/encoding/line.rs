@@ -3,10 +3,10 @@
 use super::LineBuffer;
 use super::error_part::ErrorPart;
 use super::time::Elapsed;
-use crate::os::{self, Identity};
 use tracegate_core::layout::{Layout, Padding, Piece, Slot};
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::value::{Decoder, Type};
+use tracegate_os::{self as os, Identity};
 
 /// What a line takes from its process rather than from its record.
 #[derive(Clone)]
@@ -30,8 +30,13 @@ pub struct LineOptions {
 /// Appends the record's line to `out`. A report has several.
 #[inline(always)]
 pub fn push(out: &mut LineBuffer, record: &Record<'_>, style: &Style, options: LineOptions) {
-    let own_layout =
-        || record.category.and_then(|it| it.line).or(record.site.metadata().subsystem()?.line);
+    let own_layout = || {
+        record.category.and_then(|category| category.line).or(record
+            .site
+            .metadata()
+            .subsystem()?
+            .line)
+    };
     let layout = style.layout.or_else(own_layout);
     let mut line = Line { out, record, identity: &style.identity, options, layout, part: None };
     match record.kind {

@@ -2,12 +2,12 @@
 //!
 //! A line is a dozen short pieces, and `String` would call `memcpy` for each.
 
-use super::time::TimestampCache;
 use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
 use tracegate_core::format::TextSink;
 use tracegate_core::text::json::Escaping;
 use tracegate_core::text::{copy_short, is_control};
+use tracegate_os::calendar::TimestampCache;
 
 /// A larger buffer is freed after its record, so that a thread does not keep it until it ends.
 const LARGEST_KEPT: usize = 64 << 10;
@@ -23,13 +23,6 @@ impl LineBuffer {
     #[expect(clippy::new_without_default)]
     pub const fn new() -> Self {
         Self { bytes: Vec::new(), len: 0, timestamps: TimestampCache::new() }
-    }
-
-    /// The text that `print` appends, to be kept and appended to many lines.
-    pub fn printed(print: &dyn Fn(&mut Self)) -> Box<[u8]> {
-        let mut line = Self::new();
-        print(&mut line);
-        line.bytes().into()
     }
 
     #[inline]

@@ -2,12 +2,10 @@
 
 mod error_part;
 pub mod json;
-pub(crate) mod json_fields;
 #[cfg(any(feature = "log", feature = "tracing"))]
 pub(crate) mod key_values;
 pub mod line;
 mod line_buffer;
-mod paragraph;
 pub mod table;
 pub mod time;
 

@@ -1,15 +1,17 @@
 //! `ctf:DIR`: the Common Trace Format, straight into mapped files.
 
 use super::kind::{Opened, OutputKind};
-use crate::ctf::life::Life;
-use crate::ctf::{Folder, Recorder, Writer};
-use crate::ending::Ending;
+use crate::handle::Closing;
+use crate::locals::WriteContext;
 use crate::opener::Opener;
-use crate::os::Deadline;
-use crate::output::{Closing, Output, WriteContext};
-use crate::recorder_options::RecorderOptions;
+use crate::output::{Capabilities, Output, Timed};
+use crate::recorder::{Folder, Recorder, Writer};
+use crate::recording::{RecorderOptions, Recording};
 use std::sync::Arc;
 use tracegate_core::record::{Kind, Record};
+use tracegate_ctf::life::Life;
+use tracegate_os::Deadline;
+use tracegate_os::Ending;
 use tracegate_spec::outputs::{Grammar, PathRule, Target};
 
 pub(super) const KIND: OutputKind = OutputKind {
@@ -29,9 +31,10 @@ fn open(target: &Target, opener: &mut Opener) -> Opened {
     };
     let life = opener.life.as_ref().unwrap_or(&life);
     let folder = Folder::create(path, target, &opener.identity, life, is_live)?;
-    let options = RecorderOptions { by_cycle: target.by_cycle, deferred: !target.formats_messages };
+    let options =
+        RecorderOptions { by_cycle: target.is_by_cycle(), deferred: !target.ctf.formats_messages };
     let recorder = Recorder::in_folder(folder, target.last, life, is_live, options);
-    if let Some(keep) = target.keep.filter(|_| is_live) {
+    if let Some(keep) = target.ctf.keep.filter(|_| is_live) {
         recorder.delete_old_runs(opener.identity.rank, keep);
     }
     Ok(Arc::new(Ctf { recorder, is_live }))
@@ -63,31 +66,32 @@ impl Output for Ctf {
         }
     }
 
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            timed: Timed::All.unless(self.recorder.options.by_cycle),
+            needs_panic_hook: true,
+            needs_signals: self.recorder.needs_saving(),
+            needs_periodic_flush: self.recorder.needs_saving(),
+            stores_panics: true,
+            ..Capabilities::default()
+        }
+    }
+
+    fn as_recorder(&self) -> Option<&dyn Recording> {
+        Some(self)
+    }
+}
+
+impl Recording for Ctf {
+    fn options(&self) -> RecorderOptions {
+        self.recorder.options
+    }
+
     fn note_ending(&self, ending: Ending, deadline: Deadline) {
         self.recorder.note_ending(ending, deadline);
     }
 
-    fn stores_panics(&self) -> bool {
-        true
-    }
-
-    fn needs_periodic_flush(&self) -> bool {
-        self.recorder.needs_saving()
-    }
-
-    fn loses_records_on_signal(&self) -> bool {
-        self.recorder.needs_saving()
-    }
-
     fn check_again(&self) {
         self.recorder.check_again();
-    }
-
-    fn holds_records(&self) -> bool {
-        true
-    }
-
-    fn recorder(&self) -> Option<RecorderOptions> {
-        Some(self.recorder.options)
     }
 }

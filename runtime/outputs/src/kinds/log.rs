@@ -2,15 +2,15 @@
 
 use super::OutputKind;
 use crate::encoding::key_values::{self, Message, Plain};
-use crate::file::Stream;
 use crate::forwarding::forward;
-use crate::lost::guarded;
-use crate::os::Deadline;
-use crate::output::{ConsoleRole, Output, WriteContext};
+use crate::locals::WriteContext;
+use crate::output::{Capabilities, ConsoleRole, Output};
 use log::{Level, Metadata, kv};
 use std::sync::Arc;
 use tracegate_core::record::Record;
 use tracegate_core::site::collected::Origin;
+use tracegate_os::Deadline;
+use tracegate_os::lost::guarded;
 use tracegate_spec::outputs::{Grammar, PathRule};
 
 pub(super) const KIND: OutputKind =
@@ -53,31 +53,22 @@ fn send(record: &Record<'_>) -> bool {
 }
 
 impl Output for Log {
-    fn write(&self, record: &Record<'_>, _context: &mut WriteContext<'_>) {
-        if Origin::of(record.site) != Some(Origin::Log) {
-            send(record);
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            // A logger can stand in for stderr, but not for the program's own stdout.
+            console: [ConsoleRole::Beside, ConsoleRole::First],
+            needs_panic_hook: true,
+            flushes_foreign_code: true,
+            ..Capabilities::default()
         }
+    }
+
+    fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
+        context.was_shown = Origin::of(record.site) != Some(Origin::Log) && send(record);
     }
 
     fn flush(&self, _deadline: Deadline) {
         guarded(0, || log::logger().flush());
-    }
-
-    fn flushes_foreign_code(&self) -> bool {
-        true
-    }
-
-    /// A logger can stand in for stderr, but not for the program's own stdout.
-    fn console_role(&self, record: &Record<'_>, stream: Stream) -> ConsoleRole {
-        match stream {
-            Stream::Stdout => ConsoleRole::Beside,
-            Stream::Stderr if send(record) => ConsoleRole::Shown,
-            Stream::Stderr => ConsoleRole::Skip,
-        }
-    }
-
-    fn holds_records(&self) -> bool {
-        true
     }
 }
 

@@ -1,7 +1,6 @@
 //! The built-in outputs. Each is a module here, and a line in the table in `table.rs`.
 
 mod kind;
-mod site_map;
 mod stand_in;
 mod table;
 

@@ -2,16 +2,18 @@
 
 use super::Text;
 use super::kind::{Opened, OutputKind};
-use crate::ctf::{Recorder, Writer};
-use crate::dump_start::DumpStart;
 use crate::encoding::{LineOptions, Style};
-use crate::file::Stream;
+use crate::handle::Closing;
+use crate::locals::{Locals, WriteContext};
 use crate::opener::Opener;
-use crate::os::Deadline;
-use crate::output::{Closing, ConsoleRole, Locals, Output, WriteContext};
-use crate::recorder_options::RecorderOptions;
+use crate::output::{Capabilities, ConsoleRole, Output, Timed};
+use crate::recorder::{Recorder, Writer};
+use crate::recording::DumpStart;
+use crate::recording::{RecorderOptions, Recording};
 use std::sync::{Arc, Mutex, OnceLock};
 use tracegate_core::record::Record;
+use tracegate_os::Deadline;
+use tracegate_os::file::Stream;
 use tracegate_spec::outputs::{Grammar, PathRule, Target};
 
 pub(super) const KIND: OutputKind = OutputKind::new(
@@ -22,7 +24,7 @@ pub(super) const KIND: OutputKind = OutputKind::new(
 const DEFAULT_SIZE: usize = 4 << 20;
 
 fn open(target: &Target, opener: &mut Opener) -> Opened {
-    Ok(Arc::new(Ring::new(target.last.unwrap_or(DEFAULT_SIZE), target.by_cycle, opener)))
+    Ok(Arc::new(Ring::new(target.last.unwrap_or(DEFAULT_SIZE), target.is_by_cycle(), opener)))
 }
 
 /// Makes a ring that prints only when it is closed or the program panics.
@@ -54,6 +56,26 @@ impl Output for Ring {
             .write(record);
     }
 
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            timed: Timed::All.unless(self.recorder.options.by_cycle),
+            // A dump would print the record a second time.
+            console: [ConsoleRole::Skip; 2],
+            needs_panic_hook: true,
+            ..Capabilities::default()
+        }
+    }
+
+    fn as_recorder(&self) -> Option<&dyn Recording> {
+        Some(self)
+    }
+}
+
+impl Recording for Ring {
+    fn options(&self) -> RecorderOptions {
+        self.recorder.options
+    }
+
     fn dump_start(&self, before: usize) -> Option<DumpStart> {
         Some(self.recorder.dump_start(before))
     }
@@ -68,19 +90,6 @@ impl Output for Ring {
             printer.write(&record, &mut locals.context(0, style));
         });
         printer.flush(deadline);
-    }
-
-    /// A dump would print the record a second time.
-    fn console_role(&self, _record: &Record<'_>, _stream: Stream) -> ConsoleRole {
-        ConsoleRole::Skip
-    }
-
-    fn holds_records(&self) -> bool {
-        true
-    }
-
-    fn recorder(&self) -> Option<RecorderOptions> {
-        Some(self.recorder.options)
     }
 }
 
@@ -100,26 +109,24 @@ impl Output for StandIn {
         self.style.get().inspect(|style| self.ring.dump(None, style, closing.deadline()));
     }
 
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { needs_signals: true, ..self.ring.capabilities() }
+    }
+
+    fn as_recorder(&self) -> Option<&dyn Recording> {
+        Some(self)
+    }
+}
+
+impl Recording for StandIn {
+    fn options(&self) -> RecorderOptions {
+        self.ring.options()
+    }
+
     /// A program may ask for any number of dumps, so those would not keep to the size.
     fn dump(&self, _start: Option<&DumpStart>, style: &Style, deadline: Deadline) {
         if std::thread::panicking() {
             self.ring.dump(None, style, deadline);
         }
-    }
-
-    fn console_role(&self, record: &Record<'_>, stream: Stream) -> ConsoleRole {
-        self.ring.console_role(record, stream)
-    }
-
-    fn holds_records(&self) -> bool {
-        true
-    }
-
-    fn loses_records_on_signal(&self) -> bool {
-        true
-    }
-
-    fn recorder(&self) -> Option<RecorderOptions> {
-        self.ring.recorder()
     }
 }

@@ -2,12 +2,12 @@
 
 use super::Text;
 use crate::encoding::LineOptions;
-use crate::file::Stream;
 use crate::opener::Opener;
-use crate::os;
 use crate::output::Output;
 use std::io;
 use std::sync::Arc;
+use tracegate_os as os;
+use tracegate_os::file::Stream;
 use tracegate_spec::outputs::Target;
 
 /// Tells the user of the failure, and returns an output on stderr that keeps to the target's `last`.

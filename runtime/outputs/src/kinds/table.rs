@@ -48,9 +48,9 @@ pub(crate) fn find(name: &str) -> &'static OutputKind {
 /// inherit a lock that another thread has.
 pub fn lock_shared_state() -> Box<dyn std::any::Any> {
     Box::new((
-        crate::os::clock::lock_clocks(),
+        tracegate_os::clock::lock_clocks(),
         #[cfg(feature = "recorders")]
-        crate::ctf::lock_classes(),
+        crate::recorder::lock_classes(),
         #[cfg(feature = "tracing")]
         super::tracing::lock_callsites(),
     ))

@@ -2,13 +2,13 @@
 
 use super::OutputKind;
 use crate::encoding::{LineOptions, line};
-use crate::file::Stream;
-use crate::lost::guarded;
-use crate::os;
-use crate::output::{ConsoleRole, Output, WriteContext};
+use crate::locals::WriteContext;
+use crate::output::{Capabilities, ConsoleRole, Output};
 use std::sync::Arc;
 use tracegate_core::record::Record;
 use tracegate_core::site::SiteKind;
+use tracegate_os as os;
+use tracegate_os::lost::guarded;
 use tracegate_spec::outputs::{Grammar, PathRule};
 
 pub(super) const KIND: OutputKind =
@@ -29,7 +29,7 @@ impl Output for Test {
         let _counted = os::without_signals(|| guarded(1, print).ok_or(()));
     }
 
-    fn console_role(&self, _record: &Record<'_>, _stream: Stream) -> ConsoleRole {
-        ConsoleRole::Instead
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { console: [ConsoleRole::Instead; 2], ..Capabilities::default() }
     }
 }

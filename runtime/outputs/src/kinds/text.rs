@@ -2,28 +2,28 @@
 
 use super::kind::{Opened, OutputKind};
 use crate::encoding::{LineOptions, line};
-use crate::file::{BrokenPipe, Frame, Stream};
 use crate::handle::WriterHandle;
+use crate::locals::WriteContext;
 use crate::opener::Opener;
-use crate::os::Deadline;
-use crate::output::{Closing, ConsoleRole, Output, WriteContext};
+use crate::output::{Capabilities, ConsoleRole, Output};
 use std::sync::Arc;
 use tracegate_core::record::Record;
+use tracegate_os::file::{Frame, Stream};
 use tracegate_spec::outputs::{Grammar, PathRule};
 
 pub(super) const STDERR: OutputKind =
     OutputKind::new(Grammar::new("stderr", PathRule::Never, &["buffered"]), |target, opener| {
-        open(opener.stream(Stream::Stderr, target.buffered), opener)
+        open(opener.stream(Stream::Stderr, target.lines.buffered), opener)
     });
 
 pub(super) const STDOUT: OutputKind =
     OutputKind::new(Grammar::new("stdout", PathRule::Never, &["buffered"]), |target, opener| {
-        open(opener.stream(Stream::Stdout, target.buffered), opener)
+        open(opener.stream(Stream::Stdout, target.lines.buffered), opener)
     });
 
 pub(super) const FILE: OutputKind = OutputKind::new(
     Grammar::new("text", PathRule::Required, &["buffered", "append", "last"]),
-    |target, opener| open(opener.open(target, Frame::NONE, target.buffered)?, opener),
+    |target, opener| open(opener.open(target, Frame::NONE, target.lines.buffered)?, opener),
 );
 
 fn open(writer: WriterHandle, opener: &Opener) -> Opened {
@@ -45,38 +45,18 @@ impl Text {
 impl Output for Text {
     fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
         let (style, options) = (context.style, self.options);
-        self.writer.write(record, context.line(), |out, it| line::push(out, it, style, options));
+        self.writer
+            .write(record, context.line(), |out, record| line::push(out, record, style, options));
     }
 
-    fn separate(&self) {
-        self.writer.write_text(b"--\n", &mut |_| Vec::new());
+    fn capabilities(&self) -> Capabilities {
+        let is_on_stream = self.writer.shared.stream.is_some();
+        let role = if is_on_stream { ConsoleRole::Skip } else { ConsoleRole::Beside };
+        let buffering = Capabilities::buffering(self.writer.is_buffered());
+        Capabilities { console: [role; 2], prints_lines: true, ..buffering }
     }
 
-    fn flush(&self, deadline: Deadline) {
-        self.writer.shared.flush(deadline);
-    }
-
-    fn close(&self, closing: Closing) {
-        self.writer.close(closing);
-    }
-
-    fn console_role(&self, _record: &Record<'_>, _stream: Stream) -> ConsoleRole {
-        if self.text_stream().is_some() { ConsoleRole::Skip } else { ConsoleRole::Beside }
-    }
-
-    fn text_stream(&self) -> Option<Stream> {
-        self.writer.shared.stream
-    }
-
-    fn pipe(&self) -> Option<&BrokenPipe> {
-        Some(&self.writer.shared.pipe)
-    }
-
-    fn holds_records(&self) -> bool {
-        self.writer.is_buffered()
-    }
-
-    fn loses_records_on_signal(&self) -> bool {
-        self.writer.is_buffered()
+    fn writer(&self) -> Option<&WriterHandle> {
+        Some(&self.writer)
     }
 }

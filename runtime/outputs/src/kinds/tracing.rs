@@ -2,11 +2,9 @@
 
 use super::OutputKind;
 use crate::encoding::key_values::{self, Message, Plain};
-use crate::file::Stream;
 use crate::forwarding::forward;
-use crate::lost::guarded;
-use crate::os;
-use crate::output::{ConsoleRole, Output, WriteContext};
+use crate::locals::WriteContext;
+use crate::output::{Capabilities, ConsoleRole, Output};
 use std::collections::BTreeMap;
 use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -14,6 +12,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::severity::Severity;
 use tracegate_core::site::collected::Origin;
+use tracegate_os as os;
+use tracegate_os::lost::guarded;
 use tracegate_spec::outputs::{Grammar, PathRule};
 use tracing_core::field::{self, FieldSet, Value, ValueSet};
 use tracing_core::{Callsite, Dispatch, Event, Interest, Level, LevelFilter, Metadata};
@@ -50,11 +50,12 @@ struct BridgedSpan {
 type Pairs<'a> = Vec<(String, Option<Plain<'a>>)>;
 
 impl Output for Tracing {
-    fn write(&self, record: &Record<'_>, _context: &mut WriteContext<'_>) {
+    fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
         match record.kind {
             // The subscriber has seen this record already.
             _ if Origin::of(record.site) == Some(Origin::Tracing) => {}
             Kind::Exit => self.end_span(record),
+            Kind::Error => context.was_shown = forward(|| send_error(record)) == Some(true),
             _ => _ = forward(|| self.send(record)),
         }
     }
@@ -70,22 +71,16 @@ impl Output for Tracing {
         guarded(0, || if running { subscriber.enter(&id) } else { subscriber.exit(&id) });
     }
 
-    /// A subscriber can stand in for stderr, but not for the program's own stdout.
-    fn console_role(&self, record: &Record<'_>, stream: Stream) -> ConsoleRole {
-        match stream {
-            Stream::Stdout => ConsoleRole::Beside,
-            Stream::Stderr if forward(|| send_error(record)) == Some(true) => ConsoleRole::Shown,
-            Stream::Stderr => ConsoleRole::Skip,
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            // A subscriber can stand in for stderr, but not for the program's own stdout.
+            console: [ConsoleRole::Beside, ConsoleRole::First],
+            // The hook silences a subscriber that panics because its thread is ending.
+            needs_panic_hook: true,
+            // This is asked at exit too, when the holder of the lock may never release it.
+            awaits_exits: self.spans.try_lock().map_or(true, |spans| !spans.is_empty()),
+            ..Capabilities::default()
         }
-    }
-
-    /// The hook keeps a subscriber quiet that panics because its thread is ending.
-    fn holds_records(&self) -> bool {
-        true
-    }
-
-    fn awaits_exits(&self) -> bool {
-        !os::lock(&self.spans).is_empty()
     }
 }
 

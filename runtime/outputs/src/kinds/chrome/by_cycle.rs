@@ -5,15 +5,16 @@
 
 use super::coverage::Coverage;
 use super::event::{self, Position};
-use super::instant::Instants;
 use crate::encoding::LineBuffer;
+use crate::handle::Closing;
 use crate::handle::WriterHandle;
-use crate::os::{self, Deadline, Identity};
-use crate::output::{Closing, Output, WriteContext};
+use crate::locals::WriteContext;
+use crate::output::{Capabilities, Output, Timed};
 use foldhash::HashMap;
 use std::sync::Mutex;
 use tracegate_core::record::{Kind, Record, Stamp};
-use tracegate_core::site::Site;
+use tracegate_core::sort::sort;
+use tracegate_os::{self as os, Deadline, Identity};
 
 /// A unit below this is its own `tid`. The other tracks are numbered from here.
 const FIRST_SPARE_TID: u64 = 1_000_000;
@@ -66,7 +67,9 @@ impl ByCycle {
         let Some(mut timeline) = deadline.lock(&self.timeline) else { return };
         let mut open = Vec::from_iter(timeline.open.drain());
         drop(timeline);
-        open.sort_by_key(|(key, span)| (span.start.nanoseconds, *key));
+        sort(&mut open, &|left, right| {
+            (left.1.start.nanoseconds, left.0).cmp(&(right.1.start.nanoseconds, right.0))
+        });
         let mut out = LineBuffer::new();
         for ((_, id), span) in open {
             span.push_async_start(&mut out, id);
@@ -79,7 +82,7 @@ impl ByCycle {
 impl Output for ByCycle {
     fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
         let (Some(stamp), identity) = (&record.stamp, &context.style.identity) else { return };
-        let (out, instants) = context.line_and_local::<Instants>();
+        let out = context.line();
         let mut timeline = os::lock(&self.timeline);
         let now = timeline.position(record, stamp, identity, out);
         if !out.bytes().is_empty() {
@@ -94,7 +97,7 @@ impl Output for ByCycle {
         if !record.is_of_a_span() || !out.bytes().is_empty() {
             self.writer.write(record, out, |out, record| {
                 if !record.is_of_a_span() {
-                    instants.push(out, record, now);
+                    event::push_instant(out, record, now);
                 }
             });
         }
@@ -112,16 +115,8 @@ impl Output for ByCycle {
         self.writer.close(closing);
     }
 
-    fn needs_time(&self, _site: &Site) -> bool {
-        false
-    }
-
-    fn holds_records(&self) -> bool {
-        true
-    }
-
-    fn loses_records_on_signal(&self) -> bool {
-        true
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { timed: Timed::None, ..Capabilities::buffering(true) }
     }
 }
 
@@ -143,11 +138,12 @@ impl Timeline {
             // Perfetto takes `tid` 0 for the thread that has the process's id, so that id is left out.
             let is_free = |tid: u64| tid != u64::from(pid) || pid == 0;
             let own = if let Owner::Unit(unit) = owner { u64::try_from(unit).ok() } else { None };
-            let tid = own.filter(|it| *it < FIRST_SPARE_TID && is_free(*it)).unwrap_or_else(|| {
-                let spare = FIRST_SPARE_TID + self.spare_tids_used;
-                self.spare_tids_used += if is_free(spare) { 1 } else { 2 };
-                FIRST_SPARE_TID + self.spare_tids_used - 1
-            });
+            let tid =
+                own.filter(|tid| *tid < FIRST_SPARE_TID && is_free(*tid)).unwrap_or_else(|| {
+                    let spare = FIRST_SPARE_TID + self.spare_tids_used;
+                    self.spare_tids_used += if is_free(spare) { 1 } else { 2 };
+                    FIRST_SPARE_TID + self.spare_tids_used - 1
+                });
             let name = match owner {
                 Owner::Unit(unit) => &format!("unit {unit}"),
                 Owner::Thread(_) => &*stamp.thread,
@@ -192,8 +188,8 @@ impl Timeline {
         }
         if coverage.is_full() {
             let starts = self.open.values().map(|open| open.start);
-            let on_track = starts.filter(|it| (it.pid, it.tid) == (start.pid, start.tid));
-            coverage.join(on_track.map(|it| it.nanoseconds).collect());
+            let on_track = starts.filter(|other| (other.pid, other.tid) == (start.pid, start.tid));
+            coverage.join(on_track.map(|other| other.nanoseconds).collect());
         }
     }
 }

@@ -1,15 +1,15 @@
 //! The timeline by the system's clock, with a track for each thread.
 
 use super::event::{self, Position};
-use super::instant::Instants;
 use crate::encoding::LineBuffer;
 use crate::handle::WriterHandle;
-use crate::os::{self, Deadline};
-use crate::output::{Closing, Output, WriteContext};
+use crate::locals::WriteContext;
+use crate::output::{Capabilities, Output};
 use foldhash::HashMap;
 use std::sync::Mutex;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::site::SiteKind;
+use tracegate_os as os;
 
 pub(super) struct ByTime {
     writer: WriterHandle,
@@ -35,7 +35,7 @@ struct Slice {
 impl Output for ByTime {
     fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
         let (Some(stamp), identity) = (&record.stamp, &context.style.identity) else { return };
-        let (out, (named, instants)) = context.line_and_local::<(Option<u64>, Instants)>();
+        let (out, named) = context.line_and_local::<Option<u64>>();
         if named.replace(stamp.tid) != Some(stamp.tid) {
             event::name_track(out, identity, stamp.tid, &stamp.thread);
             self.writer.shared.add_to_preamble(out.bytes());
@@ -43,32 +43,19 @@ impl Output for ByTime {
         let (pid, tid) = (identity.id(), stamp.tid);
         let nanoseconds = stamp.uptime.wrapping_add(stamp.steady_offset).saturating_sub(self.start);
         let now = Position { pid, tid, nanoseconds };
-        self.writer.write(
-            record,
-            out,
-            #[inline(always)]
-            |out, record| match record.site.kind {
-                _ if !record.is_of_a_span() => instants.push(out, record, now),
-                SiteKind::DetachedSpan => self.push_detached(out, record, now),
-                _ => self.push_slice(out, record, now),
-            },
-        );
+        self.writer.write(record, out, |out, record| match record.site.kind {
+            _ if !record.is_of_a_span() => event::push_instant(out, record, now),
+            SiteKind::DetachedSpan => self.push_detached(out, record, now),
+            _ => self.push_slice(out, record, now),
+        });
     }
 
-    fn flush(&self, deadline: Deadline) {
-        self.writer.shared.flush(deadline);
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::buffering(true)
     }
 
-    fn close(&self, closing: Closing) {
-        self.writer.close(closing);
-    }
-
-    fn holds_records(&self) -> bool {
-        true
-    }
-
-    fn loses_records_on_signal(&self) -> bool {
-        true
+    fn writer(&self) -> Option<&WriterHandle> {
+        Some(&self.writer)
     }
 }
 

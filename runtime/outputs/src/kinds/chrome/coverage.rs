@@ -1,6 +1,7 @@
 //! Which cycles the slices of one track cover, to tell whether another would nest with them.
 
 use std::ops::Range;
+use tracegate_core::sort::sort;
 
 /// How many more ranges are kept before the older ones are joined.
 const SPARE_RANGES: usize = 256;
@@ -19,10 +20,10 @@ impl Coverage {
         if slice.is_empty() {
             return true;
         }
-        let first = self.ranges.partition_point(|it| it.end <= slice.start);
-        let end = self.ranges.partition_point(|it| it.start < slice.end);
+        let first = self.ranges.partition_point(|range| range.end <= slice.start);
+        let end = self.ranges.partition_point(|range| range.start < slice.end);
         let met = &self.ranges[first..end];
-        let sticks_out = |it: &Range<u64>| it.start < slice.start || it.end > slice.end;
+        let sticks_out = |range: &Range<u64>| range.start < slice.start || range.end > slice.end;
         if met.first().into_iter().chain(met.last()).any(sticks_out) {
             return false;
         }
@@ -36,10 +37,10 @@ impl Coverage {
 
     /// Frees memory by closing the older gaps, except those in which an open span began.
     pub fn join(&mut self, mut open_starts: Vec<u64>) {
-        open_starts.sort_unstable();
+        sort(&mut open_starts, &u64::cmp);
         let recent = self.ranges.split_off(self.ranges.len().saturating_sub(SPARE_RANGES / 2));
         self.ranges.dedup_by(|later, earlier| {
-            let next = open_starts.get(open_starts.partition_point(|it| *it < earlier.end));
+            let next = open_starts.get(open_starts.partition_point(|start| *start < earlier.end));
             let can_join = next.is_none_or(|start| *start > later.start);
             if can_join {
                 earlier.end = later.end;

@@ -2,8 +2,8 @@
 
 use crate::encoding::LineBuffer;
 use crate::encoding::json::Json;
-use crate::os::Identity;
 use tracegate_core::record::{Kind, Record};
+use tracegate_os::Identity;
 
 /// What each event begins with.
 pub(super) const SEPARATOR: &str = ",\n";
@@ -34,17 +34,6 @@ pub(super) fn name_track(out: &mut LineBuffer, identity: &Identity, tid: u64, tr
 
 /// Begins an event. `phase` is the value of `ph`, and any keys that belong to it.
 pub(super) fn begin(out: &mut LineBuffer, phase: &str, name: &str, at: Position) {
-    begin_up_to_time(out, phase, name, at);
-    push_microseconds(out, at.nanoseconds);
-}
-
-/// Begins an event for one end, `b` or `e`, of a span that gets a track of its own.
-pub(super) fn begin_async(out: &mut LineBuffer, phase: char, span: u64, name: &str, at: Position) {
-    let phase = format!(r#""{phase}","id2":{{"local":"{span:#x}"}},"scope":"tracegate""#);
-    begin(out, &phase, name, at);
-}
-
-pub(super) fn begin_up_to_time(out: &mut LineBuffer, phase: &str, name: &str, at: Position) {
     out.push(",\n{\"ph\":");
     out.push(phase);
     out.push(r#","name":"#);
@@ -54,25 +43,29 @@ pub(super) fn begin_up_to_time(out: &mut LineBuffer, phase: &str, name: &str, at
     out.push(r#","tid":"#);
     out.push_integer(at.tid);
     out.push(r#","ts":"#);
+    push_microseconds(out, at.nanoseconds);
 }
 
-pub(super) fn json(out: &mut LineBuffer) -> Json<'_> {
+/// Appends an event or a message. A message has no name, so its text serves.
+pub(super) fn push_instant(out: &mut LineBuffer, record: &Record<'_>, at: Position) {
+    begin(out, r#""i","s":"t""#, &record.name().map_or_else(|| record.message(), Into::into), at);
+    end_with(out, record);
+}
+
+/// Begins an event for one end, `b` or `e`, of a span that gets a track of its own.
+pub(super) fn begin_async(out: &mut LineBuffer, phase: char, span: u64, name: &str, at: Position) {
+    let phase = format!(r#""{phase}","id2":{{"local":"{span:#x}"}},"scope":"tracegate""#);
+    begin(out, &phase, name, at);
+}
+
+fn json(out: &mut LineBuffer) -> Json<'_> {
     Json { out, largest_number: LARGEST_NUMBER }
 }
 
-#[inline(always)]
 pub(super) fn push_microseconds(out: &mut LineBuffer, nanoseconds: u64) {
-    let mut digits = itoa::Buffer::new();
-    match digits.format(nanoseconds).as_bytes() {
-        [whole @ .., a, b, c] if !whole.is_empty() => {
-            out.push(whole);
-            out.push([b'.', *a, *b, *c]);
-        }
-        _ => {
-            out.push("0.");
-            out.push_digits(nanoseconds, 3);
-        }
-    }
+    out.push_integer(nanoseconds / 1000);
+    out.push(".");
+    out.push_digits(nanoseconds % 1000, 3);
 }
 
 pub(super) fn push_category(out: &mut LineBuffer, subsystem: &str) {

@@ -4,8 +4,6 @@
 mod coverage;
 mod event;
 
-mod instant;
-
 mod by_cycle;
 mod by_time;
 

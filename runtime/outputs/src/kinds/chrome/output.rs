@@ -4,10 +4,10 @@ use super::by_cycle::ByCycle;
 use super::by_time::ByTime;
 use super::event::SEPARATOR;
 use crate::encoding::LineBuffer;
-use crate::file::Frame;
 use crate::kinds::kind::{Opened, OutputKind};
 use crate::opener::Opener;
 use std::sync::{Arc, OnceLock};
+use tracegate_os::file::Frame;
 use tracegate_spec::outputs::{Grammar, PathRule, Target};
 
 pub const KIND: OutputKind =
@@ -23,7 +23,7 @@ fn open(target: &Target, opener: &mut Opener) -> Opened {
     let header = HEADER.get_or_init(|| header(opener.start()));
     let writer =
         opener.open(target, Frame { header, separator: SEPARATOR, trailer: "\n]}\n" }, true)?;
-    if target.by_cycle {
+    if target.is_by_cycle() {
         return Ok(Arc::new(ByCycle::new(writer)));
     }
     // A file that was begun before an `exec` keeps its start.

@@ -18,14 +18,6 @@ const TAG_BITS: u32 = 8;
 #[derive(Clone, Copy)]
 pub(super) struct Short(pub [u64; 2]);
 
-/// The words are compared one by one, which keeps them in registers.
-impl PartialEq for Short {
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        self.0[1] == other.0[1] && self.0[0] == other.0[0]
-    }
-}
-
 impl Short {
     pub const MISSING: Self = Self::new(MISSING, 0);
 
@@ -83,7 +75,8 @@ impl KeyBuffer {
     }
 
     fn push_bytes(&mut self, tag: u64, bytes: &[u8]) {
-        let word = |chunk: &[u8]| chunk.iter().rev().fold(0, |word, it| word << 8 | u64::from(*it));
+        let word =
+            |chunk: &[u8]| chunk.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte));
         self.0.push(tag | (bytes.len() as u64) << TAG_BITS);
         self.0.extend(bytes.chunks(8).map(word));
     }
@@ -122,7 +115,9 @@ pub(super) fn labels(key: &[u64], names: &NameTable) -> Vec<Label> {
             _ => Label::Missing,
         }
     };
-    split(key).map(label).collect()
+    let mut labels = Vec::with_capacity(split(key).count());
+    labels.extend(split(key).map(label));
+    labels
 }
 
 /// The words of each value.

@@ -5,12 +5,7 @@
 //! `key` and perhaps a sample, which go into `rows`. With `from` and `to`, a record first waits in
 //! `pairs` for its partner.
 
-mod sample;
-mod statistics;
-
 mod key;
-mod short_map;
-mod word;
 
 mod source;
 

@@ -5,18 +5,17 @@ use super::pairs::{End, Pairs};
 use super::plan::{Pairing, Plan, Planner};
 use super::report::Report;
 use super::rows::Rows;
-use super::sample::Sample;
-use super::source::Source;
+use super::source::ColumnSource;
 use super::{json, table};
 use crate::kinds::OutputKind;
 use crate::kinds::kind::Opened;
-use crate::kinds::site_map::SiteMap;
+use crate::kinds::totals::Sample;
+use crate::kinds::totals::SiteMap;
 use crate::kinds::totals::{self, Totals};
 use crate::opener::Opener;
-use crate::os::Identity;
-use crate::output::RecordType;
+use crate::output::Timed;
 use tracegate_core::record::Record;
-use tracegate_core::site::Site;
+use tracegate_os::Identity;
 use tracegate_spec::outputs::{Grammar, PathRule, Target};
 
 const OPTIONS: &[&str] = &["by", "top", "value", "from", "to", "key", "clock", "json"];
@@ -26,11 +25,11 @@ pub const KIND: OutputKind =
 const DEFAULT_TOP: usize = 20;
 
 fn open(target: &Target, opener: &mut Opener) -> Opened {
-    let timed: fn(&Site) -> bool = if target.hist.from.is_some() { |_| true } else { |_| false };
+    let timed = if target.hist.from.is_some() { Timed::All } else { Timed::None };
     totals::open(target, opener, Hist::new(target), timed)
 }
 
-/// The histogram itself. `tracegate stats` has one thread, so it feeds this without the output's lock.
+/// The histogram itself.
 pub struct Hist {
     planner: Planner,
     plans: SiteMap<Plan>,
@@ -43,17 +42,6 @@ impl Totals for Hist {
         self.add(record, process.id());
     }
 
-    fn counts(&self) -> bool {
-        let options = &self.planner.options;
-        let is_by_a_field = matches!(&options.by[..], [column] if column.attribute().is_none());
-        is_by_a_field && options.value.is_none() && options.from.is_none()
-    }
-
-    #[inline(always)]
-    fn count(&mut self, site: &Site, ty: RecordType, fields: &[u8]) -> bool {
-        self.count(site, ty, fields)
-    }
-
     fn print(&self) -> String {
         self.print()
     }
@@ -62,14 +50,14 @@ impl Totals for Hist {
 impl Hist {
     pub fn new(target: &Target) -> Self {
         Self {
-            planner: Planner::new(target.hist.clone(), target.by_cycle),
+            planner: Planner::new(target.hist.clone(), target.is_by_cycle()),
             plans: SiteMap::default(),
             tally: Tally {
                 rows: Rows::new(),
                 pairs: Pairs::default(),
                 buffer: KeyBuffer::default(),
-                by_cycle: target.by_cycle,
-                json: target.json,
+                by_cycle: target.is_by_cycle(),
+                json: target.hist.json,
             },
         }
     }
@@ -78,22 +66,7 @@ impl Hist {
     #[inline(always)]
     pub fn add(&mut self, record: &Record<'_>, process: u32) {
         let plan = self.plans.get(record, || self.planner.plan(record));
-        if let Plan::CountByWord(word, _) = plan {
-            if let Some(key) = word.read(&record.bytes) {
-                return self.tally.rows.add_short(key, None);
-            }
-        }
         self.tally.add(plan, record, process);
-    }
-
-    /// Counts an event or a message by its encoded fields, or returns false if it needs `add`.
-    #[inline(always)]
-    pub fn count(&mut self, site: &Site, ty: RecordType, fields: &[u8]) -> bool {
-        match self.plans.first(site, ty) {
-            Some(Plan::CountByWord(word, _)) => self.tally.rows.count_word(word, fields),
-            Some(Plan::Count(by)) => self.tally.count(by, fields),
-            plan => matches!(plan, Some(Plan::Ignore)),
-        }
     }
 
     pub fn print(&self) -> String {
@@ -119,12 +92,12 @@ struct Tally {
 }
 
 impl Tally {
-    #[inline(never)]
+    #[inline]
     fn add(&mut self, plan: &Plan, record: &Record<'_>, process: u32) {
         let (by, sample) = match plan {
             Plan::Ignore => return,
             Plan::Pair(pairing) => return self.pair(pairing, record, process),
-            Plan::CountByWord(_, by) | Plan::Count(by) => (&by[..], None),
+            Plan::Count(by) => (&by[..], None),
             Plan::Measure { by, value } => match value.sample(record) {
                 None => return,
                 sample => (&by[..], sample),
@@ -134,13 +107,7 @@ impl Tally {
         self.rows.add(&self.buffer.0, sample);
     }
 
-    /// Counts by one field that is no `Word`, if its value is short and has a row.
     #[inline(never)]
-    fn count(&mut self, by: &[Source], fields: &[u8]) -> bool {
-        let [Source::Field(field)] = by else { return false };
-        field.short(fields).is_some_and(|key| self.rows.count_unless_new(key))
-    }
-
     fn pair(&mut self, pairing: &Pairing, record: &Record<'_>, process: u32) {
         let time = if self.by_cycle {
             record.cycle()
@@ -163,8 +130,10 @@ impl Tally {
 
     /// Puts the record's values into the buffer.
     #[inline(always)]
-    fn read_key(&mut self, sources: &[Source], record: &Record<'_>) {
+    fn read_key(&mut self, sources: &[ColumnSource], record: &Record<'_>) {
         self.buffer.0.clear();
-        sources.iter().for_each(|source| source.push(record, self.json, &mut self.buffer));
+        for source in sources {
+            source.push(record, self.json, &mut self.buffer);
+        }
     }
 }

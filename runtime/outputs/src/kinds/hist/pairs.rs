@@ -2,6 +2,7 @@
 
 use super::rows::{MOST_KEY_WORDS, MOST_KEYS};
 use foldhash::HashMap;
+use tracegate_core::sort::sort;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Side {
@@ -91,7 +92,8 @@ impl Pairs {
         let mut serials =
             Vec::from_iter(self.waiting.values().flatten().map(|(serial, _)| *serial));
         let count = serials.len().div_ceil(2);
-        let (_, &mut last, _) = serials.select_nth_unstable(count - 1);
+        sort(&mut serials, &u64::cmp);
+        let last = serials[count - 1];
         self.words = 0;
         self.waiting.retain(|key, ends| {
             ends.retain(|(serial, _)| *serial > last);

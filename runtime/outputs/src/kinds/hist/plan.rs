@@ -3,8 +3,7 @@
 use super::key::{NameTable, Short};
 use super::pairs::Side;
 use super::report::Formats;
-use super::source::Source;
-use super::word::Word;
+use super::source::ColumnSource;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::value::Type;
 use tracegate_spec::Subject;
@@ -15,17 +14,11 @@ use tracegate_spec::hist::{Attribute, Column, HistOptions, Selection};
 const DEFAULT_BY: [(&str, Attribute); 2] =
     [("subsystem", Attribute::Subsystem), ("name", Attribute::Name)];
 
-// A tag of its own is quicker to test than one in the spare values of a field.
 #[repr(u8)]
 pub(super) enum Plan {
     Ignore,
-    /// As `Count`, with a quicker way to read most values of the only source.
-    CountByWord(Word, Vec<Source>),
-    Count(Vec<Source>),
-    Measure {
-        by: Vec<Source>,
-        value: Source,
-    },
+    Count(Vec<ColumnSource>),
+    Measure { by: Vec<ColumnSource>, value: ColumnSource },
     Pair(Pairing),
 }
 
@@ -33,14 +26,14 @@ pub(super) struct Pairing {
     /// The sides that select the site, each with its filter. `To` comes first, so that a record of
     /// both ends one pair and then begins the next.
     sides: Vec<(Side, Option<Filter>)>,
-    pub key: Vec<Source>,
-    pub by: Vec<Source>,
+    pub key: Vec<ColumnSource>,
+    pub by: Vec<ColumnSource>,
 }
 
 impl Pairing {
     pub fn sides_of(&self, record: &Record<'_>) -> impl Iterator<Item = Side> {
         let is_true = |filter: &Filter| filter.evaluate(&FilterInput::of(record)) == Some(true);
-        let matching = self.sides.iter().filter(move |it| it.1.as_ref().is_none_or(is_true));
+        let matching = self.sides.iter().filter(move |side| side.1.as_ref().is_none_or(is_true));
         matching.map(|(side, _)| *side)
     }
 }
@@ -82,17 +75,10 @@ impl Planner {
         if fields().next().is_some() && !fields().any(is_there) {
             return None;
         }
-        let Some(value) = &self.options.value else {
-            let by = self.by(record);
-            let word = if let [Source::Field(field)] = &by[..] { field.word() } else { None };
-            return Some(match word {
-                Some(word) => Plan::CountByWord(word, by),
-                None => Plan::Count(by),
-            });
-        };
-        let value = Source::new(value, record, &mut self.names)?;
+        let Some(value) = &self.options.value else { return Some(Plan::Count(self.by(record))) };
+        let value = ColumnSource::new(value, record, &mut self.names)?;
         self.formats.is_nanoseconds |=
-            matches!(&value, Source::Field(field) if matches!(field.ty, Type::Duration));
+            matches!(&value, ColumnSource::Field(field) if matches!(field.ty, Type::Duration));
         Some(Plan::Measure { by: self.by(record), value })
     }
 
@@ -102,20 +88,26 @@ impl Planner {
         };
         let sides = [(Side::To, &self.options.to), (Side::From, &self.options.from)];
         let sides: Vec<_> = sides.into_iter().filter_map(selecting).collect();
-        let key = self.options.key.iter().map(|it| Source::new(it, record, &mut self.names));
+        let key = self
+            .options
+            .key
+            .iter()
+            .map(|column| ColumnSource::new(column, record, &mut self.names));
         let key = key.collect::<Option<_>>().filter(|_| !sides.is_empty())?;
         Some(Pairing { sides, key, by: self.by(record) })
     }
 
-    fn by(&mut self, record: &Record<'_>) -> Vec<Source> {
+    fn by(&mut self, record: &Record<'_>) -> Vec<ColumnSource> {
         if self.options.by.is_empty() {
-            return DEFAULT_BY.map(|it| Source::of_attribute(it.1, record, &mut self.names)).into();
+            return DEFAULT_BY
+                .map(|attribute| ColumnSource::of_attribute(attribute.1, record, &mut self.names))
+                .into();
         }
         let source = |(at, column)| {
-            let source = Source::new(column, record, &mut self.names);
-            let is_hex = matches!(&source, Some(Source::Field(field)) if field.is_hex);
+            let source = ColumnSource::new(column, record, &mut self.names);
+            let is_hex = matches!(&source, Some(ColumnSource::Field(field)) if field.is_hex);
             self.formats.hex_columns |= u64::from(is_hex) << at;
-            source.unwrap_or(Source::Constant(Short::MISSING))
+            source.unwrap_or(ColumnSource::Constant(Short::MISSING))
         };
         self.options.by.iter().enumerate().map(source).collect()
     }

@@ -4,7 +4,7 @@ use super::key::{Label, NameTable, labels};
 use super::pairs::Pairs;
 use super::rows::{Row, Rows};
 use std::borrow::Cow;
-use std::cmp::Reverse;
+use tracegate_core::sort::sort;
 
 /// What the table needs to know of the sites' fields.
 #[derive(Default)]
@@ -33,9 +33,9 @@ pub(super) struct Report<'a> {
 impl<'a> Report<'a> {
     /// Makes a report of counts, with no names for its columns.
     pub fn new(rows: &'a Rows, top: usize, names: &NameTable, formats: &'a Formats) -> Self {
-        let mut all = Vec::new();
-        rows.for_each(|key, row| all.push((labels(key, names), Cow::Borrowed(row))));
-        all.sort_unstable_by(|left, right| left.0.cmp(&right.0));
+        let mut all =
+            Vec::from_iter(rows.iter().map(|(key, row)| (labels(key, names), Cow::Borrowed(row))));
+        sort(&mut all, &|left, right| left.0.cmp(&right.0));
         // A variant of an enum and a string can have different keys and the same label.
         all.dedup_by(|later, earlier| {
             let is_same = later.0 == earlier.0;
@@ -44,7 +44,7 @@ impl<'a> Report<'a> {
             }
             is_same
         });
-        all.sort_by_key(|(_, row)| Reverse(row.count));
+        sort(&mut all, &|left, right| right.1.count.cmp(&left.1.count).then(left.0.cmp(&right.0)));
         let keys_in_rest = all.len().saturating_sub(top);
         let mut rest = rows.overflow.clone();
         all.drain(top.min(all.len())..).for_each(|(_, row)| rest.merge(&row));

@@ -1,10 +1,7 @@
 //! The totals for each key, in bounded memory.
 
-use super::key::Short;
-use super::sample::Sample;
-use super::short_map::ShortMap;
-use super::statistics::Statistics;
-use super::word::Word;
+use crate::kinds::totals::Sample;
+use crate::kinds::totals::Statistics;
 use foldhash::HashMap;
 
 pub(super) const MOST_KEYS: usize = 100_000;
@@ -20,9 +17,7 @@ pub(super) struct Row {
 }
 
 pub(super) struct Rows {
-    /// The rows whose key is a single [`Short`]. These are the commonest, and the quickest to find.
-    short: ShortMap<Row>,
-    long: HashMap<Box<[u64]>, Row>,
+    by_key: HashMap<Box<[u64]>, Row>,
     /// The records whose keys found no room.
     pub overflow: Row,
     spare_words: usize,
@@ -59,85 +54,23 @@ impl Row {
 impl Rows {
     pub fn new() -> Self {
         Self {
-            short: ShortMap::default(),
-            long: HashMap::default(),
+            by_key: HashMap::default(),
             overflow: Row::default(),
             spare_words: MOST_KEY_WORDS,
             spare_buckets: MOST_BUCKETS,
         }
     }
 
-    #[inline(always)]
-    pub fn add_short(&mut self, key: Short, sample: Option<Sample>) {
-        match self.short.get_mut(key) {
-            Some(row) => row.add(sample, &mut self.spare_buckets),
-            None => self.add_new(&key.0, sample),
-        }
-    }
-
-    /// Counts a record by a word of its fields, or returns false if that would take a new row.
-    #[inline(always)]
-    pub fn count_word(&mut self, word: &mut Word, fields: &[u8]) -> bool {
-        let Some(bits) = word.bits(fields) else { return false };
-        if word.variants.is_none() {
-            return self.count_unless_new(Short::integer(bits, false));
-        }
-        let variant = usize::try_from(bits).unwrap_or(usize::MAX);
-        if let Some(&Some(at)) = word.rows.get(variant) {
-            self.short.entries[at as usize].1.count += 1;
-            return true;
-        }
-        let Some(key) = word.key(bits) else { return false };
-        if let Some(row) = word.rows.get_mut(variant) {
-            *row = self.short.position(key).map(|at| at as u32);
-        }
-        self.count_unless_new(key)
-    }
-
-    /// Counts a record, or returns false if that would take a new row.
-    #[inline(always)]
-    pub fn count_unless_new(&mut self, key: Short) -> bool {
-        if let Some(row) = self.short.get_mut(key) {
-            row.count += 1;
-            return true;
-        }
-        let overflows = !self.has_room_for(&key.0);
-        self.overflow.count += u64::from(overflows);
-        overflows
-    }
-
-    #[inline(always)]
-    fn has_room_for(&self, key: &[u64]) -> bool {
-        self.short.entries.len() + self.long.len() < MOST_KEYS && key.len() <= self.spare_words
-    }
-
     #[inline]
     pub fn add(&mut self, key: &[u64], sample: Option<Sample>) {
-        let row = match *key {
-            [header, word] => self.short.get_mut(Short([header, word])),
-            _ => self.long.get_mut(key),
-        };
-        match row {
-            Some(row) => row.add(sample, &mut self.spare_buckets),
-            None => self.add_new(key, sample),
-        }
-    }
-
-    #[inline(always)]
-    fn add_new(&mut self, key: &[u64], sample: Option<Sample>) {
-        if self.has_room_for(key) {
-            self.insert(key, sample);
-        } else {
-            self.overflow.add(sample, &mut self.spare_buckets);
-        }
-    }
-
-    #[cold]
-    fn insert(&mut self, key: &[u64], sample: Option<Sample>) {
-        self.spare_words -= key.len();
-        let row = match *key {
-            [header, word] => self.short.insert(Short([header, word]), Row::default()),
-            _ => self.long.entry(key.into()).or_default(),
+        let has_room = self.by_key.len() < MOST_KEYS && key.len() <= self.spare_words;
+        let row = match self.by_key.get_mut(key) {
+            Some(row) => row,
+            None if has_room => {
+                self.spare_words -= key.len();
+                self.by_key.entry(key.into()).or_default()
+            }
+            None => &mut self.overflow,
         };
         row.add(sample, &mut self.spare_buckets);
     }
@@ -147,9 +80,8 @@ impl Rows {
         self.spare_buckets == 0
     }
 
-    /// Calls `visit` with each key and its row, in no order.
-    pub fn for_each<'a>(&'a self, mut visit: impl FnMut(&[u64], &'a Row)) {
-        self.short.entries.iter().for_each(|(key, row)| visit(&key.0, row));
-        self.long.iter().for_each(|(key, row)| visit(key, row));
+    /// Each key and its row, in no order.
+    pub fn iter(&self) -> impl Iterator<Item = (&[u64], &Row)> {
+        self.by_key.iter().map(|(key, row)| (&**key, row))
     }
 }

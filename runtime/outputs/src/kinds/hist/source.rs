@@ -2,16 +2,17 @@
 //! that a record costs no search by name.
 
 use super::key::{KeyBuffer, NameTable, Short};
-use super::sample::Sample;
-use super::word::Word;
 use crate::encoding::LineBuffer;
 use crate::encoding::json::Json;
+use crate::kinds::totals::Sample;
 use tracegate_core::format::Style;
 use tracegate_core::record::Record;
+use tracegate_core::sort::sort;
 use tracegate_core::value::{Decoder, Field, FieldRef, Int, Role, TemplatePiece, Type, Value};
 use tracegate_spec::hist::{Attribute, Column, without_options};
 
-pub(super) enum Source {
+#[repr(u8)]
+pub(super) enum ColumnSource {
     /// The value is the same in every record of the site.
     Constant(Short),
     /// The value is none of the fields.
@@ -37,7 +38,7 @@ enum Step {
     Unwrap,
 }
 
-impl Source {
+impl ColumnSource {
     /// Returns `None` if the name is neither a field of the record's site nor an attribute.
     pub fn new(column: &Column, record: &Record<'_>, names: &mut NameTable) -> Option<Self> {
         match FieldSource::new(column, record.value().ty, names) {
@@ -56,17 +57,13 @@ impl Source {
         Self::Constant(name.map_or(Short::MISSING, |name| names.intern(name)))
     }
 
-    /// The value, if it is one of the kinds that take a single word.
+    /// The value, if it is a constant or a field that takes a single word.
     #[inline(always)]
     fn short(&self, record: &Record<'_>) -> Option<Short> {
         match self {
             Self::Field(field) => field.short(&record.bytes),
             Self::Constant(value) => Some(*value),
-            Self::Attribute(Attribute::Thread | Attribute::Severity) => None,
-            Self::Attribute(attribute) => Some(match number_of(*attribute, record) {
-                Some(number) => Short::integer(number as u64, number < 0),
-                None => Short::MISSING,
-            }),
+            Self::Attribute(_) => None,
         }
     }
 
@@ -79,6 +76,7 @@ impl Source {
         }
     }
 
+    #[inline(never)]
     fn push_long(&self, record: &Record<'_>, json: bool, key: &mut KeyBuffer) {
         match self {
             Self::Field(field) => {
@@ -87,7 +85,14 @@ impl Source {
             Self::Attribute(Attribute::Severity) => {
                 key.push_text(record.severity.name().as_bytes())
             }
-            _ => key.push_text(record.thread().unwrap_or_default().as_bytes()),
+            Self::Attribute(Attribute::Thread) => {
+                key.push_text(record.thread().unwrap_or_default().as_bytes())
+            }
+            Self::Attribute(attribute) => key.push(match number_of(*attribute, record) {
+                Some(number) => Short::integer(number as u64, number < 0),
+                None => Short::MISSING,
+            }),
+            Self::Constant(value) => key.push(*value),
         }
     }
 
@@ -148,30 +153,10 @@ impl FieldSource {
         if let Type::Symbol(int, variants) = *source.ty {
             let entry = |(name, value)| (value as u64 & int.ones() as u64, names.intern(name));
             source.variants = variants.iter().map(entry).collect();
-            source.variants.sort_by_key(|(bits, _)| *bits);
+            sort(&mut source.variants, &|left, right| left.0.cmp(&right.0));
             source.variants.dedup_by_key(|(bits, _)| *bits);
         }
         Some(source)
-    }
-
-    /// The field as a `Word`, if it is one. An enum must count from zero, as most do.
-    pub fn word(&self) -> Option<Word> {
-        let counts_from_zero =
-            || self.variants.iter().map(|it| it.0).eq(0..self.variants.len() as u64);
-        let (bytes, variants) = match *self.ty {
-            _ if !self.steps.is_empty() => return None,
-            Type::Int(Int { bytes: bytes @ ..=8, signed: false }) => (bytes, None),
-            Type::Symbol(Int { bytes: bytes @ ..=8, .. }, _) if counts_from_zero() => {
-                (bytes, Some(self.variants.iter().map(|it| it.1).collect()))
-            }
-            _ => return None,
-        };
-        Some(Word {
-            offset: self.offset,
-            bytes,
-            variants,
-            rows: vec![None; self.variants.len()].into(),
-        })
     }
 
     fn skip(&mut self, ty: &'static Type) {
@@ -235,7 +220,11 @@ impl FieldSource {
         // Most enums count from zero, which spares the search.
         match self.variants.get(bits as usize) {
             Some(entry) if entry.0 == bits => Some(entry.1),
-            _ => Some(self.variants[self.variants.binary_search_by_key(&bits, |it| it.0).ok()?].1),
+            _ => Some(
+                self.variants
+                    [self.variants.binary_search_by_key(&bits, |variant| variant.0).ok()?]
+                .1,
+            ),
         }
     }
 }
@@ -248,5 +237,6 @@ fn prints_in_hex(group: &'static Type, position: usize) -> bool {
         }
         _ => false,
     };
-    fields[position].role == Role::Hex || template.is_some_and(|it| it.pieces.iter().any(is_hex))
+    fields[position].role == Role::Hex
+        || template.is_some_and(|template| template.pieces.iter().any(is_hex))
 }

@@ -3,11 +3,11 @@
 use super::key::Label;
 use super::report::Report;
 use super::rows::{MOST_KEYS, Row};
-use super::sample::Sample;
-use super::statistics::{FIGURES, Statistics};
 use crate::encoding::LineBuffer;
 use crate::encoding::table::lay_out_numbers;
 use crate::encoding::time::Elapsed;
+use crate::kinds::totals::Sample;
+use crate::kinds::totals::{FIGURES, Statistics};
 
 /// The length of the longest bar.
 const BAR: f64 = 30.0;
@@ -43,7 +43,7 @@ fn rows(report: &Report<'_>, total: u64) -> String {
     };
     for (labels, row) in &report.top {
         let is_hex = |column: usize| report.formats.hex_columns >> column & 1 != 0;
-        push(labels.iter().enumerate().map(|(at, it)| label(it, is_hex(at))).collect(), row);
+        push(labels.iter().enumerate().map(|(at, key)| label(key, is_hex(at))).collect(), row);
     }
     match (report.rest.count, report.overflow) {
         (0, _) => {}
@@ -76,7 +76,7 @@ fn count_cells(count: u64, total: u64, largest: u64) -> [String; 3] {
 
 fn notes(report: &Report<'_>) -> String {
     let (unpaired, evicted, untimed) =
-        report.pairs.map_or((0, 0, 0), |it| (it.unpaired(), it.evicted, it.untimed));
+        report.pairs.map_or((0, 0, 0), |pairs| (pairs.unpaired(), pairs.evicted, pairs.untimed));
     let is_in_time = report.formats.is_nanoseconds;
     let lacking = if is_in_time { "a time; try clock=cycle" } else { "a cycle" };
     let notes = [

@@ -1,6 +1,5 @@
 //! `summary`: at exit, the spans as a tree with their times, and how often each event occurred.
 
-mod histogram;
 mod output;
 mod table;
 mod tree;

@@ -3,23 +3,19 @@
 use super::table;
 use super::tree::Tree;
 use crate::kinds::OutputKind;
-use crate::kinds::site_map::SiteMap;
+use crate::kinds::totals::SiteMap;
 use crate::kinds::totals::{self, Totals};
-use crate::os::Identity;
-use crate::output::RecordType;
+use crate::output::Timed;
 use tracegate_core::record::{Kind, Record};
-use tracegate_core::site::{Site, SiteKind};
+use tracegate_core::sort::sort;
+use tracegate_os::Identity;
 use tracegate_spec::outputs::{Grammar, PathRule};
 
 pub const KIND: OutputKind =
     OutputKind::new(Grammar::new("summary", PathRule::Optional, &["clock"]), |target, opener| {
-        let summary = Summary { spans: Tree::new(target.by_cycle), ..Summary::default() };
-        totals::open(target, opener, summary, is_span)
+        let summary = Summary { spans: Tree::new(target.is_by_cycle()), ..Summary::default() };
+        totals::open(target, opener, summary, Timed::Spans)
     });
-
-fn is_span(site: &Site) -> bool {
-    matches!(site.kind, SiteKind::Span | SiteKind::DetachedSpan)
-}
 
 #[derive(Default)]
 struct Summary {
@@ -44,20 +40,15 @@ impl Totals for Summary {
         }
     }
 
-    fn counts(&self) -> bool {
-        true
-    }
-
-    #[inline(always)]
-    fn count(&mut self, site: &Site, ty: RecordType, _fields: &[u8]) -> bool {
-        self.events.first(site, ty).map(|event| event.count += 1).is_some()
-    }
-
     fn print(&self) -> String {
-        let mut counts = std::collections::BTreeMap::new();
-        for event in self.events.values() {
-            *counts.entry((event.subsystem, event.name)).or_default() += event.count;
-        }
+        let mut counts = Vec::from_iter(
+            self.events.values().map(|event| ((event.subsystem, event.name), event.count)),
+        );
+        sort(&mut counts, &Ord::cmp);
+        counts.dedup_by(|later, earlier| {
+            earlier.1 += if later.0 == earlier.0 { later.1 } else { 0 };
+            later.0 == earlier.0
+        });
         table::print(&self.spans, &counts)
     }
 }

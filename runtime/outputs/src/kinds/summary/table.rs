@@ -3,12 +3,11 @@
 use super::tree::{Node, Sum, Tree};
 use crate::encoding::table::lay_out_numbers;
 use crate::encoding::time::Elapsed;
-use std::collections::BTreeMap;
 
 const SPAN_HEADING: &[&str] = &["span", "count", "total", "self", "mean", "p99", "sums"];
 const EVENT_HEADING: &[&str] = &["event", "count", ""];
 
-pub(super) fn print(tree: &Tree, counts: &BTreeMap<(&str, &str), u64>) -> String {
+pub(super) fn print(tree: &Tree, counts: &[((&str, &str), u64)]) -> String {
     let (mut spans, mut events, nodes) = (Vec::new(), Vec::new(), &tree.nodes);
     let mut children = vec![Vec::new(); nodes.len() + 1];
     for at in (0..nodes.len()).rev() {
@@ -39,10 +38,13 @@ fn span_row(node: &Node, depth: usize, by_cycle: bool) -> Vec<String> {
         notes.push(format!("({} unfinished)", node.entered - node.count));
     }
     let mean = node.all_calls.checked_div(node.count.into()).unwrap_or(0);
-    let times = [node.total, node.own, mean, node.times.p99().into()];
+    let p99 = node.times.as_ref().map_or(0, |times| times.percentile(99).to_f64() as u128);
+    let times = [node.total, node.own, mean, p99];
     let mut row =
         vec![format!("{}{}", "  ".repeat(depth.min(64)), node.label), node.count.to_string()];
-    row.extend(times.map(|it| if by_cycle { it.to_string() } else { Elapsed(it).to_string() }));
+    row.extend(
+        times.map(|time| if by_cycle { time.to_string() } else { Elapsed(time).to_string() }),
+    );
     row.push(notes.join(" "));
     row
 }

@@ -1,12 +1,12 @@
 //! Adding spans up by where they stand under each other.
 
-use super::histogram::Histogram;
-use crate::os::Identity;
+use crate::kinds::totals::{Sample, Statistics};
 use foldhash::HashMap;
 use std::ptr;
 use tracegate_core::record::Record;
 use tracegate_core::site::Site;
 use tracegate_core::value::Role;
+use tracegate_os::Identity;
 
 /// Spans that would need more nodes than this share one row.
 const MOST_NODES: usize = 10_000;
@@ -54,7 +54,8 @@ pub(super) struct Node {
     pub all_calls: u128,
     /// The time without that of the spans inside.
     pub own: u128,
-    pub times: Box<Histogram>,
+    /// The time of each call, once one has ended.
+    pub times: Option<Statistics>,
     pub sums: Vec<(&'static str, Sum)>,
 }
 
@@ -136,13 +137,18 @@ impl Tree {
         node.total += u128::from(if open.is_recursive { 0 } else { elapsed });
         node.all_calls += u128::from(elapsed);
         node.own += u128::from(elapsed.saturating_sub(open.in_children));
-        node.times.add(elapsed);
+        let sample = Sample::Integer(elapsed.into());
+        match &mut node.times {
+            // Times of 64 bits fill at most 2,048 buckets, so those need no limit.
+            Some(times) => times.add(sample, &mut { usize::MAX }),
+            None => node.times = Some(Statistics::new(sample)),
+        }
     }
 }
 
 impl Node {
     fn new(parent: Option<usize>, label: &'static str) -> Self {
-        let (times, sums) = (Box::new(Histogram::new()), Vec::new());
+        let (times, sums) = (None, Vec::new());
         Self { parent, label, entered: 0, count: 0, total: 0, all_calls: 0, own: 0, times, sums }
     }
 

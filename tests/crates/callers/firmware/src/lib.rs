@@ -21,8 +21,8 @@ impl Sink for Uart {
     fn record(&self, record: &Record<'_>) {
         ::core::assert!(record.time().is_none(), "tracegate was built with `std`");
         let (unit, cycle) = (record.unit().unwrap_or(-1), record.cycle().unwrap_or(-1));
-        let (subsystem, message) = (record.subsystem(), record.message());
-        (self.0)(::core::format_args!("{subsystem} {unit} {cycle} {message}"));
+        let subsystem = record.subsystem();
+        (self.0)(::core::format_args!("{subsystem} {unit} {cycle} {record}"));
     }
 }
 

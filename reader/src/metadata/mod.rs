@@ -1,0 +1,11 @@
+//! From a process's `metadata` file to its sites and classes.
+
+// Each module uses only those above it.
+pub(crate) mod description;
+pub(crate) mod tsdl;
+
+pub(crate) mod intern;
+
+pub(crate) mod version1;
+
+pub(crate) mod file;

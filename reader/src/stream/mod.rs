@@ -1,0 +1,12 @@
+//! From the files of one stream to its records.
+
+// Each module uses only those above it.
+pub(crate) mod block;
+pub(crate) mod framing;
+
+pub(crate) mod zeros;
+
+pub(crate) mod packets;
+
+pub(crate) mod records;
+pub(crate) mod threads;

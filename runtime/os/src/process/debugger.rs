@@ -1,0 +1,80 @@
+//! Stopping in a debugger.
+#![allow(unsafe_code)]
+
+/// Stops this thread in the debugger that is attached. Returns false if there is none.
+pub fn stop_in_debugger() -> bool {
+    let is_attached = system::is_attached();
+    if is_attached {
+        system::trap();
+    }
+    is_attached
+}
+
+#[cfg(all(unix, not(miri)))]
+mod system {
+    use std::sync::Mutex;
+    use std::{mem, ptr};
+
+    #[cfg(not(target_os = "macos"))]
+    pub fn is_attached() -> bool {
+        let status = std::fs::read("/proc/self/status").unwrap_or_default();
+        let mut lines = status.split(|byte| *byte == b'\n');
+        let tracer = lines.find_map(|line| line.strip_prefix(b"TracerPid:"));
+        tracer.is_some_and(|pid| pid.trim_ascii() != b"0")
+    }
+
+    #[cfg(target_os = "macos")]
+    pub fn is_attached() -> bool {
+        const PROC_FLAG_TRACED: u32 = 2;
+        // SAFETY: all zeros is a valid struct, and the call writes no more than its size.
+        unsafe {
+            let mut about: libc::proc_bsdinfo = mem::zeroed();
+            let (place, size) = ((&raw mut about).cast(), size_of_val(&about) as libc::c_int);
+            libc::proc_pidinfo(libc::getpid(), libc::PROC_PIDTBSDINFO, 0, place, size);
+            about.pbi_flags & PROC_FLAG_TRACED != 0
+        }
+    }
+
+    /// Raises SIGTRAP while it is ignored. A debugger still stops, and a tracer that passes the signal
+    /// on, as strace does, cannot kill the process with it.
+    pub fn trap() {
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let _turn = crate::lock(&ONE_AT_A_TIME);
+        // SAFETY: all zeros is valid for these structs, and the calls touch no other memory.
+        unsafe {
+            let [mut ignore, mut earlier]: [libc::sigaction; 2] = mem::zeroed();
+            let [mut trap, mut blocked]: [libc::sigset_t; 2] = mem::zeroed();
+            ignore.sa_sigaction = libc::SIG_IGN;
+            libc::sigaddset(&mut trap, libc::SIGTRAP);
+            libc::sigaction(libc::SIGTRAP, &ignore, &mut earlier);
+            libc::pthread_sigmask(libc::SIG_UNBLOCK, &trap, &mut blocked);
+            libc::raise(libc::SIGTRAP);
+            libc::pthread_sigmask(libc::SIG_SETMASK, &blocked, ptr::null_mut());
+            libc::sigaction(libc::SIGTRAP, &earlier, ptr::null_mut());
+        }
+    }
+}
+
+#[cfg(all(windows, not(miri)))]
+mod system {
+    use windows_sys::Win32::System::Diagnostics::Debug::{DebugBreak, IsDebuggerPresent};
+
+    pub fn is_attached() -> bool {
+        // SAFETY: the call only reads a flag of the process.
+        unsafe { IsDebuggerPresent() != 0 }
+    }
+
+    pub fn trap() {
+        // SAFETY: the call only raises an exception, which the debugger handles.
+        unsafe { DebugBreak() };
+    }
+}
+
+#[cfg(any(miri, not(any(unix, windows))))]
+mod system {
+    pub fn is_attached() -> bool {
+        false
+    }
+
+    pub fn trap() {}
+}

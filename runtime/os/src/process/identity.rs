@@ -1,0 +1,116 @@
+//! Who is tracing: the thread, the process, and its place in a job.
+
+use crate::variable;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// The variables that hold the rank, in the order to try. A launcher may run inside a later one.
+const RANKS: [&str; 8] = [
+    "RANK",
+    "OMPI_COMM_WORLD_RANK",
+    "PMIX_RANK",
+    "PMI_RANK",
+    "PMI_ID",
+    "PALS_RANKID",
+    "FLUX_TASK_RANK",
+    "SLURM_PROCID",
+];
+
+/// The same for the job. It need not come from the launcher that gives the rank.
+const JOBS: [&str; 7] = [
+    "TORCHELASTIC_RUN_ID",
+    "PMIX_NAMESPACE",
+    "PALS_APID",
+    "FLUX_JOB_ID",
+    "SLURM_JOB_ID",
+    "PBS_JOBID",
+    "LSB_JOBID",
+];
+
+/// Who a process is.
+#[derive(Clone, Default)]
+pub struct Identity {
+    pub rank: Option<u64>,
+    pub job: Option<String>,
+    pub process: Option<String>,
+    pub host: Option<String>,
+    pub pid: u32,
+    /// The monotonic time of tracegate's first use. The child of a `fork` has its parent's.
+    pub began: u64,
+    /// Where a stored trace's processes share outputs and an earlier one had the same `pid`, a number
+    /// that stands in for it.
+    pub alias: Option<u32>,
+    /// Whether this is the child of a `fork`, which must keep clear of its parent's files.
+    pub forked: bool,
+}
+
+impl Identity {
+    pub fn from_environment() -> Self {
+        // `RANK` alone is too common a name to trust.
+        let is_torchrun = variable("WORLD_SIZE").or_else(|| variable("LOCAL_RANK")).is_some();
+        let mut ranks = RANKS.into_iter().skip(usize::from(!is_torchrun));
+        let rank = ranks.find_map(|name| variable(name)?.trim().parse().ok());
+        // Unless it is given an id, torchrun calls every job `none`.
+        let job = JOBS.into_iter().filter_map(variable).min_by_key(|job| job == "none");
+        let program = std::env::args_os().next().map(std::path::PathBuf::from);
+        Self {
+            rank,
+            job,
+            process: program.and_then(|path| Some(path.file_name()?.to_string_lossy().into())),
+            host: crate::host(),
+            pid: pid(),
+            began: crate::uptime(),
+            alias: None,
+            forked: false,
+        }
+    }
+
+    /// A number that no other process has, among those whose records go to the same outputs.
+    #[inline]
+    pub fn id(&self) -> u32 {
+        self.alias.unwrap_or(self.pid)
+    }
+
+    pub fn note_fork(&mut self) {
+        (self.pid, self.forked) = (pid(), true);
+    }
+
+    /// Whether this process prints the notices that every rank would otherwise repeat.
+    pub fn speaks_for_job(&self) -> bool {
+        self.rank.is_none_or(|rank| rank == 0)
+    }
+}
+
+fn pid() -> u32 {
+    if cfg!(any(target_family = "wasm", miri)) { 0 } else { std::process::id() }
+}
+
+pub struct Thread {
+    /// The thread's name, or else its number.
+    pub name: String,
+    pub id: u64,
+}
+
+impl Thread {
+    pub const UNKNOWN: Self = Self { name: String::new(), id: 0 };
+
+    /// Describes this thread, keeping `id` unless that is zero. `std` cannot be asked for the name
+    /// of a thread that is `ending`.
+    pub fn current(id: u64, ending: bool) -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(1);
+        let next = || COUNT.fetch_add(1, Ordering::Relaxed) as u64;
+        let id = if id == 0 { crate::thread_id().unwrap_or_else(next) } else { id };
+        // `std` cannot be asked while it sets up the main thread either, which an allocator that
+        // traces would interrupt.
+        let name = if id == u64::from(pid()) {
+            Some("main".into())
+        } else if ending {
+            None
+        } else {
+            // This panics in the last destructors of POSIX keys, and nothing tells of that before.
+            std::panic::catch_unwind(|| std::thread::current().name().map(String::from))
+                .ok()
+                .flatten()
+        };
+        Self { name: name.unwrap_or_else(|| id.to_string()), id }
+    }
+}

@@ -1,0 +1,189 @@
+//! A filter as it applies to one site, worked out once so that each record does the least.
+
+use super::evaluate::FilterInput;
+use super::fixed::FixedTest;
+use super::tree::{Builtin, Filter, Name, Node, Operand, Operator, type_at};
+use std::ops::RangeInclusive;
+use tracegate_core::record::{Kind, Record};
+use tracegate_core::site::{Category, Site, SiteKind};
+use tracegate_core::text::number::Number;
+use tracegate_core::value::{Type, Value};
+
+/// The tests of a filter that are left once its site is known, sorted by when they can be decided.
+#[derive(Clone, Default)]
+pub struct SiteFilter {
+    /// The tests of unit, cycle and thread, which run before the arguments are evaluated.
+    pub early: Option<Filter>,
+    /// The tests of fields that read the encoded bytes directly.
+    fixed: Vec<FixedTest>,
+    /// Whether one of those tests is false of a record that has no fields.
+    fixed_needs_fields: bool,
+    /// The other tests of fields.
+    pub late: Option<Filter>,
+    /// Whether some test is unknown for every record, as that of a rank in a process with none.
+    pub is_never_true: bool,
+}
+
+impl SiteFilter {
+    /// Whether some test needs the record's fields.
+    pub fn tests_fields(&self) -> bool {
+        !self.fixed.is_empty() || self.late.is_some()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.early.is_none() && !self.tests_fields()
+    }
+
+    /// Runs the tests that need only the encoded fields.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn admits_bytes(&self, fields: &[u8]) -> bool {
+        // The compiler would not inline the loop of `Iterator::all`.
+        for test in &self.fixed {
+            if !test.passes(fields) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Runs the same tests on a record. An `exit` has not its span's fields, and in a trace of an
+    /// earlier release a record that was cut has text in their place.
+    fn passes_fixed_tests(&self, record: &Record<'_>) -> bool {
+        let has_fields = record.kind != Kind::Exit && matches!(record.schema, Type::Group(..));
+        if has_fields { self.admits_bytes(&record.bytes) } else { !self.fixed_needs_fields }
+    }
+
+    /// Whether the filter is true of the record, and not merely unknown.
+    pub fn matches(&self, record: &Record<'_>) -> bool {
+        let mut others = self.early.iter().chain(&self.late);
+        !self.is_never_true
+            && self.passes_fixed_tests(record)
+            && others.all(|filter| filter.evaluate(&FilterInput::of(record)) == Some(true))
+    }
+
+    /// Whether the filter is true of the record, or unknown.
+    pub fn admits(&self, record: &Record<'_>) -> bool {
+        let mut others = self.early.iter().chain(&self.late);
+        self.passes_fixed_tests(record)
+            && others.all(|filter| filter.admits(&FilterInput::of(record)))
+    }
+}
+
+/// The least and the most that a number can be.
+type Hull = (i128, i128);
+
+impl Filter {
+    /// Sorts the parts of the filter for a site whose records are in `category`. Returns `None` if
+    /// none of them can pass.
+    ///
+    /// A part such as `unit == 1 && len == 2 || unit == 2` is both early and late.
+    pub fn for_site(
+        &self,
+        site: &'static Site,
+        category: Option<&'static Category>,
+        rank: Option<u64>,
+    ) -> Option<SiteFilter> {
+        let mut blank = Record::new(site, Kind::Message, Value::ABSENT);
+        blank.set_category(category);
+        // Each reported error has a severity of its own.
+        let severity = (site.kind != SiteKind::Error).then_some(blank.severity);
+        let declared = site.metadata().fields;
+        let known = FilterInput { declared, rank, severity, run: None, fields: None };
+        // `enabled!` of a category guards other sites, which may have any fields.
+        let has_any_fields = site.kind == SiteKind::Query && site.metadata().name.is_none();
+        let settled = self.map_tests(&|test, name| match test.evaluate(&known) {
+            _ if has_any_fields && name.builtin.is_none() => Self::new(Node::Unknown),
+            Some(truth) => Self::constant(truth),
+            None if name.is_field_of(declared) => match type_at(declared, &name.path) {
+                Some(_) => test.clone(),
+                None => Self::constant(false),
+            },
+            None => test.with_name(Name { path: Vec::new(), ..*name }),
+        });
+
+        let is_late = |name: &Name| match name.builtin {
+            Some(Builtin::Severity) if severity.is_none() => true,
+            _ => name.is_field_of(declared),
+        };
+        let is_early = |name: &Name| {
+            !is_late(name)
+                && matches!(name.builtin, Some(Builtin::Unit | Builtin::Cycle | Builtin::Thread))
+        };
+        let (mut early, mut fixed, mut late) = (Vec::new(), Vec::new(), Vec::new());
+        let mut is_never_true = false;
+        let mut fixed_needs_fields = false;
+        let without_fields = FilterInput { fields: Some(Value::ABSENT), ..known };
+        for part in settled.conjuncts() {
+            match part.evaluate(&known) {
+                Some(false) => return None,
+                Some(true) => {}
+                None => match FixedTest::compile(part, declared) {
+                    Some(test) => {
+                        fixed.push(test);
+                        fixed_needs_fields |= !part.admits(&without_fields);
+                    }
+                    None => {
+                        let runs_early = part.has_test(&|name| name.is_some_and(is_early));
+                        let runs_late = part.has_test(&|name| name.is_none_or(is_late));
+                        early.extend(runs_early.then(|| part.clone()));
+                        late.extend(runs_late.then(|| part.clone()));
+                        is_never_true |= !runs_early && !runs_late;
+                    }
+                },
+            }
+        }
+        let early = Self::all(early);
+        let late = Self::all(late);
+        Some(SiteFilter { early, fixed, fixed_needs_fields, late, is_never_true })
+    }
+
+    /// The parts that `&&` joins at the top.
+    fn conjuncts(&self) -> Vec<&Self> {
+        match &*self.0 {
+            Node::All(parts) => parts.iter().flat_map(Self::conjuncts).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// Whether some test is of a name that is `wanted`. [`Node::Unknown`] has no name.
+    fn has_test(&self, wanted: &dyn Fn(Option<&Name>) -> bool) -> bool {
+        match &*self.0 {
+            Node::Any(parts) | Node::All(parts) => parts.iter().any(|part| part.has_test(wanted)),
+            Node::Not(inner) => inner.has_test(wanted),
+            Node::Has(name) | Node::Compare(Operand { name, .. }, ..) => wanted(Some(name)),
+            Node::Unknown => wanted(None),
+        }
+    }
+
+    /// The units and the cycles outside of which the filter is surely false, at a site with these
+    /// fields. Negative numbers are not covered.
+    pub fn bounds(&self, declared: &'static Type) -> [RangeInclusive<u64>; 2] {
+        let fit = |bound: i128| bound.clamp(0, u64::MAX.into()) as u64;
+        let hulls = [Builtin::Unit, Builtin::Cycle].map(|builtin| self.hull(builtin, declared));
+        hulls.map(|(low, high)| fit(low)..=fit(high))
+    }
+
+    fn hull(&self, of: Builtin, declared: &'static Type) -> Hull {
+        let (least, most) = (i128::MIN, i128::MAX);
+        let fold = |parts: &[Self], first, join: fn(Hull, Hull) -> Hull| {
+            parts.iter().fold(first, |hull, part| join(hull, part.hull(of, declared)))
+        };
+        match &*self.0 {
+            Node::Any(parts) => fold(parts, (most, least), |a, b| (a.0.min(b.0), a.1.max(b.1))),
+            Node::All(parts) => fold(parts, (least, most), |a, b| (a.0.max(b.0), a.1.min(b.1))),
+            Node::Compare(Operand { name, arithmetic }, operator, constant)
+                if name.builtin == Some(of)
+                    && !name.is_field_of(declared)
+                    && arithmetic.is_empty() =>
+            {
+                match (operator, constant.integer.and_then(Number::to)) {
+                    (Operator::Equal, Some(bound)) => (bound, bound),
+                    (Operator::Less | Operator::AtMost, Some(bound)) => (least, bound),
+                    (Operator::Greater | Operator::AtLeast, Some(bound)) => (bound, most),
+                    _ => (least, most),
+                }
+            }
+            _ => (least, most),
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! A filter as a tree of tests.
+
+use super::arithmetic::Arithmetic;
+use super::constant::Constant;
+use std::sync::Arc;
+use tracegate_core::text::names::same;
+use tracegate_core::text::number::Number;
+use tracegate_core::value::Field;
+use tracegate_core::value::Type;
+
+/// A filter is cheap to clone, so that a site's can be put together from those of several directives.
+#[derive(Clone)]
+pub struct Filter(pub(super) Arc<Node>);
+
+pub(super) enum Node {
+    Any(Vec<Filter>),
+    All(Vec<Filter>),
+    Not(Filter),
+    Has(Name),
+    Compare(Operand, Operator, Constant),
+    /// A test of a field that `enabled!` cannot decide, because it knows only a category.
+    Unknown,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Operator {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    SharesBits,
+    Matches,
+}
+
+/// The left side of a comparison: a value, and what is done to it first.
+#[derive(Clone)]
+pub(super) struct Operand {
+    pub name: Name,
+    pub arithmetic: Vec<Arithmetic>,
+}
+
+#[derive(Clone)]
+pub(super) enum Step {
+    Field(String),
+    Index(usize),
+}
+
+#[derive(Clone)]
+pub(super) struct Name {
+    /// One step for each level of groups and lists. It is empty if the name is known to be no field's.
+    pub path: Vec<Step>,
+    /// What the name means at a site that has no such field.
+    pub builtin: Option<Builtin>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Builtin {
+    Unit,
+    Cycle,
+    Rank,
+    Thread,
+    Severity,
+}
+
+pub(super) const BUILTINS: [(&str, Builtin); 5] = [
+    ("unit", Builtin::Unit),
+    ("cycle", Builtin::Cycle),
+    ("rank", Builtin::Rank),
+    ("thread", Builtin::Thread),
+    ("severity", Builtin::Severity),
+];
+
+impl Filter {
+    pub(super) fn new(node: Node) -> Self {
+        Self(Arc::new(node))
+    }
+
+    /// The filters joined by `||`. `None` if there are none.
+    pub fn any(mut filters: Vec<Self>) -> Option<Self> {
+        if filters.len() > 1 { Some(Self::new(Node::Any(filters))) } else { filters.pop() }
+    }
+
+    /// The filters joined by `&&`. `None` if there are none.
+    pub fn all(mut filters: Vec<Self>) -> Option<Self> {
+        if filters.len() > 1 { Some(Self::new(Node::All(filters))) } else { filters.pop() }
+    }
+
+    /// The filter that is always true, or always false.
+    pub(super) fn constant(truth: bool) -> Self {
+        Self::new(if truth { Node::All(Vec::new()) } else { Node::Any(Vec::new()) })
+    }
+
+    /// Returns the filter with each test replaced by what `replace` makes of it and its name.
+    pub(super) fn map_tests(&self, replace: &dyn Fn(&Self, &Name) -> Self) -> Self {
+        let each = |parts: &[Self]| parts.iter().map(|part| part.map_tests(replace)).collect();
+        match &*self.0 {
+            Node::Any(parts) => Self::new(Node::Any(each(parts))),
+            Node::All(parts) => Self::new(Node::All(each(parts))),
+            Node::Not(inner) => Self::new(Node::Not(inner.map_tests(replace))),
+            Node::Has(name) | Node::Compare(Operand { name, .. }, ..) => replace(self, name),
+            Node::Unknown => self.clone(),
+        }
+    }
+
+    /// Returns the same test of another name.
+    pub(super) fn with_name(&self, name: Name) -> Self {
+        Self::new(match &*self.0 {
+            Node::Compare(operand, operator, constant) => {
+                Node::Compare(Operand { name, ..operand.clone() }, *operator, constant.clone())
+            }
+            _ => Node::Has(name),
+        })
+    }
+}
+
+impl Name {
+    /// Reads a name such as `lanes[2].addr`, whose indices the parser has checked.
+    pub(super) fn new(text: &str) -> Self {
+        let builtin =
+            BUILTINS.iter().find(|(name, _)| same(text, name)).map(|(_, builtin)| *builtin);
+        let step = |part: &str| match part.strip_suffix(']').and_then(index) {
+            Some(index) => Step::Index(index),
+            None => Step::Field(part.into()),
+        };
+        Self { path: text.split(['.', '[']).map(step).collect(), builtin }
+    }
+
+    /// Whether the name means a field at a site whose fields have the type `ty`.
+    #[inline]
+    pub(super) fn is_field_of(&self, ty: &'static Type) -> bool {
+        let Some(Step::Field(first)) = self.path.first() else { return false };
+        matches!(ty, Type::Generic) || field_named(ty.fields(), first).is_some()
+    }
+}
+
+/// The type of what `path` leads to. Every path leads somewhere in a type that is not known yet.
+pub(super) fn type_at(ty: &'static Type, path: &[Step]) -> Option<&'static Type> {
+    match (ty, path) {
+        (Type::Option(inner), _) => type_at(inner, path),
+        (Type::Generic, _) | (_, []) => Some(ty),
+        (_, [Step::Field(name), rest @ ..]) => type_at(field_named(ty.fields(), name)?.ty, rest),
+        (Type::List(item), [Step::Index(_), rest @ ..]) => type_at(item, rest),
+        (_, [Step::Index(_), ..]) => None,
+    }
+}
+
+/// Reads what stands between the brackets of `regs[2]`.
+pub(super) fn index(text: &str) -> Option<usize> {
+    Number::parse(text.trim()).ok()?.to()
+}
+
+/// The field that `typed` names. An exact match beats one that ignores case and `_`.
+pub fn field_named(fields: &'static [Field], typed: &str) -> Option<&'static Field> {
+    let exact = fields.iter().find(|field| field.name == typed);
+    exact.or_else(|| fields.iter().find(|field| same(field.name, typed)))
+}

@@ -1,0 +1,55 @@
+//! A trigger as it applies to one site.
+
+use crate::directive::{Directive, Trigger};
+use crate::filter::{FilterInput, SiteFilter};
+use crate::index::Subject;
+use crate::rules::Rules;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+use tracegate_core::record::{Kind, Record};
+use tracegate_core::site::{Category, Site};
+
+pub struct Watch {
+    pub trigger: Arc<Trigger>,
+    pub filter: SiteFilter,
+    /// The units and the cycles outside of which the filter is false.
+    pub bounds: [RangeInclusive<u64>; 2],
+}
+
+impl Watch {
+    /// The triggers of `rules` that a record of the site could match. If the site is on, `category`
+    /// is the one that its records have.
+    pub(crate) fn all(
+        rules: &Rules,
+        site: &'static Site,
+        category: Option<&'static Category>,
+        rank: Option<u64>,
+    ) -> Vec<Self> {
+        let watch = |trigger: &Arc<Trigger>| {
+            let selection = Rules::alone(&[Directive::Rule(trigger.selection.clone())]);
+            let selected = selection.evaluate(Subject::of_site(site))?;
+            let filter = match selected.filter {
+                Some(filter) => filter.for_site(site, category.or(selected.category), rank)?,
+                None => SiteFilter::default(),
+            };
+            let bounds = filter.early.as_ref().map(|early| early.bounds(site.metadata().fields));
+            let bounds = bounds.unwrap_or([0..=u64::MAX, 0..=u64::MAX]);
+            (!filter.is_never_true).then(|| Self { trigger: Arc::clone(trigger), filter, bounds })
+        };
+        rules.triggers().iter().filter(|trigger| !trigger.is_spent()).filter_map(watch).collect()
+    }
+
+    /// Whether a record could match, judged before its arguments are evaluated.
+    pub fn may_match_early(&self, input: &FilterInput<'_>) -> bool {
+        let verdict = self.filter.early.as_ref().map_or(Some(true), |early| early.evaluate(input));
+        verdict.unwrap_or(self.filter.late.is_some())
+    }
+
+    /// Counts the record if it matches, and returns whether the trigger acts on it. A span matches at
+    /// its `enter`.
+    pub fn fires(&self, record: &Record<'_>) -> bool {
+        !matches!(record.kind, Kind::Exit | Kind::Lost)
+            && self.filter.matches(record)
+            && self.trigger.count_match()
+    }
+}
