@@ -26,8 +26,8 @@ pub fn context() -> Context {
 
 /// The guard that [`context`] returns. Guards can be dropped in any order.
 ///
-/// Hold one across an `await` only inside a function with [`#[trace_event]`](crate::trace_event),
-/// which keeps it from other tasks' records.
+/// Hold one across an `await` only inside a function with [`#[trace_event]`](crate::trace_event) or
+/// a future in [`Parent::wrap`](crate::Parent::wrap). Those keep it from other tasks' records.
 #[derive(Debug)]
 #[must_use = "the context ends when this is dropped; keep it with `let _context = …`"]
 pub struct Context {

@@ -25,6 +25,8 @@ mod control;
 #[allow(missing_docs, reason = "much of it is public only for generated code")]
 mod emit;
 mod macros;
+#[cfg(feature = "std-types")]
+mod parent;
 #[cfg(feature = "std")]
 mod settings;
 
@@ -44,6 +46,8 @@ pub use control::{add_sink, flush, lost, set_cycle};
 pub use emit::span::Span;
 pub use macros::catalogs::{ErrorCatalog, MessageCatalog};
 pub use macros::derives::{Categories, TraceValue, trace_event};
+#[cfg(feature = "std-types")]
+pub use parent::{Parent, ParentGuard};
 #[cfg(feature = "std")]
 pub use {
     capture::{Capture, CaptureGuard, CaptureHandle},

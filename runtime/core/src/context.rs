@@ -13,8 +13,10 @@ use core::task::Poll;
 const DEEPEST: usize = 4096;
 
 std::thread_local! {
-    // These two have no destructor, so other destructors can still trace.
+    // These have no destructor, so other destructors can still trace.
     static CONTEXT: Cell<UnitCycle> = const { Cell::new(UnitCycle::NONE) };
+    // The outermost scope, if it is not on the stack.
+    static BASE: Cell<UnitCycle> = const { Cell::new(UnitCycle::NONE) };
     static PUSHES: Cell<u64> = const { Cell::new(0) };
     static STACK: RefCell<Stack> = const { RefCell::new(Stack(Vec::new())) };
 }
@@ -78,7 +80,7 @@ impl Stack {
     fn remove(&mut self, id: u64) {
         if self.0.last().is_some_and(|last| last.id == id) {
             self.0.pop();
-            set_context(self.0.last().map_or(UnitCycle::NONE, |scope| scope.merged));
+            set_context(self.0.last().map_or_else(|| BASE.get(), |scope| scope.merged));
         } else {
             self.change(id, &|scopes, at| _ = scopes.remove(at));
         }
@@ -96,7 +98,7 @@ impl Stack {
     /// Works out the context after a change at `position`.
     fn merge_from(&mut self, position: usize) {
         let (outer, inner) = self.0.split_at_mut(position);
-        let mut merged = outer.last().map_or(UnitCycle::NONE, |scope| scope.merged);
+        let mut merged = outer.last().map_or_else(|| BASE.get(), |scope| scope.merged);
         for scope in inner {
             merged = scope.own.or(merged);
             scope.merged = merged;
@@ -139,6 +141,36 @@ impl Drop for ContextScope {
         if self.id.and_then(|id| with_stack(|stack| stack.remove(id))).is_none() {
             set_context(self.outer);
         }
+    }
+}
+
+/// A scope that sets a unit, and needs no allocation on a thread that has never had another scope.
+pub struct UnitScope(Option<ContextScope>);
+
+impl UnitScope {
+    pub fn open(unit: UnitCycle) -> Self {
+        if pushes() == 0 && context().shape == 0 {
+            set_base(unit);
+            return Self(None);
+        }
+        let scope = ContextScope::open();
+        scope.edit(|own| unit.or(own));
+        Self(Some(scope))
+    }
+}
+
+impl Drop for UnitScope {
+    fn drop(&mut self) {
+        if self.0.is_none() {
+            set_base(UnitCycle::NONE);
+        }
+    }
+}
+
+fn set_base(base: UnitCycle) {
+    keeping_last_error(|| BASE.set(base));
+    if pushes() == 0 || with_stack(|stack| stack.merge_from(0)).is_none() {
+        set_context(base);
     }
 }
 

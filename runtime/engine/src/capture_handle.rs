@@ -12,7 +12,7 @@ use tracegate_outputs::Router;
 use tracegate_spec::{Loader, Rules, SpecError, SpecSource};
 
 #[derive(Clone)]
-pub struct CaptureHandle(Arc<Capture>);
+pub struct CaptureHandle(pub(crate) Arc<Capture>);
 
 impl CaptureHandle {
     pub fn start(spec: &str) -> Result<Self, SpecError> {

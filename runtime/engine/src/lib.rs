@@ -21,10 +21,12 @@ mod capture_handle;
 #[cfg(any(feature = "log", feature = "tracing-layer"))]
 pub mod collect;
 mod control;
+mod inherited;
 
 pub use capture_handle::CaptureHandle;
 pub use config::library::add_sections;
 pub use control::*;
+pub use inherited::{Inherited, InheritedGuard};
 pub use process::finish::{dump, flush};
 pub use record::dispatch::{enter, exit, record};
 pub use record::open_span::{InnerSpans, OpenSpan};

@@ -13,6 +13,9 @@ pub mod forwarding;
 mod gap;
 mod recording;
 
+#[cfg(feature = "recorders")]
+pub mod spans;
+
 mod handle;
 #[cfg(feature = "recorders")]
 pub mod recorder;

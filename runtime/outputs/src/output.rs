@@ -57,6 +57,8 @@ pub struct Capabilities {
     pub flushes_foreign_code: bool,
     /// It gets a record for each panic.
     pub stores_panics: bool,
+    /// It has no use for an `exit` without its `enter`, so it gets both where a filter tests a span's end.
+    pub pairs_spans: bool,
     /// It must get the `exit` of some span, even after it has been replaced.
     pub awaits_exits: bool,
 }

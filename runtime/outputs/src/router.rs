@@ -9,7 +9,7 @@ use crate::set::{OutputSet, positions};
 use std::sync::Arc;
 use tracegate_core::record::Record;
 use tracegate_core::site::{Category, Site, SiteKind};
-use tracegate_spec::filter::{FilterInput, SiteFilter};
+use tracegate_spec::filter::{FilterInput, SiteFilter, Strictness};
 use tracegate_spec::trigger::Watch;
 use tracegate_spec::{Rules, SitePlan};
 
@@ -34,6 +34,8 @@ pub struct Route {
     pub can_write_in_place: bool,
     /// Whether any of those outputs wants the time.
     pub needs_time: bool,
+    /// Whether some filter tests the end of the site's spans.
+    pub tests_end: bool,
     /// The triggers that watch the site, whether or not it is on.
     pub watches: Vec<Watch>,
 }
@@ -65,6 +67,26 @@ impl Route {
         let rejecting = self.output_filters.iter().filter(|(_, filter)| !admits(filter));
         let outputs = rejecting.fold(self.outputs, |outputs, (at, _)| outputs & !(1 << at));
         Recipients { serial, outputs, category: self.category }
+    }
+
+    /// Whether the `exit` of this span may go to an output that does not get its `enter`.
+    pub fn may_select_exit(&self, enter: &Record<'_>) -> bool {
+        let mut filters =
+            self.output_filters.iter().map(|(_, filter)| filter).chain([&self.filter]);
+        self.is_on
+            && self.filter.passes_before_end(enter, Strictness::NotFalse)
+            && filters.any(|filter| filter.awaits_exit(enter))
+    }
+
+    /// Whether a trigger may match the `exit` of this span.
+    pub fn watches_exit(&self, enter: &Record<'_>) -> bool {
+        self.watches.iter().any(|watch| watch.filter.awaits_exit(enter))
+    }
+
+    /// The filters of the spec, of the outputs and of the triggers.
+    pub fn filters(&self) -> impl Iterator<Item = &SiteFilter> {
+        let of_outputs = self.output_filters.iter().map(|(_, filter)| filter);
+        of_outputs.chain([&self.filter]).chain(self.watches.iter().map(|watch| &watch.filter))
     }
 
     #[cold]
@@ -106,7 +128,7 @@ impl Route {
         let store_alike = [0, recorders].contains(&(timed & recorders))
             && (site.kind != SiteKind::Message
                 || set.recorders().all(|recorder| recorder.options().deferred));
-        Box::new(Self {
+        let mut route = Box::new(Self {
             is_on,
             category,
             filter,
@@ -114,8 +136,13 @@ impl Route {
             output_filters,
             can_write_in_place: is_on && outputs == recorders && store_alike && !needs_record,
             needs_time: outputs & timed != 0,
+            tests_end: false,
             watches,
-        })
+        });
+        let tests_end = route.filters().any(|filter| filter.end.is_some());
+        route.tests_end = tests_end;
+        route.needs_time |= tests_end;
+        route
     }
 }
 
@@ -188,7 +215,7 @@ impl Router {
         let serial = self.serial;
         let route = self.route(record.site).filter(|route| route.is_on)?;
         let passes = match &route.filter.late {
-            _ if !is_prefiltered => route.filter.admits(record),
+            _ if !is_prefiltered || route.tests_end => route.filter.admits(record),
             late => late.as_ref().is_none_or(|late| late.admits(&FilterInput::of(record))),
         };
         if !passes {
@@ -202,6 +229,37 @@ impl Router {
     pub fn select_unconditionally(&mut self, record: &Record<'_>) -> Option<Recipients> {
         let serial = self.serial;
         Some(self.route(record.site)?.recipients(|filter| filter.admits(record), serial))
+    }
+
+    /// Selects the outputs that get a span only now that its end can be tested. Those that pair spans are
+    /// given its `enter` here. With `is_withheld`, no output has been offered that yet.
+    ///
+    /// Returns all who get the `exit`, which includes those who had `entered`.
+    #[cold]
+    pub fn select_at_exit(
+        &mut self,
+        [enter, exit]: [&Record<'_>; 2],
+        entered: Option<Recipients>,
+        is_withheld: bool,
+    ) -> Option<Recipients> {
+        let serial = self.serial;
+        let passes = |filter: &SiteFilter| filter.passes_span(enter, exit, Strictness::NotFalse);
+        let is_replaced = entered.is_some_and(|earlier| earlier.serial != serial);
+        let route = self
+            .route(exit.site)
+            .filter(|route| route.is_on && !is_replaced && passes(&route.filter));
+        let Some(route) = route else { return entered };
+        let mut late = route.recipients(passes, serial);
+        if !is_withheld && route.filter.end.is_none() {
+            let waiting = route.output_filters.iter().filter(|(_, filter)| filter.end.is_some());
+            late.outputs &= waiting.fold(0, |outputs, (at, _)| outputs | 1 << at);
+        }
+        let earlier = entered.map_or(0, |earlier| earlier.outputs);
+        let unpaired = self.routing()?.outputs.capable(|output| !output.pairs_spans);
+        late.category = enter.category.or(late.category);
+        self.deliver(&mut enter.clone(), late.without(earlier | unpaired));
+        late.outputs |= earlier;
+        (late.outputs != 0).then_some(late).or(entered)
     }
 
     /// Gives a record of any kind its category, and writes it to its recipients.

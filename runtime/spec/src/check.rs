@@ -46,6 +46,9 @@ impl SiteIndex {
         }
         if let Some(mut filter) = rule.filter.take() {
             self.settle_names(&mut filter, Some(rule));
+            if let Some(fault) = filter::check_joints(&filter, &excerpts.mentions) {
+                return Some((Consequence::Wrong, fault));
+            }
             rule.filter = Some(filter);
         }
         let mut subsystems = self.subsystems.clone();
@@ -189,7 +192,7 @@ impl SiteIndex {
 
     /// Decides what the names mean in the filter of `rule`, or else in a bare filter.
     pub(crate) fn settle_names(&self, filter: &mut Filter, rule: Option<&Rule>) {
-        filter::settle_severity(filter, &self.schemas(rule));
+        filter::settle_names(filter, &self.schemas(rule));
     }
 
     /// The fields of the sites that `rule` selects, or else of all.

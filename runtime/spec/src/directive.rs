@@ -119,6 +119,21 @@ impl Directive {
         Self::Rule(Rule::all(None))
     }
 
+    /// Whether some filter in it tests the end of a span.
+    pub fn tests_end(&self) -> bool {
+        let in_rule = |rule: &Rule| rule.filter.as_ref().is_some_and(Filter::tests_end);
+        match self {
+            Self::Rule(rule) => in_rule(rule),
+            Self::Narrow(filter) => filter.tests_end(),
+            Self::Include(file) => file.directives.iter().any(Self::tests_end),
+            Self::Trigger(trigger) => {
+                in_rule(&trigger.selection)
+                    || matches!(&trigger.action, Action::Switch(spec) if spec.iter().any(Self::tests_end))
+            }
+            Self::NewSpec | Self::DropTriggers => false,
+        }
+    }
+
     /// Whether this adds or drops a trigger, itself or through a file.
     pub(crate) fn concerns_triggers(&self) -> bool {
         match self {

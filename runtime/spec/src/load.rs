@@ -4,6 +4,7 @@ use crate::action::{Action, ParsedAction, SwitchText};
 use crate::check::{Consequence, Finding};
 use crate::directive::{self, Directive, Include, Parsed, Rule, Trigger};
 use crate::file::{self, LONGEST, Snapshot};
+use crate::filter;
 use crate::index::SiteIndex;
 use crate::split;
 use crate::{Fault, SpecError};
@@ -118,7 +119,11 @@ impl<'k> Loader<'k> {
             }
             Ok(Parsed::Narrow(mut filter, mentions)) => {
                 self.index.settle_names(&mut filter, None);
-                (vec![Directive::Narrow(filter)], self.index.check_filter(&mentions, None))
+                let finding = match filter::check_joints(&filter, &mentions) {
+                    Some(fault) => Some((Consequence::Wrong, fault)),
+                    None => self.index.check_filter(&mentions, None),
+                };
+                (vec![Directive::Narrow(filter)], finding)
             }
             Ok(Parsed::Rule(mut rule, excerpts)) => {
                 let finding = self.index.check(&mut rule, &excerpts);

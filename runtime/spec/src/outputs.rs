@@ -170,8 +170,10 @@ fn entry<'g>(
     }
     check_rotation(text, &request.target).map_err(quoted)?;
     if grammar.options.contains(&"by") {
-        request.target.hist =
-            HistOptions { json: request.target.hist.json, ..hist.check(text, index)? };
+        request.target.hist = HistOptions {
+            json: request.target.hist.json,
+            ..hist.check(text, index, request.only.as_deref())?
+        };
     }
     Ok((request, grammar))
 }
@@ -259,6 +261,7 @@ fn apply<'t>(
     match (options.iter().find(|known| same(key, known)).copied(), value) {
         (Some(_), _) if hist.take(key, value)? => {}
         (Some("signals"), _) => *signals = Some(parse_switch(value)?),
+        (Some("queue"), None) => hist.queue = Some(key),
         (Some("json"), None) => target.hist.json = true,
         (Some("buffered"), None) => target.lines.buffered = true,
         (Some("append"), None) => target.lines.append = true,

@@ -32,6 +32,11 @@ impl SitePlan {
         Self { filter, watches: Watch::all(rules, site, category, rank) }
     }
 
+    /// The spec's filter, and those of the triggers.
+    pub fn filters(&self) -> impl Iterator<Item = &SiteFilter> {
+        self.filter.iter().chain(self.watches.iter().map(|watch| &watch.filter))
+    }
+
     /// Whether the records are selected, if that is the same for all of them.
     #[inline]
     pub fn constant_verdict(&self) -> Option<bool> {

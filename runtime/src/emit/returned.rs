@@ -42,9 +42,9 @@ impl<'a> Ending<'a> {
     /// The guard is disarmed only afterwards, so a `Debug` that panics still leaves one exit.
     #[inline]
     fn end(self, outcome: Outcome, code: Option<&'static str>, result: &dyn Payload) {
-        self.0
-            .as_ref()
-            .inspect(|open| engine::exit(open, PendingRecord::exit(outcome, code, result)));
+        if let Some(open) = self.0 {
+            engine::exit(open, PendingRecord::exit(outcome, code, result));
+        }
         *self.0 = None;
     }
 }

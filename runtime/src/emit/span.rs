@@ -14,7 +14,8 @@ use tracegate_core::value::adapters::Absent;
 /// The guard that [`span!`](crate::span) returns. The span ends when it is dropped.
 ///
 /// It is not `Send`, because a span nests on one thread. In async code, put
-/// [`#[trace_event]`](crate::trace_event) on the function.
+/// [`#[trace_event]`](crate::trace_event) on the function, or give the span to a future with
+/// [`wrap`](Self::wrap).
 #[must_use = "the span ends when this is dropped; keep it with `let _span = …`, not `let _ = …`"]
 pub struct Span {
     pub(super) open: Option<OpenSpan>,
@@ -36,7 +37,7 @@ impl Span {
 impl Drop for Span {
     #[inline(always)]
     fn drop(&mut self) {
-        if let Some(open) = &self.open {
+        if let Some(open) = &mut self.open {
             exit_on_drop(open);
         }
     }
@@ -78,13 +79,11 @@ pub fn enter(hit: &Hit, fields: &dyn Payload, elapsed: Option<Duration>) -> Span
 }
 
 #[inline(never)]
-fn exit_on_drop(open: &OpenSpan) {
-    exit_without_result(
-        open,
-        if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned },
-    );
+fn exit_on_drop(open: &mut OpenSpan) {
+    let outcome = if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned };
+    exit_without_result(open, outcome);
 }
 
-pub(super) fn exit_without_result(open: &OpenSpan, outcome: Outcome) {
+pub(super) fn exit_without_result(open: &mut OpenSpan, outcome: Outcome) {
     engine::exit(open, PendingRecord::exit(outcome, None, &Absent));
 }

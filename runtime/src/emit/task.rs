@@ -1,7 +1,7 @@
 //! The span of a future, which is on a thread's stack only while the future is polled.
 
 use super::return_type::Returns;
-use super::returned::Ending;
+use super::returned::{Ending, ignore};
 use super::span::{Span, exit_without_result};
 use crate::engine::{InnerSpans, OpenSpan, TaskContext};
 use core::borrow::BorrowMut;
@@ -10,6 +10,30 @@ use core::pin::Pin;
 use core::task::{Context, Poll};
 use pin_project_lite::pin_project;
 use tracegate_core::record::Outcome;
+use tracegate_core::site::TRACING;
+
+impl Span {
+    /// Makes the span cover a future. It has begun already, and ends when the future is ready or dropped.
+    ///
+    /// Records stand in the span only while the future is polled. The result is `Send` if the future is.
+    ///
+    /// ```
+    /// async fn read(source: impl Future<Output = u32> + Send) -> u32 {
+    ///     tracegate::span!(name = "wait").wrap(source).await
+    /// }
+    ///
+    /// fn spawn(_task: impl Future + Send) {}
+    /// spawn(read(async { 7 }));
+    /// ```
+    pub fn wrap<F: IntoFuture>(self, future: F) -> impl Future<Output = F::Output> {
+        Instrumented::begun(
+            Returns::inferred(),
+            Task::<TRACING>::new(self),
+            future.into_future(),
+            ignore,
+        )
+    }
+}
 
 /// A span that is to cover a future. With `KEPT` false, none of the code here reaches the binary.
 ///
@@ -46,7 +70,7 @@ impl<const KEPT: bool> Drop for Suspended<KEPT> {
     #[inline(always)]
     fn drop(&mut self) {
         match self.0.take() {
-            Some(task) if KEPT => task.end(),
+            Some(mut task) if KEPT => task.end(),
             _ => {}
         }
     }
@@ -80,8 +104,8 @@ impl OpenTask {
         }
     }
 
-    fn end(&self) {
-        if let Some(open) = &self.open {
+    fn end(&mut self) {
+        if let Some(open) = &mut self.open {
             exit_without_result(open, self.outcome);
         }
     }

@@ -24,7 +24,7 @@ pub fn enter(hit: &Hit, fields: &dyn Payload, elapsed_override: Option<u64>) -> 
     Some(span)
 }
 
-pub fn exit(span: &OpenSpan, pending: PendingRecord<'_>) {
+pub fn exit(span: &mut OpenSpan, pending: PendingRecord<'_>) {
     span.send(pending, &|record| {
         record.elapsed = span.elapsed_override;
         if !span.has_own_cycle {

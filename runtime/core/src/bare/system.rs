@@ -61,3 +61,19 @@ pub fn uptime() -> u64 {
     let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
     if has_clock { START.get_or_init(Instant::now).elapsed().as_nanos() as u64 } else { 0 }
 }
+
+/// Spans do not nest here and there are no captures, so work that moves has none to take along.
+#[derive(Clone, Default)]
+pub struct Inherited(());
+
+pub struct InheritedGuard(());
+
+impl Inherited {
+    pub fn current() -> Self {
+        Self(())
+    }
+
+    pub fn enter(&self) -> InheritedGuard {
+        InheritedGuard(())
+    }
+}

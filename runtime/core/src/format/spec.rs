@@ -1,6 +1,6 @@
 //! What follows the colon in a placeholder.
 
-use core::fmt::{self, Alignment, Formatter};
+use core::fmt::{Alignment, Formatter};
 
 /// How to print one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -117,7 +117,7 @@ impl Spec {
 
     /// Writes the flags as they stand in a format string, up to the width.
     #[cfg(feature = "alloc")]
-    pub(super) fn write_flags(&self, f: &mut dyn fmt::Write) -> fmt::Result {
+    pub(super) fn write_flags(&self, f: &mut dyn core::fmt::Write) -> core::fmt::Result {
         if let Some(align) = self.align {
             write!(f, "{}{}", self.fill, ['<', '^', '>'][align as usize])?;
         }

@@ -106,6 +106,18 @@ impl UnitCycle {
         self.widened(self.cycle, shape::CYCLE, shape::NEGATIVE_CYCLE)
     }
 
+    /// The cycles that a span took, if both of its ends have one. One whose cycle stepped back took none.
+    #[inline]
+    pub fn cycles_since(self, first: Option<i128>) -> Option<u64> {
+        Some((self.cycle()? - first?).clamp(0, u64::MAX.into()) as u64)
+    }
+
+    /// Leaves out the cycle.
+    #[inline]
+    pub fn only_unit(self) -> Self {
+        self.with_cycle_of(Self::NONE)
+    }
+
     #[inline]
     fn widened(self, bits: u64, present: u64, negative: u64) -> Option<i128> {
         let value = if self.shape & negative == 0 { bits.into() } else { (bits as i64).into() };

@@ -139,14 +139,14 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Collector {
 
     fn on_close(&self, id: Id, context: Context<'_, S>) {
         let collected = context.span(&id).and_then(|span| span.extensions_mut().remove());
-        let Some(CollectedSpan { open, place, mut late_fields }) = collected else { return };
+        let Some(CollectedSpan { mut open, place, mut late_fields }) = collected else { return };
         let late = late_fields.as_deref_mut().and_then(|fields| {
             let (_, schema) = send::site_for(place, fields)?;
             Some(fields.payload(schema))
         });
         let result: &dyn Payload = late.as_ref().map_or(&Absent, |fields| fields);
         let outcome = if open.is_unwinding() { Outcome::Panicked } else { Outcome::Returned };
-        routed::exit(&open, PendingRecord::exit(outcome, None, result));
+        routed::exit(&mut open, PendingRecord::exit(outcome, None, result));
     }
 }
 

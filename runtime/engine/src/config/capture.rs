@@ -43,6 +43,11 @@ impl Capture {
         os::lock(&self.collected).open_spans.contains_key(&span)
     }
 
+    /// Makes the capture keep the `exit` of a span whose `enter` it does not have.
+    pub fn await_exit(&self, span: u64, category: Option<&'static Category>) {
+        os::lock(&self.collected).open_spans.insert(span, category);
+    }
+
     /// The routing that sends what the capture's spec turns on to the capture.
     pub fn routing(self: &Arc<Self>, style: Style) -> Arc<Routing> {
         let outputs = Arc::new(OutputSet::of([Arc::clone(self) as Arc<dyn Output>]));

@@ -51,7 +51,7 @@ pub fn enter(hit: &Hit, fields: &dyn Payload, elapsed_override: Option<u64>) -> 
     Some(OpenSpan::new(hit, entered, elapsed_override))
 }
 
-pub fn exit(span: &OpenSpan, pending: PendingRecord<'_>) {
+pub fn exit(span: &mut OpenSpan, pending: PendingRecord<'_>) {
     #[cfg(feature = "recorders")]
     if in_place::exit(span, &pending).is_some() {
         return;

@@ -69,7 +69,7 @@ pub(super) fn enter(hit: &Hit, payload: &dyn Payload) -> Option<Entered> {
             thread.spans.begin(id);
             let time = (!first.is_by_cycle()).then_some(timestamp);
             let delivery = Delivery::InPlace { generation: thread.generation };
-            Some(Entered { id, parent, unit_cycle, time, delivery })
+            Some(Entered { id, parent, unit_cycle, time, delivery, record: None })
         },
     )
 }

@@ -2,7 +2,9 @@
 
 use crate::process::access;
 use crate::thread::local::with_thread;
+use std::mem::ManuallyDrop;
 use tracegate_core::context::context;
+use tracegate_core::record::Record;
 use tracegate_core::site::{Hit, Site, UnitCycle};
 use tracegate_os as os;
 use tracegate_outputs::Recipients;
@@ -22,6 +24,9 @@ pub struct OpenSpan {
     /// Whether it began in a destructor, during a panic that is not its own.
     began_unwinding: bool,
     pub(super) delivery: Delivery,
+    /// The record of the `enter`, if a filter tests the span's end. The `exit` frees it, so that a site has
+    /// no code to drop a span.
+    pub(super) enter: ManuallyDrop<Option<Box<Record<'static>>>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,7 +46,10 @@ pub(crate) enum Delivery {
         generation: usize,
     },
     Routed(Recipients),
-    OnlyCaptures,
+    /// No output did. A capture may have, or an output may get the `exit`.
+    NoOutput,
+    /// Only a trigger wants the span, so no record stands in it.
+    Watched,
 }
 
 /// What the record of a span's `enter` had.
@@ -51,6 +59,7 @@ pub(crate) struct Entered {
     pub unit_cycle: UnitCycle,
     pub time: Option<u64>,
     pub delivery: Delivery,
+    pub record: Option<Box<Record<'static>>>,
 }
 
 /// The spans that a future had open inside its own when its last poll ended.
@@ -77,6 +86,7 @@ impl OpenSpan {
             has_own_cycle: hit.unit_cycle.cycle().is_some(),
             began_unwinding: std::thread::panicking(),
             delivery: entered.delivery,
+            enter: ManuallyDrop::new(entered.record),
         }
     }
 
@@ -116,6 +126,9 @@ impl OpenSpan {
     /// Puts a future's span on this thread's stack for a poll, or takes it off. The spans that are
     /// open inside it wait in `inner` between polls.
     pub fn switch(&self, running: bool, inner: &mut InnerSpans) {
+        if matches!(self.delivery, Delivery::Watched) {
+            return;
+        }
         with_thread(|thread| {
             access::refresh(thread);
             let Some(routing) = thread.routers.process.routing() else { return };

@@ -154,6 +154,7 @@ fn evaluate_early_filters(site: &'static Site, gate: u8, unit: u64, cycle: u64, 
             severity: None,
             run: Some(RunInput { unit_cycle, thread: &identity.name, tid: identity.id }),
             fields: None,
+            end: None,
         };
         let wants = |router: &mut Router| {
             let route = router.route(site).filter(|route| route.is_on);

@@ -15,16 +15,17 @@ use tracegate_spec::trigger::{Action, Trigger};
 
 /// Counts a record's matches, and returns the triggers that act on it. This comes before its
 /// delivery, so that a dump's `before` counts back from the record itself. The ring is among
-/// `outputs`, or else among the router's own.
+/// `outputs`, or else among the router's own. `enter` is that of an `exit`, if it was kept.
 pub(crate) fn fire(
     router: &mut Router,
     record: &Record<'_>,
+    enter: Option<&Record<'_>>,
     outputs: Option<&OutputSet>,
 ) -> Vec<Fired> {
     let watches = router.route(record.site).map_or(&[][..], |route| &route.watches);
     let triggers: Vec<_> = watches
         .iter()
-        .filter(|watch| watch.fires(record))
+        .filter(|watch| watch.fires(record, enter))
         .map(|watch| Arc::clone(&watch.trigger))
         .collect();
     let outputs = outputs.or(router.routing().map(|routing| &*routing.outputs));

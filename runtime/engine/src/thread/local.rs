@@ -67,6 +67,10 @@ pub(crate) struct DueAction {
 }
 
 impl Routers {
+    pub fn all(&mut self) -> impl Iterator<Item = &mut Router> {
+        [&mut self.process].into_iter().chain(self.captures.iter_mut().map(|(_, router)| router))
+    }
+
     pub fn of_capture(&mut self, capture: &Arc<Capture>) -> Option<&mut Router> {
         self.captures
             .iter_mut()
@@ -93,6 +97,11 @@ pub(crate) fn with_thread<T>(work: impl FnOnce(&mut ThreadState) -> T) -> Option
         let mut guard = Guard { state, local, _errno: KeptErrno::new() };
         Some(work(&mut guard.state))
     })
+}
+
+/// Has the thread's state freed when the thread ends, even if it never makes a record.
+pub(crate) fn free_at_thread_exit() {
+    let _may_be_ending = DESTRUCTOR.try_with(|_| {});
 }
 
 /// Whether this thread is handing a record to the outputs, or flushing them.

@@ -27,10 +27,14 @@ mod log;
 #[cfg(feature = "tracing")]
 mod tracing;
 
-#[cfg(feature = "recorders")]
-pub use hist::Hist;
 pub(crate) use kind::OutputKind;
 pub(crate) use stand_in::stand_in;
 pub(crate) use table::find;
 pub use table::{lock_shared_state, parse};
 pub(crate) use text::Text;
+#[cfg(feature = "recorders")]
+pub use {
+    hist::{Hist, Link, ProcessLabels},
+    summary::{Call, Node, Row, Summary, Tree},
+    totals::Totals,
+};

@@ -77,6 +77,7 @@ impl Output for Tracing {
             console: [ConsoleRole::Beside, ConsoleRole::First],
             // The hook silences a subscriber that panics because its thread is ending.
             needs_panic_hook: true,
+            pairs_spans: true,
             // This is asked at exit too, when the holder of the lock may never release it.
             awaits_exits: self.spans.try_lock().map_or(true, |spans| !spans.is_empty()),
             ..Capabilities::default()

@@ -2,10 +2,11 @@
 
 use super::arithmetic::Arithmetic;
 use super::parse::{Mention, Test, Usage};
-use super::tree::{BUILTINS, Builtin, Filter, Name, Operator, field_named, type_at};
+use super::tree::{BUILTINS, Builtin, Filter, Name, Operator, type_at};
 use crate::Fault;
+use tracegate_core::record::Outcome;
 use tracegate_core::severity::Severity;
-use tracegate_core::text::names::nearest;
+use tracegate_core::text::names::{nearest, same};
 use tracegate_core::text::number::Number;
 use tracegate_core::value::{Int, Type};
 
@@ -19,7 +20,19 @@ pub fn check<'t>(mention: &Mention<'t>, schemas: &[&'static Type]) -> Option<Fau
         Some(Builtin::Severity) => return misused_severity(mention),
         Some(Builtin::Thread) if matches!(mention.usage, Usage::Bare) => types.push(&Type::Str),
         Some(Builtin::Thread) => types.push(&Type::Generic),
-        Some(Builtin::Rank) => types.push(&Type::Int(Int { bytes: 8, signed: false })),
+        Some(builtin @ (Builtin::Elapsed | Builtin::Outcome | Builtin::Code)) => {
+            return misused_end(builtin, mention);
+        }
+        Some(Builtin::ElapsedNs) if matches!(&mention.usage, Usage::Test(test) if test.constant.duration.is_some()) =>
+        {
+            return Some(Fault::new(
+                mention.name,
+                "this is a plain number; for a time with a unit, write `elapsed`",
+            ));
+        }
+        Some(Builtin::Rank | Builtin::ElapsedNs) => {
+            types.push(&Type::Int(Int { bytes: 8, signed: false }))
+        }
         Some(Builtin::Unit | Builtin::Cycle) => types.extend_from_slice(&[
             &Type::Int(Int { bytes: 8, signed: false }),
             &Type::Int(Int { bytes: 8, signed: true }),
@@ -32,14 +45,67 @@ pub fn check<'t>(mention: &Mention<'t>, schemas: &[&'static Type]) -> Option<Fau
     faults.collect::<Option<Vec<_>>>()?.into_iter().next()
 }
 
-/// Makes `severity` the name of a field throughout a filter, if any of its sites has such a field.
-pub fn settle_severity(filter: &mut Filter, schemas: &[&'static Type]) {
-    if schemas.iter().any(|schema| field_named(schema.fields(), "severity").is_some()) {
-        *filter = filter.map_tests(&|test, name| match name.builtin {
-            Some(Builtin::Severity) => test.with_name(Name { builtin: None, ..name.clone() }),
-            _ => test.clone(),
-        });
-    }
+/// Makes `severity`, and each name of a span's end, the name of a field throughout a filter if any of its
+/// sites has such a field.
+pub fn settle_names(filter: &mut Filter, schemas: &[&'static Type]) {
+    let is_field = |name: &Name| {
+        schemas.iter().any(|schema| !matches!(schema, Type::Generic) && name.is_field_of(schema))
+    };
+    *filter = filter.map_tests(&|test, name| {
+        let gives_way = name.builtin == Some(Builtin::Severity) || name.is_of_end();
+        match gives_way && is_field(name) {
+            true => test.with_name(Name { builtin: None, ..name.clone() }),
+            false => test.clone(),
+        }
+    });
+}
+
+/// Checks that only `&&` joins the tests of a span's end to the others.
+pub fn check_joints<'t>(filter: &Filter, mentions: &[Mention<'t>]) -> Option<Fault<'t>> {
+    let is_mixed = |part: &&Filter| {
+        part.tests_end() && part.has_test(&|name| !name.is_some_and(Name::is_of_end))
+    };
+    filter.conjuncts().into_iter().find(is_mixed)?;
+    let culprit = mentions.iter().find(|mention| Name::new(mention.name).is_of_end())?;
+    let advice =
+        "a test of a span's end joins other tests only by `&&`, as in `id == 7 && elapsed > 1ms`";
+    Some(Fault::new(culprit.name, advice))
+}
+
+fn misused_end<'t>(builtin: Builtin, mention: &Mention<'t>) -> Option<Fault<'t>> {
+    let advice = match builtin {
+        Builtin::Elapsed => {
+            "compare it with a time, as in `elapsed > 100ms`, or with a whole number of cycles"
+        }
+        Builtin::Outcome => {
+            "compare it with `returned`, `failed`, `panicked` or `cancelled`, by `==` or `!=`"
+        }
+        _ => "compare it with a whole code, as in `code == OFF0038` or `code ~ OFF*`",
+    };
+    let Test { operator, constant, text, .. } = match &mention.usage {
+        Usage::Has => return None,
+        Usage::Test(test)
+            if mention.arithmetic.is_empty() && test.operator != Operator::SharesBits =>
+        {
+            test
+        }
+        _ => return Some(Fault::new(mention.name, advice)),
+    };
+    let is_equality = matches!(operator, Operator::Equal | Operator::Unequal);
+    let outcomes = Outcome::ALL.map(|(_, name)| name);
+    let fits = match builtin {
+        Builtin::Elapsed => {
+            *operator != Operator::Matches
+                && (constant.duration.is_some() || constant.integer.is_some())
+        }
+        _ if *operator == Operator::Matches => true,
+        Builtin::Outcome => {
+            is_equality && outcomes.iter().any(|outcome| same(&constant.text, outcome))
+        }
+        _ => constant.float.is_none(),
+    };
+    let near = nearest(text, outcomes).filter(|_| builtin == Builtin::Outcome && is_equality);
+    (!fits).then(|| Fault::new(text, advice).nearest(near))
 }
 
 fn misused_severity<'t>(mention: &Mention<'t>) -> Option<Fault<'t>> {

@@ -10,10 +10,11 @@ use super::constant::{Constant, to_float};
 use super::tree::{Builtin, Filter, Name, Node, Operand, Operator, Step, field_named};
 use std::cmp::Ordering;
 use std::fmt::Display;
-use tracegate_core::record::{Kind, Record};
+use tracegate_core::record::{Kind, Outcome, Record};
 use tracegate_core::severity::Severity;
 use tracegate_core::site::UnitCycle;
 use tracegate_core::text::glob;
+use tracegate_core::text::names::same;
 use tracegate_core::text::number::Number;
 use tracegate_core::value::{Decoded, Names, Type, Value};
 
@@ -25,6 +26,22 @@ pub struct FilterInput<'a> {
     pub severity: Option<Severity>,
     pub run: Option<RunInput<'a>>,
     pub fields: Option<Value<'a>>,
+    pub end: Option<SpanEnd>,
+}
+
+/// What is known once a span has ended. Other records have none of this, except a report's code.
+#[derive(Clone, Copy)]
+pub struct SpanEnd {
+    nanoseconds: Option<u64>,
+    cycles: Option<u64>,
+    outcome: Option<Outcome>,
+    code: Option<&'static str>,
+}
+
+impl SpanEnd {
+    fn new(last: &Record<'_>, cycles: Option<u64>) -> Self {
+        Self { nanoseconds: last.elapsed, cycles, outcome: last.outcome, code: last.code }
+    }
 }
 
 /// What is known once a site runs.
@@ -45,6 +62,10 @@ enum Found<'a> {
     Number(Number),
     Thread(RunInput<'a>),
     Severity(Severity),
+    /// The constant decides whether this is a time or a number of cycles.
+    Elapsed(SpanEnd),
+    /// An outcome or a code, whose case does not matter.
+    Word(&'static str),
 }
 
 impl Filter {
@@ -65,7 +86,7 @@ impl Filter {
                 Found::NotYet | Found::NoContext => None,
                 Found::NoField => Some(false),
                 // A constant that does not suit the field's type matches none of its values.
-                found @ Found::Field(_) => {
+                found @ (Found::Field(_) | Found::Elapsed(_) | Found::Word(_)) => {
                     Some(operand.compare(found, *operator, constant) == Some(true))
                 }
                 found => operand.compare(found, *operator, constant),
@@ -97,6 +118,14 @@ impl Operand {
                 operator.on_order(Some(constant.severity()?.cmp(&severity)))
             }
             Found::Field(value) => operator.on_field(value, constant),
+            Found::Elapsed(end) => match constant.duration {
+                Some(time) => {
+                    operator.on_order(Some(u128::from(end.nanoseconds?).cmp(&time.as_nanos())))
+                }
+                None => operator.on_number(Number::Natural(end.cycles?.into()), constant),
+            },
+            Found::Word(word) if same(word, &constant.text) => operator.on_text(word, word),
+            Found::Word(word) => operator.on_text(word, &constant.text),
             Found::Number(number) => operator.on_number(number, constant),
             Found::Thread(run) if constant.integer.is_some() => {
                 operator.on_number(Number::Natural(run.tid.into()), constant)
@@ -115,7 +144,7 @@ impl Operand {
                 Type::Symbol(_, names) | Type::Flags(_, names) => (value.number()?, names),
                 _ => (value.number()?, unnamed),
             },
-            Found::NotYet | Found::NoField | Found::NoContext | Found::Severity(_) => return None,
+            _ => return None,
         };
         let result =
             self.arithmetic.iter().try_fold(number, |result, step| step.apply(result, names))?;
@@ -152,7 +181,27 @@ impl<'a> FilterInput<'a> {
             _ => (record.site.metadata().fields, record.value()),
         };
         let severity = Some(record.severity);
-        Self { declared, rank: record.rank(), severity, run, fields: Some(fields) }
+        let end = (record.kind != Kind::Enter).then(|| SpanEnd::new(record, None));
+        Self { declared, rank: record.rank(), severity, run, fields: Some(fields), end }
+    }
+
+    /// Everything about a span that has ended.
+    pub fn of_span(enter: &'a Record<'_>, exit: &Record<'_>) -> Self {
+        let cycles = exit.unit_cycle.cycles_since(enter.cycle());
+        Self { end: Some(SpanEnd::new(exit, cycles)), ..Self::of(enter) }
+    }
+
+    fn find_at_end(&self, builtin: Builtin) -> Found<'a> {
+        let Some(end) = self.end else { return Found::NotYet };
+        let found = match builtin {
+            Builtin::Elapsed => end.outcome.map(|_| Found::Elapsed(end)),
+            Builtin::ElapsedNs => {
+                end.nanoseconds.map(|time| Found::Number(i128::from(time).into()))
+            }
+            Builtin::Outcome => end.outcome.map(|outcome| Found::Word(outcome.name())),
+            _ => end.code.map(Found::Word),
+        };
+        found.unwrap_or(Found::NoField)
     }
 
     fn find(&self, name: &Name) -> Found<'a> {
@@ -171,6 +220,17 @@ impl<'a> FilterInput<'a> {
             (Some(Builtin::Rank), _) => self.rank.map(i128::from),
             (Some(Builtin::Severity), _) => {
                 return self.severity.map_or(Found::NotYet, Found::Severity);
+            }
+            (
+                Some(
+                    builtin @ (Builtin::Elapsed
+                    | Builtin::ElapsedNs
+                    | Builtin::Outcome
+                    | Builtin::Code),
+                ),
+                _,
+            ) => {
+                return self.find_at_end(builtin);
             }
             (_, None) => return Found::NotYet,
             (Some(Builtin::Thread), Some(run)) => return Found::Thread(run),

@@ -10,9 +10,9 @@ mod scanner;
 mod site;
 mod tree;
 
-pub(super) use check::{check, field_paths, settle_severity};
+pub(super) use check::{check, check_joints, field_paths, settle_names};
 pub use evaluate::{FilterInput, RunInput};
 pub(super) use parse::{Mention, parse};
-pub use site::SiteFilter;
+pub use site::{NO_CYCLES, SiteFilter, Strictness};
 pub use tree::Filter;
 pub(super) use tree::field_named;

@@ -20,14 +20,16 @@ pub struct SiteFilter {
     fixed_needs_fields: bool,
     /// The other tests of fields.
     pub late: Option<Filter>,
+    /// The tests of a span's end. With these, only its `exit` is selected.
+    pub end: Option<Filter>,
     /// Whether some test is unknown for every record, as that of a rank in a process with none.
     pub is_never_true: bool,
 }
 
 impl SiteFilter {
-    /// Whether some test needs the record's fields.
+    /// Whether some test needs the whole record.
     pub fn tests_fields(&self) -> bool {
-        !self.fixed.is_empty() || self.late.is_some()
+        !self.fixed.is_empty() || self.late.is_some() || self.end.is_some()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -53,19 +55,70 @@ impl SiteFilter {
         if has_fields { self.admits_bytes(&record.bytes) } else { !self.fixed_needs_fields }
     }
 
-    /// Whether the filter is true of the record, and not merely unknown.
-    pub fn matches(&self, record: &Record<'_>) -> bool {
+    /// Runs all tests but those of a span's end.
+    pub fn passes_before_end(&self, record: &Record<'_>, strictness: Strictness) -> bool {
         let mut others = self.early.iter().chain(&self.late);
-        !self.is_never_true
+        !(self.is_never_true && strictness == Strictness::True)
             && self.passes_fixed_tests(record)
-            && others.all(|filter| filter.evaluate(&FilterInput::of(record)) == Some(true))
+            && others.all(|filter| strictness.accepts(filter.evaluate(&FilterInput::of(record))))
+    }
+
+    /// Runs all tests on a record. An `exit` is judged without its `enter`.
+    pub fn passes(&self, record: &Record<'_>, strictness: Strictness) -> bool {
+        let passes_end = |end: &Filter| {
+            record.kind == Kind::Exit && strictness.accepts(end.evaluate(&FilterInput::of(record)))
+        };
+        self.passes_before_end(record, strictness) && self.end.as_ref().is_none_or(passes_end)
+    }
+
+    /// Runs all tests on a span that has ended.
+    pub fn passes_span(
+        &self,
+        enter: &Record<'_>,
+        exit: &Record<'_>,
+        strictness: Strictness,
+    ) -> bool {
+        let input = FilterInput::of_span(enter, exit);
+        self.passes_before_end(enter, strictness)
+            && self.end.as_ref().is_none_or(|end| strictness.accepts(end.evaluate(&input)))
     }
 
     /// Whether the filter is true of the record, or unknown.
     pub fn admits(&self, record: &Record<'_>) -> bool {
-        let mut others = self.early.iter().chain(&self.late);
-        self.passes_fixed_tests(record)
-            && others.all(|filter| filter.admits(&FilterInput::of(record)))
+        self.passes(record, Strictness::NotFalse)
+    }
+
+    /// Whether it tests the end of the span that this `enter` begins, and the other tests pass.
+    pub fn awaits_exit(&self, enter: &Record<'_>) -> bool {
+        self.end.is_some() && self.passes_before_end(enter, Strictness::NotFalse)
+    }
+
+    /// Whether it compares `elapsed` with a number of cycles.
+    pub fn tests_cycles(&self) -> bool {
+        let is_of_cycles = |test: &Node| {
+            matches!(test, Node::Compare(Operand { name, .. }, _, constant)
+                if name.builtin == Some(Builtin::Elapsed) && constant.integer.is_some())
+        };
+        self.end.as_ref().is_some_and(|end| end.has_node(&is_of_cycles))
+    }
+}
+
+/// The warning for a span that has no cycles, where a filter [tests them](SiteFilter::tests_cycles).
+pub const NO_CYCLES: &str = "`elapsed` is compared with a bare number, which means cycles, and a span \
+                             has none; for a time, write a unit, as in `elapsed > 100ms`";
+
+/// Which results of a filter let a record pass.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Strictness {
+    /// An unknown result passes too. This is how a spec selects.
+    NotFalse,
+    /// This is how a trigger matches.
+    True,
+}
+
+impl Strictness {
+    fn accepts(self, result: Option<bool>) -> bool {
+        result.unwrap_or(self == Self::NotFalse)
     }
 }
 
@@ -88,13 +141,18 @@ impl Filter {
         // Each reported error has a severity of its own.
         let severity = (site.kind != SiteKind::Error).then_some(blank.severity);
         let declared = site.metadata().fields;
-        let known = FilterInput { declared, rank, severity, run: None, fields: None };
+        let known = FilterInput { declared, rank, severity, run: None, fields: None, end: None };
         // `enabled!` of a category guards other sites, which may have any fields.
         let has_any_fields = site.kind == SiteKind::Query && site.metadata().name.is_none();
         let settled = self.map_tests(&|test, name| match test.evaluate(&known) {
-            _ if has_any_fields && name.builtin.is_none() => Self::new(Node::Unknown),
+            _ if has_any_fields && name.builtin.is_none_or(Builtin::is_of_end) => {
+                Self::new(Node::Unknown)
+            }
             Some(truth) => Self::constant(truth),
             None if name.is_field_of(declared) => match type_at(declared, &name.path) {
+                Some(_) if name.is_of_end() => {
+                    test.with_name(Name { builtin: None, ..name.clone() })
+                }
                 Some(_) => test.clone(),
                 None => Self::constant(false),
             },
@@ -103,6 +161,7 @@ impl Filter {
 
         let is_late = |name: &Name| match name.builtin {
             Some(Builtin::Severity) if severity.is_none() => true,
+            Some(builtin) if builtin.is_of_end() => true,
             _ => name.is_field_of(declared),
         };
         let is_early = |name: &Name| {
@@ -110,6 +169,14 @@ impl Filter {
                 && matches!(name.builtin, Some(Builtin::Unit | Builtin::Cycle | Builtin::Thread))
         };
         let (mut early, mut fixed, mut late) = (Vec::new(), Vec::new(), Vec::new());
+        let mut end = Vec::new();
+        let is_span = matches!(site.kind, SiteKind::Span | SiteKind::DetachedSpan);
+        let is_code = |name: &Name| name.builtin == Some(Builtin::Code);
+        let applies_without_span = |name: Option<&Name>| {
+            name.is_none_or(|name| {
+                !name.is_of_end() || site.kind == SiteKind::Error && is_code(name)
+            })
+        };
         let mut is_never_true = false;
         let mut fixed_needs_fields = false;
         let without_fields = FilterInput { fields: Some(Value::ABSENT), ..known };
@@ -117,6 +184,8 @@ impl Filter {
             match part.evaluate(&known) {
                 Some(false) => return None,
                 Some(true) => {}
+                None if is_span && part.tests_end() => end.push(part.clone()),
+                None if !part.has_test(&applies_without_span) => return None,
                 None => match FixedTest::compile(part, declared) {
                     Some(test) => {
                         fixed.push(test);
@@ -134,25 +203,8 @@ impl Filter {
         }
         let early = Self::all(early);
         let late = Self::all(late);
-        Some(SiteFilter { early, fixed, fixed_needs_fields, late, is_never_true })
-    }
-
-    /// The parts that `&&` joins at the top.
-    fn conjuncts(&self) -> Vec<&Self> {
-        match &*self.0 {
-            Node::All(parts) => parts.iter().flat_map(Self::conjuncts).collect(),
-            _ => vec![self],
-        }
-    }
-
-    /// Whether some test is of a name that is `wanted`. [`Node::Unknown`] has no name.
-    fn has_test(&self, wanted: &dyn Fn(Option<&Name>) -> bool) -> bool {
-        match &*self.0 {
-            Node::Any(parts) | Node::All(parts) => parts.iter().any(|part| part.has_test(wanted)),
-            Node::Not(inner) => inner.has_test(wanted),
-            Node::Has(name) | Node::Compare(Operand { name, .. }, ..) => wanted(Some(name)),
-            Node::Unknown => wanted(None),
-        }
+        let end = Self::all(end);
+        Some(SiteFilter { early, fixed, fixed_needs_fields, late, end, is_never_true })
     }
 
     /// The units and the cycles outside of which the filter is surely false, at a site with these

@@ -62,14 +62,29 @@ pub(super) enum Builtin {
     Rank,
     Thread,
     Severity,
+    Elapsed,
+    ElapsedNs,
+    Outcome,
+    Code,
 }
 
-pub(super) const BUILTINS: [(&str, Builtin); 5] = [
+impl Builtin {
+    /// Whether it is known only when a span ends.
+    pub(super) fn is_of_end(self) -> bool {
+        matches!(self, Self::Elapsed | Self::ElapsedNs | Self::Outcome | Self::Code)
+    }
+}
+
+pub(super) const BUILTINS: [(&str, Builtin); 9] = [
     ("unit", Builtin::Unit),
     ("cycle", Builtin::Cycle),
     ("rank", Builtin::Rank),
     ("thread", Builtin::Thread),
     ("severity", Builtin::Severity),
+    ("elapsed", Builtin::Elapsed),
+    ("elapsed_ns", Builtin::ElapsedNs),
+    ("outcome", Builtin::Outcome),
+    ("code", Builtin::Code),
 ];
 
 impl Filter {
@@ -104,6 +119,36 @@ impl Filter {
         }
     }
 
+    /// The parts that `&&` joins at the top.
+    pub(super) fn conjuncts(&self) -> Vec<&Self> {
+        match &*self.0 {
+            Node::All(parts) => parts.iter().flat_map(Self::conjuncts).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// Whether some test is `wanted`.
+    pub(super) fn has_node(&self, wanted: &dyn Fn(&Node) -> bool) -> bool {
+        match &*self.0 {
+            Node::Any(parts) | Node::All(parts) => parts.iter().any(|part| part.has_node(wanted)),
+            Node::Not(inner) => inner.has_node(wanted),
+            test => wanted(test),
+        }
+    }
+
+    /// Whether some test is of a name that is `wanted`. [`Node::Unknown`] has no name.
+    pub(super) fn has_test(&self, wanted: &dyn Fn(Option<&Name>) -> bool) -> bool {
+        self.has_node(&|test| match test {
+            Node::Has(name) | Node::Compare(Operand { name, .. }, ..) => wanted(Some(name)),
+            _ => wanted(None),
+        })
+    }
+
+    /// Whether some test is of a span's end.
+    pub(crate) fn tests_end(&self) -> bool {
+        self.has_test(&|name| name.is_some_and(Name::is_of_end))
+    }
+
     /// Returns the same test of another name.
     pub(super) fn with_name(&self, name: Name) -> Self {
         Self::new(match &*self.0 {
@@ -125,6 +170,10 @@ impl Name {
             None => Step::Field(part.into()),
         };
         Self { path: text.split(['.', '[']).map(step).collect(), builtin }
+    }
+
+    pub(super) fn is_of_end(&self) -> bool {
+        self.builtin.is_some_and(Builtin::is_of_end)
     }
 
     /// Whether the name means a field at a site whose fields have the type `ty`.

@@ -70,10 +70,16 @@ impl<T> SwitchedRules<T> {
 
 impl SwitchedRules {
     /// Does what `advance` does, for a spec whose only actions are `on` and `off`. `watches` are those
-    /// of the record's site.
+    /// of the record's site, and `enter` is that of an `exit`, if it was kept.
     #[inline]
-    pub fn observe(&mut self, record: &Record<'_>, watches: &[Watch], is_delivered: bool) -> bool {
-        let fired = watches.iter().filter(|watch| watch.fires(record));
+    pub fn observe(
+        &mut self,
+        record: &Record<'_>,
+        enter: Option<&Record<'_>>,
+        watches: &[Watch],
+        is_delivered: bool,
+    ) -> bool {
+        let fired = watches.iter().filter(|watch| watch.fires(record, enter));
         (!watches.is_empty() || self.waiting.next_due().is_some())
             && self.advance(
                 is_delivered,

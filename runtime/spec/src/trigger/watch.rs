@@ -1,7 +1,7 @@
 //! A trigger as it applies to one site.
 
 use crate::directive::{Directive, Trigger};
-use crate::filter::{FilterInput, SiteFilter};
+use crate::filter::{FilterInput, SiteFilter, Strictness};
 use crate::index::Subject;
 use crate::rules::Rules;
 use std::ops::RangeInclusive;
@@ -45,11 +45,17 @@ impl Watch {
         verdict.unwrap_or(self.filter.late.is_some())
     }
 
-    /// Counts the record if it matches, and returns whether the trigger acts on it. A span matches at
-    /// its `enter`.
-    pub fn fires(&self, record: &Record<'_>) -> bool {
-        !matches!(record.kind, Kind::Exit | Kind::Lost)
-            && self.filter.matches(record)
-            && self.trigger.count_match()
+    /// Counts the record if it matches, and returns whether the trigger acts on it. A span matches at its
+    /// `enter`, unless the filter tests its end. Then it matches at its `exit`, which comes with the `enter`.
+    pub fn fires(&self, record: &Record<'_>, enter: Option<&Record<'_>>) -> bool {
+        let matches = match (record.kind, enter) {
+            (Kind::Exit, Some(enter)) => {
+                self.filter.end.is_some()
+                    && self.filter.passes_span(enter, record, Strictness::True)
+            }
+            (Kind::Exit | Kind::Lost, _) => false,
+            _ => self.filter.passes(record, Strictness::True),
+        };
+        matches && self.trigger.count_match()
     }
 }

@@ -116,7 +116,7 @@ impl Output for ByCycle {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { timed: Timed::None, ..Capabilities::buffering(true) }
+        Capabilities { timed: Timed::None, pairs_spans: true, ..Capabilities::buffering(true) }
     }
 }
 

@@ -51,7 +51,7 @@ impl Output for ByTime {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities::buffering(true)
+        Capabilities { pairs_spans: true, ..Capabilities::buffering(true) }
     }
 
     fn writer(&self) -> Option<&WriterHandle> {
@@ -80,13 +80,19 @@ impl ByTime {
     }
 
     /// Appends one end of a span on its thread's track.
-    fn push_slice(&self, out: &mut LineBuffer, record: &Record<'_>, now: Position) {
+    fn push_slice(&self, out: &mut LineBuffer, record: &Record<'_>, mut now: Position) {
         let (name, slices) = (record.name().unwrap_or_default(), &mut os::lock(&self.spans).slices);
         if record.kind == Kind::Enter {
             let slice = Slice { span: record.span, name, subsystem: record.subsystem() };
             slices.entry((now.pid, now.tid)).or_default().push(slice);
             event::begin(out, r#""B""#, name, now);
             return event::end_with(out, record);
+        }
+        // A span that wraps a future may end on another thread, and its slice ends where it began.
+        let has_it = |open: &Vec<Slice>| open.iter().rev().any(|slice| slice.span == record.span);
+        if !slices.get(&(now.pid, now.tid)).is_some_and(has_it) {
+            let first = slices.iter().find(|((pid, _), open)| *pid == now.pid && has_it(open));
+            now.tid = first.map_or(now.tid, |((_, tid), _)| *tid);
         }
         let Some(open) = slices.get_mut(&(now.pid, now.tid)) else { return };
         let Some(depth) = open.iter().rposition(|slice| slice.span == record.span) else { return };

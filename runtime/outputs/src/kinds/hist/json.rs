@@ -10,16 +10,19 @@ pub(super) fn print(report: &Report<'_>) -> String {
     for (labels, row) in &report.top {
         let member = |(column, label): (&&str, _)| format!("{}:{}", quoted(column), value(label));
         let by: Vec<_> = report.columns.iter().zip(labels).map(member).collect();
-        rows.push(format!("\n{{\"by\":{{{}}},{}}}", by.join(","), figures(row)));
+        rows.push(format!("\n{{\"by\":{{{}}},{}}}", by.join(","), figures(row, report)));
     }
     if report.rest.count > 0 {
-        rows.push(format!("\n{{\"by\":{{}},\"rest\":true,{}}}", figures(&report.rest)));
+        rows.push(format!("\n{{\"by\":{{}},\"rest\":true,{}}}", figures(&report.rest, report)));
     }
     let unpaired = report.pairs.map_or(0, |pairs| pairs.unpaired());
     let mut text = format!("{{\"rows\":[{}\n],\"unpaired\":{unpaired}", rows.join(","));
-    let (evicted, untimed) = report.pairs.map_or((0, 0), |pairs| (pairs.evicted, pairs.untimed));
-    for (key, count) in [("overflow", report.overflow), ("evicted", evicted), ("untimed", untimed)]
-    {
+    let mut counts = vec![("overflow", report.overflow)];
+    if let Some(pairs) = report.pairs {
+        counts.extend([("evicted", pairs.evicted), ("untimed", pairs.untimed)]);
+        counts.extend([("replaced", pairs.replaced), ("reversed", pairs.reversed)]);
+    }
+    for (key, count) in counts {
         if count > 0 {
             text += &format!(",\"{key}\":{count}");
         }
@@ -27,10 +30,10 @@ pub(super) fn print(report: &Report<'_>) -> String {
     text + if report.are_percentiles_rough { ",\"rough\":true}\n" } else { "}\n" }
 }
 
-fn figures(Row { count, statistics }: &Row) -> String {
+fn figures(Row { count, statistics }: &Row, report: &Report<'_>) -> String {
     let mut text = format!("\"count\":{count}");
     let Some(statistics) = statistics else { return text };
-    for (name, figure) in statistics.figures() {
+    for (name, figure) in statistics.figures(report.formats.has_p999) {
         text += &format!(",\"{name}\":{figure}");
     }
     let octaves = statistics.octaves().into_iter().map(|octave| {

@@ -3,7 +3,7 @@
 //!
 //! At a site's first record, a `plan` finds the `source` of each column. Each record then becomes a
 //! `key` and perhaps a sample, which go into `rows`. With `from` and `to`, a record first waits in
-//! `pairs` for its partner.
+//! `pairs` for its partner. Where the end of a span is needed, its `enter` waits for its `exit`.
 
 mod key;
 
@@ -22,3 +22,5 @@ mod output;
 
 pub use output::Hist;
 pub(super) use output::KIND;
+pub use pairs::Link;
+pub use source::ProcessLabels;

@@ -2,6 +2,7 @@
 
 use super::rows::{MOST_KEY_WORDS, MOST_KEYS};
 use foldhash::HashMap;
+use std::collections::VecDeque;
 use tracegate_core::sort::sort;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,11 +35,23 @@ impl End {
     }
 }
 
+/// One end of a pair. Both ends have the same number.
+#[derive(Clone, Copy)]
+pub enum Link {
+    /// The record waits for its partner, which may never come.
+    First(u64),
+    Second(u64),
+}
+
+/// The ends of one process that wait with one key, oldest first. They are of one side, and there is at
+/// least one. Each has a serial number, which tells the oldest of all.
+type Queue = VecDeque<(u64, End)>;
+
 #[derive(Default)]
 pub(super) struct Pairs {
-    /// For each key, at most one end of each process, oldest first. Each has a serial number, which
-    /// tells the oldest of all.
-    waiting: HashMap<Box<[u64]>, Vec<(u64, End)>>,
+    /// Whether a request waits behind an earlier one with its key. Otherwise it takes that one's place.
+    is_queueing: bool,
+    waiting: HashMap<Box<[u64]>, Vec<Queue>>,
     /// How many ends wait.
     count: usize,
     next_serial: u64,
@@ -50,30 +63,25 @@ pub(super) struct Pairs {
     pub evicted: u64,
     /// Those of them that had no time.
     pub untimed: u64,
+    /// Those of them that were requests whose place a later one took.
+    pub replaced: u64,
+    /// Those of them that were responses which came before the request of another process.
+    pub reversed: u64,
 }
 
 impl Pairs {
-    /// Returns the `from` and the `to` of the pair that `new` completes. Its partner is of its own
-    /// process if one waits, and else the oldest of another. Otherwise `new` waits, in place of any
-    /// earlier record of its process with its key.
-    pub fn offer(&mut self, key: &[u64], new: End) -> Option<[End; 2]> {
-        if let Some(ends) = self.waiting.get_mut(key) {
-            let own = ends.iter().position(|(_, old)| old.process == new.process);
-            let partner = own
-                .filter(|at| ends[*at].1.pairs_with(&new))
-                .or_else(|| ends.iter().position(|(_, old)| old.pairs_with(&new)));
-            if let Some(at) = partner.or(own) {
-                let (_, old) = ends.remove(at);
-                if ends.is_empty() {
-                    self.waiting.remove(key);
-                }
-                self.words -= key.len() + old.by.len();
-                self.count -= 1;
-                if partner.is_some() {
-                    return Some(if old.side == Side::From { [old, new] } else { [new, old] });
-                }
-                self.abandoned += 1;
-            }
+    pub fn new(is_queueing: bool) -> Self {
+        Self { is_queueing, ..Self::default() }
+    }
+
+    /// Offers an end, and returns the `from` and the `to` of the pair that it completes. Its partner is of
+    /// its own process if one waits, and else the oldest of another. Otherwise `new` waits.
+    pub fn offer(&mut self, key: &[u64], new: End) -> (Link, Option<[End; 2]>) {
+        if let Some((serial, old)) = self.take_partner(key, &new) {
+            return (
+                Link::Second(serial),
+                Some(if old.side == Side::From { [old, new] } else { [new, old] }),
+            );
         }
         if self.count == MOST_KEYS || self.words > MOST_KEY_WORDS {
             self.evict_older_half();
@@ -81,24 +89,63 @@ impl Pairs {
         self.words += key.len() + new.by.len();
         self.count += 1;
         self.next_serial += 1;
-        let ends = self.waiting.entry(key.into()).or_insert_with(|| Vec::with_capacity(1));
-        ends.push((self.next_serial, new));
-        None
+        let queues = self.waiting.entry(key.into()).or_insert_with(|| Vec::with_capacity(1));
+        match queues.iter_mut().find(|queue| queue[0].1.process == new.process) {
+            Some(own) => own.push_back((self.next_serial, new)),
+            None => queues.push(Queue::from([(self.next_serial, new)])),
+        }
+        (Link::First(self.next_serial), None)
+    }
+
+    /// Takes the partner of `new`. If there is none, it drops the ends that `new` makes obsolete.
+    fn take_partner(&mut self, key: &[u64], new: &End) -> Option<(u64, End)> {
+        let queues = self.waiting.get_mut(key)?;
+        let candidates = queues.iter_mut().filter(|queue| queue[0].1.pairs_with(new));
+        let best = candidates.min_by_key(|queue| (queue[0].1.process != new.process, queue[0].0));
+        let partner = best.and_then(Queue::pop_front);
+        let mut forget = |old: &End| {
+            self.words -= key.len() + old.by.len();
+            self.count -= 1;
+        };
+        match &partner {
+            Some((_, old)) => forget(old),
+            None => {
+                for queue in queues.iter_mut() {
+                    let (side, is_own) = (queue[0].1.side, queue[0].1.process == new.process);
+                    let is_reversed = !is_own && side != new.side;
+                    if is_reversed || is_own && !(self.is_queueing && side == new.side) {
+                        let count = queue.len() as u64;
+                        self.abandoned += count;
+                        self.reversed += if is_reversed { count } else { 0 };
+                        self.replaced += if side == Side::From { count } else { 0 };
+                        queue.drain(..).for_each(|(_, old)| forget(&old));
+                    }
+                }
+            }
+        }
+        queues.retain(|queue| !queue.is_empty());
+        if queues.is_empty() {
+            self.waiting.remove(key);
+        }
+        partner
     }
 
     /// Makes room, so that requests which are never answered do not keep later ones out.
     #[cold]
     fn evict_older_half(&mut self) {
         let mut serials =
-            Vec::from_iter(self.waiting.values().flatten().map(|(serial, _)| *serial));
+            Vec::from_iter(self.waiting.values().flatten().flatten().map(|(serial, _)| *serial));
         let count = serials.len().div_ceil(2);
         sort(&mut serials, &u64::cmp);
         let last = serials[count - 1];
         self.words = 0;
-        self.waiting.retain(|key, ends| {
-            ends.retain(|(serial, _)| *serial > last);
-            self.words += ends.iter().map(|(_, end)| key.len() + end.by.len()).sum::<usize>();
-            !ends.is_empty()
+        self.waiting.retain(|key, queues| {
+            queues.retain_mut(|ends| {
+                ends.retain(|(serial, _)| *serial > last);
+                self.words += ends.iter().map(|(_, end)| key.len() + end.by.len()).sum::<usize>();
+                !ends.is_empty()
+            });
+            !queues.is_empty()
         });
         self.count -= count;
         self.evicted += count as u64;
@@ -108,6 +155,25 @@ impl Pairs {
     pub fn note_untimed(&mut self) {
         self.untimed += 1;
         self.abandoned += 1;
+    }
+
+    /// What the user can do about records that were left unpaired.
+    pub fn advice(&self) -> Vec<String> {
+        let advice = [
+            (
+                self.replaced,
+                "requests were replaced by a later one with the same key; to pair them in their order of arrival, use the option `queue`",
+            ),
+            (
+                self.reversed,
+                "responses came before their requests; if the clocks of the processes differ, correct them with `--align`",
+            ),
+        ];
+        advice
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, text)| format!("{count} {text}"))
+            .collect()
     }
 
     pub fn unpaired(&self) -> u64 {

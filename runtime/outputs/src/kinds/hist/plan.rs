@@ -1,6 +1,6 @@
 //! What the options ask of the records of one site.
 
-use super::key::{NameTable, Short};
+use super::key::NameTable;
 use super::pairs::Side;
 use super::report::Formats;
 use super::source::ColumnSource;
@@ -8,7 +8,7 @@ use tracegate_core::record::{Kind, Record};
 use tracegate_core::value::Type;
 use tracegate_spec::Subject;
 use tracegate_spec::filter::{Filter, FilterInput};
-use tracegate_spec::hist::{Attribute, Column, HistOptions, Selection};
+use tracegate_spec::hist::{Attribute, Column, HistOptions, Interval, Selection};
 
 /// The columns without `by`. No field of the same name takes their place.
 const DEFAULT_BY: [(&str, Attribute); 2] =
@@ -17,9 +17,16 @@ const DEFAULT_BY: [(&str, Attribute); 2] =
 #[repr(u8)]
 pub(super) enum Plan {
     Ignore,
-    Count(Vec<ColumnSource>),
-    Measure { by: Vec<ColumnSource>, value: ColumnSource },
+    Count(Columns),
+    /// The span counts at its `exit`, with what these columns give of its `enter`.
+    Enter(Columns),
+    Exit(Columns),
     Pair(Pairing),
+}
+
+pub(super) struct Columns {
+    pub by: Vec<ColumnSource>,
+    pub value: Option<ColumnSource>,
 }
 
 pub(super) struct Pairing {
@@ -47,39 +54,69 @@ pub(super) struct Planner {
 
 impl Planner {
     pub fn new(options: HistOptions, by_cycle: bool) -> Self {
-        let is_nanoseconds = options.from.is_some() && !by_cycle;
-        let formats = Formats { is_nanoseconds, ..Formats::default() };
+        let measures_span =
+            options.value.as_ref().is_some_and(|value| value.attribute == Some(Attribute::Elapsed));
+        let formats = Formats {
+            is_nanoseconds: (options.from.is_some() || measures_span) && !by_cycle,
+            has_p999: options.counts_at_exit(),
+            every: options.every,
+            ..Formats::default()
+        };
         Self { options, names: NameTable::default(), formats }
     }
 
     pub fn column_names(&self) -> Vec<&str> {
-        match &self.options.by[..] {
-            [] => DEFAULT_BY.map(|(name, _)| name).into(),
-            by => by.iter().map(|column| &*column.0).collect(),
-        }
+        let interval = self.options.every.map(|interval| match interval {
+            Interval::Nanoseconds(_) => "time",
+            Interval::Cycles(_) => "cycle",
+        });
+        let defaults = self.default_columns().iter().map(|(name, _)| *name);
+        let given = self.options.by.iter().map(|column| &*column.name);
+        interval.into_iter().chain(defaults).chain(given).collect()
+    }
+
+    fn default_columns(&self) -> &'static [(&'static str, Attribute)] {
+        if self.options.by.is_empty() && self.options.every.is_none() { &DEFAULT_BY } else { &[] }
     }
 
     pub fn plan(&mut self, record: &Record<'_>) -> Plan {
+        let counts_at_exit = self.options.counts_at_exit();
         let plan = match record.kind {
-            // A span counts once, at its `enter`.
+            Kind::Enter if counts_at_exit => self.columns(record).map(Plan::Enter),
+            Kind::Exit if counts_at_exit => self.columns(record).map(Plan::Exit),
+            // A span otherwise counts once, at its `enter`.
             Kind::Exit | Kind::Lost => None,
             _ if self.options.from.is_some() => self.pairing(record).map(Plan::Pair),
-            _ => self.counting(record),
+            _ => self.columns(record).map(Plan::Count),
         };
         plan.unwrap_or(Plan::Ignore)
     }
 
-    fn counting(&mut self, record: &Record<'_>) -> Option<Plan> {
-        let fields = || self.options.by.iter().filter(|column| column.attribute().is_none());
-        let is_there = |column: &Column| column.find(record.value().ty, |_, _| {}).is_some();
-        if fields().next().is_some() && !fields().any(is_there) {
+    /// Returns `None` if the record lacks the value, or all that the rows go by.
+    fn columns(&mut self, record: &Record<'_>) -> Option<Columns> {
+        let fields = if record.kind == Kind::Exit {
+            record.site.metadata().fields
+        } else {
+            record.value().ty
+        };
+        let is_optional = |column: &&Column| column.attribute.is_none_or(Attribute::is_of_end);
+        let is_there = |column: &Column| match column.attribute {
+            _ if column.is_field_of(fields) => true,
+            Some(Attribute::Code) if record.kind == Kind::Error => true,
+            Some(attribute) => record.is_of_a_span() || !attribute.is_of_end(),
+            None => false,
+        };
+        let mut optional = self.options.by.iter().filter(is_optional).peekable();
+        if optional.peek().is_some() && !optional.any(is_there)
+            || !self.options.value.iter().all(is_there)
+        {
             return None;
         }
-        let Some(value) = &self.options.value else { return Some(Plan::Count(self.by(record))) };
-        let value = ColumnSource::new(value, record, &mut self.names)?;
-        self.formats.is_nanoseconds |=
-            matches!(&value, ColumnSource::Field(field) if matches!(field.ty, Type::Duration));
-        Some(Plan::Measure { by: self.by(record), value })
+        let value = self.options.value.as_ref().map(|value| {
+            ColumnSource::new(value, record, &mut self.names).unwrap_or(ColumnSource::MISSING)
+        });
+        self.formats.is_nanoseconds |= matches!(&value, Some(ColumnSource::Field(field)) if matches!(field.ty, Type::Duration));
+        Some(Columns { by: self.by(record), value })
     }
 
     fn pairing(&mut self, record: &Record<'_>) -> Option<Pairing> {
@@ -98,17 +135,21 @@ impl Planner {
     }
 
     fn by(&mut self, record: &Record<'_>) -> Vec<ColumnSource> {
-        if self.options.by.is_empty() {
-            return DEFAULT_BY
-                .map(|attribute| ColumnSource::of_attribute(attribute.1, record, &mut self.names))
-                .into();
+        // A span that counts at its `exit` falls in the interval of that.
+        let is_early = record.kind == Kind::Enter && self.options.counts_at_exit();
+        let interval = |interval| {
+            if is_early { ColumnSource::MISSING } else { ColumnSource::Interval(interval) }
+        };
+        let mut sources = Vec::from_iter(self.options.every.map(interval));
+        for (_, attribute) in self.default_columns() {
+            sources.push(ColumnSource::of_attribute(*attribute, record, &mut self.names));
         }
-        let source = |(at, column)| {
+        for column in &self.options.by {
             let source = ColumnSource::new(column, record, &mut self.names);
             let is_hex = matches!(&source, Some(ColumnSource::Field(field)) if field.is_hex);
-            self.formats.hex_columns |= u64::from(is_hex) << at;
-            source.unwrap_or(ColumnSource::Constant(Short::MISSING))
-        };
-        self.options.by.iter().enumerate().map(source).collect()
+            self.formats.hex_columns |= u64::from(is_hex) << sources.len();
+            sources.push(source.unwrap_or(ColumnSource::MISSING));
+        }
+        sources
     }
 }

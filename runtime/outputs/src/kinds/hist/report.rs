@@ -3,8 +3,10 @@
 use super::key::{Label, NameTable, labels};
 use super::pairs::Pairs;
 use super::rows::{Row, Rows};
+use crate::encoding::LineBuffer;
 use std::borrow::Cow;
 use tracegate_core::sort::sort;
+use tracegate_spec::hist::Interval;
 
 /// What the table needs to know of the sites' fields.
 #[derive(Default)]
@@ -12,6 +14,9 @@ pub(super) struct Formats {
     /// A bit for each column of `by` that some site prints in hexadecimal.
     pub hex_columns: u64,
     pub is_nanoseconds: bool,
+    pub has_p999: bool,
+    /// With this, the first column is the start of an interval.
+    pub every: Option<Interval>,
 }
 
 pub(super) struct Report<'a> {
@@ -19,7 +24,7 @@ pub(super) struct Report<'a> {
     /// The name of what is measured, if anything is.
     pub measure: Option<&'a str>,
     pub formats: &'a Formats,
-    /// The rows with the largest counts, the largest first.
+    /// The rows with the largest counts, the largest first. Those of intervals are in order.
     pub top: Vec<(Vec<Label>, Cow<'a, Row>)>,
     /// All other records.
     pub rest: Row,
@@ -44,7 +49,14 @@ impl<'a> Report<'a> {
             }
             is_same
         });
-        sort(&mut all, &|left, right| right.1.count.cmp(&left.1.count).then(left.0.cmp(&right.0)));
+        match formats.every {
+            None => sort(&mut all, &|left, right| right.1.count.cmp(&left.1.count)),
+            Some(Interval::Nanoseconds(length)) => {
+                let decimals = if length.get() % 1000 == 0 { 6 } else { 9 };
+                all.iter_mut().for_each(|(labels, _)| print_time(&mut labels[0], decimals));
+            }
+            Some(Interval::Cycles(_)) => {}
+        }
         let keys_in_rest = all.len().saturating_sub(top);
         let mut rest = rows.overflow.clone();
         all.drain(top.min(all.len())..).for_each(|(_, row)| rest.merge(&row));
@@ -59,5 +71,13 @@ impl<'a> Report<'a> {
             are_percentiles_rough: rows.are_percentiles_rough(),
             pairs: None,
         }
+    }
+}
+
+fn print_time(label: &mut Label, decimals: usize) {
+    if let Label::Integer(nanoseconds) = *label {
+        let mut text = LineBuffer::new();
+        text.push_time(nanoseconds as u64, decimals);
+        *label = Label::Text(text.split_off(0));
     }
 }

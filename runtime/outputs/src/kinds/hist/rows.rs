@@ -8,7 +8,7 @@ pub(super) const MOST_KEYS: usize = 100_000;
 /// All keys together have at most 8 MiB, because a string can be of any length.
 pub(super) const MOST_KEY_WORDS: usize = 1 << 20;
 /// All rows together have at most this many buckets, beside the first of each.
-const MOST_BUCKETS: usize = 1 << 20;
+const MOST_BUCKETS: usize = 1 << 19;
 
 #[derive(Clone, Default)]
 pub(super) struct Row {

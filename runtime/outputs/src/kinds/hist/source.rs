@@ -5,11 +5,12 @@ use super::key::{KeyBuffer, NameTable, Short};
 use crate::encoding::LineBuffer;
 use crate::encoding::json::Json;
 use crate::kinds::totals::Sample;
+use std::num::NonZeroU64;
 use tracegate_core::format::Style;
 use tracegate_core::record::Record;
 use tracegate_core::sort::sort;
 use tracegate_core::value::{Decoder, Field, FieldRef, Int, Role, TemplatePiece, Type, Value};
-use tracegate_spec::hist::{Attribute, Column, without_options};
+use tracegate_spec::hist::{Attribute, Column, Interval, without_options};
 
 #[repr(u8)]
 pub(super) enum ColumnSource {
@@ -17,7 +18,25 @@ pub(super) enum ColumnSource {
     Constant(Short),
     /// The value is none of the fields.
     Attribute(Attribute),
+    /// The value is the start of the interval that the record falls in.
+    Interval(Interval),
     Field(FieldSource),
+}
+
+/// The values of `pid`, `host` and `run` for one process of a stored trace.
+pub struct ProcessLabels {
+    pub pid: u32,
+    pub host: Option<String>,
+    pub run: usize,
+}
+
+/// What a column can need beside the record.
+pub(super) struct Extras<'a> {
+    /// Whether a value that has no encoding of its own is printed as JSON.
+    pub json: bool,
+    /// At an `exit`, the span's time or cycles.
+    pub elapsed: Option<u64>,
+    pub process: Option<&'a ProcessLabels>,
 }
 
 pub(super) struct FieldSource {
@@ -39,11 +58,13 @@ enum Step {
 }
 
 impl ColumnSource {
+    pub const MISSING: Self = Self::Constant(Short::MISSING);
+
     /// Returns `None` if the name is neither a field of the record's site nor an attribute.
     pub fn new(column: &Column, record: &Record<'_>, names: &mut NameTable) -> Option<Self> {
         match FieldSource::new(column, record.value().ty, names) {
             Some(field) => Some(Self::Field(field)),
-            None => Some(Self::of_attribute(column.attribute()?, record, names)),
+            None => Some(Self::of_attribute(column.attribute?, record, names)),
         }
     }
 
@@ -63,56 +84,71 @@ impl ColumnSource {
         match self {
             Self::Field(field) => field.short(&record.bytes),
             Self::Constant(value) => Some(*value),
-            Self::Attribute(_) => None,
+            Self::Attribute(_) | Self::Interval(_) => None,
         }
     }
 
-    /// Appends the value to a key. One that has no encoding of its own is printed, perhaps as `json`.
+    /// Appends the value to a key.
     #[inline(always)]
-    pub fn push(&self, record: &Record<'_>, json: bool, key: &mut KeyBuffer) {
+    pub fn push(&self, record: &Record<'_>, extras: &Extras<'_>, key: &mut KeyBuffer) {
         match self.short(record) {
             Some(short) => key.push(short),
-            None => self.push_long(record, json, key),
+            None => self.push_long(record, extras, key),
         }
     }
 
     #[inline(never)]
-    fn push_long(&self, record: &Record<'_>, json: bool, key: &mut KeyBuffer) {
-        match self {
+    fn push_long(&self, record: &Record<'_>, extras: &Extras<'_>, key: &mut KeyBuffer) {
+        let text = match self {
             Self::Field(field) => {
-                push_value(field.value(&record.bytes).unwrap_or(Value::ABSENT), json, key);
+                return push_value(
+                    field.value(&record.bytes).unwrap_or(Value::ABSENT),
+                    extras.json,
+                    key,
+                );
             }
-            Self::Attribute(Attribute::Severity) => {
-                key.push_text(record.severity.name().as_bytes())
+            Self::Attribute(Attribute::Severity) => Some(record.severity.name()),
+            Self::Attribute(Attribute::Thread) => Some(record.thread().unwrap_or_default()),
+            Self::Attribute(Attribute::Outcome) => record.outcome.map(|outcome| outcome.name()),
+            Self::Attribute(Attribute::Code) => record.code,
+            Self::Attribute(Attribute::Host) => {
+                extras.process.and_then(|process| process.host.as_deref())
             }
-            Self::Attribute(Attribute::Thread) => {
-                key.push_text(record.thread().unwrap_or_default().as_bytes())
-            }
-            Self::Attribute(attribute) => key.push(match number_of(*attribute, record) {
-                Some(number) => Short::integer(number as u64, number < 0),
-                None => Short::MISSING,
-            }),
-            Self::Constant(value) => key.push(*value),
+            _ => None,
+        };
+        match (text, self.number(record, extras)) {
+            (Some(text), _) => key.push_text(text.as_bytes()),
+            (_, Some(number)) => key.push(Short::integer(number as u64, number < 0)),
+            (None, None) => key.push(Short::MISSING),
         }
     }
 
     #[inline]
-    pub fn sample(&self, record: &Record<'_>) -> Option<Sample> {
+    pub fn sample(&self, record: &Record<'_>, extras: &Extras<'_>) -> Option<Sample> {
         match self {
             Self::Field(field) => Sample::of(field.value(&record.bytes)?),
-            Self::Attribute(attribute) => number_of(*attribute, record).map(Sample::Integer),
-            Self::Constant(_) => None,
+            _ => self.number(record, extras).map(Sample::Integer),
         }
     }
-}
 
-#[inline(always)]
-fn number_of(attribute: Attribute, record: &Record<'_>) -> Option<i128> {
-    match attribute {
-        Attribute::Unit => record.unit(),
-        Attribute::Cycle => record.cycle(),
-        Attribute::Rank => record.rank().map(i128::from),
-        _ => None,
+    /// The value, if it is a number that is not a field.
+    fn number(&self, record: &Record<'_>, extras: &Extras<'_>) -> Option<i128> {
+        let start =
+            |moment: i128, length: NonZeroU64| moment - moment.rem_euclid(length.get().into());
+        match *self {
+            Self::Attribute(Attribute::Unit) => record.unit(),
+            Self::Attribute(Attribute::Cycle) => record.cycle(),
+            Self::Attribute(Attribute::Rank) => record.rank().map(i128::from),
+            Self::Attribute(Attribute::Elapsed) => extras.elapsed.map(i128::from),
+            Self::Attribute(Attribute::ElapsedNs) => record.elapsed.map(i128::from),
+            Self::Attribute(Attribute::Pid) => Some(extras.process?.pid.into()),
+            Self::Attribute(Attribute::Run) => Some(extras.process?.run as i128),
+            Self::Interval(Interval::Nanoseconds(length)) => {
+                Some(start(record.wall_time()?.into(), length))
+            }
+            Self::Interval(Interval::Cycles(length)) => Some(start(record.cycle()?, length)),
+            _ => None,
+        }
     }
 }
 

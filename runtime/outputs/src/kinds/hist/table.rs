@@ -7,7 +7,7 @@ use crate::encoding::LineBuffer;
 use crate::encoding::table::lay_out_numbers;
 use crate::encoding::time::Elapsed;
 use crate::kinds::totals::Sample;
-use crate::kinds::totals::{FIGURES, Statistics};
+use crate::kinds::totals::Statistics;
 
 /// The length of the longest bar.
 const BAR: f64 = 30.0;
@@ -27,14 +27,15 @@ pub(super) fn print(report: &Report<'_>) -> String {
 }
 
 fn rows(report: &Report<'_>, total: u64) -> String {
-    let figures = if report.measure.is_some() { &FIGURES[..] } else { &[] };
-    let heading = [&report.columns, &["count", "%"][..], figures, &[""]].concat();
+    let has_p999 = report.formats.has_p999;
+    let figures = report.measure.map_or(Vec::new(), |_| Statistics::figure_names(has_p999));
+    let heading = [&report.columns, &["count", "%"][..], &figures, &[""]].concat();
     let mut table = vec![heading.into_iter().map(String::from).collect()];
-    let largest = report.top.first().map_or(0, |(_, row)| row.count).max(report.rest.count);
+    let largest = report.top.iter().map(|(_, row)| row.count).fold(report.rest.count, u64::max);
     let mut push = |mut cells: Vec<String>, row: &Row| {
         cells.resize(report.columns.len(), String::new());
         let [count, share, bar] = count_cells(row.count, total, largest);
-        let figures = row.statistics.iter().flat_map(|statistics| statistics.figures());
+        let figures = row.statistics.iter().flat_map(|statistics| statistics.figures(has_p999));
         cells.extend([count, share]);
         cells.extend(figures.map(|(_, figure)| number(report, figure)));
         // With figures, the bars are those of the distribution, which keeps the lines short.
@@ -90,6 +91,7 @@ fn notes(report: &Report<'_>) -> String {
     ];
     let notes = notes.into_iter().filter(|(count, _)| *count > 0);
     let mut text: String = notes.map(|(count, what)| format!("{what}: {count}\n")).collect();
+    text.extend(report.pairs.iter().flat_map(|pairs| pairs.advice()).map(|advice| advice + "\n"));
     if report.are_percentiles_rough {
         text += "the percentiles and the distribution are rough, because their memory is full\n";
     }
@@ -119,7 +121,7 @@ fn number(report: &Report<'_>, sample: Sample) -> String {
             let sign = if float < 0.0 { "-" } else { "" };
             format!("{sign}{}", Elapsed(float.abs().round() as u128))
         }
-        Sample::Integer(integer) => integer.to_string(),
+        Sample::Integer(_) | Sample::Huge(_) => sample.to_string(),
         Sample::Float(_) if float == 0.0 || (1.0..1e15).contains(&float.abs()) => {
             format!("{float:.2}")
         }

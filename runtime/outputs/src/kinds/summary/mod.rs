@@ -5,3 +5,5 @@ mod table;
 mod tree;
 
 pub(super) use output::KIND;
+pub use output::Summary;
+pub use tree::{Call, Node, Row, Tree};

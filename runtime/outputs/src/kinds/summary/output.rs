@@ -8,20 +8,30 @@ use crate::kinds::totals::{self, Totals};
 use crate::output::Timed;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::sort::sort;
-use tracegate_os::Identity;
+
 use tracegate_spec::outputs::{Grammar, PathRule};
 
 pub const KIND: OutputKind =
     OutputKind::new(Grammar::new("summary", PathRule::Optional, &["clock"]), |target, opener| {
-        let summary = Summary { spans: Tree::new(target.is_by_cycle()), ..Summary::default() };
-        totals::open(target, opener, summary, Timed::Spans)
+        totals::open(target, opener, Summary::new(target.is_by_cycle()), Timed::Spans)
     });
 
-#[derive(Default)]
-struct Summary {
-    spans: Tree,
-    /// The other records of each site.
+/// The spans as a tree, and the counts of the other records.
+pub struct Summary {
+    pub spans: Tree,
     events: SiteMap<EventCount>,
+}
+
+impl Summary {
+    pub fn new(by_cycle: bool) -> Self {
+        Self { spans: Tree::new(by_cycle), events: SiteMap::default() }
+    }
+
+    /// Forgets all before `start`, except which spans are open.
+    pub fn begin_window(&mut self, start: Option<i128>) {
+        self.spans.begin_window(start);
+        self.events = SiteMap::default();
+    }
 }
 
 struct EventCount {
@@ -32,10 +42,10 @@ struct EventCount {
 
 impl Totals for Summary {
     #[inline(always)]
-    fn add(&mut self, record: &Record<'_>, process: &Identity) {
+    fn add(&mut self, record: &Record<'_>, process: u32) {
         match record.kind {
-            Kind::Enter => self.spans.enter(record, process),
-            Kind::Exit => self.spans.exit(record, process),
+            Kind::Enter => self.spans.enter(record, process, 0),
+            Kind::Exit => _ = self.spans.exit(record, process),
             _ => self.events.get(record, || EventCount::new(record)).count += 1,
         }
     }

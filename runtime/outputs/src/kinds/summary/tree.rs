@@ -1,62 +1,57 @@
 //! Adding spans up by where they stand under each other.
 
-use crate::kinds::totals::{Sample, Statistics};
+use crate::encoding::time::Elapsed;
+use crate::kinds::totals::{Sample, SiteMap, Statistics};
+use crate::spans::{Ended, OpenSpans, SpanId};
 use foldhash::HashMap;
 use std::ptr;
-use tracegate_core::record::Record;
+use tracegate_core::record::{Outcome, Record};
 use tracegate_core::site::Site;
 use tracegate_core::value::Role;
-use tracegate_os::Identity;
 
 /// Spans that would need more nodes than this share one row.
 const MOST_NODES: usize = 10_000;
 
-#[derive(Default)]
-pub(super) struct Tree {
+/// The position of the name of that row.
+const OTHERS: usize = 0;
+
+pub struct Tree {
     /// The nodes are in the order first seen, so a parent comes before its children.
-    pub nodes: Vec<Node>,
-    /// Whether the times are cycles, and not nanoseconds.
-    pub by_cycle: bool,
-    index: HashMap<(Option<usize>, Key), usize>,
-    open: HashMap<SpanId, Open>,
-}
-
-/// A span among those of a stored trace's processes, each of which numbers its own from 1.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct SpanId {
-    process: u32,
-    span: u64,
-}
-
-impl SpanId {
-    fn new(process: &Identity, span: u64) -> Self {
-        Self { process: process.id(), span }
-    }
+    nodes: Vec<Node>,
+    /// Each node by its parent and the position of its name.
+    index: HashMap<(Option<usize>, usize), usize>,
+    names: Vec<Name>,
+    name_of_site: SiteMap<usize>,
+    open: OpenSpans<Frame>,
+    by_cycle: bool,
 }
 
 /// Spans that count as the same.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key {
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Name {
     subsystem: &'static str,
-    name: &'static str,
+    module: &'static str,
+    label: &'static str,
     /// The site's address, which tells two functions of one name apart.
     function: Option<usize>,
 }
 
-pub(super) struct Node {
+/// The totals of the spans of one name under one parent.
+#[derive(Default)]
+pub struct Node {
     pub parent: Option<usize>,
-    pub label: &'static str,
-    pub entered: u64,
+    name: usize,
+    pub(super) entered: u64,
     pub count: u64,
+    pub(super) failed: u64,
+    pub(super) panicked: u64,
     /// The time without recursive calls, whose time is already in that of the outermost.
     pub total: u128,
-    /// The time with recursive calls, for the mean.
-    pub all_calls: u128,
-    /// The time without that of the spans inside.
+    /// The self time, in which no span inside was open.
     pub own: u128,
-    /// The time of each call, once one has ended.
-    pub times: Option<Statistics>,
-    pub sums: Vec<(&'static str, Sum)>,
+    /// The time of each whole call, once one has ended.
+    times: Option<Statistics>,
+    pub(super) sums: Vec<(&'static str, Sum)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -65,99 +60,162 @@ pub(super) struct Sum {
     pub float: Option<f64>,
 }
 
-struct Open {
-    key: Key,
+struct Frame {
+    name: usize,
     node: usize,
-    parent: SpanId,
     is_recursive: bool,
-    in_children: u64,
-    first_cycle: Option<i128>,
+    group: u32,
+}
+
+/// What a span that has ended added to the total of its node.
+pub struct Call {
+    pub node: usize,
+    /// The number that the caller gave with its `enter`.
+    pub group: u32,
+    pub total: u64,
+}
+
+/// A node, as a line of the tree.
+pub struct Row<'t> {
+    pub position: usize,
+    pub node: &'t Node,
+    pub depth: usize,
+    pub module: &'static str,
+    pub label: &'static str,
+    /// The label, after its module if another module has a span of that name.
+    pub name: String,
+}
+
+impl Row<'_> {
+    pub fn indented_name(&self) -> String {
+        "  ".repeat(self.depth.min(64)) + &self.name
+    }
 }
 
 impl Tree {
     pub(super) fn new(by_cycle: bool) -> Self {
-        Self { by_cycle, ..Self::default() }
+        Self {
+            nodes: Vec::new(),
+            index: HashMap::default(),
+            names: vec![Name { label: "(all others)", ..Name::default() }],
+            name_of_site: SiteMap::default(),
+            open: OpenSpans::new(by_cycle),
+            by_cycle,
+        }
     }
 
-    pub(super) fn enter(&mut self, record: &Record<'_>, process: &Identity) {
-        let parent_id = SpanId::new(process, record.parent);
-        let name = record.name().unwrap_or_default();
-        let function =
-            (name == record.function()).then(|| ptr::from_ref::<Site>(record.site).addr());
-        let mut key = Key { subsystem: record.subsystem(), name, function };
-        let mut parent = self.open.get(&parent_id).map(|open| open.node);
-        let mut label = match record.category {
-            Some(category) if record.site.metadata().name.is_none() => category.label,
-            _ => name,
+    /// Begins a span. `group` comes back in its [`Call`].
+    pub fn enter(&mut self, record: &Record<'_>, process: u32, group: u32) {
+        let mut name = *self.name_of_site.get(record, || intern(&mut self.names, Name::of(record)));
+        let around = self.open.get(SpanId::parent_of(record, process));
+        let outer_named = |name: usize| {
+            self.open
+                .outwards(around)
+                .find(|outer| outer.data.name == name)
+                .map(|outer| outer.data.node)
         };
-        let mut outer = self.outer_with(key, parent_id);
+        let mut parent = around.map(|parent| parent.data.node);
+        let mut outer = outer_named(name);
         if outer.is_none()
             && self.nodes.len() >= MOST_NODES
-            && !self.index.contains_key(&(parent, key))
+            && !self.index.contains_key(&(parent, name))
         {
-            (parent, label) = (None, "(all others)");
-            key = Key { subsystem: "", name: label, function: None };
-            outer = self.outer_with(key, parent_id);
+            (parent, name, outer) = (None, OTHERS, outer_named(OTHERS));
         }
         let node = outer.unwrap_or_else(|| {
-            *self.index.entry((parent, key)).or_insert_with(|| {
-                self.nodes.push(Node::new(parent, label));
+            *self.index.entry((parent, name)).or_insert_with(|| {
+                self.nodes.push(Node { parent, name, ..Node::default() });
                 self.nodes.len() - 1
             })
         });
         self.nodes[node].enter(record);
-        let open = Open {
-            key,
-            node,
-            parent: parent_id,
-            is_recursive: outer.is_some(),
-            in_children: 0,
-            first_cycle: record.cycle(),
-        };
-        self.open.insert(SpanId::new(process, record.span), open);
+        self.open.enter(
+            record,
+            process,
+            Frame { name, node, is_recursive: outer.is_some(), group },
+        );
     }
 
-    /// The node of the nearest span with this key, from `span` outwards.
-    fn outer_with(&self, key: Key, span: SpanId) -> Option<usize> {
-        let mut outwards =
-            std::iter::successors(self.open.get(&span), |open| self.open.get(&open.parent));
-        outwards.find(|open| open.key == key).map(|open| open.node)
+    pub fn exit(&mut self, record: &Record<'_>, process: u32) -> Option<Call> {
+        let span = self.open.exit(record, process)?;
+        Some(self.nodes[span.data.node].end(span, record.outcome))
     }
 
-    pub(super) fn exit(&mut self, record: &Record<'_>, process: &Identity) {
-        let Some(open) = self.open.remove(&SpanId::new(process, record.span)) else { return };
-        // A span that lacks a cycle at either end, or whose cycle stepped back, took none.
-        let cycles = || u64::try_from(record.cycle()? - open.first_cycle?).ok();
-        let elapsed = if self.by_cycle { cycles() } else { record.elapsed }.unwrap_or(0);
-        if let Some(parent) = self.open.get_mut(&open.parent) {
-            parent.in_children = parent.in_children.saturating_add(elapsed);
+    /// Forgets all before `start`, except which spans are open.
+    pub(super) fn begin_window(&mut self, start: Option<i128>) {
+        self.open.begin_window(start);
+        for node in &mut self.nodes {
+            *node = Node {
+                parent: node.parent,
+                name: node.name,
+                entered: node.entered - node.count,
+                ..Node::default()
+            };
         }
-        let node = &mut self.nodes[open.node];
-        node.count += 1;
-        node.total += u128::from(if open.is_recursive { 0 } else { elapsed });
-        node.all_calls += u128::from(elapsed);
-        node.own += u128::from(elapsed.saturating_sub(open.in_children));
-        let sample = Sample::Integer(elapsed.into());
-        match &mut node.times {
-            // Times of 64 bits fill at most 2,048 buckets, so those need no limit.
-            Some(times) => times.add(sample, &mut { usize::MAX }),
-            None => node.times = Some(Statistics::new(sample)),
+    }
+
+    /// Counts the spans that are open with their time until `end`.
+    pub fn end_window(&mut self, end: Option<i128>) -> Vec<Call> {
+        let spans = self.open.end_window(end).into_iter();
+        spans.map(|span| self.nodes[span.data.node].end(span, None)).collect()
+    }
+
+    /// The nodes that have any span or stand above one, each before those under it.
+    pub fn rows(&self) -> Vec<Row<'_>> {
+        let roots = self.nodes.len();
+        let mut children = vec![Vec::new(); roots + 1];
+        for (position, node) in self.nodes.iter().enumerate().rev() {
+            if node.entered > 0 || !children[position].is_empty() {
+                children[node.parent.unwrap_or(roots)].push(position);
+            }
         }
+        let mut to_visit = Vec::from_iter(children[roots].iter().map(|root| (*root, 0)));
+        let mut rows = Vec::new();
+        while let Some((position, depth)) = to_visit.pop() {
+            let node = &self.nodes[position];
+            let Name { module, label, .. } = self.names[node.name];
+            let is_shared =
+                self.names.iter().any(|other| other.label == label && other.module != module);
+            let name = if is_shared { format!("{module}::{label}") } else { label.into() };
+            rows.push(Row { position, node, depth, module, label, name });
+            to_visit.extend(children[position].iter().map(|child| (*child, depth + 1)));
+        }
+        rows
+    }
+
+    /// A time of this tree, as text.
+    pub fn print_time(&self, time: u128) -> String {
+        if self.by_cycle { time.to_string() } else { Elapsed(time).to_string() }
     }
 }
 
-impl Node {
-    fn new(parent: Option<usize>, label: &'static str) -> Self {
-        let (times, sums) = (None, Vec::new());
-        Self { parent, label, entered: 0, count: 0, total: 0, all_calls: 0, own: 0, times, sums }
+impl Name {
+    fn of(record: &Record<'_>) -> Self {
+        let name = record.name().unwrap_or_default();
+        let label = match record.category {
+            Some(category) if record.site.metadata().name.is_none() => category.label,
+            _ => name,
+        };
+        let function =
+            (name == record.function()).then(|| ptr::from_ref::<Site>(record.site).addr());
+        Self { subsystem: record.subsystem(), module: record.site.location.module, label, function }
     }
+}
 
+fn intern(names: &mut Vec<Name>, name: Name) -> usize {
+    names.iter().position(|known| *known == name).unwrap_or_else(|| {
+        names.push(name);
+        names.len() - 1
+    })
+}
+
+impl Node {
     fn enter(&mut self, record: &Record<'_>) {
         self.entered += 1;
-        for (name, value) in record.fields() {
-            if value.role != Role::Sum {
-                continue;
-            }
+        if !record.schema.fields().iter().any(|field| field.role == Role::Sum) {
+            return;
+        }
+        for (name, value) in record.fields().filter(|(_, value)| value.role == Role::Sum) {
             let at = self.sums.iter().position(|(known, _)| *known == name).unwrap_or_else(|| {
                 self.sums.push((name, Sum::default()));
                 self.sums.len() - 1
@@ -169,5 +227,34 @@ impl Node {
                 sum.whole = sum.whole.saturating_add(number.to().unwrap_or(i128::MAX));
             }
         }
+    }
+
+    /// Adds a span. One that a window cuts adds only to the count, the total and the self time.
+    fn end(&mut self, span: Ended<Frame>, outcome: Option<Outcome>) -> Call {
+        let elapsed = span.elapsed.unwrap_or(0);
+        let total = if span.data.is_recursive { 0 } else { elapsed };
+        self.count += 1;
+        self.total += u128::from(total);
+        self.own += u128::from(span.own);
+        if !span.is_cut {
+            self.failed += u64::from(outcome == Some(Outcome::Failed));
+            self.panicked += u64::from(outcome == Some(Outcome::Panicked));
+            let sample = Sample::Integer(elapsed.into());
+            match &mut self.times {
+                // Times of 64 bits fill at most 2,048 buckets, so those need no limit.
+                Some(times) => times.add(sample, &mut { usize::MAX }),
+                None => self.times = Some(Statistics::new(sample)),
+            }
+        }
+        Call { node: span.data.node, group: span.data.group, total }
+    }
+
+    pub(super) fn mean(&self) -> u128 {
+        self.times.as_ref().map_or(0, |times| times.mean().to_natural())
+    }
+
+    /// About the least time that so many thousandths of the calls did not exceed.
+    pub fn quantile(&self, thousandths: u16) -> u128 {
+        self.times.as_ref().map_or(0, |times| times.quantile(thousandths).to_natural())
     }
 }

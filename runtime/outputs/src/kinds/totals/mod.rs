@@ -5,7 +5,8 @@ mod sample;
 mod site_map;
 mod statistics;
 
-pub(super) use output::{Totals, open};
+pub use output::Totals;
+pub(super) use output::open;
 pub(super) use sample::Sample;
 pub(super) use site_map::SiteMap;
-pub(super) use statistics::{FIGURES, Statistics};
+pub(super) use statistics::Statistics;

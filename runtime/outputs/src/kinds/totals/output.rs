@@ -11,11 +11,12 @@ use crate::output::{Capabilities, Output, Timed};
 use std::sync::{Arc, Mutex};
 use tracegate_core::record::Record;
 use tracegate_os::file::{Frame, Stream};
-use tracegate_os::{self as os, Deadline, Identity};
+use tracegate_os::{self as os, Deadline};
 use tracegate_spec::outputs::Target;
 
 pub trait Totals: Send + 'static {
-    fn add(&mut self, record: &Record<'_>, process: &Identity);
+    /// Adds a record. No two processes may have the same number.
+    fn add(&mut self, record: &Record<'_>, process: u32);
 
     fn print(&self) -> String;
 }
@@ -51,7 +52,7 @@ impl<T: Totals> Output for TotalsOutput<T> {
         let mut state = os::lock(&self.state);
         let Some(state) = &mut *state else { return tracegate_os::lost::count_lost(1) };
         state.has_changed = true;
-        state.totals.add(record, &context.style.identity);
+        state.totals.add(record, context.style.identity.id());
     }
 
     fn flush(&self, deadline: Deadline) {
@@ -78,7 +79,7 @@ impl<T: Totals> Output for TotalsOutput<T> {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { timed: self.timed, ..Capabilities::buffering(true) }
+        Capabilities { timed: self.timed, pairs_spans: true, ..Capabilities::buffering(true) }
     }
 }
 

@@ -7,9 +7,6 @@ use super::sample::Sample;
 const PRECISION: u32 = 5;
 const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 
-/// The names of [`Statistics::figures`].
-pub(crate) const FIGURES: [&str; 6] = ["min", "mean", "p50", "p99", "max", "sum"];
-
 #[derive(Clone)]
 pub(crate) struct Statistics {
     min: Sample,
@@ -21,8 +18,23 @@ pub(crate) struct Statistics {
 
 #[derive(Clone, Copy)]
 struct Bucket {
-    largest: f64,
+    /// The [`position`] that its samples share.
+    position: i64,
     count: u64,
+    largest: Sample,
+}
+
+impl Bucket {
+    #[inline(always)]
+    fn of(sample: Sample) -> Self {
+        let float = sample.to_f64();
+        // Rounding to a float must not lift a large integer to the next power of two.
+        let is_rounded_up = float >= (1_u64 << 53) as f64
+            && !matches!(sample, Sample::Float(_))
+            && (float as u128 > sample.to_natural() || float == u128::MAX as f64);
+        let float = if is_rounded_up { f64::from_bits(float.to_bits() - 1) } else { float };
+        Self { position: position(float, PRECISION), count: 1, largest: sample }
+    }
 }
 
 /// The samples whose magnitudes lie between two neighbouring powers of two, or those that are zero.
@@ -43,7 +55,7 @@ fn position(float: f64, precision: u32) -> i64 {
 
 impl Statistics {
     pub fn new(first: Sample) -> Self {
-        let buckets = vec![Bucket { largest: first.to_f64(), count: 1 }];
+        let buckets = vec![Bucket::of(first)];
         Self { min: first, max: first, sum: first, buckets }
     }
 
@@ -51,7 +63,7 @@ impl Statistics {
     #[inline]
     pub fn add(&mut self, sample: Sample, spare: &mut usize) {
         self.include(sample, sample, sample);
-        self.add_bucket(Bucket { largest: sample.to_f64(), count: 1 }, spare);
+        self.add_bucket(Bucket::of(sample), spare);
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -72,8 +84,7 @@ impl Statistics {
 
     #[inline(always)]
     fn add_bucket(&mut self, new: Bucket, spare: &mut usize) {
-        let place = |bucket: &Bucket| position(bucket.largest, PRECISION);
-        let at = match self.buckets.binary_search_by_key(&place(&new), place) {
+        let at = match self.buckets.binary_search_by_key(&new.position, |bucket| bucket.position) {
             Err(at) if *spare > 0 => {
                 *spare -= 1;
                 return self.buckets.insert(at, new);
@@ -82,7 +93,7 @@ impl Statistics {
         };
         let bucket = &mut self.buckets[at];
         bucket.count += new.count;
-        if new.largest > bucket.largest {
+        if new.largest.compare(bucket.largest).is_gt() {
             bucket.largest = new.largest;
         }
     }
@@ -91,33 +102,40 @@ impl Statistics {
         self.buckets.iter().map(|bucket| bucket.count).sum()
     }
 
-    pub fn figures(&self) -> impl Iterator<Item = (&'static str, Sample)> {
-        let [p50, p99] = [50, 99].map(|percent| self.percentile(percent));
-        FIGURES.into_iter().zip([self.min, self.mean(), p50, p99, self.max, self.sum])
+    /// The names of [`figures`](Self::figures).
+    pub fn figure_names(has_p999: bool) -> Vec<&'static str> {
+        Self::new(Sample::Integer(0)).figures(has_p999).into_iter().map(|(name, _)| name).collect()
     }
 
-    fn mean(&self) -> Sample {
+    pub fn figures(&self, has_p999: bool) -> Vec<(&'static str, Sample)> {
+        let mut figures = vec![
+            ("min", self.min),
+            ("mean", self.mean()),
+            ("p50", self.quantile(500)),
+            ("p99", self.quantile(990)),
+        ];
+        figures.extend(has_p999.then(|| ("p999", self.quantile(999))));
+        figures.extend([("max", self.max), ("sum", self.sum)]);
+        figures
+    }
+
+    pub fn mean(&self) -> Sample {
         Sample::Float(self.sum.to_f64() / self.count() as f64)
     }
 
-    /// About the least sample that `percent` of all are not above.
-    pub fn percentile(&self, percent: u8) -> Sample {
-        let (rank, mut seen) = ((u128::from(self.count()) * u128::from(percent)).div_ceil(100), 0);
+    /// About the least sample that so many thousandths of all are not above. It is one that occurred.
+    pub fn quantile(&self, thousandths: u16) -> Sample {
+        let rank = (u128::from(self.count()) * u128::from(thousandths)).div_ceil(1000);
+        let mut seen = 0;
         let reaches_rank = |bucket: &&Bucket| {
             seen += u128::from(bucket.count);
             seen >= rank
         };
-        let found =
-            self.buckets.iter().find(reaches_rank).map(|bucket| self.like_samples(bucket.largest));
-        // A large integer may have been rounded to a float beyond the samples.
-        match found.filter(|sample| sample.compare(self.max).is_le()).unwrap_or(self.max) {
-            rounded if rounded.compare(self.min).is_lt() => self.min,
-            found => found,
-        }
+        self.buckets.iter().find(reaches_rank).map_or(self.max, |bucket| bucket.largest)
     }
 
     pub fn octaves(&self) -> Vec<Octave> {
-        let octave_of = |bucket: &Bucket| position(bucket.largest, 0);
+        let octave_of = |bucket: &Bucket| bucket.position / (1 << PRECISION);
         let groups = self.buckets.chunk_by(|left, right| octave_of(left) == octave_of(right));
         groups
             .map(|buckets| {
@@ -130,12 +148,13 @@ impl Statistics {
         let inner = f64::from_bits(position.unsigned_abs() << FRACTION_BITS);
         let sign = if position < 0 { -1 } else { 1 };
         let (position, mut bounds) = if self.are_integers() {
-            let (inner, bits) = (inner as i128, u128::BITS - (inner as u128).leading_zeros());
-            let outer = inner.saturating_add((inner - 1).max(0));
-            (
-                sign * i64::from(bits),
-                [inner, outer].map(|bound| Sample::Integer(bound * sign as i128)),
-            )
+            let inner = inner as u128;
+            let outer = inner + inner.saturating_sub(1);
+            let signed = |bound: u128| match sign {
+                1 => Sample::of_natural(bound),
+                _ => Sample::Integer(0_i128.saturating_sub_unsigned(bound)),
+            };
+            (sign * i64::from(u128::BITS - inner.leading_zeros()), [inner, outer].map(signed))
         } else {
             let outer = (2.0 * inner).min(f64::MAX);
             (position, [inner, outer].map(|bound| Sample::Float(bound * sign as f64)))
@@ -147,11 +166,7 @@ impl Statistics {
     }
 
     fn are_integers(&self) -> bool {
-        matches!(self.sum, Sample::Integer(_))
-    }
-
-    fn like_samples(&self, float: f64) -> Sample {
-        if self.are_integers() { Sample::Integer(float as i128) } else { Sample::Float(float) }
+        !self.buckets.iter().any(|bucket| matches!(bucket.largest, Sample::Float(_)))
     }
 }
 
