@@ -79,7 +79,7 @@ impl Process {
         let open = |(id, numbers): (u64, Vec<u64>)| {
             Packets::open(self, (id, &numbers), allowance, false, &mut VecDeque::new())
         };
-        block::list(self.path()).unwrap_or_default().into_iter().map(open).collect()
+        block::list(self).unwrap_or_default().into_iter().map(open).collect()
     }
 }
 

@@ -1,16 +1,19 @@
-//! Finds the folders of processes under the paths that the user gave, and what they describe.
+//! Finds the processes, in folders and in packs, under the paths that the user gave, and what they describe.
 
 use crate::error::Error;
 use crate::loss::Loss;
 use crate::metadata::file::{Metadata, Unreadable};
 use crate::metadata::intern::Tables;
+use crate::pack::file::{Pack, PackedProcess};
+use crate::pack::notes::path_in;
 use crate::process::Process;
 use crate::stream::block;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{ErrorKind::NotFound, Read};
 use std::path::{Path, PathBuf};
-use tracegate_core::site::{self, Site, Subsystem};
+use std::sync::Arc;
+use tracegate_core::site::{self, Site, SiteKind, Subsystem};
 use tracegate_ctf::life::{Life, State};
 use tracegate_spec::{SiteIndex, Subject};
 
@@ -23,6 +26,8 @@ pub(crate) struct Folders {
     pub roots: Vec<PathBuf>,
     /// The uuid that each had, by its real path. A later process may get the same path.
     seen: HashMap<PathBuf, Option<[u8; 16]>>,
+    /// The packs by their real paths.
+    packs: HashMap<PathBuf, Arc<Pack>>,
 }
 
 /// The folder of a process, or one that cannot be searched.
@@ -37,6 +42,7 @@ pub(crate) enum Content {
     WithLife(Life),
     /// An earlier release wrote it.
     WithoutLife(Process),
+    Packed(PackedProcess),
     Unreadable(Vec<Loss>),
 }
 
@@ -68,12 +74,51 @@ impl Found {
         match folder.content {
             Content::Unreadable(losses) => self.losses.extend(losses),
             Content::WithoutLife(_) => _ = open(&folder.path, self)?,
+            Content::Packed(packed) => {
+                origin.lost = packed.note().life().lost;
+                let metadata = packed
+                    .metadata()
+                    .map_err(Unreadable::Io)
+                    .and_then(|bytes| Metadata::parse(&bytes));
+                self.add_process(&folder.path, Some(packed), metadata)?;
+            }
             Content::WithLife(life) => {
                 origin.lost = life.lost;
                 open(&folder.path, self)?;
             }
         }
         self.origins.resize(self.processes.len(), origin);
+        Ok(())
+    }
+
+    fn add_process(
+        &mut self,
+        folder: &Path,
+        packed: Option<PackedProcess>,
+        metadata: Result<Metadata, Unreadable>,
+    ) -> Result<(), Error> {
+        let path = folder.join("metadata");
+        let metadata = match metadata {
+            Ok(metadata) => metadata,
+            Err(cause @ Unreadable::TooLarge) => return Err(Error::new(Loss::damage(path, cause))),
+            Err(cause) => {
+                self.losses.push(Loss::damage(path, cause));
+                return Ok(());
+            }
+        };
+        if let Some(cause) = &metadata.fault {
+            let classes = metadata.tables.classes.len();
+            let message =
+                format!("{cause}; only the first {classes} classes of records can be read");
+            self.losses.push(Loss::damage(path, message));
+        }
+        self.sites.add(&metadata.tables);
+        self.sites.has_version1 |= metadata.preamble.version == 1;
+        let collects = metadata.tables.collects;
+        let process = Process::new(folder.into(), packed, metadata);
+        let may_be_running = |life: Life| matches!(life.state, State::Running | State::Unknown);
+        self.sites.collects |= collects && process.stored_life().is_some_and(may_be_running);
+        self.processes.push(process);
         Ok(())
     }
 
@@ -105,7 +150,7 @@ pub(crate) struct Sites {
 }
 
 impl Sites {
-    fn add(&mut self, tables: &Tables, folder: &Path) {
+    fn add(&mut self, tables: &Tables) {
         fn by_address<T>(item: &&'static T) -> (usize, &'static T) {
             (std::ptr::from_ref(*item).addr(), item)
         }
@@ -113,13 +158,17 @@ impl Sites {
         self.sites.extend(tables.sites.iter().map(by_address));
         self.events.extend(tables.events.iter().map(by_address));
         self.is_partial |= !tables.lists_all_sites;
-        let may_be_running = |life: Life| matches!(life.state, State::Running | State::Unknown);
-        self.collects |= tables.collects && Life::read(folder).is_some_and(may_be_running);
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = Subject> {
         let sites = self.sites.values().copied().map(Subject::of_site);
         sites.chain(self.events.values().copied().map(Subject::of_event))
+    }
+
+    /// The sites of spans.
+    pub fn spans(&self) -> impl Iterator<Item = Subject> {
+        let is_span = |site: &&Site| matches!(site.kind, SiteKind::Span | SiteKind::DetachedSpan);
+        self.sites.values().copied().filter(is_span).map(Subject::of_site)
     }
 
     pub fn index(&self) -> SiteIndex {
@@ -135,6 +184,7 @@ impl Folders {
     pub fn merge(&mut self, other: Self) {
         self.roots.extend(other.roots);
         self.seen.extend(other.seen);
+        self.packs.extend(other.packs);
     }
 
     /// Makes the next search find this folder again.
@@ -150,6 +200,10 @@ impl Folders {
         let mut visited = HashSet::new();
         while let Some(path) = pending.pop() {
             let Ok(real) = fs::canonicalize(&path) else { continue };
+            if path.is_file() {
+                self.search_pack(&path, real, &mut located);
+                continue;
+            }
             let uuid = uuid_in(&path);
             let is_seen = self.seen.get(&real).is_some_and(|seen| uuid.is_none() || *seen == uuid);
             if is_seen || !visited.insert(real.clone()) {
@@ -172,13 +226,35 @@ impl Folders {
         }
         Ok(located)
     }
+
+    /// Adds the processes of a pack that no earlier call has, and what the pack lacks.
+    fn search_pack(&mut self, path: &Path, real: PathBuf, located: &mut Vec<Located>) {
+        if !self.packs.get(&real).is_some_and(|pack| pack.refresh()) {
+            self.seen.retain(|seen, _| !seen.starts_with(&real));
+            self.packs.insert(real.clone(), Pack::open(path));
+        }
+        let pack = &self.packs[&real];
+        for packed in pack.processes() {
+            let real = real.join(packed.number.to_string());
+            if self.seen.insert(real.clone(), None).is_none() {
+                let path = path_in(path, &packed.note().folder);
+                located.push(Located { path, real, content: Content::Packed(packed) });
+            }
+        }
+        let losses = pack.take_losses();
+        if !losses.is_empty() {
+            located.push(Located { path: path.into(), real, content: Content::Unreadable(losses) });
+        }
+    }
 }
 
-/// The folders in `folder` that are not hidden, in reverse order.
+/// The folders and the packs in `folder` that are not hidden, in reverse order.
 fn subfolders(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let is_visible = |entry: &fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
     let paths = fs::read_dir(folder)?.flatten().filter(is_visible).map(|entry| entry.path());
-    let mut inner = Vec::from_iter(paths.filter(|path| path.is_dir()));
+    let is_pack =
+        |path: &Path| path.extension().is_some_and(|ending| ending == "pack") && path.is_file();
+    let mut inner = Vec::from_iter(paths.filter(|path| is_pack(path) || path.is_dir()));
     inner.sort_by(|a, b| b.cmp(a));
     Ok(inner)
 }
@@ -209,29 +285,13 @@ fn content_of(folder: &Path) -> Result<Option<Content>, Error> {
 /// Adds the process whose folder this is, or the reason that it cannot be read. Returns false if it
 /// is no such folder.
 fn open(folder: &Path, found: &mut Found) -> Result<bool, Error> {
-    let path = folder.join("metadata");
     // The streams are listed first, because a new folder gets its metadata before them.
-    let has_streams = block::list(folder).is_ok_and(|streams| !streams.is_empty());
-    let cause = match Metadata::read(&path) {
-        Ok(metadata) => {
-            found.losses.extend(metadata.fault.iter().map(|cause| {
-                let classes = metadata.tables.classes.len();
-                Loss::damage(
-                    &path,
-                    format!("{cause}; only the first {classes} classes of records can be read"),
-                )
-            }));
-            found.sites.add(&metadata.tables, folder);
-            found.sites.has_version1 |= metadata.preamble.version == 1;
-            found.processes.push(Process::new(folder.into(), metadata));
-            return Ok(true);
-        }
-        Err(cause @ Unreadable::TooLarge) => return Err(Error::new(Loss::damage(path, cause))),
+    let has_streams = block::list_folder(folder).is_ok_and(|streams| !streams.is_empty());
+    let metadata = match Metadata::read(&folder.join("metadata")) {
         Err(Unreadable::Io(_) | Unreadable::NotCtf) if !has_streams => return Ok(false),
         // Only tracegate names its streams so, and its own name may be what was cut off.
-        Err(Unreadable::Foreign) if has_streams => Unreadable::Malformed,
-        Err(cause) => cause,
+        Err(Unreadable::Foreign) if has_streams => Err(Unreadable::Malformed),
+        other => other,
     };
-    found.losses.push(Loss::damage(path, cause));
-    Ok(true)
+    found.add_process(folder, None, metadata).map(|()| true)
 }

@@ -16,6 +16,8 @@
 //! # Ok::<(), tracegate_reader::Error>(())
 //! ```
 //!
+//! A pack, which `tracegate pack` and `tracegate record` write, is read like a folder.
+//!
 //! The threads, processes and ranks of a folder's newest [`Run`] are merged. A trace may be read while
 //! it is being written or after its program was killed, and reading never changes it. Whatever cannot be
 //! read is reported as a [`Loss`], and the rest is read.
@@ -29,7 +31,10 @@ mod error;
 mod loss;
 
 // From a `metadata` file to sites and classes.
+mod correction;
 mod metadata;
+mod pack;
+
 mod process;
 
 // From the files of a stream to its records.
@@ -47,6 +52,9 @@ mod runs;
 mod query;
 mod trace;
 
+mod align;
+mod packer;
+
 pub use error::Error;
 pub use loss::Loss;
 pub use merge::merger::Order;
@@ -62,6 +70,6 @@ pub use tracegate_core::value::Value;
 
 #[doc(hidden)]
 pub use {
-    complete::CompletePart, folders::Origin, query::batch::Batch, query::cursor::Step,
-    query::selector::Selector,
+    complete::CompletePart, folders::Origin, packer::live::LivePacker, query::batch::Batch,
+    query::cursor::Step, query::selector::Selector, query::span_set::SpanSet,
 };

@@ -21,6 +21,10 @@ impl Loss {
         Self { is_damage: false, ..Self::damage(path, message) }
     }
 
+    pub(crate) fn message(&self) -> &str {
+        &self.message
+    }
+
     /// The file or folder that it is about.
     pub fn path(&self) -> &Path {
         &self.path

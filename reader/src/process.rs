@@ -1,11 +1,14 @@
 //! The folder of one traced process.
 
+use crate::correction::Correction;
 use crate::metadata::file::{Metadata, Preamble};
+use crate::pack::file::PackedProcess;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, fs};
+use std::{fmt, fs, io};
 use tracegate_ctf::Class;
+use tracegate_ctf::life::Life;
 use tracegate_ctf::wall_clock::WallOffsets;
 use tracegate_os::Identity;
 
@@ -14,37 +17,83 @@ use tracegate_os::Identity;
 pub struct Process {
     folder: Arc<Path>,
     pub(crate) preamble: Arc<Preamble>,
-    /// Its classes by their ids, as of when its metadata had `metadata_size` bytes.
+    /// Where its files are, if they are in a pack.
+    pub(crate) packed: Option<PackedProcess>,
+    /// Its classes by their ids, as of this `revision` of its metadata.
     pub(crate) classes: Vec<&'static Class>,
     pub(crate) wall_offsets: WallOffsets,
-    metadata_size: u64,
+    pub(crate) revision: u64,
+    /// What takes the place of `wall_offsets`, if its clock has been aligned with another.
+    pub(crate) correction: Option<Arc<Correction>>,
     /// An offset to the wall clock that a merge keeps the same for all processes of one boot.
     pub(crate) steady_offset: u64,
 }
 
 impl Process {
-    pub(crate) fn new(folder: PathBuf, metadata: Metadata) -> Self {
+    pub(crate) fn new(folder: PathBuf, packed: Option<PackedProcess>, metadata: Metadata) -> Self {
         Self {
+            revision: packed.as_ref().map_or(metadata.size, PackedProcess::revision),
+            packed,
+            correction: None,
             folder: folder.into(),
             steady_offset: metadata.preamble.boot,
             wall_offsets: metadata.wall_offsets,
             preamble: Arc::new(metadata.preamble),
             classes: metadata.tables.classes,
-            metadata_size: metadata.size,
         }
     }
 
     /// Reads the classes and the steps of the wall clock that a running process has added since.
     pub(crate) fn refresh(&mut self) {
-        let path = self.folder.join("metadata");
-        if fs::metadata(&path).is_ok_and(|file| file.len() != self.metadata_size) {
-            let Ok(metadata) = Metadata::read(&path) else { return };
-            self.metadata_size = metadata.size;
+        let revision = match &self.packed {
+            Some(packed) => packed.revision(),
+            None => {
+                fs::metadata(self.folder.join("metadata")).map_or(self.revision, |file| file.len())
+            }
+        };
+        if revision != self.revision {
+            let Some(metadata) =
+                self.read_metadata().ok().and_then(|bytes| Metadata::parse(&bytes).ok())
+            else {
+                return;
+            };
+            self.revision = revision;
             if metadata.preamble.uuid == self.preamble.uuid {
                 self.classes.extend(metadata.tables.classes.iter().skip(self.classes.len()));
                 self.wall_offsets = metadata.wall_offsets;
             }
         }
+    }
+
+    /// The bytes that its metadata has now.
+    pub(crate) fn read_metadata(&self) -> io::Result<Vec<u8>> {
+        let path = self.folder.join("metadata");
+        match &self.packed {
+            Some(packed) => packed.metadata(),
+            // Opening a named pipe would wait for ever.
+            None if !path.is_file() => Err(io::ErrorKind::NotFound.into()),
+            None => fs::read(path),
+        }
+    }
+
+    /// Its life as it is stored now. Earlier releases stored none.
+    #[doc(hidden)]
+    pub fn stored_life(&self) -> Option<Life> {
+        self.packed
+            .as_ref()
+            .map_or_else(|| Life::read(&self.folder), |packed| Some(packed.note().life()))
+    }
+
+    /// How many bytes it takes on disk, where a sparse file takes less than its length.
+    #[doc(hidden)]
+    pub fn size_on_disk(&self) -> u64 {
+        #[cfg(unix)]
+        let size = |file: fs::Metadata| std::os::unix::fs::MetadataExt::blocks(&file) * 512;
+        #[cfg(not(unix))]
+        let size = |file: fs::Metadata| file.len();
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let files = entries.filter_map(|entry| fs::metadata(entry.path()).ok());
+        self.packed.as_ref().map_or_else(|| files.map(size).sum(), PackedProcess::stored_size)
     }
 
     /// Whether its folder was deleted, and now holds a later process that has the same name.
@@ -53,7 +102,7 @@ impl Process {
             .is_ok_and(|now| now.preamble.uuid != self.preamble.uuid)
     }
 
-    /// Its folder.
+    /// Its folder. In a pack, that is the path of the pack and then the name that the folder had.
     pub fn path(&self) -> &Path {
         &self.folder
     }
@@ -101,11 +150,25 @@ impl Process {
 
     /// The wall clock at a timestamp, in nanoseconds since 1970.
     pub(crate) fn wall_time(&self, timestamp: u64) -> u64 {
-        timestamp.wrapping_add(self.wall_offsets.at(timestamp))
+        timestamp.wrapping_add(self.wall_offset(timestamp).1)
+    }
+
+    /// The offset to the wall clock at a timestamp, after the range of timestamps that share it.
+    pub(crate) fn wall_offset(&self, timestamp: u64) -> (Range<u64>, u64) {
+        match &self.correction {
+            Some(correction) => (
+                timestamp..timestamp.saturating_add(1),
+                correction.time_at(timestamp).wrapping_sub(timestamp),
+            ),
+            None => self.wall_offsets.segment(timestamp),
+        }
     }
 
     /// The first timestamp at which the wall clock shows `time` or later.
     pub(crate) fn first_timestamp_at(&self, time: u64) -> u64 {
+        if let Some(correction) = &self.correction {
+            return correction.first_timestamp_at(time);
+        }
         let first_in = |(timestamps, offset): (Range<u64>, i128)| {
             let first = (i128::from(time) - offset).max(timestamps.start.into());
             u64::try_from(first).ok().filter(|first| *first < timestamps.end)
@@ -118,7 +181,9 @@ impl Process {
     #[cold]
     pub(crate) fn steps_back_to(&self, time: u64, timestamp: u64) -> bool {
         let mut later = self.segments(timestamp).skip(1);
-        later.any(|(timestamps, offset)| i128::from(timestamps.start) + offset <= time.into())
+        self.correction.is_none()
+            && later
+                .any(|(timestamps, offset)| i128::from(timestamps.start) + offset <= time.into())
     }
 
     /// The ranges of timestamps between steps of the wall clock, from the one that has `timestamp`.

@@ -70,6 +70,12 @@ fn numbers(folders: &[Located]) -> Vec<usize> {
     for (position, folder) in folders.iter().enumerate() {
         lives.push(match &folder.content {
             Content::WithLife(life) => life.clone(),
+            Content::Packed(packed) => {
+                // Lives that share a process are one run, and so must be those of one launch.
+                let note = packed.note();
+                let life = note.life();
+                Life { process: note.launch.or(life.process.clone()), ..life }
+            }
             // A lone process is a run whenever it lived, so its records need not be read.
             Content::WithoutLife(_) if folders.len() == 1 => Life::default(),
             Content::WithoutLife(process) => process.inferred_life(),
@@ -93,7 +99,7 @@ impl Process {
     /// When it lived and how it ended, as its folder says now.
     #[doc(hidden)]
     pub fn life(&self) -> Life {
-        Life::read(self.path()).unwrap_or_else(|| self.inferred_life())
+        self.stored_life().unwrap_or_else(|| self.inferred_life())
     }
 
     /// The life of a process that stored none, from the times of its records or else of its files.

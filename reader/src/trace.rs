@@ -4,6 +4,7 @@ use crate::complete::CompletePart;
 use crate::error::Error;
 use crate::folders::{Folders, Found, Origin};
 use crate::loss::Loss;
+use crate::pack::file::is_pack;
 use crate::process::Process;
 use crate::query::builder::Query;
 use crate::query::selector::Selector;
@@ -14,22 +15,23 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 use std::{fmt, fs};
+use tracegate_core::record::Record;
 use tracegate_core::site::Metadata;
 use tracegate_core::value::Type;
-use tracegate_ctf::packet;
+
 use tracegate_spec::{Directive, SiteIndex, SpecError};
 
 /// The processes that `ctf` recorded under one or more folders.
 pub struct Trace {
-    folders: Folders,
-    found: Found,
+    pub(crate) folders: Folders,
+    pub(crate) found: Found,
     /// How many runs each path has.
     run_counts: Vec<usize>,
 }
 
 impl Trace {
-    /// Opens the newest run in the folder that `ctf:DIR` named, in the folder of one process, or in any
-    /// folder above those.
+    /// Opens the newest run in the folder that `ctf:DIR` named, in the folder of one process, in a pack,
+    /// or in any folder above those.
     ///
     /// It reads no records yet. A process that cannot be read is an error only if none can be;
     /// otherwise each query reports it as a [`Loss`].
@@ -67,8 +69,10 @@ impl Trace {
         for (root, (path, run)) in choices.into_iter().enumerate() {
             let path = path.as_ref();
             let refuse = |cause: &dyn fmt::Display| Error::new(Loss::damage(path, cause));
-            if !fs::metadata(path).map_err(|cause| refuse(&cause))?.is_dir() {
-                return Err(refuse(&"this is a file; give the folder that `ctf:DIR` wrote"));
+            if !fs::metadata(path).map_err(|cause| refuse(&cause))?.is_dir() && !is_pack(path) {
+                return Err(refuse(
+                    &"this is a file, and not a pack; give the folder that `ctf:DIR` wrote",
+                ));
             }
             let mut folders = Folders::default();
             folders.roots.push(path.into());
@@ -143,6 +147,18 @@ impl Trace {
         events
     }
 
+    /// Whether spans of this name are in several modules, so that the name alone does not tell them apart.
+    #[doc(hidden)]
+    pub fn has_namesake(&self, span: &Record<'_>) -> bool {
+        self.found.sites.spans().any(|other| {
+            let name =
+                other.metadata.name.or_else(|| Some(other.metadata.categories().next()?.name));
+            name == span.name()
+                && other.metadata.subsystem_name() == span.subsystem()
+                && other.location.module != span.site.location.module
+        })
+    }
+
     /// The time of the oldest record, since 1970. `None` if no record has a time.
     pub fn start(&self) -> Option<Duration> {
         let timed = self.files().filter(|(process, ..)| process.has_time());
@@ -166,7 +182,7 @@ impl Trace {
     /// Each stream's files, by their process, stream and number.
     fn files(&self) -> impl Iterator<Item = (&Process, u64, u64)> {
         self.processes().iter().flat_map(|process| {
-            let streams = block::list(process.path()).unwrap_or_default().into_iter();
+            let streams = block::list(process).unwrap_or_default().into_iter();
             streams.flat_map(move |(id, numbers)| {
                 numbers.into_iter().map(move |number| (process, id, number))
             })
@@ -176,12 +192,10 @@ impl Trace {
     /// The size of the streams' files, which is at least what a cursor reads.
     #[doc(hidden)]
     pub fn size(&self) -> u64 {
-        let paths = self.files().map(|(process, stream, number)| {
-            process.path().join(packet::file_name(stream, number))
-        });
-        paths
-            .filter_map(|path| fs::metadata(path).ok())
-            .fold(0, |sum, file| file.len().saturating_add(sum))
+        let blocks = self
+            .files()
+            .filter_map(|(process, stream, number)| Block::open(process, stream, number).ok());
+        blocks.fold(0, |sum, block| block.size.saturating_add(sum))
     }
 
     #[doc(hidden)]

@@ -36,6 +36,15 @@ pub fn collect_log() -> Result<(), log::SetLoggerError> {
 /// and `warn` are on at the start. The spec does not affect the subscriber's other layers. Call this
 /// before anything else of tracegate's, so that a spec may name what has not run yet.
 ///
+/// The layer has a filter of its own, which tracing-subscriber supports only on a `Registry` and outside a
+/// `reload::Layer`; elsewhere it panics. So write `registry().with(fmt::layer())` in place of
+/// `fmt().finish()`, and change what is on with [`configure`](crate::configure) in place of `reload`.
+///
+/// Stack it with `with`. In `other.and_then(layer())`, tracing-subscriber takes the level of any such filter
+/// for that of both layers.
+///
+/// The layer alone does not make the level of `log` follow the spec. Call `collect_log` after `init` for that.
+///
 /// ```
 /// use tracing_subscriber::prelude::*;
 ///

@@ -1,4 +1,36 @@
-#![doc = include_str!("../README.md")]
+//! Tracing that stays in the hot loop, and errors that can be looked up.
+//!
+//! ```
+//! use tracegate::{Categories, emit, trace, trace_event};
+//!
+//! #[derive(Categories)]
+//! enum Nic { Link, Pkt }
+//!
+//! #[trace_event(Nic::Pkt, "{len} bytes to {lid:#x}")]
+//! struct Sent { len: usize, lid: u16 }
+//!
+//! #[trace_event(Nic::Link, fields(port))]
+//! fn send(port: u8) {
+//!     emit!(unit = port, Sent { len: 1500, lid: 0x1a });
+//! }
+//!
+//! trace!(Nic::Link, "link up");
+//! send(3);
+//! ```
+//!
+//! There is no set-up call. The variable `TRACEGATE` says which sites are on, as in `nic:link, sent[len > 100]`,
+//! and `TRACEGATE_OUT` where their records go, as in `ctf:run`. `TRACEGATE=help` lists the sites and the syntax.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Declare a mask | [`Categories`](derive@Categories) |
+//! | Record a message | [`trace!`] |
+//! | Record typed fields | [`macro@trace_event`] on a struct, and [`emit!`] |
+//! | Time a function or a block | [`macro@trace_event`] on a function, and [`span!`] |
+//! | Give errors codes and help | [`ErrorCatalog`], [`report!`] and [`catalog`] |
+//! | Take the records yourself | [`Sink`] |
+//!
+//! The repository's README lists the features, and its folder `docs` has the guides and the reference.
 #![no_std]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 

@@ -40,6 +40,8 @@ pub fn command(program: impl AsRef<Path>) -> Command {
         "PBS_",
         "LSB_",
         "TORCHELASTIC_",
+        "MPI_",
+        "CLICOLOR",
         "NO_COLOR",
     ];
     for (name, _) in std::env::vars_os() {

@@ -1,4 +1,4 @@
-//! The Rust examples in the manual, as doctests. The README's are the runtime crate's.
+//! The Rust examples in the manual, as doctests.
 
 macro_rules! pages {
     ($($name:ident $file:literal)*) => {$(
@@ -18,7 +18,10 @@ pages! {
     outputs "outputs.md"
     performance "performance.md"
     reading "reading.md"
-    recipes "recipes.md"
+    library "guides/library.md"
+    mpi "guides/mpi.md"
+    service "guides/service.md"
+    simulator "guides/simulator.md"
     spec "spec.md"
     tutorial "tutorial.md"
 }

@@ -1,6 +1,7 @@
 //! Finds the errors that show only once a whole variant, or the whole type, is read.
 
 use super::bounds;
+use super::field::Field;
 use super::model::{Catalog, Kind, Message, Number, Variant};
 use crate::syntax::Errors;
 use quote::ToTokens;
@@ -49,11 +50,21 @@ fn source(catalog: &Catalog, variant: &Variant, errors: &mut Errors) {
         return;
     }
     let Some(source) = variant.source() else { return };
-    let mut data =
-        variant.fields.iter().filter(|field| field.from.is_none() && !field.is_backtrace());
+    let is_origin =
+        |field: &Field| variant.origin().is_some_and(|origin| origin.member == field.member);
+    let mut data = variant
+        .fields
+        .iter()
+        .filter(|field| field.from.is_none() && !field.is_backtrace() && !is_origin(field));
     if let (Some(from), Some(other)) = (source.from, data.next()) {
         let name = other.name();
-        errors.at(from, format!("`#[from]` cannot fill in the field `{name}`; write `#[source]`"));
+        match variant.origin() {
+            None if other.mentions_location() => errors.at(
+                other.ty,
+                "for `#[from]` to fill in the origin, write `&'static core::panic::Location<'static>`",
+            ),
+            _ => errors.at(from, format!("`#[from]` cannot fill in the field `{name}`; write `#[source]`")),
+        }
     }
     let is_text = |ty: &&Type| matches!(ty, Type::Path(named) if named.path.is_ident("str"));
     let ty = source.borrowed().filter(|ty| !is_text(ty)).unwrap_or(source.ty);

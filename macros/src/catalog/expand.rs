@@ -12,7 +12,7 @@ use syn::spanned::Spanned;
 pub fn items(catalog: &Catalog) -> TokenStream {
     let private = catalog.runtime.private();
     let (statics, catalog_impl) = (table::statics(catalog), catalog_impl(catalog));
-    let mut items = quote!(use #private::{AsErrorSource as _, RefuseSource as _, SourceField as _, DisplayField as _, ShowPath as _, ForwardHelp as _, UnsizedError as _}; #statics #catalog_impl);
+    let mut items = quote!(use #private::{AsErrorSource as _, RefuseSource as _, SourceField as _, DisplayField as _, ShowPath as _, ForwardHelp as _, OriginField as _, UnsizedError as _}; #statics #catalog_impl);
     if catalog.derives_display() {
         items.extend(display_impl(catalog));
     }
@@ -99,16 +99,23 @@ fn from_impl(catalog: &Catalog, variant: &Variant) -> Option<TokenStream> {
     let source = Ident::new("source", Span::mixed_site());
     let fields = variant.fields.iter().map(|field| {
         let member = &field.member;
-        let value =
-            field.from.map_or_else(|| quote!(#private::Backtrace::capture()), |_| quote!(#source));
+        let value = match field.from {
+            Some(_) => quote!(#source),
+            None if field.may_be_origin() => {
+                quote_spanned!(generated_at(field.ty.span())=> #private::core::panic::Location::caller())
+            }
+            None => quote!(#private::Backtrace::capture()),
+        };
         match field.optional() {
             Some(_) => quote!(#member: #private::core::option::Option::Some(#value)),
             None => quote!(#member: #value),
         }
     });
     let (header, path) = (catalog.impl_header(quote!(#from<#ty>), &quote!()), &variant.path);
+    let track_caller = variant.origin().map(|_| quote!(#[track_caller]));
     Some(quote! {
         #header {
+            #track_caller
             fn from(#source: #ty) -> Self { #path { #(#fields),* } }
         }
     })
@@ -148,6 +155,7 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
         }
     }
 
+    let origin = origin_method(catalog);
     let header = catalog.impl_header(name, &bounds);
     quote! {
         #header {
@@ -163,9 +171,25 @@ fn catalog_impl(catalog: &Catalog) -> TokenStream {
                 #table.lookup(__key)
             }
 
+            #origin
             fn __transparent(&self) -> #option<&dyn #error> { #transparent }
         }
     }
+}
+
+/// Writes the method that returns a variant's first field of the type `&Location`, if any has one.
+fn origin_method(catalog: &Catalog) -> Option<TokenStream> {
+    catalog.variants.iter().find_map(Variant::origin)?;
+    let private = catalog.runtime.private();
+    let option = quote!(#private::core::option::Option);
+    let body = match_self(catalog, |variant| {
+        let fields =
+            variant.fields.iter().filter(|field| field.may_be_origin()).map(Field::binding);
+        Some(quote!(#option::None #(.or((&#private::Field(#fields)).origin()))*))
+    });
+    Some(quote! {
+        fn __origin(&self) -> #option<&'static #private::core::panic::Location<'static>> { #body }
+    })
 }
 
 /// Writes the method that returns the error inside a `transparent` variant. `Error` and `Catalog`

@@ -1,9 +1,10 @@
 //! One field of a catalog's struct or variant.
 
+use crate::syntax::tokens::mentions;
 use proc_macro2::Span;
-use quote::format_ident;
+use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
-use syn::{Attribute, GenericArgument, Ident, Member, PathArguments, Type};
+use syn::{Attribute, GenericArgument, Ident, Lifetime, Member, PathArguments, Type};
 
 pub struct Field<'a> {
     pub member: Member,
@@ -64,6 +65,33 @@ impl<'a> Field<'a> {
             .as_ref()
             .filter(|lifetime| lifetime.ident != "static")
             .map(|_| &*reference.elem)
+    }
+
+    /// Whether the field is written as a `&'static Location<'static>`. Only the compiler can tell if
+    /// that is the standard library's type.
+    pub fn may_be_origin(&self) -> bool {
+        let mut ty = self.ty;
+        while let Type::Group(group) = ty {
+            ty = &group.elem;
+        }
+        let Type::Reference(reference) = ty else { return false };
+        let is_static = |lifetime: &Lifetime| lifetime.ident == "static";
+        let has_static_arguments = |segment: &syn::PathSegment| {
+            match &segment.arguments {
+            PathArguments::AngleBracketed(list) => list.args.iter().all(
+                |argument| matches!(argument, GenericArgument::Lifetime(lifetime) if is_static(lifetime)),
+            ),
+            _ => true,
+        }
+        };
+        reference.lifetime.as_ref().is_some_and(is_static)
+            && last_segment(&reference.elem)
+                .is_some_and(|segment| segment.ident == "Location" && has_static_arguments(segment))
+    }
+
+    /// Whether the field's type has the word `Location` in it.
+    pub fn mentions_location(&self) -> bool {
+        mentions(self.ty.to_token_stream(), &Ident::new("Location", Span::call_site()))
     }
 
     pub fn is_backtrace(&self) -> bool {

@@ -129,6 +129,11 @@ impl<'a> Variant<'a> {
         marked.or_else(|| self.fields.iter().find(named))
     }
 
+    /// Returns the field that `#[from]` fills with the place of the `?`.
+    pub fn origin(&self) -> Option<&Field<'a>> {
+        self.fields.iter().find(|field| field.may_be_origin() && field.marker().is_none())
+    }
+
     /// Returns the field whose entry a `forward` variant gives.
     pub fn forwarded(&self) -> Option<&Field<'a>> {
         self.options.forward.as_ref()?;

@@ -37,7 +37,7 @@ pub fn subsystem(subsystem: &Subsystem<'_>, errors: &mut Errors) {
         errors.keep(category.line.as_ref().map_or(Ok(()), layout));
         if let Some(number) = category.discriminant.and_then(evaluate) {
             let is_valid =
-                if subsystem.is_ladder { number > 0 } else { (number as u64).is_power_of_two() };
+                if subsystem.has_levels { number > 0 } else { (number as u64).is_power_of_two() };
             if !is_valid {
                 errors.at(category.discriminant, discriminant_rule(subsystem));
             }
@@ -54,7 +54,7 @@ pub fn subsystem(subsystem: &Subsystem<'_>, errors: &mut Errors) {
 
 /// Says what a discriminant must be.
 pub fn discriminant_rule(subsystem: &Subsystem<'_>) -> &'static str {
-    match subsystem.is_ladder {
+    match subsystem.has_levels {
         true => "a verbosity threshold is 1 or more",
         false => {
             "a category is a single bit, such as 0x40; for levels, write `#[trace(verbosity)]` on the enum"

@@ -10,7 +10,7 @@ use syn::{DeriveInput, Fields, LitStr};
 
 /// Unless the enum `is_sound`, this writes only what keeps its uses from giving more errors.
 pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
-    let Subsystem { ident, name, help, is_ladder, .. } = subsystem;
+    let Subsystem { ident, name, help, has_levels, .. } = subsystem;
     let rt = subsystem.runtime.private();
     let core = quote!(#rt::core);
     let is_castable =
@@ -68,7 +68,7 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
                 name: #name,
                 help: #help,
                 env: #env,
-                ladder: #is_ladder,
+                has_levels: #has_levels,
                 kept: __TRACEGATE_KEPT,
                 line: #line,
                 categories: <#ident as #rt::Categories>::TABLE,
@@ -111,7 +111,7 @@ fn row(
     let (rt, variant) = (subsystem.runtime.private(), &category.variant.ident);
     let discriminant = quote!(Self::#variant as #rt::core::primitive::u64);
     let (by_position, level) = (1_u64 << index, index as u64 + 1);
-    let (bit, number) = match (subsystem.is_ladder, category.discriminant) {
+    let (bit, number) = match (subsystem.has_levels, category.discriminant) {
         (false, Some(_)) => (discriminant.clone(), discriminant.clone()),
         (false, None) => (quote!(#by_position), quote!(#by_position)),
         (true, Some(_)) => (quote!(#by_position), discriminant.clone()),
@@ -142,7 +142,7 @@ fn check_discriminant(subsystem: &Subsystem<'_>, category: &Category<'_>) -> Opt
     let span = category.discriminant?.span();
     let (rt, ident, variant) =
         (subsystem.runtime.private_at(span), subsystem.ident, &category.variant.ident);
-    let test = match subsystem.is_ladder {
+    let test = match subsystem.has_levels {
         true => quote!(#ident::#variant as #rt::core::primitive::i128 > 0),
         false => quote!((#ident::#variant as #rt::core::primitive::u64).is_power_of_two()),
     };

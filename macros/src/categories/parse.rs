@@ -10,7 +10,7 @@ pub struct Subsystem<'a> {
     pub name: LitStr,
     pub help: String,
     pub env: Option<LitStr>,
-    pub is_ladder: bool,
+    pub has_levels: bool,
     pub keep: Option<TokenStream>,
     pub line: Option<LitStr>,
     pub categories: Vec<Category<'a>>,
@@ -37,11 +37,11 @@ pub fn subsystem<'a>(
     input: &'a DeriveInput,
     errors: &mut Errors,
 ) -> Result<Subsystem<'a>, Runtime> {
-    let (mut name, mut env, mut ladder, mut keep, mut line, mut path) = Default::default();
+    let (mut name, mut env, mut levels, mut keep, mut line, mut path) = Default::default();
     options::each(&input.attrs, "trace", errors, |option| match &*option.key.to_string() {
         "name" => option.set(&mut name, names::given(option)),
         "env" => option.set(&mut env, option.value("\"NIC_DEBUG\"")),
-        "verbosity" => option.set(&mut ladder, option.flag()),
+        "verbosity" => option.set(&mut levels, option.flag()),
         "keep" => option.set(&mut keep, option.expression(KEEP_EXAMPLE)),
         "line" => option.set(&mut line, option.value(LINE_EXAMPLE)),
         "crate" => option.set(&mut path, option.crate_path()),
@@ -69,7 +69,7 @@ pub fn subsystem<'a>(
         name: name_or_snake_case(name, &input.ident),
         help: doc_text(&input.attrs),
         env,
-        is_ladder: Option::is_some(&ladder),
+        has_levels: Option::is_some(&levels),
         keep,
         line,
         categories: data.variants.iter().map(|variant| category(variant, errors)).collect(),

@@ -2,6 +2,7 @@
 
 use crate::syntax::tokens::{split_commas, stream};
 use crate::syntax::{Errors, options};
+use proc_macro2::TokenStream;
 use syn::{Attribute, Meta, Path};
 
 /// The attributes that mean the same on an `async fn` and on a `fn` that returns a future.
@@ -60,4 +61,21 @@ pub fn take_skip(attrs: &mut Vec<Attribute>, errors: &mut Errors) -> Option<Attr
         }
     });
     Some(skip)
+}
+
+/// Takes apart the first `cfg_attr` that may decide how a method is traced. Returns its condition, and the
+/// attributes as they are if that is true and if it is false.
+pub fn split_on_condition(attrs: &[Attribute]) -> Option<(TokenStream, [Vec<Attribute>; 2])> {
+    let decides = |attr: &Attribute| {
+        let own = std::slice::from_ref(attr);
+        attr.path().is_ident("cfg_attr") && (has(own, "trace") || has(own, "trace_event"))
+    };
+    let position = attrs.iter().position(decides)?;
+    let entries = split_commas(attrs[position].meta.require_list().ok()?.tokens.clone());
+    let (condition, inner) = entries.split_first()?;
+    let inner = inner.iter().map(|entry| {
+        Some(Attribute { meta: syn::parse2(stream(entry)).ok()?, ..attrs[position].clone() })
+    });
+    let with = |inner: &[Attribute]| [&attrs[..position], inner, &attrs[position + 1..]].concat();
+    Some((stream(condition), [with(&inner.collect::<Option<Vec<_>>>()?), with(&[])]))
 }

@@ -3,12 +3,12 @@
 use super::parse::braces;
 use crate::syntax::fragments::parenthesize;
 use crate::syntax::tokens::{
-    any_token, flatten, inside, is_punct, is_word, macro_name, trees, with_contents,
+    any_token, flatten, inside, is_punct, is_word, macro_name, stream, trees, with_contents,
 };
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Lifetime};
+use syn::{Attribute, Ident, Lifetime, Pat};
 
 /// The macros of the standard library and of tracegate, which neither return nor await.
 const PLAIN_MACROS: &str = "assert assert_eq assert_ne cfg concat dbg debug_assert debug_assert_eq \
@@ -42,7 +42,7 @@ pub fn preceded(statements: &TokenStream, block: &Group) -> Group {
 /// Whether `code` may return from the function around it, or suspend it.
 pub fn may_leave(code: TokenStream) -> bool {
     any_token(code, &|before, token| {
-        let is_plain = |name: &syn::Ident| PLAIN_MACROS.split(' ').any(|plain| name == plain);
+        let is_plain = |name: &Ident| PLAIN_MACROS.split(' ').any(|plain| name == plain);
         is_punct(token, '?')
             || is_word(token, "return")
             || is_word(token, "await")
@@ -80,6 +80,18 @@ impl Boxed {
             parentheses,
             keywords: quote!(#first #second),
             block,
+        })
+    }
+
+    /// Returns the pattern that async-trait has moved from the parameter `name` into the block, where it
+    /// stands as `let PATTERN = { let name = name; name };`.
+    pub fn moved_pattern(&self, name: &Ident) -> Option<Pat> {
+        let tokens = trees(self.block.stream());
+        tokens.split(|token| is_punct(token, ';')).find_map(|statement| {
+            let start = statement.iter().rposition(|token| is_word(token, "let"))?;
+            let [pattern @ .., _equals, value] = &statement[start + 1..] else { return None };
+            let is_moved = matches!(trees(braces(value)?.stream()).last()?, TokenTree::Ident(last) if last == name);
+            is_moved.then(|| Pat::parse_single.parse2(stream(pattern)).ok())?
         })
     }
 

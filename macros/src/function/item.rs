@@ -81,22 +81,42 @@ fn block(
     errors: &mut Errors,
 ) -> Group {
     let Ok((attrs, items)) = parse::impl_items.parse2(braces.stream()) else { return braces };
-    let item = |tokens: &Vec<TokenTree>| {
-        let Ok(mut method) = syn::parse2::<Function>(stream(&ungroup(tokens))) else {
-            return parenthesize(tokens);
-        };
-        let Header { attrs, signature, .. } = &mut method.header;
-        let has_its_own = attributes::has(attrs, "trace_event");
-        if has_its_own
-            || attributes::take_skip(attrs, errors).is_some()
-            || signature.constness.is_some()
-        {
-            return method.to_token_stream();
-        }
-        rewrite(&Target::new(&method, options.clone(), Some(outline)), write, errors)
+    let item = |tokens: &Vec<TokenTree>| match syn::parse2(stream(&ungroup(tokens))) {
+        Ok(function) => method(function, outline, options, write, errors),
+        Err(_) => parenthesize(tokens),
     };
     let items: TokenStream = items.iter().map(item).collect();
     with_contents(&braces, quote!(#(#attrs)* #items))
+}
+
+/// Rewrites a method of a traced block, unless it is skipped or has an attribute of its own.
+fn method(
+    mut function: Function,
+    outline: &ItemImpl,
+    options: &Options,
+    write: Writer,
+    errors: &mut Errors,
+) -> TokenStream {
+    // Only the compiler can evaluate a condition, so the method is written for both results.
+    if let Some((condition, cases)) = attributes::split_on_condition(&function.header.attrs) {
+        let [if_true, if_false] = cases.map(|attrs| {
+            let header = Header { attrs, ..function.header.clone() };
+            method(
+                Function { header, body: function.body.clone() },
+                outline,
+                options,
+                write,
+                errors,
+            )
+        });
+        return quote!(#[cfg(#condition)] #if_true #[cfg(not(#condition))] #if_false);
+    }
+    let Header { attrs, signature, .. } = &mut function.header;
+    let is_skipped = attributes::take_skip(attrs, errors).is_some();
+    if is_skipped || attributes::has(attrs, "trace_event") || signature.constness.is_some() {
+        return function.to_token_stream();
+    }
+    rewrite(&Target::new(&function, options.clone(), Some(outline)), write, errors)
 }
 
 fn rewrite(target: &Target, write: Writer, errors: &mut Errors) -> TokenStream {

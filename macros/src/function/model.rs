@@ -57,6 +57,19 @@ impl<'a> Target<'a> {
         span(&self.options, is_detached, self.signature().ident.span(), &self.runtime)
     }
 
+    /// Writes the statements that let the options see the names in the patterns that async-trait has moved.
+    pub fn borrow_moved_patterns(&self) -> TokenStream {
+        let Some(boxed) = self.boxed.as_ref().filter(|_| self.is_from_async_trait()) else {
+            return TokenStream::new();
+        };
+        let options = self.options.expressions();
+        let moved = self
+            .parameters
+            .iter()
+            .filter_map(|parameter| parameter.with_moved_pattern(boxed, &options));
+        moved.filter_map(|parameter| parameter.borrow_for_options()).collect()
+    }
+
     pub fn return_type(&self) -> Option<&'a Type> {
         let ReturnType::Type(_, ty) = &self.signature().output else { return None };
         let mut ty = &**ty;

@@ -1,6 +1,7 @@
 //! Moves a function's parameters into a closure or an async block, so that they drop when and in
 //! the order that they would have.
 
+use super::body::Boxed;
 use crate::syntax::tokens::{is_punct, is_word, mentions, trees, with_contents};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
@@ -48,6 +49,15 @@ impl<'a> Parameter<'a> {
         let outer = name.unwrap_or_else(|| format_ident!("__tracegate_argument{index}"));
         let recorded = names.iter().filter(|name| names_variable(options, name)).cloned().collect();
         Self { written, attributes, pattern, names, recorded, outer, shape }
+    }
+
+    /// Takes the parameter's pattern to be the one that async-trait has moved into the future, if it has.
+    pub fn with_moved_pattern(&self, boxed: &Boxed, options: &TokenStream) -> Option<Self> {
+        let pattern = boxed.moved_pattern(&self.outer)?;
+        let names = bindings(&pattern);
+        let recorded = names.iter().filter(|name| names_variable(options, name)).cloned().collect();
+        let (pattern, outer) = (pattern.into_token_stream(), self.outer.clone());
+        Some(Self { pattern, names, recorded, outer, shape: Shape::Pattern, ..*self })
     }
 
     /// Returns the parameter's `#[cfg]` attributes.

@@ -209,7 +209,8 @@ impl Writer<'_> {
         let (site, span) = self.target.site_and_span();
         let moved = self.target.parameters.iter().filter(|_| self.target.moves_body());
         let (borrows, guard) = (moved.filter_map(Parameter::borrow_for_options), wrap(span));
-        quote!({ #site #(#borrows)* #guard })
+        let of_async_trait = self.target.borrow_moved_patterns();
+        quote!({ #site #(#borrows)* #of_async_trait #guard })
     }
 
     fn begin_task(&self) -> TokenStream {

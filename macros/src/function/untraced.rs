@@ -19,7 +19,8 @@ pub fn function(target: &Target) -> TokenStream {
     let span = span_guard(&quote!(#rt::no_hit()), options, runtime);
     // The options must see the same types as they do when the function is traced.
     let borrows = target.moves_body().then(|| target.parameters.iter().map(Parameter::reborrow));
-    let borrows: TokenStream = borrows.into_iter().flatten().collect();
+    let borrows: TokenStream =
+        borrows.into_iter().flatten().chain([target.borrow_moved_patterns()]).collect();
     // A future stores whatever may be borrowed at an await, so this branch must not lead to one.
     let end = target.signature().asyncness.map(|_| quote!(loop {}));
     let checks = quote! {

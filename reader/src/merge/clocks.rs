@@ -17,10 +17,11 @@ impl Clocks {
         let first_new = self.of_processes.len();
         let mut earliest = HashMap::<usize, (u64, u64)>::new();
         for (position, process) in processes.iter().enumerate().skip(first_new) {
-            let clock = match &process.preamble.boot_id {
-                Some(boot) => *self.of_boots.entry(boot.clone()).or_insert(position),
-                None => position,
-            };
+            let clock =
+                match process.preamble.boot_id.as_ref().filter(|_| process.correction.is_none()) {
+                    Some(boot) => *self.of_boots.entry(boot.clone()).or_insert(position),
+                    None => position,
+                };
             self.of_processes.push(clock);
             if clock >= first_new {
                 let origin = process.origin();

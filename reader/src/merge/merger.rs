@@ -3,11 +3,12 @@
 use super::clocks::Clocks;
 use super::cycle_queue::CycleQueue;
 use super::lane::{Lane, Next};
-use super::time_queue::TimeQueue;
+use super::time_queue::{TimeKey, TimeQueue};
 use crate::loss::Loss;
 use crate::process::Process;
 use crate::stream::block;
 use crate::stream::packets::{Allowance, Packets};
+use crate::stream::plan::{Plan, Plans};
 use crate::stream::records::{Buffered, Stream};
 use crate::stream::threads;
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
@@ -27,6 +28,7 @@ pub(crate) struct Lead<'m> {
     pub stream: Buffered<'m>,
     pub process: &'m Process,
     pub position: usize,
+    pub plans: &'m [Plan],
     /// The least and the most timestamp with which its next record would be the merge's next.
     pub timestamps: (u64, u64),
 }
@@ -46,6 +48,9 @@ pub enum Order {
     /// if their cycles overlap, so a copy can give them one stream too.
     #[doc(hidden)]
     Stored,
+    /// One stream after another, which is enough for counting.
+    #[doc(hidden)]
+    Unmerged,
 }
 
 /// A stream as it was listed. Its lanes read copies of it.
@@ -79,6 +84,7 @@ pub(crate) struct Merge {
     times: RangeInclusive<u64>,
     allowance: Allowance,
     pub losses: VecDeque<Loss>,
+    pub plans: Plans,
 }
 
 impl Merge {
@@ -89,7 +95,7 @@ impl Merge {
             let path = processes[*at].path();
             let report =
                 |cause| losses.push_back(Loss::damage(path, format!("{cause}; it is skipped")));
-            block::list(path).map_err(report).unwrap_or_default()
+            block::list(&processes[*at]).map_err(report).unwrap_or_default()
         };
         let listings = Vec::from_iter(chosen.iter().map(list));
         let count = listings.iter().map(BTreeMap::len).sum::<usize>().max(1);
@@ -123,6 +129,7 @@ impl Merge {
             times: 0..=u64::MAX,
             allowance,
             losses,
+            plans: Plans::default(),
         }
     }
 
@@ -198,6 +205,8 @@ impl Merge {
         let lane = &self.lanes[position];
         if lane.is_by_cycle {
             self.by_cycle.push(lane.cycle_key(position, &self.processes[lane.process]));
+        } else if self.order == Order::Unmerged {
+            self.by_time.push(0, TimeKey { timestamp: 0, lane: position, wall_time: 0 });
         } else {
             self.by_time.push(self.clocks.of(lane.process), lane.time_key(position));
         }
@@ -207,6 +216,10 @@ impl Merge {
     #[inline(always)]
     fn advance_lane(&mut self, position: usize) -> bool {
         let lane = &mut self.lanes[position];
+        // A record that the spec rejects by its bytes never enters the merge.
+        if self.plans.rules.is_some() {
+            lane.stream.skip_rejected(self.plans.of(&self.processes[lane.process], lane.process));
+        }
         match lane.advance(&mut self.processes[lane.process], &self.times, &mut self.losses) {
             Next::Record => return true,
             Next::Exhausted if lane.stream.packets.may_grow() => self.exhausted.push(position),
@@ -225,7 +238,7 @@ impl Merge {
         let next = self.advance_lane(position).then_some(position);
         if self.lanes[position].is_by_cycle {
             self.requeue_by_cycle(next);
-        } else {
+        } else if self.order != Order::Unmerged || next.is_none() {
             self.by_time.replace_first(next.map(|next| self.lanes[next].time_key(next)));
         }
     }
@@ -268,7 +281,9 @@ impl Merge {
         let lane = &mut self.lanes[self.present];
         let packet = &lane.stream.packet;
         let offset = i128::from(packet.wall_offset as i64);
-        let ahead_until = if !lane.is_by_cycle {
+        let ahead_until = if self.order == Order::Unmerged {
+            i128::MAX
+        } else if !lane.is_by_cycle {
             self.by_time.lead(offset, MOST_STREAMS_FOR_BATCHES)?
         } else if lane.stream.is_stamped_with_cycle {
             self.by_cycle.lead(MOST_STREAMS_FOR_BATCHES)?.min(i128::from(FAR_FUTURE) - 1)
@@ -283,7 +298,14 @@ impl Merge {
         let until = (i128::from(*self.times.end()) - offset).min(ahead_until).min(last);
         let timestamps = (since.try_into().ok()?, until.try_into().ok()?);
         let process = &self.processes[lane.process];
-        Some(Lead { stream: lane.stream.buffered(), process, position: lane.process, timestamps })
+        let plans = self.plans.of(process, lane.process);
+        Some(Lead {
+            plans,
+            stream: lane.stream.buffered(),
+            process,
+            position: lane.process,
+            timestamps,
+        })
     }
 
     /// The position of the present record's process.
@@ -297,7 +319,7 @@ impl Merge {
     pub fn poll(&mut self, chosen: impl Iterator<Item = usize>) {
         self.release();
         self.clocks.add(&mut self.processes);
-        let list = |at: usize| Some((at, block::list(self.processes[at].path()).ok()?));
+        let list = |at: usize| Some((at, block::list(&self.processes[at]).ok()?));
         let listings = BTreeMap::from_iter(chosen.filter_map(list));
         for position in std::mem::take(&mut self.exhausted) {
             let Lane { process, stream, .. } = &mut self.lanes[position];

@@ -77,7 +77,8 @@ pub(crate) struct Subsystem {
     pub name: String,
     pub help: String,
     pub env: Option<String>,
-    pub ladder: bool,
+    #[serde(rename = "ladder")]
+    pub has_levels: bool,
     pub removed: bool,
     pub line: Option<String>,
     pub categories: Vec<Category>,

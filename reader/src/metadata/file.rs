@@ -85,11 +85,14 @@ impl Metadata {
         if !fs::metadata(path).map_err(Unreadable::Io)?.is_file() {
             return Err(Unreadable::NotCtf);
         }
-        let bytes = fs::read(path).map_err(Unreadable::Io)?;
+        Self::parse(&fs::read(path).map_err(Unreadable::Io)?)
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self, Unreadable> {
         if !CTF_SIGNATURES.iter().any(|signature| bytes.starts_with(signature)) {
             return Err(Unreadable::NotCtf);
         }
-        let text = String::from_utf8_lossy(&bytes);
+        let text = String::from_utf8_lossy(bytes);
         if !text.contains("tracer_name = \"tracegate\";") {
             return Err(Unreadable::Foreign);
         }

@@ -4,86 +4,12 @@
 //! than its class's plan: one that another stream's record precedes, that is not whole, or that may
 //! be damaged. The cursor deals with that one, so a batch changes nothing but the speed.
 
-use super::selector::{Prefilter, Selector};
+use super::selector::Selector;
 use crate::merge::merger::{Lead, Merge};
-use crate::process::Process;
+use crate::stream::plan::{Plan, Prefilter};
 use std::ptr;
 use tracegate_core::record::Record;
-use tracegate_core::value::{Decoder, Type};
-use tracegate_ctf::Class;
-use tracegate_ctf::entry::{self, LONGEST_HEAD, SHORTEST_HEAD};
-use tracegate_ctf::shape;
-
-/// The plans of each process's classes. They are made when a batch first needs them.
-#[derive(Default)]
-pub(crate) struct Plans(Vec<Vec<Plan>>);
-
-/// What is the same for all records of a class.
-struct Plan {
-    class: &'static Class,
-    /// The bytes before the fields, and those before the first field whose size varies.
-    head: usize,
-    prefix: usize,
-    tail: Tail,
-    prefilter: Prefilter,
-}
-
-/// What follows a record's prefix.
-#[repr(u8)]
-enum Tail {
-    /// One string and so many more bytes, which is the commonest case that has a variable size.
-    String(usize),
-    /// Each field whose size varies, with the bytes from its end to the next such field.
-    Fields(Box<[(&'static Type, usize)]>),
-}
-
-impl Plan {
-    fn new(class: &'static Class, process: &Process, selector: Option<&Selector>) -> Self {
-        let blank = [0; LONGEST_HEAD];
-        let (example, fields) = entry::read_head(&blank, class, None);
-        let prefilter = selector
-            .map_or(Prefilter::All, |selector| selector.prefilter(&example, process.rank()));
-        // A code makes the head longer than the blank. Records that have one are left to the cursor.
-        let has_code = class.shape & shape::CODE != 0;
-        let head = if has_code { usize::MAX } else { blank.len() - fields.len() };
-
-        let (mut prefix, mut varying) = (head, Vec::<(_, usize)>::new());
-        let types = match class.schema {
-            Type::Group(fields, _) => Vec::from_iter(fields.iter().map(|field| field.ty)),
-            whole => vec![whole],
-        };
-        for ty in types {
-            let bytes = varying.last_mut().map_or(&mut prefix, |(_, bytes)| bytes);
-            match ty.fixed_size() {
-                Some(size) => *bytes = bytes.saturating_add(size),
-                None => varying.push((ty, 0)),
-            }
-        }
-        let tail = match varying[..] {
-            [(Type::Str | Type::Text, after)] => Tail::String(after),
-            _ => Tail::Fields(varying.into()),
-        };
-        Self { class, head, prefix, tail, prefilter }
-    }
-
-    /// The size of the record that begins `bytes`, if it ends before they do.
-    #[inline(always)]
-    fn measure(&self, bytes: &[u8]) -> Option<usize> {
-        let rest = bytes.get(self.prefix..)?;
-        let rest = match &self.tail {
-            Tail::String(after) => {
-                let (length, text) = rest.split_first_chunk()?;
-                text.get(u32::from_le_bytes(*length) as usize..)?.get(*after..)?
-            }
-            Tail::Fields(fields) => fields.iter().try_fold(rest, |rest, &(ty, after)| {
-                let mut decoder = Decoder(rest);
-                decoder.skip(ty);
-                decoder.0.get(after..)
-            })?,
-        };
-        (!rest.is_empty()).then(|| bytes.len() - rest.len())
-    }
-}
+use tracegate_ctf::entry::{self, SHORTEST_HEAD};
 
 /// The bytes of one record in a batch.
 #[derive(Clone, Copy)]
@@ -109,25 +35,12 @@ pub(crate) struct Entries<'c> {
 
 impl<'c> Entries<'c> {
     #[inline]
-    pub fn new(
-        merge: &'c mut Merge,
-        plans: &'c mut Plans,
-        selector: Option<&'c mut Selector>,
-    ) -> Option<Self> {
+    pub fn new(merge: &'c mut Merge, selector: Option<&'c mut Selector>) -> Option<Self> {
         let lead = merge.lead()?;
-        let plans = plans.of(&lead, selector.as_deref());
+        let plans = lead.plans;
         let (rest, recent) = (&lead.stream.buffer[*lead.stream.end..], (0, plans.first()?));
         let timestamp = *lead.stream.timestamp;
         Some(Self { lead, rest, plans, recent, timestamp, selector })
-    }
-
-    /// Makes the next selected record the stream's present one. Returns false if there is none.
-    #[inline(never)]
-    pub fn stop_at_next(mut self) -> bool {
-        let Some(Entry { plan, bytes, .. }) = self.next_selected() else { return false };
-        *self.lead.stream.start = self.offset() - bytes.len();
-        *self.lead.stream.class = Some(plan.class);
-        true
     }
 
     /// Where the next record begins in the buffer.
@@ -139,14 +52,9 @@ impl<'c> Entries<'c> {
     fn next_selected(&mut self) -> Option<Entry<'c>> {
         loop {
             let entry @ Entry { plan, bytes, .. } = self.next_entry()?;
-            let is_selected = match &plan.prefilter {
-                Prefilter::All => true,
-                Prefilter::None => false,
-                Prefilter::Some(filter) => {
-                    filter.admits_bytes(&bytes[plan.head..]) && self.admits(entry)
-                }
-            };
-            if is_selected {
+            if matches!(plan.prefilter, Prefilter::All)
+                || !plan.rejects(bytes) && self.admits(entry)
+            {
                 return Some(entry);
             }
         }
@@ -239,23 +147,5 @@ impl<'c> Batch<'c> {
     #[inline(always)]
     pub fn decode(&self, entry: Entry<'c>) -> Record<'c> {
         self.entries.decode(entry)
-    }
-}
-
-impl Plans {
-    #[inline]
-    fn of(&mut self, lead: &Lead<'_>, selector: Option<&Selector>) -> &[Plan] {
-        if self.0.get(lead.position).is_none_or(|plans| plans.len() < lead.process.classes.len()) {
-            self.add(lead.process, lead.position, selector);
-        }
-        &self.0[lead.position]
-    }
-
-    #[cold]
-    fn add(&mut self, process: &Process, position: usize, selector: Option<&Selector>) {
-        self.0.resize_with(self.0.len().max(position + 1), Vec::new);
-        let plans = &mut self.0[position];
-        let new = process.classes.iter().skip(plans.len());
-        plans.extend(new.map(|class| Plan::new(class, process, selector)));
     }
 }

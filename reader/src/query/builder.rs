@@ -1,17 +1,21 @@
 //! Which records of a trace to read, and in what order.
 
-use super::cursor::{Cursor, Item};
+use super::cursor::{Cursor, Item, Step};
 use super::follower::Follower;
 use super::selector::Selector;
+use super::span_set::SpanSet;
 use super::spec;
 use crate::complete::{Boundary, CompletePart};
 use crate::error::Error;
 use crate::folders::{self, Folders, Found, Sites};
 use crate::loss::Loss;
 use crate::merge::merger::{Merge, Order};
+use crate::process::Process;
+use std::sync::Arc;
 use std::time::Duration;
 use tracegate_core::record::Record;
 use tracegate_core::sink::Sink;
+use tracegate_spec::Directive;
 
 /// A choice of records, made by [`Trace::query`](crate::Trace::query). At first it has them all, in
 /// the order of their times.
@@ -28,7 +32,12 @@ pub struct Query<'t> {
     until: Option<Duration>,
     last: Option<usize>,
     follows: bool,
-    process: Option<usize>,
+    /// The positions of the processes to read, if not all are.
+    processes: Option<Vec<usize>>,
+    /// The spans that the spec selects at their `exit`, if their `enter` is wanted too.
+    whole_spans: Option<Arc<SpanSet>>,
+    /// What comes before the wall clock first shows this time is left out.
+    start: u64,
     /// The part to mark, and whether what precedes it is left out.
     complete: Option<(CompletePart, bool)>,
     /// Whether a process's stored count of lost records is reported as a loss.
@@ -47,7 +56,9 @@ impl<'t> Query<'t> {
             until: None,
             last: None,
             follows: false,
-            process: None,
+            processes: None,
+            whole_spans: None,
+            start: 0,
             complete: None,
             reports_stored_losses: true,
         }
@@ -100,10 +111,70 @@ impl<'t> Query<'t> {
         Self { reports_stored_losses: false, ..self }
     }
 
-    /// Keeps the records of the process at this position in `Trace::processes`.
+    /// Keeps the records of the processes at these positions in `Trace::processes`.
     #[doc(hidden)]
-    pub fn process(self, position: usize) -> Self {
-        Self { process: Some(position), ..self }
+    pub fn processes(self, positions: Vec<usize>) -> Self {
+        Self { processes: Some(positions), ..self }
+    }
+
+    /// Gives up the order between threads, unless the spec depends on it.
+    #[doc(hidden)]
+    pub fn in_any_order(self) -> Result<Self, Error> {
+        let needs_order = |selector: Selector| {
+            let is_filtered =
+                |site| selector.rules.evaluate(site).is_some_and(|site| site.filter.is_some());
+            // The `exit` of a span may be on another thread than the `enter` that decides about it.
+            selector.has_triggers || self.found.sites.spans().any(is_filtered)
+        };
+        Ok(if self.selector()?.is_some_and(needs_order) {
+            self
+        } else {
+            self.order(Order::Unmerged)
+        })
+    }
+
+    /// Selects the `enter` too of each span that the spec selects at its `exit`. If the spec tests the end
+    /// of a span, this reads the trace.
+    #[doc(hidden)]
+    pub fn with_whole_spans(self) -> Result<Self, Error> {
+        if !self.selector()?.is_some_and(|selector| selector.tests_end) {
+            return Ok(self);
+        }
+        let (mut cursor, mut spans) = (self.clone().cursor()?, SpanSet::default());
+        while let Some(step) = cursor.advance() {
+            if let (Step::Record, Some(enter)) = (step, cursor.withheld_enter()) {
+                spans.insert(cursor.process_index(), enter.span);
+            }
+        }
+        Ok(Self { whole_spans: Some(Arc::new(spans)), ..self })
+    }
+
+    /// What applies the spec, if there is one.
+    #[doc(hidden)]
+    pub fn selector(&self) -> Result<Option<Selector>, Error> {
+        let directives = self.spec.as_ref().map(|spec| spec::load(spec, self.sites)).transpose()?;
+        Ok(directives.map(|(directives, _)| self.selector_of(&directives)))
+    }
+
+    fn selector_of(&self, directives: &[Directive]) -> Selector {
+        let mut selector = Selector::new(directives);
+        selector.whole_spans = self.whole_spans.clone();
+        selector
+    }
+
+    /// Queries for ever longer ends of this one's records. The last has them all.
+    #[doc(hidden)]
+    pub fn ends(&self) -> Vec<Self> {
+        let all = Vec::from_iter(0..self.found.processes.len());
+        let merge = Merge::new(self.found.processes.clone(), &all, self.order, false);
+        let is_timeless = !self.found.processes.iter().any(Process::has_time);
+        let until = self.until.map_or(u64::MAX, nanoseconds);
+        let starts = if self.order == Order::Time || is_timeless {
+            starts(&merge, until)
+        } else {
+            Vec::new()
+        };
+        starts.into_iter().chain([0]).map(|start| Self { start, ..self.clone() }).collect()
     }
 
     /// Calls `each` with every record, and returns what could not be read.
@@ -142,12 +213,8 @@ impl<'t> Query<'t> {
     pub fn cursor(self) -> Result<Cursor, Error> {
         let Found { processes, origins, losses, .. } = self.found;
         let directives = self.spec.as_ref().map(|spec| spec::load(spec, self.sites)).transpose()?;
-        let selector = || directives.as_ref().map(|(directives, _)| Selector::new(directives));
-        let chosen = match self.process {
-            None => Vec::from_iter(0..processes.len()),
-            Some(position) if position < processes.len() => vec![position],
-            Some(position) => return Err(Error::new(format!("there is no process {position}"))),
-        };
+        let selector = || directives.as_ref().map(|(directives, _)| self.selector_of(directives));
+        let chosen = self.processes.clone().unwrap_or_else(|| Vec::from_iter(0..processes.len()));
         let timeless =
             chosen.iter().map(|at| &processes[*at]).filter(|process| !process.has_time());
         if let (Some(process), Some(_)) = (timeless.clone().next(), self.since.or(self.until)) {
@@ -161,15 +228,16 @@ impl<'t> Query<'t> {
         } else {
             self.order
         };
-        let nanoseconds = |time: Duration| u64::try_from(time.as_nanos()).unwrap_or(u64::MAX);
+
         let times = self.since.map_or(0, nanoseconds)..=self.until.map_or(u64::MAX, nanoseconds);
 
         let mut merge = Merge::new(processes.clone(), &chosen, order, self.follows);
+        merge.skip_before(self.start);
         // A loss that belongs to no process is reported with the first.
         let is_ours = |loss: &&Loss| {
             let owner =
                 processes.iter().position(|process| loss.path().parent() == Some(process.path()));
-            self.process.is_none_or(|position| position == owner.unwrap_or(0))
+            chosen.contains(&owner.unwrap_or(0))
         };
         losses.iter().filter(is_ours).rev().for_each(|loss| merge.losses.push_front(loss.clone()));
         let has_lost = |at: &&usize| self.reports_stored_losses && origins[**at].lost > 0;
@@ -192,10 +260,13 @@ impl<'t> Query<'t> {
             }
             None => open(merge),
         };
-        let follower =
-            self.follows.then(|| Follower::new(self.folders.clone(), self.found, self.process));
+        let follower = self.follows.then(|| Follower::new(self.folders.clone(), self.found));
         Ok(cursor.followed_by(follower))
     }
+}
+
+fn nanoseconds(time: Duration) -> u64 {
+    u64::try_from(time.as_nanos()).unwrap_or(u64::MAX)
 }
 
 /// The times from which to look for the last records: where the newest file begins, and then the

@@ -1,6 +1,6 @@
 //! Hands out the records of a query one at a time.
 
-use super::batch::{Batch, Entries, Plans};
+use super::batch::{Batch, Entries};
 use super::follower::Follower;
 use super::selector::Selector;
 use crate::complete::Boundary;
@@ -9,6 +9,7 @@ use crate::merge::merger::Merge;
 use crate::process::Process;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 use tracegate_core::record::Record;
 
 /// What a [`Cursor`] found next.
@@ -50,7 +51,7 @@ pub enum Step {
 pub struct Cursor {
     merge: Merge,
     selector: Option<Selector>,
-    plans: Plans,
+
     boundary: Option<Boundary>,
     /// Whether the merge stands at a record that the boundary's notice went before.
     is_at_boundary: bool,
@@ -61,13 +62,19 @@ pub struct Cursor {
     /// For each process and thread, how much of the tail follows its last record there.
     tail_ends: HashMap<(usize, u64), usize>,
     /// The present record, if it came from there.
-    held: Option<(Record<'static>, usize)>,
+    held: Option<HeldRecord>,
     follower: Option<Follower>,
 }
 
 enum Held {
-    Record(Record<'static>, usize),
+    Record(HeldRecord),
     Loss(Loss),
+}
+
+struct HeldRecord {
+    record: Record<'static>,
+    process: usize,
+    withheld_enter: Option<Box<Record<'static>>>,
 }
 
 impl Cursor {
@@ -78,11 +85,12 @@ impl Cursor {
         boundary: Option<Boundary>,
         times: RangeInclusive<u64>,
     ) -> Self {
+        merge.plans.rules = selector.as_ref().map(|selector| Arc::clone(&selector.rules));
         merge.start(times);
         Self {
             merge,
             selector,
-            plans: Plans::default(),
+
             boundary,
             is_at_boundary: false,
             is_before_boundary: false,
@@ -125,7 +133,9 @@ impl Cursor {
                 tail.push_back(Held::Loss(loss));
                 continue;
             }
-            tail.push_back(Held::Record(self.record().into_owned(), self.process_index()));
+            let (record, process) = (self.record().into_owned(), self.process_index());
+            let withheld_enter = self.withheld_enter().cloned().map(Box::new);
+            tail.push_back(Held::Record(HeldRecord { record, process, withheld_enter }));
             records += 1;
             while records > count {
                 match tail.pop_front() {
@@ -139,7 +149,12 @@ impl Cursor {
         }
         earlier.into_iter().rev().for_each(|damage| tail.push_front(damage));
         for (following, held) in tail.iter().rev().enumerate() {
-            if let Held::Record(Record { stamp: Some(stamp), .. }, process) = held {
+            if let Held::Record(HeldRecord {
+                record: Record { stamp: Some(stamp), .. },
+                process,
+                ..
+            }) = held
+            {
                 self.tail_ends.entry((*process, stamp.tid)).or_insert(following);
             }
         }
@@ -204,7 +219,6 @@ impl Cursor {
                 .merge
                 .record()
                 .is_some_and(|(record, process)| selector.admits(&record, process))
-                || self.entries().is_some_and(Entries::stop_at_next)
             {
                 return Some(Step::Record);
             }
@@ -225,15 +239,27 @@ impl Cursor {
     #[doc(hidden)]
     #[inline]
     pub fn batch(&mut self) -> Option<Batch<'_>> {
-        self.held.is_none().then(|| self.entries())?.map(Batch::new)
-    }
-
-    #[inline]
-    fn entries(&mut self) -> Option<Entries<'_>> {
-        if self.is_before_boundary {
+        let tests_end = self.selector.as_ref().is_some_and(|selector| selector.tests_end);
+        if self.held.is_some() || self.is_before_boundary || tests_end {
             return None;
         }
-        Entries::new(&mut self.merge, &mut self.plans, self.selector.as_mut())
+        Entries::new(&mut self.merge, self.selector.as_mut()).map(Batch::new)
+    }
+
+    /// If the present record is an `exit` that a test of its span's end selected, the span's `enter`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn withheld_enter(&self) -> Option<&Record<'static>> {
+        match &self.held {
+            Some(held) => held.withheld_enter.as_deref(),
+            None => self.selector.as_ref()?.withheld_enter.as_deref(),
+        }
+    }
+
+    /// Whether the spec has tested the cycles of a span that has none.
+    #[doc(hidden)]
+    pub fn lacks_cycles(&self) -> bool {
+        self.selector.as_ref().is_some_and(|selector| selector.lacks_cycles)
     }
 
     #[cold]
@@ -241,8 +267,8 @@ impl Cursor {
         self.held = None;
         Some(match self.tail.pop_front()? {
             Held::Loss(loss) => Step::Loss(loss),
-            Held::Record(record, process) => {
-                self.held = Some((record, process));
+            Held::Record(held) => {
+                self.held = Some(held);
                 Step::Record
             }
         })
@@ -253,7 +279,7 @@ impl Cursor {
     #[inline(always)]
     pub fn record(&self) -> Record<'_> {
         match &self.held {
-            Some((record, _)) => record.clone(),
+            Some(held) => held.record.clone(),
             None => self.merge.record().expect("the cursor stands at a record").0,
         }
     }
@@ -266,7 +292,7 @@ impl Cursor {
     #[doc(hidden)]
     #[inline]
     pub fn process_index(&self) -> usize {
-        self.held.as_ref().map_or_else(|| self.merge.process_index(), |(_, process)| *process)
+        self.held.as_ref().map_or_else(|| self.merge.process_index(), |held| held.process)
     }
 
     /// The id of the present record's thread.

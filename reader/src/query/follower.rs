@@ -4,7 +4,6 @@ use crate::folders::{self, Folders, Found};
 use crate::loss::Loss;
 use crate::merge::merger::Merge;
 use std::time::{Duration, Instant};
-use tracegate_ctf::life::Life;
 
 /// How often it looks for more, if looking takes little time.
 const POLL_PERIOD: Duration = Duration::from_millis(10);
@@ -16,8 +15,7 @@ const RECORDS_PER_CHECK: u32 = 1024;
 pub(crate) struct Follower {
     /// Where new processes may appear.
     folders: Folders,
-    /// The position of the one process to follow, if not all are.
-    only: Option<usize>,
+
     poll_at: Instant,
     /// Whether the cursor has caught up, so that the next poll waits for its time.
     pub is_idle: bool,
@@ -28,10 +26,9 @@ pub(crate) struct Follower {
 }
 
 impl Follower {
-    pub fn new(folders: Folders, found: &Found, only: Option<usize>) -> Self {
+    pub fn new(folders: Folders, found: &Found) -> Self {
         Self {
             folders,
-            only,
             poll_at: Instant::now(),
             is_idle: false,
             unchecked_records: 0,
@@ -51,16 +48,14 @@ impl Follower {
             return;
         }
         let began = Instant::now();
-        if self.only.is_none() {
-            self.add_new_processes(merge);
-        }
+        self.add_new_processes(merge);
         // A folder that has been deleted, or whose name another process has taken, is left alone.
         let is_present = |position: &usize| {
             let process = &merge.processes[*position];
-            folders::uuid_in(process.path()) == Some(process.preamble.uuid)
+            process.packed.is_some()
+                || folders::uuid_in(process.path()) == Some(process.preamble.uuid)
         };
-        let followed = self.only.map_or(0..merge.processes.len(), |only| only..only + 1);
-        let present = Vec::from_iter(followed.filter(is_present));
+        let present = Vec::from_iter((0..merge.processes.len()).filter(is_present));
         if began >= self.check_losses_at {
             self.check_losses_at = began + LOSS_PERIOD;
             present.iter().for_each(|position| self.report_lost_records(*position, merge));
@@ -93,7 +88,7 @@ impl Follower {
     /// Reports that a process has begun to lose records, and their number once it has ended.
     fn report_lost_records(&mut self, position: usize, merge: &mut Merge) {
         let process = &merge.processes[position];
-        let Some(life) = Life::read(process.path()) else { return };
+        let Some(life) = process.stored_life() else { return };
         let reported = &mut self.reported[position];
         if life.lost > *reported && (*reported == 0 || !life.may_be_running()) {
             *reported = life.lost;

@@ -2,6 +2,8 @@
 
 // Each module uses only those above it.
 pub(crate) mod follower;
+pub(crate) mod span_set;
+
 pub(crate) mod selector;
 pub(crate) mod spec;
 

@@ -1,10 +1,10 @@
 //! Decides which stored records a spec selects, as `only=` does for live ones.
 
+use super::span_set::SpanSet;
 use std::collections::HashMap;
 use std::sync::Arc;
 use tracegate_core::record::{Kind, Record};
-use tracegate_core::value::Type;
-use tracegate_spec::filter::SiteFilter;
+use tracegate_spec::filter::{SiteFilter, Strictness};
 use tracegate_spec::trigger::SwitchedRules;
 use tracegate_spec::{Directive, Rules, SitePlan};
 
@@ -13,18 +13,30 @@ use tracegate_spec::{Directive, Rules, SitePlan};
 pub struct Selector {
     directives: Vec<Directive>,
     /// The rules before any trigger has acted.
-    rules: Rules,
+    pub rules: Arc<Rules>,
     /// With triggers, each process has its own, by its position. Otherwise all share the first.
     states: Vec<Option<State>>,
     /// Whether the spec has any trigger.
     pub has_triggers: bool,
-    /// Whether a filter must be true, and not merely unknown.
-    is_strict: bool,
-    /// Whether the `enter` of each open span was selected, by process and span. A site whose records
-    /// are all treated alike has no entries.
-    spans: HashMap<(usize, u64), bool>,
+    /// Whether the spec tests the end of a span.
+    pub tests_end: bool,
+    strictness: Strictness,
+    /// The open spans by process and id. A site whose records are all treated alike has no entries.
+    spans: HashMap<(usize, u64), OpenSpan>,
+    /// The spans that an earlier pass selected at their `exit`. Their `enter` is selected too.
+    pub whole_spans: Option<Arc<SpanSet>>,
+    /// If the last record was an `exit` that was selected without its `enter`, that `enter`.
+    pub withheld_enter: Option<Box<Record<'static>>>,
+    /// Whether a filter has tested the cycles of a span that has none.
+    pub lacks_cycles: bool,
     /// Whether an `exit` was judged without its `enter`.
-    pub(crate) has_missed_an_enter: bool,
+    pub has_missed_an_enter: bool,
+}
+
+struct OpenSpan {
+    is_selected: bool,
+    /// Its `enter`, if a filter tests its end.
+    enter: Option<Box<Record<'static>>>,
 }
 
 /// What the triggers have made of the spec so far.
@@ -48,24 +60,19 @@ impl State {
 /// A record's rank, and the discriminant of its category.
 type Key = (Option<u64>, Option<u64>);
 
-/// Which records of a class a spec may select, as far as their encoded fields tell.
-#[repr(u8)]
-pub(crate) enum Prefilter {
-    All,
-    None,
-    /// Those whose bytes pass must be given to [`Selector::admits`].
-    Some(SiteFilter),
-}
-
 impl Selector {
     pub(crate) fn new(directives: &[Directive]) -> Self {
         let rules = Rules::only(directives);
         Self {
             directives: directives.into(),
             has_triggers: !rules.triggers().is_empty(),
-            rules,
+            rules: Arc::new(rules),
             states: Vec::new(),
-            is_strict: false,
+            tests_end: directives.iter().any(Directive::tests_end),
+            strictness: Strictness::NotFalse,
+            whole_spans: None,
+            withheld_enter: None,
+            lacks_cycles: false,
             spans: HashMap::new(),
             has_missed_an_enter: false,
         }
@@ -73,28 +80,13 @@ impl Selector {
 
     /// Makes it select only records whose filter is true, and not merely unknown.
     pub fn strict(self) -> Self {
-        Self { is_strict: true, ..self }
-    }
-
-    /// The prefilter for records like this one, in a process with that rank.
-    pub(crate) fn prefilter(&self, example: &Record<'_>, rank: Option<u64>) -> Prefilter {
-        let plan = SitePlan::new(&self.rules, example.site, example.category, rank);
-        let has_own_fields =
-            example.kind == Kind::Event && matches!(example.schema, Type::Group(..));
-        match (plan.constant_verdict(), plan.filter) {
-            _ if example.kind == Kind::Lost => Prefilter::All,
-            _ if self.has_triggers => Prefilter::Some(SiteFilter::default()),
-            (Some(true), _) => Prefilter::All,
-            (Some(false), _) => Prefilter::None,
-            (None, filter) => {
-                Prefilter::Some(filter.filter(|_| has_own_fields).unwrap_or_default())
-            }
-        }
+        Self { strictness: Strictness::True, ..self }
     }
 
     /// Whether the spec selects this record of the process at position `process`.
     #[inline]
     pub fn admits(&mut self, record: &Record<'_>, process: usize) -> bool {
+        self.withheld_enter = None;
         if record.kind == Kind::Lost {
             return true;
         }
@@ -108,21 +100,44 @@ impl Selector {
         if let Some(verdict) = plan.constant_verdict().filter(|_| !self.has_triggers) {
             return verdict;
         }
-        let passes = |filter: &SiteFilter| {
-            if self.is_strict { filter.matches(record) } else { filter.admits(record) }
-        };
         let span = (process, record.span);
-        let of_enter = if record.kind == Kind::Exit { self.spans.remove(&span) } else { None };
-        self.has_missed_an_enter |= record.kind == Kind::Exit && of_enter.is_none();
-        let is_selected = of_enter.unwrap_or_else(|| plan.filter.as_ref().is_some_and(passes));
+        let open = if record.kind == Kind::Exit { self.spans.remove(&span) } else { None };
+        self.has_missed_an_enter |= record.kind == Kind::Exit && open.is_none();
+        let (is_selected, enter) = match open {
+            Some(OpenSpan { is_selected, enter }) => (is_selected, enter),
+            None => (
+                plan.filter.as_ref().is_some_and(|filter| filter.passes(record, self.strictness)),
+                None,
+            ),
+        };
+        let passes_at_exit = |(filter, enter): (&SiteFilter, &Record<'_>)| {
+            filter.end.is_some() && filter.passes_span(enter, record, self.strictness)
+        };
+        let is_late =
+            !is_selected && plan.filter.as_ref().zip(enter.as_deref()).is_some_and(passes_at_exit);
         if record.kind == Kind::Enter {
-            self.spans.insert(span, is_selected);
+            let is_awaited =
+                self.tests_end && plan.filters().any(|filter| filter.awaits_exit(record));
+            self.lacks_cycles |= is_awaited
+                && record.cycle().is_none()
+                && plan.filters().any(SiteFilter::tests_cycles);
+            let enter = is_awaited.then(|| Box::new(record.clone().into_owned()));
+            self.spans.insert(span, OpenSpan { is_selected, enter });
         }
-        if self.has_triggers && switched.observe(record, &plan.watches, is_selected) {
+        if self.has_triggers
+            && switched.observe(record, enter.as_deref(), &plan.watches, is_selected || is_late)
+        {
             *rules = switched.rules();
             plans.clear();
         }
-        is_selected
+        match &self.whole_spans {
+            Some(spans) if record.kind == Kind::Enter => {
+                return is_selected || spans.contains(process, record.span);
+            }
+            Some(_) => {}
+            None => self.withheld_enter = enter.filter(|_| is_late),
+        }
+        is_selected || is_late
     }
 }
 

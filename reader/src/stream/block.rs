@@ -1,4 +1,5 @@
-//! A *block* is one file of a stream, which holds one packet or several.
+//! A *block* is one file of a stream, which holds one packet or several. The block of a pack is read
+//! as such a file with one packet.
 //!
 //! The file is read and not mapped, so that truncating it cannot crash the reader, and it is opened
 //! for each read, so that any number of streams can be merged.
@@ -8,13 +9,18 @@
 //! name again. So what was read is sound if, afterwards, the file has its name and then still has the
 //! sequence number that it had when it was listed.
 
+use crate::loss::Loss;
+use crate::pack::{
+    self,
+    file::{Entry, Pack, PackedProcess},
+};
 use crate::process::Process;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use tracegate_ctf::packet::{self, Header, file_name};
+use tracegate_ctf::packet::{self, FAR_FUTURE, Header, file_name};
 
 pub(crate) const HEADER: u64 = packet::HEADER as u64;
 
@@ -23,6 +29,8 @@ pub(crate) enum Fault {
     Gone,
     Foreign,
     Damaged(&'static str),
+    /// A pack has this in the place of what could not be read when it was written.
+    Packed(Loss),
     Io(io::Error),
 }
 
@@ -39,12 +47,17 @@ impl std::fmt::Display for Fault {
             Self::Foreign => f.write_str("a packet belongs to another process or thread"),
             Self::Damaged(cause) => f.write_str(cause),
             Self::Io(cause) => cause.fmt(f),
+            Self::Packed(loss) => loss.fmt(f),
         }
     }
 }
 
-/// The numbers of each stream's files in a folder, in order.
-pub(crate) fn list(folder: &Path) -> io::Result<BTreeMap<u64, Vec<u64>>> {
+/// The numbers of each stream's blocks, in order.
+pub(crate) fn list(process: &Process) -> io::Result<BTreeMap<u64, Vec<u64>>> {
+    process.packed.as_ref().map_or_else(|| list_folder(process.path()), |packed| Ok(packed.list()))
+}
+
+pub(crate) fn list_folder(folder: &Path) -> io::Result<BTreeMap<u64, Vec<u64>>> {
     let mut streams = BTreeMap::<_, Vec<_>>::new();
     for entry in fs::read_dir(folder)? {
         let name = entry?.file_name();
@@ -66,6 +79,7 @@ pub(crate) struct Block {
     pub size: u64,
     /// A copy of the file up to its last record, which is read in its place.
     pub snapshot: Option<Arc<Vec<u8>>>,
+    pub packed: Option<Arc<Entry>>,
 }
 
 /// An open file, or its snapshot.
@@ -79,6 +93,7 @@ pub(crate) struct OpenBlock<'b> {
 enum Content<'b> {
     File(File),
     Snapshot(&'b [u8]),
+    Packed(&'b Pack, &'b Entry),
 }
 
 impl OpenBlock<'_> {
@@ -92,7 +107,26 @@ impl OpenBlock<'_> {
         Ok(Self { content: Content::File(file), size, uuid, stream })
     }
 
+    /// Whether it is decoded as a whole, so that reading a part costs as much.
+    pub fn is_packed(&self) -> bool {
+        matches!(self.content, Content::Packed(..))
+    }
+
     pub fn header(&self, offset: u64) -> Result<Header, Fault> {
+        if let Content::Packed(_, Entry { header, .. }) = self.content {
+            return Ok(Header {
+                uuid: self.uuid,
+                stream: self.stream,
+                begin_time: header.first_timestamp,
+                end_time: header.last_timestamp.min(FAR_FUTURE - 1),
+                content_size: self.size,
+                packet_size: self.size,
+                sequence: header.sequence,
+                discarded: 0,
+                tid: header.tid,
+                thread: header.thread.to_string(),
+            });
+        }
         let header = self.copy_header(offset)?;
         // A copy is not atomic, so it may show that a packet was followed but not that it was closed.
         let is_torn = header.is_open() && self.next_packet(offset, &header).is_some();
@@ -124,6 +158,11 @@ impl OpenBlock<'_> {
                 out.resize(start + count as usize, 0);
                 file.read_exact(&mut out[start..])?;
             }
+            Content::Packed(pack, entry) => {
+                pack.append_records(entry, out)?;
+                out.drain(start..out.len().min(start + offset.saturating_sub(HEADER) as usize));
+                out.truncate(start + count as usize);
+            }
             Content::Snapshot(bytes) => {
                 let rest = bytes.get(offset as usize..).unwrap_or_default();
                 out.extend_from_slice(&rest[..rest.len().min(count as usize)]);
@@ -140,13 +179,35 @@ impl OpenBlock<'_> {
 
 impl Block {
     pub fn open(process: &Process, stream: u64, number: u64) -> Result<Self, Fault> {
+        if let Some(packed) = &process.packed {
+            let entry = packed.block(stream, number).ok_or(Fault::Gone)?;
+            let (begin_time, size) =
+                (entry.header.first_timestamp, HEADER + u64::from(entry.header.record_bytes));
+            return Ok(Self {
+                stream,
+                number,
+                sequence: number,
+                begin_time,
+                size,
+                snapshot: None,
+                packed: Some(entry),
+            });
+        }
         let path = process.path().join(file_name(stream, number));
         let source = OpenBlock::open(process, stream, &path)?;
         let header = source.header(0);
         // The header may be that of the file's next use, if the file has lost its name.
         fs::metadata(&path)?;
         let Header { sequence, begin_time, .. } = header?;
-        Ok(Self { stream, number, sequence, begin_time, size: source.size, snapshot: None })
+        Ok(Self {
+            stream,
+            number,
+            sequence,
+            begin_time,
+            size: source.size,
+            snapshot: None,
+            packed: None,
+        })
     }
 
     pub fn path(&self, process: &Process) -> PathBuf {
@@ -165,6 +226,17 @@ impl Block {
         read: impl FnOnce(&OpenBlock<'_>) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         let (stream, uuid) = (self.stream, process.preamble.uuid);
+        if let (Some(PackedProcess { pack, .. }), Some(entry)) = (&process.packed, &self.packed) {
+            if entry.header.content == pack::header::Content::StreamLoss {
+                return Err(Fault::Packed(pack.loss(entry)?));
+            }
+            return read(&OpenBlock {
+                content: Content::Packed(pack, entry),
+                size: self.size,
+                uuid,
+                stream,
+            });
+        }
         if let Some(bytes) = &self.snapshot {
             return read(&OpenBlock {
                 content: Content::Snapshot(bytes),

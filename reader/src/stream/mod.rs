@@ -4,6 +4,8 @@
 pub(crate) mod block;
 pub(crate) mod framing;
 
+pub(crate) mod plan;
+
 pub(crate) mod zeros;
 
 pub(crate) mod packets;

@@ -106,6 +106,7 @@ impl Packets {
         // Version 1 does not say whether it is a ring.
         let is_ring = process.keeps_last().is_some()
             || process.format_version() == 1 && numbers.iter().all(|number| *number < RING_FILES);
+        let is_ring = is_ring && process.packed.is_none();
         let mut packets = Self {
             stream,
             allowance,
@@ -163,8 +164,11 @@ impl Packets {
     /// If this is a ring that has wrapped, the timestamp at which what is left of it begins. Call it
     /// before the first read.
     pub fn overwritten_until(&self) -> Option<u64> {
-        let oldest = self.blocks.front().filter(|oldest| self.is_ring && oldest.sequence > 0)?;
-        Some(oldest.begin_time)
+        let has_wrapped = |oldest: &&Block| match &oldest.packed {
+            Some(entry) => entry.header.follows_overwritten,
+            None => self.is_ring && oldest.sequence > 0,
+        };
+        Some(self.blocks.front().filter(has_wrapped)?.begin_time)
     }
 
     /// Skips what lies wholly before `since`. Call it before the first read.
@@ -208,7 +212,7 @@ impl Packets {
             if !self.is_ring || !is_outdated && self.take_snapshots(process, &mut new) {
                 return self.blocks.extend(new);
             }
-            let listing = block::list(process.path()).unwrap_or_default().remove(&self.stream);
+            let listing = block::list(process).unwrap_or_default().remove(&self.stream);
             numbers = listing.unwrap_or_default();
         }
         self.note_gap(process, losses);
@@ -292,6 +296,7 @@ impl Packets {
                 Ok(Some(chunk)) => return chunk,
                 Ok(None) => continue,
                 Err(Fault::Gone) if self.is_ring => self.note_gap(process, losses),
+                Err(Fault::Packed(loss)) => losses.push_back(loss),
                 Err(fault) => {
                     let is_deleted = matches!(fault, Fault::Foreign) && process.is_replaced();
                     let fault = if is_deleted { Fault::Gone } else { fault };
@@ -387,7 +392,8 @@ impl Packets {
         left: u64,
         buffer: &mut Vec<u8>,
     ) -> Result<u64, Fault> {
-        let count = left.min(self.allowance.chunk.max(buffer.len() as u64));
+        let chunk = if source.is_packed() { left } else { self.allowance.chunk };
+        let count = left.min(chunk.max(buffer.len() as u64));
         let added = source.append(start, count, buffer)?;
         if added == left || !buffer.ends_with(&[0; 64]) {
             return Ok(added);

@@ -2,6 +2,7 @@
 
 use super::framing::{Unframed, frame};
 use super::packets::{Chunk, Packets, ReadEnd};
+use super::plan::Plan;
 use super::zeros::Excerpt;
 use crate::loss::Loss;
 use crate::metadata::version1;
@@ -63,7 +64,11 @@ impl Packet {
             has_time: false,
             uptime: 0,
             boot: self.wall_offset,
-            steady_offset: process.steady_offset,
+            steady_offset: if process.correction.is_some() {
+                self.wall_offset
+            } else {
+                process.steady_offset
+            },
             thread: (*self.thread).into(),
             tid: self.tid,
             rank: process.preamble.identity.rank,
@@ -74,9 +79,9 @@ impl Packet {
 /// A stream's buffer and its present record, borrowed by a batch that moves on within that buffer.
 pub(crate) struct Buffered<'s> {
     pub buffer: &'s [u8],
-    pub start: &'s mut usize,
+
     pub end: &'s mut usize,
-    pub class: &'s mut Option<&'static Class>,
+
     pub timestamp: &'s mut u64,
     pub packet: &'s Packet,
 }
@@ -114,8 +119,38 @@ impl Stream {
 
     #[inline(always)]
     pub fn buffered(&mut self) -> Buffered<'_> {
-        let Self { buffer, start, end, class, timestamp, packet, .. } = self;
-        Buffered { buffer, start, end, class, timestamp, packet }
+        let Self { buffer, end, timestamp, packet, .. } = self;
+        Buffered { buffer, end, timestamp, packet }
+    }
+
+    /// Whether the present record is the first of a read. That of a packet always is.
+    #[inline]
+    pub fn is_first_in_buffer(&self) -> bool {
+        self.start == 0
+    }
+
+    /// The bytes of the present record, and its class.
+    #[inline]
+    pub fn entry(&self) -> Option<(&[u8], &'static Class)> {
+        Some((&self.buffer[self.start..self.end], self.class?))
+    }
+
+    /// Moves past the records in the buffer that their plans reject. The first of each read is never among
+    /// them, so the caller still sees time pass.
+    #[inline]
+    pub fn skip_rejected(&mut self, plans: &[Plan]) {
+        let mut rest = &self.buffer[self.end..];
+        while let Some(head) = rest.first_chunk::<{ entry::SHORTEST_HEAD }>() {
+            let plan = entry::class_id(head).and_then(|id| plans.get(id));
+            let size = plan
+                .and_then(|plan| plan.measure(rest).filter(|size| plan.rejects(&rest[..*size])));
+            let Some(size) = size.filter(|_| entry::timestamp(head) >= self.packet.begin_time)
+            else {
+                break;
+            };
+            rest = &rest[size..];
+        }
+        self.end = self.buffer.len() - rest.len();
     }
 
     /// Moves to the next record. Returns false if there is none, at least for now.
@@ -141,7 +176,7 @@ impl Stream {
         self.is_stamped_with_cycle = !process.has_time() && self.cycle == frame.timestamp.into();
         if !self.packet.offset_applies.contains(&frame.timestamp) {
             (self.packet.offset_applies, self.packet.wall_offset) =
-                process.wall_offsets.segment(frame.timestamp);
+                process.wall_offset(frame.timestamp);
         }
         Ok(())
     }
@@ -223,7 +258,9 @@ impl Stream {
         // The writer adds to the metadata before it writes the records that need the addition.
         process.refresh();
         self.packet.offset_applies = 0..0;
-        self.cut_at_zeros(process);
+        if process.packed.is_none() {
+            self.cut_at_zeros(process);
+        }
         Some(discarded)
     }
 

@@ -2,6 +2,7 @@
 
 use super::{Entry, LookupError};
 use core::error::Error;
+use core::panic::Location;
 use tracegate_core::text::Text;
 
 /// A type whose variants each have an [`Entry`]. Derive `ErrorCatalog` or
@@ -34,6 +35,12 @@ pub trait Catalog {
     where
         Self: Sized;
 
+    /// Where the error arose, if its variant has a field for that.
+    #[doc(hidden)]
+    fn __origin(&self) -> Option<&'static Location<'static>> {
+        None
+    }
+
     /// The error inside a `transparent` variant, which `Error::source` steps over.
     #[doc(hidden)]
     fn __transparent(&self) -> Option<&dyn Error> {
@@ -60,6 +67,10 @@ macro_rules! impl_for_pointer {
 
             fn lookup(key: &str) -> Result<&'static Entry, LookupError> {
                 T::lookup(key)
+            }
+
+            fn __origin(&self) -> Option<&'static Location<'static>> {
+                T::__origin(self)
             }
 
             fn __transparent(&self) -> Option<&dyn Error> {

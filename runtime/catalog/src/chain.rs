@@ -32,9 +32,12 @@ pub(super) fn catalogs<'a>(
     walk(error, own, |error| error.source())
 }
 
-/// The code of `error` itself, or of an error that it wraps and prints as its own.
-pub(super) fn own_code(error: &dyn Error) -> Option<&'static str> {
-    walk(error, None, |_| None).find_map(|catalog| catalog.entry().code())
+/// The catalogs among `error` itself and the errors that it wraps and prints as its own.
+pub(super) fn own_catalogs<'a>(
+    error: &'a dyn Error,
+    own: Option<&'a dyn Catalog>,
+) -> impl Iterator<Item = &'a dyn Catalog> {
+    walk(error, own, |_| None)
 }
 
 /// The catalogs from `error` on. It looks inside wrappers, and otherwise goes to `source`.

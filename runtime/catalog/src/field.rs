@@ -4,7 +4,7 @@ use crate::catalog::Catalog;
 use core::error::Error;
 use core::fmt::Display;
 use core::ops::Deref;
-use core::panic::UnwindSafe;
+use core::panic::{Location, UnwindSafe};
 #[cfg(feature = "std")]
 use std::path::{self, Path};
 use tracegate_core::text::Text;
@@ -204,3 +204,20 @@ impl<T: ?Sized> ForwardHelp for &Field<'_, T> {
         None
     }
 }
+
+/// Gives the place that a field holds, when called on `&Field`.
+#[doc(hidden)]
+pub trait OriginField {
+    fn origin(&self) -> Option<&'static Location<'static>> {
+        None
+    }
+}
+
+impl OriginField for Field<'_, &'static Location<'static>> {
+    fn origin(&self) -> Option<&'static Location<'static>> {
+        Some(self.0)
+    }
+}
+
+/// Another type that is called `Location` is just data.
+impl<T: ?Sized> OriginField for &Field<'_, T> {}

@@ -4,6 +4,13 @@
 //! release.
 #![no_std]
 #![allow(missing_docs, reason = "many items are public only for generated code")]
+#![cfg_attr(
+    not(feature = "alloc"),
+    allow(
+        clippy::result_large_err,
+        reason = "with no allocator, an error holds its text in place"
+    )
+)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
@@ -11,6 +18,7 @@ extern crate alloc;
 extern crate std;
 
 mod catalog;
+mod causes;
 mod chain;
 mod entry;
 mod field;
@@ -34,7 +42,8 @@ pub use lookup_error::LookupError;
 pub mod private {
     pub use crate::entry::EntryFields;
     pub use crate::field::{
-        AsErrorSource, DisplayField, Field, ForwardHelp, RefuseSource, ShowPath, SourceField,
+        AsErrorSource, DisplayField, Field, ForwardHelp, OriginField, RefuseSource, ShowPath,
+        SourceField,
     };
     pub use crate::probe::{Erased, RefuseView, StripNothing, ToProbe, UnsizedError, ViewError};
     pub use crate::table::{CATALOGS, CatalogTable, Downcast};

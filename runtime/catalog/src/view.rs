@@ -1,6 +1,6 @@
 //! A type-erased view of an error, from which `report!`, `exit_code!` and `err` take its text.
 
-use super::{Catalog, Entry, chain};
+use super::{Catalog, Entry, causes, chain};
 use core::error::Error;
 use core::fmt::{self, Debug, Display};
 use tracegate_core::report::ReportBuilder;
@@ -25,9 +25,9 @@ impl<'a> ErrorView<'a> {
         self.catalog().map(Catalog::entry)
     }
 
-    /// The top message, without its causes.
-    pub fn message(self) -> impl Display + 'a {
-        self.0
+    /// The message, and then each cause after a colon.
+    pub fn with_causes(self) -> impl Display + 'a {
+        WithCauses(self.0)
     }
 
     pub fn exit_code(self) -> u8 {
@@ -39,11 +39,16 @@ impl<'a> ErrorView<'a> {
     pub fn report(self) -> ReportBuilder {
         let catalog = self.catalog();
         let heading = catalog.map_or_else(|| text_of("error"), |catalog| catalog.entry().heading());
-        let message = text_of(self.message());
-        let mut report = ReportBuilder::new(&heading, &message);
         let chain = if let Seen::Error(error, own) = self.0 { Some((error, own)) } else { None };
-        for cause in chain.into_iter().flat_map(|(error, _)| chain::causes(error)) {
-            add_cause(&mut report, &message, cause);
+        let mut report = ReportBuilder::new(&heading, &text_of(self.0));
+        if let Some((error, own)) = chain {
+            let code = catalog.and_then(|catalog| catalog.entry().code());
+            causes::each_line(error, own, code, &mut |line| {
+                if line.is_cause {
+                    report.add_cause(line.code, &line.message);
+                }
+                line.origin.inspect(|origin| report.add_origin(origin));
+            });
         }
         let own_help = catalog.and_then(Catalog::help);
         own_help.as_deref().inspect(|help| report.add_help(help));
@@ -77,25 +82,18 @@ impl Display for Seen<'_> {
     }
 }
 
-/// Adds a cause to the report of `top`, if its message adds something. Many wrappers repeat their
-/// source's text in their own, and such a wrapper then shows its source's code if it has none.
-fn add_cause(report: &mut ReportBuilder, top: &str, error: &dyn Error) {
-    let message = &*text_of(error);
-    let earlier = || report.report().causes().map(|cause| cause.message);
-    let is_quoted = message.is_empty() || quotes(earlier().last().unwrap_or(top), message);
-    if !is_quoted {
-        if message == top || earlier().any(|earlier| earlier == message) {
-            return;
-        }
-        report.add_cause(message);
-    }
-    report.add_cause_code(chain::own_code(error));
-}
+struct WithCauses<'a>(Seen<'a>);
 
-/// Whether `text` holds `part` as whole words: "port 80" does not quote "port 8".
-fn quotes(text: &str, part: &str) -> bool {
-    text.match_indices(part).any(|(at, _)| {
-        !text[..at].ends_with(char::is_alphanumeric)
-            && !text[at + part.len()..].starts_with(char::is_alphanumeric)
-    })
+impl Display for WithCauses<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)?;
+        let Seen::Error(mut above, _) = self.0 else { return Ok(()) };
+        for cause in causes::distinct_causes(above) {
+            if !causes::ends_with_cause(&text_of(above), &text_of(cause)) {
+                write!(f, ": {cause}")?;
+                above = cause;
+            }
+        }
+        Ok(())
+    }
 }

@@ -5,6 +5,13 @@
 //! release.
 #![no_std]
 #![allow(missing_docs, reason = "most items are public only for tracegate's other crates")]
+#![cfg_attr(
+    not(feature = "alloc"),
+    allow(
+        clippy::result_large_err,
+        reason = "with no allocator, an error holds its text in place"
+    )
+)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;

@@ -16,7 +16,7 @@ pub fn parse(text: &str, subsystem: &Subsystem) -> Result<u64, SpecError> {
         }
         bits |= term.bits(subsystem).unwrap_or(0);
     }
-    Ok(subsystem.with_lower_rungs(bits))
+    Ok(subsystem.with_lower_levels(bits))
 }
 
 /// One of the parts between `|`.
@@ -68,15 +68,15 @@ impl Term {
     /// Returns a fault if the term, written as `text`, has a name or bits that all `subsystems` lack.
     pub fn check<'t>(&self, text: &'t str, subsystems: &[&Subsystem]) -> Option<Fault<'t>> {
         let name = subsystems.first()?.name;
-        let (mut known, mut has_ladder) = (None, false);
+        let (mut known, mut has_levels) = (None, false);
         for subsystem in subsystems {
-            has_ladder |= subsystem.ladder;
+            has_levels |= subsystem.has_levels;
             if let Some(bits) = self.bits(subsystem) {
                 *known.get_or_insert(0) |= bits;
             }
         }
         match (self, known) {
-            (Self::Number(number), Some(known)) if !has_ladder && number & !known != 0 => {
+            (Self::Number(number), Some(known)) if !has_levels && number & !known != 0 => {
                 let unnamed = number & !known;
                 Some(Fault::new(
                     text,

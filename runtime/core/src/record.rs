@@ -1,4 +1,8 @@
 //! What a sink receives.
+#![cfg_attr(
+    not(feature = "alloc"),
+    allow(clippy::borrow_deref_ref, clippy::needless_borrow, reason = "`Cow` is then a reference")
+)]
 
 use crate::format::{Spec, Style, TextSink, primitives};
 use crate::severity::Severity;

@@ -1,13 +1,16 @@
 //! How the parts of a reported error are stored, and how they are read back.
 //!
-//! The payload holds the lines of the record's message: the heading with the error's text, a line
-//! for each cause, and the error's own help. The rest is in the schema, as [`ReportDetails`]. Only
-//! the console and the outputs read those, so without `std` they are not kept.
+//! The payload holds the lines of the record's message: the heading with the error's text, a line for
+//! each cause, the origin after each of those that has one, and the error's own help. The rest is in the
+//! schema, as [`ReportDetails`]. Only the console and the outputs read those, so without `std` they are
+//! not kept.
 
 use crate::value::{Buffer, Encoder, ReportDetails, Type, Value};
 use core::fmt::{self, Display};
+use core::panic::Location;
 
-const CAUSE: &str = "  caused by: ";
+const CAUSE: &str = "  caused by";
+const ORIGIN: &str = "    at ";
 const HELP: &str = "  help: ";
 
 static WITHOUT_DETAILS: Type = Type::Report(&ReportDetails::UNKNOWN);
@@ -20,8 +23,9 @@ pub struct Report<'a> {
 }
 
 pub struct Cause<'a> {
-    pub code: Option<&'static str>,
+    pub code: Option<&'a str>,
     pub message: &'a str,
+    pub origin: Option<&'a str>,
 }
 
 impl<'a> Report<'a> {
@@ -36,10 +40,23 @@ impl<'a> Report<'a> {
         first.split_once(": ").unwrap_or(("error", first))
     }
 
+    /// Where the error arose, as `FILE:LINE`.
+    pub fn origin(self) -> Option<&'a str> {
+        self.lines().nth(1)?.strip_prefix(ORIGIN)
+    }
+
     pub fn causes(self) -> impl Iterator<Item = Cause<'a>> {
-        let messages = self.lines().skip(1).filter_map(|line| line.strip_prefix(CAUSE));
-        let code = move |index: usize| self.details.cause_codes.get(index).copied().flatten();
-        messages.enumerate().map(move |(index, message)| Cause { code: code(index), message })
+        let following = self.lines().skip(2).map(Some).chain([None]);
+        let causes = self.lines().skip(1).zip(following).filter_map(|(line, next)| {
+            let (label, message) = line.strip_prefix(CAUSE)?.split_once(": ")?;
+            let code = label.strip_prefix(" [").and_then(|code| code.strip_suffix(']'));
+            Some(Cause { code, message, origin: next.and_then(|next| next.strip_prefix(ORIGIN)) })
+        });
+        // Traces of earlier releases have the codes in the schema.
+        let stored = move |index: usize| self.details.cause_codes.get(index).copied().flatten();
+        causes
+            .enumerate()
+            .map(move |(index, cause)| Cause { code: cause.code.or(stored(index)), ..cause })
     }
 
     /// The error's own help, or else that of a cause.
@@ -57,19 +74,12 @@ pub struct ReportBuilder {
     buffer: Buffer,
     lines: u32,
     schema: &'static Type,
-    #[cfg(feature = "std")]
-    cause_codes: alloc::vec::Vec<Option<&'static str>>,
 }
 
 impl ReportBuilder {
     pub fn new(heading: &dyn Display, message: &str) -> Self {
-        let mut builder = Self {
-            buffer: Buffer::for_type(&WITHOUT_DETAILS),
-            lines: 0,
-            schema: &WITHOUT_DETAILS,
-            #[cfg(feature = "std")]
-            cause_codes: alloc::vec::Vec::new(),
-        };
+        let mut builder =
+            Self { buffer: Buffer::for_type(&WITHOUT_DETAILS), lines: 0, schema: &WITHOUT_DETAILS };
         let _never_refused = builder.buffer.put(&0_u32.to_le_bytes());
         builder.add_line(format_args!("{heading}: {message}"));
         builder
@@ -80,18 +90,16 @@ impl ReportBuilder {
         self.buffer.set_u32(0, self.lines);
     }
 
-    pub fn add_cause(&mut self, message: &str) {
-        self.add_line(format_args!("{CAUSE}{message}"));
-        #[cfg(feature = "std")]
-        self.cause_codes.push(None);
+    pub fn add_cause(&mut self, code: Option<&str>, message: &str) {
+        match code {
+            Some(code) => self.add_line(format_args!("{CAUSE} [{code}]: {message}")),
+            None => self.add_line(format_args!("{CAUSE}: {message}")),
+        }
     }
 
-    /// Gives the last cause this code, unless it has one.
-    pub fn add_cause_code(&mut self, _code: Option<&'static str>) {
-        #[cfg(feature = "std")]
-        if let Some(last) = self.cause_codes.last_mut() {
-            *last = last.or(_code);
-        }
+    /// Adds the origin of the error or the cause that was added last.
+    pub fn add_origin(&mut self, origin: &Location<'_>) {
+        self.add_line(format_args!("{ORIGIN}{}:{}", origin.file(), origin.line()));
     }
 
     pub fn add_help(&mut self, help: &str) {
@@ -113,11 +121,10 @@ impl ReportBuilder {
         const LONGEST_CAUSE_HELP: usize = 4096;
         static DETAILS: LeakedList<(&ReportDetails, Type)> = LeakedList::new();
 
-        let count = self.cause_codes.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        let wanted = (Some(exit_code), url, &self.cause_codes[..count], cause_help);
-        let found = DETAILS.iter().find(|(known, _)| {
-            (known.exit_code, known.url, known.cause_codes, known.cause_help) == wanted
-        });
+        let wanted = (Some(exit_code), url, cause_help);
+        let found = DETAILS
+            .iter()
+            .find(|(known, _)| (known.exit_code, known.url, known.cause_help) == wanted);
         let helps = || DETAILS.iter().filter(|(known, _)| known.cause_help.is_some()).count();
         match (found, cause_help) {
             (Some((_, schema)), _) => self.schema = schema,
@@ -128,19 +135,13 @@ impl ReportBuilder {
                 self.add_details(exit_code, url, None);
             }
             (None, _) => {
-                let cause_codes = self.cause_codes[..count].to_vec().leak();
                 let cause_help = cause_help.map(|help| &*alloc::string::String::from(help).leak());
                 let details =
-                    ReportDetails { exit_code: Some(exit_code), url, cause_codes, cause_help };
+                    ReportDetails { exit_code: Some(exit_code), url, cause_codes: &[], cause_help };
                 let details = alloc::boxed::Box::leak(details.into());
                 self.schema = &DETAILS.push((details, Type::Report(details))).1;
             }
         }
-    }
-
-    /// The report so far.
-    pub fn report(&self) -> Report<'_> {
-        Report { payload: self.payload(), details: &ReportDetails::UNKNOWN }
     }
 
     pub fn payload(&self) -> Value<'_> {

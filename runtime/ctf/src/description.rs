@@ -179,7 +179,7 @@ impl Describer {
                 .text("name", subsystem.name)
                 .text("help", subsystem.help)
                 .optional("env", subsystem.env.map(Quoted))
-                .flag("ladder", subsystem.ladder)
+                .flag("ladder", subsystem.has_levels)
                 .flag("removed", !subsystem.kept)
                 .optional("line", subsystem.line.map(line))
                 .with("categories", list(subsystem.categories.iter().map(category)));

@@ -63,9 +63,9 @@ impl Listing<'_> {
 }
 
 fn describe(subsystem: &Subsystem, mask: u64, f: &mut Formatter<'_>) -> fmt::Result {
-    let ladder = if subsystem.ladder { "  (a level turns on those below it)" } else { "" };
+    let levels = if subsystem.has_levels { "  (a level turns on those below it)" } else { "" };
     let variable = subsystem.env.map(|name| format!("  (also set by {name})")).unwrap_or_default();
-    let heading = format!("{}{ladder}{variable}  {}", subsystem.name, summary(subsystem.help));
+    let heading = format!("{}{levels}{variable}  {}", subsystem.name, summary(subsystem.help));
     writeln!(f, "\n{}", heading.trim_end())?;
 
     let names = |category: &Category| -> String {
@@ -75,7 +75,7 @@ fn describe(subsystem: &Subsystem, mask: u64, f: &mut Formatter<'_>) -> fmt::Res
         }
     };
     let number = |category: &Category| match category.number {
-        level if subsystem.ladder => format!("{level}"),
+        level if subsystem.has_levels => format!("{level}"),
         bit => format!("{bit:#x}"),
     };
     let numbers_width =

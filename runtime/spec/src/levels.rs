@@ -18,14 +18,14 @@ impl Rules {
     /// How many levels, from `error` on, may be wanted of some site of this origin, whatever its target.
     pub fn collected_levels(&self, origin: Origin) -> usize {
         // Its name is empty, so that only a rule for every subsystem takes levels away.
-        let ladder = origin.subsystem("");
-        let wanted = self.rules.iter().fold(self.first_mask(&ladder), |wanted, rule| {
-            let (covered, _) = rule.edit(&ladder);
+        let levels = origin.subsystem("");
+        let wanted = self.rules.iter().fold(self.first_mask(&levels), |wanted, rule| {
+            let (covered, _) = rule.edit(&levels);
             let is_for_all = rule.selector == Selector::All || !rule.on;
-            wanted & if is_for_all { !covered } else { u64::MAX } | rule.reach(&ladder, origin)
+            wanted & if is_for_all { !covered } else { u64::MAX } | rule.reach(&levels, origin)
         });
         let wanted =
-            self.watched().fold(wanted, |wanted, rule| wanted | rule.reach(&ladder, origin));
+            self.watched().fold(wanted, |wanted, rule| wanted | rule.reach(&levels, origin));
         (u64::BITS - wanted.leading_zeros()) as usize
     }
 
@@ -40,21 +40,21 @@ impl Rules {
 
 impl Rule {
     /// The levels that this rule turns on for some target.
-    fn reach(&self, ladder: &Subsystem, origin: Origin) -> u64 {
-        let named = |typed: &str| ladder.bits_where(&|level| selects(typed, level.name));
+    fn reach(&self, levels: &Subsystem, origin: Origin) -> u64 {
+        let named = |typed: &str| levels.bits_where(&|level| selects(typed, level.name));
         let is_a_level = |typed: &str| !is_pattern(typed) && named(typed) != 0;
         match (&self.selector, &self.mask) {
             _ if !self.on => 0,
             (Selector::Enum(_), _) => 0,
             (_, Some(terms)) => {
-                terms.iter().fold(0, |bits, term| bits | term.bits(ladder).unwrap_or(0))
+                terms.iter().fold(0, |bits, term| bits | term.bits(levels).unwrap_or(0))
             }
             (Selector::Bare(name) | Selector::Member { name, .. }, _) if is_a_level(name) => {
                 named(name)
             }
             // In `tracing`, it could be the name of a span.
             (Selector::Member { name, .. }, _) if origin == Origin::Log => named(name),
-            _ => ladder.bits_where(&|_| true),
+            _ => levels.bits_where(&|_| true),
         }
     }
 }

@@ -238,7 +238,7 @@ fn kind_and_path<'t, 'g>(
     }
 }
 
-fn check_placeholders(path: &str) -> Result<(), Fault<'_>> {
+pub fn check_placeholders(path: &str) -> Result<(), Fault<'_>> {
     for after_brace in path.split('{').skip(1) {
         let name = after_brace.split('}').next().unwrap_or_default();
         if !PLACEHOLDERS.contains(&name) || name == after_brace {

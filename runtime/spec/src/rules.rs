@@ -165,8 +165,8 @@ impl Rule {
             self.selector.covers(subsystem.name) || self.selector == Selector::of_enum(subsystem);
         let everything = if is_whole { u64::MAX } else { 0 };
         let bits_of = |term: &Term| match *term {
-            // `-btl=2` takes away from that rung up, as its name would.
-            Term::Number(level @ 1..) if subsystem.ladder && !self.on => {
+            // `-btl=2` takes away from that level up, as its name would.
+            Term::Number(level @ 1..) if subsystem.has_levels && !self.on => {
                 subsystem.bits_where(&|category| category.number >= level)
             }
             _ => term.bits(subsystem).unwrap_or(0),
@@ -183,10 +183,10 @@ impl Rule {
             _ => 0,
         };
         if self.on {
-            let on = subsystem.with_lower_rungs(chosen);
+            let on = subsystem.with_lower_levels(chosen);
             (on | everything, on)
         } else {
-            (subsystem.with_higher_rungs(chosen), 0)
+            (subsystem.with_higher_levels(chosen), 0)
         }
     }
 

@@ -20,9 +20,9 @@ pub trait Categories: Sized + 'static {
     }
 
     /// Turns on exactly these categories, in all threads, as `name=mask` in a spec does. On a
-    /// verbosity ladder the lower rungs come on too.
+    /// verbosity scale the lower levels come on too.
     fn set_mask(mask: impl Into<Mask<Self>>) {
-        let bits = Self::SUBSYSTEM.with_lower_rungs(mask.into().bits());
+        let bits = Self::SUBSYSTEM.with_lower_levels(mask.into().bits());
         engine::set_mask(Self::SUBSYSTEM, Self::mask_cache(), bits);
     }
 

@@ -40,7 +40,7 @@ impl<C: Categories> Mask<C> {
         if bits & !C::ALL.0 == 0 { Some(Self::from_known_bits(bits)) } else { None }
     }
 
-    /// The bits. On a verbosity ladder, bit `n` is the variant at position `n`.
+    /// The bits. With `verbosity`, bit `n` is the variant at position `n`.
     pub const fn bits(self) -> u64 {
         self.0
     }

@@ -36,7 +36,7 @@ impl<'a> Ending<'a> {
     #[cold]
     pub fn failed(self, error: ErrorView<'_>) {
         let code = error.entry().and_then(|entry| entry.code());
-        self.end(Outcome::Failed, code, &Only::<_, true>(Displayed(&error.message())));
+        self.end(Outcome::Failed, code, &Only::<_, true>(Displayed(&error.with_causes())));
     }
 
     /// The guard is disarmed only afterwards, so a `Debug` that panics still leaves one exit.

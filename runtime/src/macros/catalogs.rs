@@ -62,6 +62,34 @@
 /// assert_eq!(number.to_string(), "invalid digit found in string");
 /// ```
 ///
+/// # Origins
+///
+/// A variant's first field of the type `&'static Location<'static>` says where the error arose.
+/// `#[from]` fills it with the place of the `?`; elsewhere, write `Location::caller()`. A report
+/// prints the origin of the error and of each cause that has one.
+///
+/// ```
+/// use std::{io, panic::Location};
+///
+/// #[derive(Debug, tracegate::ErrorCatalog)]
+/// #[error("cannot flush")]
+/// struct FlushError {
+///     #[from]
+///     source: io::Error,
+///     at: &'static Location<'static>,
+/// }
+///
+/// fn flush() -> Result<(), FlushError> {
+///     Err(io::Error::other("no disk"))?
+/// }
+///
+/// let (capture, error) = (tracegate::Capture::start("")?, flush().unwrap_err());
+/// tracegate::report!(error);
+/// let origin = format!("{}:{}", error.at.file(), error.at.line());
+/// assert_eq!(capture.messages(), [format!("error: cannot flush\n    at {origin}\n  caused by: no disk")]);
+/// # Ok::<(), tracegate::SpecError>(())
+/// ```
+///
 /// # `#[catalog]`
 ///
 /// | On the type | Meaning |

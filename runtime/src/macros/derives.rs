@@ -10,7 +10,7 @@
 /// |---|---|
 /// | `name = "…"` | The name in specs and output. Subsystems of one name are selected together |
 /// | `env = "…"` | One more variable, holding what would follow `name=` in a spec |
-/// | `verbosity` | The variants are a ladder, and the discriminants thresholds (1, 2, … if not given) |
+/// | `verbosity` | The variants are ordered levels, and the discriminants thresholds (1, 2, … if not given) |
 /// | `keep = bool` | A constant. False compiles these sites out |
 /// | `line = "…"` | The layout of this subsystem's lines |
 /// | `crate = path` | Where `tracegate` is |
@@ -44,7 +44,7 @@
 /// assert_eq!((Adapter::Details.name(), Adapter::Pkt.label()), ("dbg", "packet handling"));
 /// ```
 ///
-/// On a ladder, a rung turns on those below it:
+/// With `verbosity`, a level turns on those below it:
 ///
 /// ```
 /// # mod facade { pub use tracegate as tracing; }
@@ -172,7 +172,7 @@ pub use tracegate_macros::TraceValue;
 /// | `sum(bytes = expr)` | Fields that the summary adds up |
 /// | `unit = n`, `cycle = n` | As on [`trace!`](crate::trace) |
 /// | `ret` | `exit` records the result. An `Err` makes the outcome `failed` |
-/// | `err` | `exit` records only an `Err`, with its catalog code |
+/// | `err` | `exit` records only an `Err`, with its causes and its catalog code |
 /// | `crate = path` | Where `tracegate` is |
 ///
 /// The options see the parameters and the scope of the attribute, never the items of the body.

@@ -29,6 +29,7 @@ fn main() {
         match scene.as_str() {
             "connect" => connect(),
             "types" => types(),
+            "causes" => log::warn!(target: "dep", error:err = Outer(std::fmt::Error); "failed"),
             "spans" => spans(),
             "levels" => levels(),
             "maximum" => {

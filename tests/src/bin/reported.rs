@@ -1,6 +1,7 @@
 //! `reported SCENE [TEXT]` reports errors.
 
 use std::error::Error;
+use std::panic::Location;
 use tracegate::{ErrorCatalog, error, report};
 
 #[derive(Debug, ErrorCatalog)]
@@ -19,6 +20,10 @@ enum App {
 #[catalog(prefix = "CFG", code = 1, help = "mend {0}")]
 #[error("{0} is wrong")]
 struct Config(String, #[source] Box<dyn Error>);
+
+#[derive(Debug, ErrorCatalog)]
+#[error("it failed")]
+struct Located(#[source] Box<dyn Error>, &'static Location<'static>);
 
 fn config(text: &str) -> Config {
     Config(text.into(), format!("{text}?").into())
@@ -42,6 +47,10 @@ fn main() {
             report!(App::Reload(config(text)));
             report!(text);
             error!("{text}");
+        }
+        ["origins"] => {
+            let inner = Located("x".into(), Location::caller());
+            report!(Located(inner.into(), Location::caller()));
         }
         ["many"] => (0..1100).for_each(|n| report!(App::Start(config(&n.to_string()).into()))),
         ["index"] => {

@@ -81,7 +81,7 @@ fn no_text_can_pass_for_a_record_or_for_a_part_of_a_report() {
 fn a_text_file_has_the_message_with_its_line_breaks_escaped() {
     let text = written("text", &["all", "a\n\tb"]);
     let messages = Vec::from_iter(text.lines().map(|it| it.split_once(" reported ").unwrap().1));
-    let (wrong, why) = ("  caused by: a\\n\\tb is wrong", "  caused by: a\\n\\tb?");
+    let (wrong, why) = ("  caused by [CFG0001]: a\\n\\tb is wrong", "  caused by: a\\n\\tb?");
     let (start, reload) = ("error[APP0001]: cannot start", "error[APP0002]: cannot reload");
     let rest = ["  help: restart", "error: a\\n\\tb", "a\\n\\tb"];
     assert_eq!(messages, [&[start, wrong, why, reload, wrong, why][..], &rest].concat());
@@ -101,9 +101,32 @@ fn json_lines_have_the_parts_beside_the_message() {
         json!([[], null, null, null]),
     ];
     assert_eq!(Vec::from_iter(records.iter().map(parts)), expected);
-    let message = "error[APP0001]: cannot start\n  caused by: a\n  help: b is wrong\n  \
+    let message = "error[APP0001]: cannot start\n  caused by [CFG0001]: a\n  help: b is wrong\n  \
                    caused by: a\n  help: b?";
     assert_eq!(records[0]["message"], message);
+    assert_eq!(records[0]["cause_codes"], json!(["CFG0001", null]));
+}
+
+#[test]
+fn json_lines_have_the_origins_live_and_stored() {
+    let folder = tempfile::tempdir().unwrap();
+    reported(&["origins"])
+        .current_dir(&folder)
+        .env("TRACEGATE_OUT", "live.jsonl, ctf:run")
+        .succeeds();
+    let live = json_lines(&fs::read_to_string(folder.path().join("live.jsonl")).unwrap()).remove(0);
+    let [origin, inner] =
+        [&live["origin"], &live["cause_origins"][0]].map(|it| it.as_str().unwrap());
+    assert!(origin.contains("reported.rs:") && inner.contains("reported.rs:") && origin != inner);
+    assert_eq!(
+        (&live["causes"], &live["cause_origins"][1]),
+        (&json!(["it failed", "x"]), &json!(null))
+    );
+
+    let (trace, mut stored) =
+        (tracegate_reader::Trace::open(folder.path().join("run")).unwrap(), Vec::new());
+    trace.query().for_each(|record| stored.push(record.message().to_string())).unwrap();
+    assert_eq!(json!(stored), json!([live["message"]]));
 }
 
 #[test]
@@ -134,6 +157,6 @@ fn babeltrace_prints_only_the_lines_of_the_message() {
     let folder = tempfile::tempdir().unwrap();
     reported(&["all", "x"]).current_dir(&folder).env("TRACEGATE_OUT", "ctf:run").succeeds();
     let events = babeltrace::read(&folder.path().join("run"));
-    let end = r#"{ code = "APP0001" }, { _message_len = 3, message = [ [0] = { _value_len = 28, value = "error[APP0001]: cannot start" }, [1] = { _value_len = 23, value = "  caused by: x is wrong" }, [2] = { _value_len = 15, value = "  caused by: x\?" } ] }"#;
+    let end = r#"{ code = "APP0001" }, { _message_len = 3, message = [ [0] = { _value_len = 28, value = "error[APP0001]: cannot start" }, [1] = { _value_len = 33, value = "  caused by [CFG0001]: x is wrong" }, [2] = { _value_len = 15, value = "  caused by: x\?" } ] }"#;
     assert!(events.lines().next().unwrap().ends_with(end), "{events}");
 }

@@ -131,10 +131,16 @@ fn a_spec_selects_by_target_module_and_level() {
 }
 
 #[test]
+fn an_error_has_its_causes_through_log_as_through_tracing() {
+    let records = records(&mut collected("global", "", &["causes"]));
+    assert_eq!(records[0]["fields"]["error"], format!("outer: {}", std::fmt::Error));
+}
+
+#[test]
 fn the_maximum_levels_follow_the_spec() {
     let scenes = ["maximum", "dep=debug", "maximum", "dep::a", "maximum", "none", "maximum"];
     let printed = collected("global", "", &scenes).succeeds().stdout;
-    assert_eq!(printed, "WARN warn\nDEBUG debug\nTRACE trace\nOFF error\n");
+    assert_eq!(printed, "WARN warn\nDEBUG debug\nTRACE trace\nOFF off\n");
 }
 
 #[test]

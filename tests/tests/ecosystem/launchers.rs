@@ -47,7 +47,7 @@ fn each_launcher_is_known_and_yields_to_those_before_it() {
         ("PMI_ID=5 PALS_APID=pals", "5 pals"),
         ("PALS_RANKID=7 PALS_APID=pals", "7 pals"),
         ("FLUX_TASK_RANK=8 FLUX_JOB_ID=flux", "8 flux"),
-        ("SLURM_PROCID=6 SLURM_JOB_ID=slurm", "6 slurm"),
+        ("SLURM_PROCID=6 SLURM_STEP_ID=0 SLURM_JOB_ID=slurm", "6 slurm"),
         ("PBS_JOBID=pbs", "- pbs"),
         ("LSB_JOBID=lsf", "- lsf"),
         ("", "- -"),
@@ -76,6 +76,22 @@ fn a_plain_rank_counts_only_beside_another_variable_of_torchrun() {
 }
 
 #[test]
+fn a_rank_that_was_only_inherited_does_not_count() {
+    for step in ["", "SLURM_STEP_ID=4294967290"] {
+        assert_eq!(rank_and_job(&format!("SLURM_PROCID=0 SLURM_JOB_ID=7 {step}")), "- 7");
+    }
+    for of_hydra in ["PMI_FD=9", "MPI_LOCALRANKID=1"] {
+        assert_eq!(rank_and_job(&format!("PMIX_RANK=0 PMI_RANK=5 {of_hydra}")), "5 -");
+    }
+}
+
+#[test]
+fn the_elements_of_an_lsf_array_are_jobs_of_their_own() {
+    assert_eq!(rank_and_job("LSB_JOBID=7 LSB_JOBINDEX=2"), "- 7.2");
+    assert_eq!(rank_and_job("LSB_JOBID=7 LSB_JOBINDEX=0"), "- 7");
+}
+
+#[test]
 fn a_rank_that_is_no_number_is_passed_over() {
     for bad in ["", "-1", "two", "99999999999999999999"] {
         assert_eq!(rank_and_job(&format!("PMIX_RANK={bad} PMI_RANK=4")), "4 -");
@@ -84,7 +100,8 @@ fn a_rank_that_is_no_number_is_passed_over() {
 
 #[test]
 fn the_programs_calls_override_the_launcher() {
-    let (layout, launcher) = ("{process} {rank} {job}", "SLURM_PROCID=6 SLURM_JOB_ID=slurm");
+    let (layout, launcher) =
+        ("{process} {rank} {job}", "SLURM_PROCID=6 SLURM_STEP_ID=0 SLURM_JOB_ID=slurm");
     assert_eq!(line(&mut ranked(launcher), layout), "ranked 6 slurm");
     let calls = ["rank=9", "job=night", "process=solver"];
     assert_eq!(line(ranked(launcher).args(calls), layout), "solver 9 night");
@@ -117,7 +134,7 @@ fn a_rank_is_added_to_a_file_name_that_lacks_it() {
 
 #[test]
 fn a_path_takes_rank_job_pid_and_host() {
-    let mut program = ranked("SLURM_PROCID=6 SLURM_JOB_ID=night/2");
+    let mut program = ranked("SLURM_PROCID=6 SLURM_STEP_ID=0 SLURM_JOB_ID=night/2");
     let (names, pid) = files(&mut program, "text:{host}+{job}+{rank}+{pid}.log");
     assert_eq!(names, [format!("{}+night_2+6+{pid}.log", host())]);
 }

@@ -3,5 +3,6 @@
 mod bridges;
 mod collected;
 mod launchers;
+mod layers;
 mod mpirun;
 mod names;

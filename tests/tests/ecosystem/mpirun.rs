@@ -126,7 +126,7 @@ fn babeltrace2_merges_the_ranks_in_time_order() {
     let folder = tempfile::tempdir().unwrap();
     let run = mpirun()
         .current_dir(&folder)
-        .env("TRACEGATE_OUT", "ctf:run")
+        .env("TRACEGATE_OUT", "ctf:run[deferred=off]")
         .args([BTL, "2000"])
         .succeeds();
     assert!(!run.stderr.contains("tracegate:"), "{}", run.stderr);

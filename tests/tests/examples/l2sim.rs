@@ -151,9 +151,9 @@ fn a_filter_on_a_real_program_keeps_what_filtering_afterwards_keeps() {
     check("unit == 3 && cycle in 50_000..90_000", &|record| {
         record["unit"] == 3 && (50_000..90_000).contains(&number(&record["cycle"]))
     });
-    // A record that lacks the field is kept, unless `has` asks for it.
+    // A record that lacks the field does not pass.
     check(&format!("address in {line:#x}..{:#x}", line + 64), &|record| {
-        record["fields"]["address"].as_u64().is_none_or(|address| address / 64 == line / 64)
+        record["fields"]["address"].as_u64().is_some_and(|address| address / 64 == line / 64)
     });
     check("has(hit) && (op == Store || size > 8) && !(hit == true)", &|record| {
         let fields = &record["fields"];

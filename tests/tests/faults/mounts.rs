@@ -21,7 +21,11 @@ pub fn on(mount: &str, output: &str, scenario: &str, count: u64) -> Trial {
 fn a_disk_that_fills_up_keeps_whole_records_and_raises_no_sigbus() {
     for output in FILES.into_iter().chain([CTF]) {
         let (run, written) = on("-t tmpfs -o size=200k", output, "steps", 20_000).balanced();
-        assert!(written.unbroken()[0] > 100 && figure(&run, "lost") > 0);
+        let steps = &written.steps[&0];
+        assert!(steps[100] == 100 && steps.is_sorted() && figure(&run, "lost") > 0);
+        // The last page may take a few more records later, and each gap before them is marked.
+        let gaps = steps.windows(2).map(|pair| pair[1] - pair[0] - 1).filter(|gap| *gap > 0);
+        assert!(gaps.zip(0..).all(|(gap, at)| written.gaps.get(at) == Some(&gap)), "{output}");
         assert_eq!(run.stderr.matches("records are lost while").count(), 1, "{}", run.stderr);
     }
 }

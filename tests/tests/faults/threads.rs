@@ -11,7 +11,9 @@ for_each_output!(short_threads_reuse_what_finished_ones_had, |output| {
     assert!(figure(&run, "grew") < 200_000, "{}", run.stdout);
     if output == CTF {
         let process = std::fs::read_dir(&trial.files()[0]).unwrap().next().unwrap().unwrap();
-        assert!(std::fs::read_dir(process.path()).unwrap().count() < 16);
+        let files = std::fs::read_dir(process.path()).unwrap().map(|it| it.unwrap().file_name());
+        let streams = files.filter(|name| name.to_string_lossy().ends_with("-0"));
+        assert!((1..15).contains(&streams.count()));
     }
 });
 

@@ -91,14 +91,15 @@ fn each_of_two_versions_sees_only_its_own_entries() {
 #[test]
 #[ignore = "needs git"]
 fn so_does_each_beside_a_release() {
-    for release in fs::read_dir(root().join("tests/releases")).unwrap() {
+    let entries = fs::read_dir(root().join("tests/releases")).unwrap().map(Result::unwrap);
+    for release in entries.filter(|entry| entry.path().is_dir()) {
         let other = tempdir().unwrap();
         let archive = other.path().join("release.tar");
         let mut git = command("git");
         git.current_dir(root())
             .args(["archive", "-o"])
             .arg(&archive)
-            .arg(release.unwrap().file_name())
+            .arg(release.file_name())
             .succeeds();
         command("tar").current_dir(&other).arg("-xf").arg(archive).succeeds();
         let run = build("beside_a_release", other.path());

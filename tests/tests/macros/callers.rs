@@ -71,7 +71,9 @@ radio 1 5 enter tune
 radio 1 5 exit tune failed [RAD0007] err=channel 1 is busy
 ";
     let always = "\
-radio -1 5 error[RAD0007]: channel 1 is busy
+radio -1 5 error[RAD0007]: cannot tune
+    at firmware/src/lib.rs:119
+  caused by [RAD0007]: channel 1 is busy
   help: try again
 radio -1 5 ready
 firmware -1 5 no carrier

@@ -155,7 +155,7 @@ fn a_site_with_no_category_belongs_to_its_crate() {
 }
 
 #[test]
-fn a_rung_turns_on_those_below() {
+fn a_level_turns_on_those_below() {
     #[derive(Categories)]
     #[trace(verbosity)]
     enum Counted {

@@ -118,9 +118,12 @@ fn err_records_only_an_error_with_its_code() {
         exits.iter().map(|record| record.message()).collect::<Vec<_>>(),
         [
             "exit fine returned",
-            "exit catalogued failed [LNK0001] err=port 3 is down",
+            &*format!("exit catalogued failed [LNK0001] err=port 3 is down: {}", std::fmt::Error),
             "exit boxed failed [LNK0002] err=slow",
-            "exit with_context failed [LNK0001] err=opening",
+            &format!(
+                "exit with_context failed [LNK0001] err=opening: port 3 is down: {}",
+                std::fmt::Error
+            ),
             "exit only_debug failed err=(1, 2)",
             "exit cannot_fail returned",
         ]

@@ -14,7 +14,7 @@ const RECORDS: &str = "\
 1 exit fetch returned ret=3
 ready
 2 enter flush page=4 mode=None bytes=4096
-2 exit flush failed [DB0001] err=cannot flush
+2 exit flush failed [DB0001] err=cannot flush: the disk is full
 ";
 
 const ERRORS: &str = "\

@@ -2,6 +2,7 @@
 
 mod callers;
 mod categories;
+mod conditions;
 mod corpus;
 mod errors;
 mod evaluation;
@@ -11,6 +12,8 @@ mod fixtures;
 mod inside_macros;
 mod libraries;
 mod messages;
+mod origins;
+mod parents;
 mod places;
 mod removal;
 mod spans;

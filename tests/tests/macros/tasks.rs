@@ -117,3 +117,25 @@ fn an_aborted_task_cancels_its_spans_and_a_spawned_one_has_no_parent() {
     ];
     assert_eq!(seen, expected);
 }
+
+#[async_trait]
+trait Table {
+    async fn get(&self, place: (u8, u8)) -> u8;
+}
+
+struct Sheet;
+
+#[async_trait]
+impl Table for Sheet {
+    #[trace_event(fields(row))]
+    async fn get(&self, (row, _): (u8, u8)) -> u8 {
+        row
+    }
+}
+
+#[test]
+fn options_see_the_names_in_a_pattern_that_async_trait_has_moved() {
+    let capture = Capture::start("all").unwrap();
+    assert_eq!(runtime(&capture).block_on(Sheet.get((3, 4))), 3);
+    assert_eq!(capture.messages()[0], "enter get row=3");
+}

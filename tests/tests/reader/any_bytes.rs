@@ -28,7 +28,12 @@ fn write_files(bytes: &[u8], folder: &Path) {
 pub fn read(bytes: &[u8]) -> Option<(usize, usize)> {
     let folder = tempfile::tempdir().unwrap();
     write_files(bytes, folder.path());
-    let trace = Trace::open(folder.path()).inspect_err(|error| check_message(error)).ok()?;
+    read_trace(folder.path(), bytes.len() / 12)
+}
+
+/// The same for a folder or a pack, which can hold no more than `most` records.
+pub fn read_trace(path: &Path, most: usize) -> Option<(usize, usize)> {
+    let trace = Trace::open(path).inspect_err(|error| check_message(error)).ok()?;
     trace.events().iter().for_each(|event| event.fields().for_each(drop));
 
     let (mut outputs, mut records) = (Outputs::open(OUTPUTS, 0), Vec::new());
@@ -40,7 +45,7 @@ pub fn read(bytes: &[u8]) -> Option<(usize, usize)> {
     outputs.close();
     let losses = losses.unwrap();
     losses.iter().for_each(|loss| check_message(loss));
-    assert!(records.len() <= bytes.len() / 12);
+    assert!(records.len() <= most);
 
     // A cursor takes one record at a time, where `for_each` reads them in batches.
     let (mut cursor, mut singly) = (trace.query().cursor().unwrap(), Vec::new());
@@ -60,7 +65,7 @@ pub fn read(bytes: &[u8]) -> Option<(usize, usize)> {
     ] {
         let mut chosen = 0;
         let _may_be_refused = query.for_each(|_| chosen += 1);
-        assert!(chosen <= bytes.len() / 12);
+        assert!(chosen <= most);
     }
     Some((records.len(), losses.len()))
 }

@@ -1,6 +1,7 @@
 //! The library that reads stored traces, and the format that it reads.
 
 mod any_bytes;
+mod any_pack;
 mod clocks;
 mod copies;
 mod cycles;
@@ -8,6 +9,7 @@ mod damage;
 mod formats;
 mod ordered;
 mod outputs;
+mod packs;
 mod queries;
 mod random_types;
 mod running;

@@ -211,7 +211,7 @@ fn a_sink_gets_the_records_of_one_process() {
     let processes = Vec::from_iter(trace.processes().iter().map(|it| (it.name(), it.rank())));
     assert_eq!(processes, [9, 10].map(|rank| (Some("recorded"), Some(rank))));
     let sink = Ranks(Mutex::default());
-    assert!(trace.query().process(1).send_to(&sink).unwrap().is_empty());
+    assert!(trace.query().processes(vec![1]).send_to(&sink).unwrap().is_empty());
     assert_eq!(sink.0.into_inner().unwrap(), [Some(10); 3]);
 }
 

@@ -50,6 +50,18 @@ fn the_reader_gives_back_every_name_and_value_and_prints_what_was_printed_live()
 }
 
 #[test]
+fn a_pack_prints_what_was_printed_live() {
+    let folder = store(&DRAWN.events, 0);
+    let (trace, pack) =
+        (Trace::open(folder.path().join("trace")).unwrap(), folder.path().join("pack"));
+    assert!(trace.pack(fs::File::create(&pack).unwrap(), &mut |_| ()).unwrap().is_empty());
+    for output in ["text", "jsonl"] {
+        let live = fs::read_to_string(folder.path().join(output)).unwrap();
+        assert_same_lines(&printed(Trace::open(&pack).unwrap().query(), output), &live);
+    }
+}
+
+#[test]
 #[ignore = "needs babeltrace2"]
 fn babeltrace2_gives_back_every_value() {
     let folder = store(&DRAWN.events, 0);

@@ -83,7 +83,6 @@ fn counts_agree_for_every_type_of_key() {
     }
 }
 
-/// A site's only output is given its fields with no `Record`, which is another way through the code.
 #[test]
 fn an_output_counts_alone_what_it_counts_beside_another() {
     let hists = ["op", "pc", "skew", "id", "ok", "link.lane", "link.name", "wide", "unit"]

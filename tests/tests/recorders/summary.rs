@@ -9,11 +9,11 @@ fn summary(scenario: &str) -> String {
 fn known_times_add_up_across_threads_and_recursion() {
     // `compute` takes 10 to 1000 us, so its true p99 is 990 us.
     let expected = "\
-span             count      total       self       mean        p99  sums
-offload            200  400.000ms  199.000ms    2.000ms    2.000ms
-  send pointers    200  100.000ms  100.000ms  500.000us  500.000us  bytes=819200 share=50
-  compute          200  101.000ms  101.000ms  505.000us  999.424us
-descend              8    8.000ms    8.000ms    2.500ms    3.997ms
+span             count  failed      total       self       mean        p50        p99        max  sums
+offload            200       0  400.000ms  199.000ms    2.000ms    2.000ms    2.000ms    2.000ms
+  send pointers    200       0  100.000ms  100.000ms  500.000us  500.000us  500.000us  500.000us  bytes=819200 share=50
+  compute          200       0  101.000ms  101.000ms  505.000us  500.000us  990.000us    1.000ms
+descend              8       0    8.000ms    8.000ms    2.500ms    2.000ms    4.000ms    4.000ms
 
 event     count
 dev:data    200
@@ -27,7 +27,10 @@ fn by_cycle_a_span_lasts_from_the_cycle_of_its_enter_to_that_of_its_exit() {
     let table = recorded(&folder, "summary[clock=cycle]", &["overlapping"]).succeeds().stderr;
     // The spans of `send` take 50, 15 and 10 cycles, and one steps back.
     let row = Vec::from_iter(table.lines().nth(1).unwrap().split_whitespace());
-    assert_eq!((&row[..4], &row[5..]), (&["send", "pointers", "4", "75"][..], &["18", "50"][..]));
+    assert_eq!(
+        (&row[..5], &row[6..]),
+        (&["send", "pointers", "4", "0", "75"][..], &["18", "10", "50", "50"][..])
+    );
 }
 
 #[test]

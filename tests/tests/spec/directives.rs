@@ -56,7 +56,7 @@ fn bits_with_no_name_draw_a_warning_and_the_rest_apply() {
 }
 
 #[test]
-fn a_ladder_is_on_up_to_a_rung() {
+fn levels_are_on_up_to_a_threshold() {
     assert_selects(&[
         ("btl=2", "low,mid"),
         ("btl=9", "low,mid"),

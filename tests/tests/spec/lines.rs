@@ -117,7 +117,7 @@ fn a_bad_layout_gets_one_message_and_the_default_serves() {
 fn a_value_cannot_forge_a_line_or_drive_a_terminal() {
     let text = "a\nb\r\t\x1b[2J\x7f\u{85}\u{9b}\u{2028}\"é";
     let shown = r#"a\nb\r\t\u{1b}[2J\u{7f}\u{85}\u{9b}\u{2028}"é"#;
-    let expected = "%,text=%,enter open_bank name=%,exit open_bank failed [SIM0007] err=no bank %,\
+    let expected = "%,text=%,enter open_bank name=%,exit open_bank failed [SIM0007] err=no bank %: % is busy,\
                     %,error[SIM0007]: no bank %,  caused by: % is busy,  help: try %";
     // On the console an error keeps its line breaks, which the tests of reports cover.
     let folder = tempfile::tempdir().unwrap();

@@ -7,8 +7,7 @@ use imports::Imports;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use tracegate_tests::Runner;
+use tracegate_tests::{Runner, command};
 
 /// Imports that may close a circle, because the types in the two files are recursive by nature.
 const RECURSIVE: [(&str, &str); 1] = [
@@ -22,7 +21,7 @@ fn root() -> &'static Path {
 
 /// The root file of each library and program that is published.
 fn published_crates() -> Vec<PathBuf> {
-    let metadata = Command::new(env!("CARGO"))
+    let metadata = command(env!("CARGO"))
         .args(["metadata", "--no-deps", "--offline", "--format-version=1"])
         .output()
         .unwrap();
@@ -101,7 +100,7 @@ fn a_circle_is_found_through_reexports_globs_and_macro_calls() {
 
 /// The packages that `cargo tree` lists with these arguments, in order.
 fn dependencies(arguments: &str) -> Vec<String> {
-    let mut tree = Command::new(env!("CARGO"));
+    let mut tree = command(env!("CARGO"));
     tree.args(["tree", "--offline", "--prefix=none", "--format={p}"]).args(arguments.split(' '));
     let printed = tree.succeeds().stdout;
     let names = printed.lines().filter_map(|line| Some(line.split(' ').next()?.replace('-', "_")));

@@ -13,6 +13,8 @@ enum Load<'a> {
     },
     #[error("more")]
     More(#[from] io::Error, u32), //~ cannot fill in the field `1`
+    #[error("placed")]
+    Placed(#[from] std::str::Utf8Error, std::panic::Location<'static>), //~ to fill in the origin
     #[error("int")]
     Int(#[from] ParseIntError),
     #[error("again")]

@@ -4,13 +4,15 @@
 //! their members, so all processes are merged, unless a path has a placeholder or the output is `ctf`.
 
 mod overwritten;
+mod passes;
 mod requests;
 mod routers;
 
 pub use overwritten::{MEASURING, Overwritten, PAIRING};
+pub use passes::Pass;
 pub use requests::parse;
 
-use crate::records::Records;
+use crate::common::records::Records;
 use anyhow::{Result, anyhow, bail};
 use overwritten::Affected;
 use requests::Paths;
@@ -34,6 +36,8 @@ const FIRST_ALIAS: u32 = 10_000_000;
 pub struct Outputs {
     requests: Vec<Request>,
     paths: Paths,
+    /// The positions of the processes whose records are written, if not all.
+    included: Option<HashSet<usize>>,
     has_only: bool,
     overwritten: Option<Overwritten>,
     layout: Option<Layout>,
@@ -50,12 +54,18 @@ struct ProcessOutputs {
     routers: Routers,
     affected: Affected,
     /// Who got the `enter` of each open span. It is needed only if an output has an `only=`.
-    open_spans: HashMap<u64, Option<Recipients>>,
+    open_spans: HashMap<u64, OpenSpan>,
+}
+
+struct OpenSpan {
+    recipients: Option<Recipients>,
+    /// Its `enter`, if an `only=` tests its end.
+    enter: Option<Box<Record<'static>>>,
 }
 
 struct ThreadOutputs<'o> {
     router: &'o mut Router,
-    open_spans: Option<&'o mut HashMap<u64, Option<Recipients>>>,
+    open_spans: Option<&'o mut HashMap<u64, OpenSpan>>,
     /// If no output has an `only=`, all records have the recipients of the first.
     common: Option<Recipients>,
     overwritten: Option<&'o Overwritten>,
@@ -65,7 +75,7 @@ struct ThreadOutputs<'o> {
 
 impl Outputs {
     pub fn open(
-        requests: Vec<Request>,
+        Pass { requests, processes, written, .. }: Pass,
         layout: Option<Layout>,
         overwritten: Option<Overwritten>,
         trace: &Trace,
@@ -74,6 +84,7 @@ impl Outputs {
         let mut outputs = Self {
             has_only: requests.iter().any(|request| request.only.is_some()),
             requests,
+            included: processes.map(HashSet::from_iter),
             paths: Paths::default(),
             overwritten,
             layout,
@@ -88,12 +99,23 @@ impl Outputs {
             outputs.opener.identity = process.identity();
             paths.resolve(&outputs.requests, &outputs.opener)?;
         }
+        // The paths of earlier passes are taken.
+        for position in written {
+            outputs.opener.identity = trace.processes()[position].identity();
+            outputs.paths.resolve(&outputs.requests, &outputs.opener)?;
+        }
         // A copy has the processes with no selected record too, whose lives may hold a run together.
         let count = if outputs.makes_a_copy() { usize::MAX } else { 1 };
-        for (index, process) in trace.processes().iter().enumerate().take(count) {
+        let included =
+            trace.processes().iter().enumerate().filter(|(index, _)| outputs.includes(*index));
+        for (index, process) in Vec::from_iter(included.take(count)) {
             outputs.add_process(index, process)?;
         }
         Ok(outputs)
+    }
+
+    fn includes(&self, process: usize) -> bool {
+        self.included.as_ref().is_none_or(|included| included.contains(&process))
     }
 
     fn makes_a_copy(&self) -> bool {
@@ -113,8 +135,12 @@ impl Outputs {
         Ok(())
     }
 
+    /// Opens the outputs of a process, unless that is done.
     #[cold]
-    fn add_process(&mut self, index: usize, process: &Process) -> Result<()> {
+    pub fn add_process(&mut self, index: usize, process: &Process) -> Result<()> {
+        if !self.includes(index) || matches!(self.processes.get(index), Some(Some(_))) {
+            return Ok(());
+        }
         let identity = self.unique_identity(process);
         self.opener.identity = identity.clone();
         self.opener.boot = process.boot();
@@ -149,17 +175,27 @@ impl Outputs {
     }
 
     pub fn write(&mut self, record: &mut Record<'_>, process: usize) {
-        if let Some(mut thread) = self.of_thread(record, process) {
+        if let Some(mut thread) = self.of_thread(thread_of(record), process) {
             thread.write(record);
         }
     }
 
-    /// The outputs for the records of this one's thread.
+    /// Writes an `exit` that was selected without its `enter`. Only the outputs that pair spans get that.
+    pub fn write_lone_exit(&mut self, enter: &Record<'_>, exit: &mut Record<'_>, process: usize) {
+        let Some(ThreadOutputs { router, .. }) = self.of_thread(thread_of(exit), process) else {
+            return;
+        };
+        if let Some(recipients) = router.select_at_exit([enter, exit], None, true) {
+            router.deliver(exit, recipients);
+        }
+    }
+
+    /// The outputs for the records of a thread.
     #[inline]
-    fn of_thread(&mut self, record: &Record<'_>, process: usize) -> Option<ThreadOutputs<'_>> {
+    fn of_thread(&mut self, thread: u64, process: usize) -> Option<ThreadOutputs<'_>> {
         let outputs = self.processes.get_mut(process)?.as_mut()?;
         Some(ThreadOutputs {
-            router: outputs.routers.of(record.stamp.as_ref().map_or(0, |stamp| stamp.tid)),
+            router: outputs.routers.of(thread),
             open_spans: self.has_only.then_some(&mut outputs.open_spans),
             common: None,
             overwritten: self.overwritten.as_ref(),
@@ -173,7 +209,11 @@ impl Outputs {
         while !self.are_unread() && records.advance_or_flush(|| self.flush()) {
             let process = records.cursor.process_index();
             self.prepare(&records.cursor)?;
-            let Some(mut thread) = self.of_thread(&records.cursor.record(), process) else {
+            if let Some(enter) = records.cursor.withheld_enter() {
+                self.write_lone_exit(enter, &mut records.cursor.record(), process);
+                continue;
+            }
+            let Some(mut thread) = self.of_thread(records.cursor.thread_id(), process) else {
                 continue;
             };
             records.take_batch(
@@ -222,6 +262,10 @@ impl Outputs {
     }
 }
 
+fn thread_of(record: &Record<'_>) -> u64 {
+    record.stamp.as_ref().map_or(0, |stamp| stamp.tid)
+}
+
 impl ThreadOutputs<'_> {
     #[inline(always)]
     fn write(&mut self, record: &mut Record<'_>) {
@@ -245,13 +289,22 @@ impl ThreadOutputs<'_> {
                 self.common = self.router.select(record, true);
                 self.common
             }
-            (Kind::Exit, Some(open_spans)) => open_spans
-                .remove(&record.span)
-                .unwrap_or_else(|| self.router.select_unconditionally(record)),
+            (Kind::Exit, Some(open_spans)) => match open_spans.remove(&record.span) {
+                Some(OpenSpan { recipients, enter: Some(enter) }) => {
+                    self.router.select_at_exit([&enter, record], recipients, false)
+                }
+                Some(OpenSpan { recipients, enter: None }) => recipients,
+                None => self.router.select_unconditionally(record),
+            },
             (kind, Some(open_spans)) => {
                 let recipients = self.router.select(record, true);
                 if kind == Kind::Enter {
-                    open_spans.insert(record.span, recipients);
+                    let is_awaited = self
+                        .router
+                        .route(record.site)
+                        .is_some_and(|route| route.may_select_exit(record));
+                    let enter = is_awaited.then(|| Box::new(record.clone().into_owned()));
+                    open_spans.insert(record.span, OpenSpan { recipients, enter });
                 }
                 recipients
             }

@@ -1,9 +1,9 @@
 //! Keeps from some outputs the records that would mislead them, once `[last=SIZE]` has wrapped.
 
-use crate::records::Records;
 use std::collections::HashSet;
 use tracegate_core::record::{Kind, Record};
 use tracegate_outputs::OutputSet;
+use tracegate_outputs::spans::SpanId;
 use tracegate_reader::CompletePart;
 
 /// The outputs that count or measure.
@@ -12,11 +12,11 @@ pub const MEASURING: [&str; 2] = ["summary", "hist"];
 pub const PAIRING: [&str; 2] = ["summary", "chrome"];
 
 pub struct Overwritten {
-    part: CompletePart,
+    pub part: CompletePart,
     /// Whether the measuring outputs get only the complete part.
-    skips: bool,
-    /// The spans whose `exit` might have been overwritten and was not, by process and id.
-    ended: HashSet<(usize, u64)>,
+    pub skips: bool,
+    /// The spans whose `exit` may have been overwritten.
+    pub of_unknown_end: HashSet<SpanId>,
 }
 
 /// The members of a set that are `MEASURING`, and those that are `PAIRING`.
@@ -33,30 +33,14 @@ impl Affected {
 }
 
 impl Overwritten {
-    pub fn new(part: CompletePart, skips: bool) -> Self {
-        Self { part, skips, ended: HashSet::new() }
-    }
-
-    /// Finds the old spans whose `exit` is among `records`.
-    pub fn find_exits(&mut self, records: Records<'_>) {
-        let mut open = HashSet::new();
-        records.for_each(|record, process| {
-            let span = (process, record.span);
-            if self.part.may_lack_exit(record, process) {
-                open.insert(span);
-            } else if record.kind == Kind::Exit && open.remove(&span) {
-                self.ended.insert(span);
-            }
-        });
-    }
-
     /// The outputs that must not get this record.
     pub fn withholds(&self, record: &Record<'_>, process: usize, affected: Affected) -> u64 {
         let mut outputs = 0;
         if self.skips && self.part.excludes(record, process) {
             outputs |= affected.measuring;
         }
-        if self.part.may_lack_exit(record, process) && !self.ended.contains(&(process, record.span))
+        if record.kind == Kind::Enter
+            && self.of_unknown_end.contains(&SpanId::of(record, process as u32))
         {
             outputs |= affected.pairing;
         }

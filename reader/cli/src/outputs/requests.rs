@@ -1,12 +1,12 @@
 //! The outputs that `--out` asks for, and their paths.
 
 use super::overwritten::MEASURING;
-use crate::destination;
-use crate::input::Input;
+use crate::common::destination;
+use crate::common::input::{Input, is_timeless};
 use anyhow::{Result, bail};
 use std::collections::HashMap;
 use tracegate_outputs::{Opener, kinds};
-use tracegate_reader::{Process, Trace};
+use tracegate_reader::Trace;
 use tracegate_spec::outputs::{Clock, Request};
 
 const STREAMS: [&str; 3] = ["-", "/dev/stdout", "/dev/stderr"];
@@ -21,6 +21,11 @@ pub fn parse(list: &str, input: &Input, trace: &Trace, follows: bool) -> Result<
         }
         if let kind @ ("ring" | "test" | "log" | "tracing") = target.kind {
             bail!("the output `{kind}` works only in a running program");
+        }
+        if let Some(path) =
+            target.path.as_deref().filter(|path| !list.contains(&format!(":{path}")))
+        {
+            check_ending(path)?;
         }
         if target.ctf.keep.is_some() {
             bail!("the option `keep` works only in a running program; this command deletes no run");
@@ -41,7 +46,7 @@ pub fn parse(list: &str, input: &Input, trace: &Trace, follows: bool) -> Result<
             }
         }
         target.lines.buffered = true;
-        if !trace.processes().iter().any(Process::has_time) {
+        if is_timeless(trace) {
             target.clock = Clock::Cycle;
         }
     }
@@ -49,6 +54,19 @@ pub fn parse(list: &str, input: &Input, trace: &Trace, follows: bool) -> Result<
         bail!("--out names no output; write one such as `stdout` or `run.jsonl`");
     }
     Ok(requests)
+}
+
+/// Refuses a bare path whose ending promises what another command writes.
+fn check_ending(path: &str) -> Result<()> {
+    let command =
+        match path.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase()).as_deref() {
+            Some("pftrace") => format!("timeline PATH -o {path}"),
+            Some("svg") => format!("flame PATH -o {path}"),
+            Some("pack") => format!("pack PATH -o {path}"),
+            Some("parquet") => "export PATH -o DIR".into(),
+            _ => return Ok(()),
+        };
+    bail!("`show` would write lines of text to {path}; run `tracegate {command}`")
 }
 
 /// Fills in the paths of each process's outputs.

@@ -25,6 +25,7 @@ types = {row[0]: row[1] for row in duckdb.sql("describe access").fetchall()}
 assert types.pop("time").startswith("TIMESTAMP")
 assert types == {
     "cycle": "BIGINT", "unit": "BIGINT", "thread": "VARCHAR", "rank": "BIGINT",
+    "time_ns": "BIGINT", "pid": "BIGINT", "tid": "BIGINT", "span": "UBIGINT",
     "op": "VARCHAR", "address": "UBIGINT", "size": "UINTEGER", "hit": "BOOLEAN",
 }, types
 assert counters == duckdb.sql("""
@@ -38,7 +39,7 @@ assert [(misses, 64 * misses)] == duckdb.sql("select count(elapsed_ns), sum(byte
 
 access = pandas.read_parquet("tables/l2.access")
 types = [str(access[name].dtype) for name in ["time", "cycle", "address", "size", "hit"]]
-assert types == ["datetime64[ns, UTC]", "int64", "uint64", "uint32", "bool"], types
+assert types == ["datetime64[us, UTC]", "int64", "uint64", "uint32", "bool"], types
 assert len(access) == accesses and access["time"].is_monotonic_increasing
 assert list(access.groupby("unit")["hit"].sum()) == [row[1] for row in counters]
 assert access.groupby("op")["size"].sum().to_dict() == sizes

@@ -18,7 +18,13 @@ fn a_copy_of_many_threads_is_faithful_and_no_larger() {
             folder.record(&mut scene(threads), output);
             folder.output(&["show", "run", "-o", "ctf:copy"]);
             let shown = |trace| {
-                folder.output(&["show", trace, "-l", "{time} {cycle} {tid} {thread} {message}"])
+                let layout = "{time} {tid} {thread} {cycle} {message}";
+                let text = folder.output(&["show", trace, "-l", layout]);
+                // Two threads may have records at one time, and those come in either order.
+                let mut lines = Vec::from_iter(text.lines());
+                let is_tie = |a: &&str, b: &&str| !a.starts_with('-') && a[..27] == b[..27];
+                lines.chunk_by_mut(is_tie).for_each(<[_]>::sort);
+                lines.join("\n")
             };
             assert_same_text(&shown("copy"), &shown("run"), &format!("{threads} in {output}"));
             let [run, copy] = ["run", "copy"].map(|trace| length(&folder, trace));

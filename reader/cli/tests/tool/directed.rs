@@ -46,6 +46,17 @@ impl Running {
         assert!(self.child.wait().unwrap().success());
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// Waits for it to end, with its stdin open, and returns the signal that ended it.
+    #[cfg(unix)]
+    pub fn fatal_signal(mut self) -> Option<i32> {
+        let _stays_open = self.child.stdin.take();
+        std::os::unix::process::ExitStatusExt::signal(&self.child.wait().unwrap())
+    }
+
     /// Kills it, and returns what it printed on stderr.
     pub fn kill(mut self) -> String {
         self.child.kill().unwrap();

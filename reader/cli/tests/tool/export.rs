@@ -4,13 +4,14 @@ use crate::support::{Folder, assert_has, checkout, every_type, example, scene, s
 use parquet::file::reader::SerializedFileReader;
 use tracegate_tests::{Runner, command};
 
-/// Each row of a table as `name: value, …`, without its time.
+/// Each row of a table as `name: value, …`, without its times and ids.
 fn rows(folder: &Folder, table: &str) -> Vec<String> {
     let files = folder.entries(format!("tables/{table}")).into_iter();
     let rows = files.flat_map(|file| SerializedFileReader::try_from(&*file).unwrap());
     let row = |row: parquet::record::Row| {
-        let columns =
-            row.get_column_iter().filter(|(name, _)| !["time", "elapsed_ns"].contains(&&***name));
+        let columns = row.get_column_iter().filter(|(name, _)| {
+            !["time", "time_ns", "elapsed_ns", "pid", "tid"].contains(&&***name)
+        });
         Vec::from_iter(columns.map(|(name, value)| format!("{name}: {value}"))).join(", ")
     };
     rows.map(Result::unwrap).map(row).collect()
@@ -34,16 +35,16 @@ fn each_event_has_a_table_and_each_process_a_file() {
         [2, 1]
     );
     let expected = [
-        r#"cycle: 0, unit: null, thread: "main", rank: 0, n: 0"#,
-        r#"cycle: 1, unit: null, thread: "main", rank: 0, n: 1"#,
-        r#"cycle: null, unit: 3, thread: "main", rank: 1, n: 35"#,
+        r#"cycle: 0, unit: null, thread: "main", rank: 0, span: null, n: 0"#,
+        r#"cycle: 1, unit: null, thread: "main", rank: 0, span: null, n: 1"#,
+        r#"cycle: null, unit: 3, thread: "main", rank: 1, span: null, n: 35"#,
     ];
     assert_eq!(rows(&folder, "cpu.step"), expected);
 }
 
 #[test]
 fn groups_are_flattened_lists_stay_lists_and_clashing_names_get_an_underscore() {
-    let fields = |row: &String| row.split_once("rank: null, ").unwrap().1.to_owned();
+    let fields = |row: &String| row.split_once("span: null, ").unwrap().1.to_owned();
     let expected = [
         r#"time__: 1, time_: 2, port.id: 7, port.lanes: [1, 2], gaps: [0, -1], wide: ["18446744073709551616"]"#,
         "time__: 3, time_: 4, port.id: null, port.lanes: null, gaps: [], wide: []",
@@ -64,7 +65,20 @@ fn a_span_is_one_row_whether_or_not_it_ended() {
     let folder = exported("awkward");
     assert_has(&rows(&folder, "cpu.rare.spans")[0], "outcome: null");
     let generic = rows(&folder, "cpu.generic.spans");
-    assert!(generic[0].ends_with("value: 200") && generic[1].ends_with("value: -1"), "{generic:?}");
+    assert!(generic[0].contains("value: 200,") && generic[1].contains("value: -1,"), "{generic:?}");
+}
+
+#[test]
+fn names_that_differ_only_in_case_clash_and_a_span_that_never_failed_has_err() {
+    for (scene, table, end) in [
+        ("cases", "job.cases", "m: 1, M_: 2"),
+        ("attempt 1", "job.attempt.spans", "n: 1, err: null"),
+    ] {
+        let folder = Folder::with_spans(scene);
+        folder.words("export run -o tables");
+        let row = rows(&folder, table).remove(0);
+        assert!(row.ends_with(end), "{row}");
+    }
 }
 
 #[test]
@@ -84,7 +98,7 @@ fn a_large_table_is_written_in_several_row_groups() {
     let folder = exported("steps 600000");
     let file = SerializedFileReader::try_from(&*folder.entries("tables/cpu.step")[0]).unwrap();
     assert!(file.num_row_groups() > 1);
-    assert!(file.into_iter().map(|row| row.unwrap().get_ulong(5).unwrap()).eq(0..600_000));
+    assert!(file.into_iter().map(|row| row.unwrap().get_ulong(9).unwrap()).eq(0..600_000));
 }
 
 #[test]
@@ -122,6 +136,6 @@ fn duckdb_and_pandas_read_fields_of_every_type() {
     let folder = Folder::new();
     folder.record(&mut every_type(), "ctf:run[deferred], live.jsonl");
     folder.record(&mut scene("awkward"), "ctf:run");
-    folder.output(&["export", "run", "-o", "tables"]);
+    folder.words("export run --run all -o tables");
     run_python(&folder, "check_types.py", &[]);
 }

@@ -1,11 +1,13 @@
 //! The `tracegate` command, run as a user runs it, on traces of real programs.
 
+mod align;
 mod clocks;
 mod copies;
 mod damage;
 mod diff;
 mod directed;
 mod export;
+mod flame;
 mod habits;
 mod list;
 mod live;
@@ -14,12 +16,18 @@ mod manual;
 mod moments;
 mod outputs;
 mod overwritten;
+mod packs;
 mod processes;
 mod ranks;
-mod recipes;
+mod record;
 mod recording;
 mod runs;
 mod selection;
+mod service;
+mod simulator;
+mod spans;
 mod stats;
+mod stencil;
 mod support;
+mod timeline;
 mod transcript;

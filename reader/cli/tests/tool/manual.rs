@@ -1,14 +1,16 @@
 //! The commands of the README and the manual.
 
-use crate::support::{Folder, changed_l2sim};
+use crate::support::{Folder, MPIRUN, changed_l2sim};
 use crate::transcript::{self, blocks};
 use tracegate_tests::Runner;
 
 const READING: &str = "docs/reading.md";
 
 #[test]
-fn the_readme_and_the_tutorial_print_what_they_say() {
-    for (page, name) in [("README.md", "readme"), ("docs/tutorial.md", "queue")] {
+fn the_pages_with_a_program_print_what_they_say() {
+    for (page, name) in
+        [("README.md", "readme"), ("docs/tutorial.md", "queue"), ("docs/guides/library.md", "nic")]
+    {
         let folder = Folder::new();
         transcript::build_program(page, name, &folder);
         transcript::run(page, &folder);
@@ -16,10 +18,19 @@ fn the_readme_and_the_tutorial_print_what_they_say() {
 }
 
 #[test]
-fn the_pages_on_specs_and_outputs_print_what_they_say() {
-    for page in ["docs/spec.md", "docs/outputs.md"] {
+fn the_pages_on_specs_outputs_and_services_print_what_they_say() {
+    for page in ["docs/spec.md", "docs/outputs.md", "docs/guides/service.md"] {
         transcript::run(page, &Folder::new());
     }
+}
+
+#[test]
+#[ignore = "needs mpirun"]
+fn the_guide_for_mpi_prints_what_it_says() {
+    let launch = format!("mpirun {MPIRUN} -n");
+    let blocks = blocks("docs/guides/mpi.md", "console");
+    let blocks = Vec::from_iter(blocks.iter().map(|block| block.replace("mpirun -n", &launch)));
+    transcript::run_blocks(&blocks, &Folder::new());
 }
 
 /// The blocks of the page on the examples that run valgrind, or else the others.

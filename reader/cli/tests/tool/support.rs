@@ -9,6 +9,10 @@ use tracegate_tests::{Run, Runner, command};
 
 pub const TOOL: &str = env!("CARGO_BIN_EXE_tracegate");
 
+/// The options with which `mpirun` runs four ranks here, over loopback.
+pub const MPIRUN: &str = "--allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader \
+                          --mca oob_tcp_if_include lo -H localhost:4";
+
 pub fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
 }
@@ -51,6 +55,15 @@ pub fn scene(name: &str) -> Command {
     program
 }
 
+/// The same for `tests/programs/spans.rs`.
+pub fn spans(name: &str) -> Command {
+    static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+    let source = checkout().join("reader/cli/tests/programs/spans.rs");
+    let mut program = command(PROGRAM.get_or_init(|| build("spans", &source)));
+    program.args(name.split(' '));
+    program
+}
+
 /// A program with fields of every type and records of every kind.
 pub fn every_type() -> Command {
     static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
@@ -83,6 +96,13 @@ impl Folder {
     pub fn with_scene(name: &str) -> Self {
         let folder = Self::new();
         folder.record(&mut scene(name), "ctf:run");
+        folder
+    }
+
+    /// The same for a scene of [`spans`].
+    pub fn with_spans(name: &str) -> Self {
+        let folder = Self::new();
+        folder.record(&mut spans(name), "ctf:run");
         folder
     }
 
@@ -139,6 +159,12 @@ impl Folder {
         run.stdout
     }
 
+    /// The [`squeezed`] output for arguments that have spaces between them.
+    #[track_caller]
+    pub fn words(&self, arguments: &str) -> String {
+        squeezed(&self.output(&Vec::from_iter(arguments.split(' '))))
+    }
+
     /// The tool's message. It must exit with 2, and print nothing else.
     #[track_caller]
     pub fn refusal(&self, arguments: &[&str]) -> String {
@@ -162,6 +188,7 @@ impl Folder {
         shell
             .current_dir(self.path())
             .env("PATH", path.unwrap())
+            .env("TMPDIR", self.path())
             .args(["-o", "pipefail", "-ec", script]);
         shell
     }

@@ -45,8 +45,14 @@ pub fn run_blocks(blocks: &[String], folder: &Folder) {
 
 /// The command with its program named directly, since that is built already.
 fn without_cargo(command: &str) -> String {
-    let command = command.replace("cargo run --example ", "").replace("cargo run -q", "./program");
-    command.replacen(" -- ", " ", 1).replace("./l2sim", "l2sim")
+    let command = match command.contains("cargo run") {
+        true => command.replacen(" -- ", " ", 1),
+        false => command.to_owned(),
+    };
+    command
+        .replace("cargo run --example ", "")
+        .replace("./", "")
+        .replace("cargo run -q", "./program")
 }
 
 /// Whether `text` is `pattern`, in which `…` stands for anything. Any spaces are alike, and so are any

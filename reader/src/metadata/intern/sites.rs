@@ -18,7 +18,7 @@ pub(super) fn subsystem(
         name: arena.text(&entry.name)?,
         help: arena.text(&entry.help)?,
         env: arena.optional(&entry.env)?,
-        ladder: entry.ladder,
+        has_levels: entry.has_levels,
         kept: !entry.removed,
         line: layout(&entry.line, arena)?,
         categories: arena.list(&entry.categories, category)?,

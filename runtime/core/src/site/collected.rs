@@ -1,4 +1,4 @@
-//! What the sites that are collected from `log` and `tracing` have in common: a ladder of levels.
+//! What the sites that are collected from `log` and `tracing` have in common: ordered levels.
 
 use super::callsite::Site;
 use super::subsystem::{Category, Subsystem};
@@ -13,7 +13,7 @@ pub enum Origin {
     Tracing,
 }
 
-const LADDER: [Category; 5] = {
+const LEVEL_CATEGORIES: [Category; 5] = {
     const fn level(severity: Severity) -> Category {
         Category {
             name: severity.name(),
@@ -34,14 +34,14 @@ const LADDER: [Category; 5] = {
 };
 
 /// Each origin has a copy, whose address tells where a subsystem came from.
-static LADDERS: [[Category; 5]; 2] = [LADDER; 2];
+static LEVELS_OF_ORIGINS: [[Category; 5]; 2] = [LEVEL_CATEGORIES; 2];
 
 impl Origin {
     /// Makes a subsystem whose categories are the levels. Their discriminants are the severities.
     pub fn subsystem(self, name: &'static str) -> Subsystem {
         let help = ["Collected from `log`.", "Collected from `tracing`."][self as usize];
-        let categories = &LADDERS[self as usize];
-        Subsystem { name, help, ladder: true, kept: true, categories, ..Subsystem::EMPTY }
+        let categories = &LEVELS_OF_ORIGINS[self as usize];
+        Subsystem { name, help, has_levels: true, kept: true, categories, ..Subsystem::EMPTY }
     }
 
     /// Where a site of this process came from, unless it is tracegate's own.
@@ -49,7 +49,7 @@ impl Origin {
         let categories = site.metadata().subsystem()?.categories;
         [Self::Log, Self::Tracing]
             .into_iter()
-            .find(|origin| ptr::eq(categories, &LADDERS[*origin as usize]))
+            .find(|origin| ptr::eq(categories, &LEVELS_OF_ORIGINS[*origin as usize]))
     }
 }
 

@@ -13,9 +13,9 @@ pub struct Category {
     pub help: &'static str,
     /// What the variant casts to.
     pub discriminant: u64,
-    /// Its bit in the mask. On a ladder, the bits go by position.
+    /// Its bit in the mask. With levels, the bits go by position.
     pub bit: u64,
-    /// What a spec writes for it: the bit, or on a ladder the threshold.
+    /// What a spec writes for it: the bit, or with levels the threshold.
     pub number: u64,
     pub default: bool,
     pub kept: bool,
@@ -27,7 +27,7 @@ pub struct Subsystem {
     pub name: &'static str,
     pub help: &'static str,
     pub env: Option<&'static str>,
-    pub ladder: bool,
+    pub has_levels: bool,
     pub kept: bool,
     pub line: Option<Layout>,
     pub categories: &'static [Category],
@@ -49,7 +49,7 @@ impl Subsystem {
         name: "",
         help: "",
         env: None,
-        ladder: false,
+        has_levels: false,
         kept: false,
         line: None,
         categories: &[],
@@ -63,29 +63,29 @@ impl Subsystem {
     }
 
     pub fn default_bits(&self) -> u64 {
-        self.with_lower_rungs(self.bits_where(&|category| category.default))
+        self.with_lower_levels(self.bits_where(&|category| category.default))
     }
 
-    /// The bits that come on with `bits`: on a ladder, the lower rungs too.
-    pub fn with_lower_rungs(&self, bits: u64) -> u64 {
-        match self.rungs(bits) {
+    /// The bits that come on with `bits`: with levels, the lower levels too.
+    pub fn with_lower_levels(&self, bits: u64) -> u64 {
+        match self.thresholds(bits) {
             Some((_, top)) => self.bits_where(&|category| category.number <= top),
             None => bits,
         }
     }
 
-    /// The bits that go off with `bits`: on a ladder, the higher rungs too.
-    pub fn with_higher_rungs(&self, bits: u64) -> u64 {
-        match self.rungs(bits) {
+    /// The bits that go off with `bits`: with levels, the higher levels too.
+    pub fn with_higher_levels(&self, bits: u64) -> u64 {
+        match self.thresholds(bits) {
             Some((bottom, _)) => self.bits_where(&|category| category.number >= bottom),
             None => bits,
         }
     }
 
-    /// The lowest and the highest threshold among `bits`, if this is a ladder.
-    fn rungs(&self, bits: u64) -> Option<(u64, u64)> {
+    /// The lowest and the highest threshold among `bits`, if the categories are levels.
+    fn thresholds(&self, bits: u64) -> Option<(u64, u64)> {
         let chosen =
-            self.categories.iter().filter(|category| self.ladder && category.bit & bits != 0);
+            self.categories.iter().filter(|category| self.has_levels && category.bit & bits != 0);
         let thresholds = chosen.map(|category| category.number);
         thresholds.clone().min().zip(thresholds.max())
     }
@@ -99,7 +99,7 @@ impl Subsystem {
 
     /// The categories that a number in a spec stands for.
     pub fn bits_of_number(&self, number: u64) -> u64 {
-        if self.ladder {
+        if self.has_levels {
             self.bits_where(&|category| category.number <= number)
         } else {
             number & all_bits(self.categories)

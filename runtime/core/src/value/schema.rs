@@ -53,7 +53,7 @@ pub enum Type {
 pub struct ReportDetails {
     pub exit_code: Option<u8>,
     pub url: Option<&'static str>,
-    /// The code of each cause that has a line, as far as the last that has a code.
+    /// In a trace of an earlier release, the code of each cause. Its line now has that.
     pub cause_codes: &'static [Option<&'static str>],
     /// The help of a cause, if the error has none of its own.
     pub cause_help: Option<&'static str>,

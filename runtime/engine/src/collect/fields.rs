@@ -1,5 +1,6 @@
 //! Encodes fields whose names and types are known only at run time, and makes their schema.
 
+use std::error::Error;
 use std::fmt::{self, Arguments};
 use tracegate_core::value::{
     Buffer, Decoder, Encoder, Field, Preencoded, Role, Template, TraceValue, Type, Value,
@@ -158,4 +159,17 @@ impl fmt::Display for Label<'_> {
 fn identifier(name: &str) -> String {
     let name = name.trim_start_matches("r#").replace(|letter: char| !letter.is_alphanumeric(), "_");
     if name.starts_with(|letter: char| !letter.is_numeric()) { name } else { format!("_{name}") }
+}
+
+/// Prints an error and its causes, with colons between them.
+pub(super) struct WithCauses<'a>(pub &'a dyn Error);
+
+impl fmt::Display for WithCauses<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        /// An error may be its own cause.
+        const MOST_CAUSES: usize = 32;
+        write!(f, "{}", self.0)?;
+        let causes = std::iter::successors(self.0.source(), |cause| Error::source(*cause));
+        causes.take(MOST_CAUSES).try_for_each(|cause| write!(f, ": {cause}"))
+    }
 }

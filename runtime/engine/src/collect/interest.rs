@@ -7,7 +7,7 @@ use crate::config::listeners;
 use crate::config::snapshot;
 use crate::process::access;
 use crate::process::fork::lock_state;
-use std::sync::atomic::AtomicBool;
+
 use std::sync::atomic::Ordering::Relaxed;
 use tracegate_core::site::TRACING;
 use tracegate_core::site::collected::{self, Origin};
@@ -54,17 +54,5 @@ fn decide(place: &'static Place) -> bool {
             if is_wanted { &place.on_in } else { &place.off_in }.store(generation, Relaxed);
             return is_wanted;
         }
-    }
-}
-
-/// A target that no record has. Asking the logger about it shows whether that leads to tracegate.
-pub(super) const PROBE: &str = "tracegate::probe";
-
-pub(super) static WAS_PROBED: AtomicBool = AtomicBool::new(false);
-
-/// Notes that a logger has asked about this target.
-pub(super) fn note_query(target: &str) {
-    if target == PROBE {
-        WAS_PROBED.store(true, Relaxed);
     }
 }

@@ -1,6 +1,6 @@
 //! The layer that collects the events and spans of `tracing`.
 
-use super::fields::{FieldList, FieldValue};
+use super::fields::{FieldList, FieldValue, WithCauses};
 use super::place::{Key, Place};
 use super::{interest, send};
 use crate::record::open_span::OpenSpan;
@@ -46,14 +46,13 @@ impl<S> Filter<S> for SpecFilter {
     }
 
     /// The collector decides. A refusal here that no event follows would cost it the next one.
-    fn enabled(&self, metadata: &Metadata<'_>, _: &Context<'_, S>) -> bool {
-        interest::note_query(metadata.target());
+    fn enabled(&self, _: &Metadata<'_>, _: &Context<'_, S>) -> bool {
         true
     }
 
-    /// It is never `OFF`, at which the probe of `collect_log` would not get here.
     fn max_level_hint(&self) -> Option<LevelFilter> {
-        Some(LEVELS[interest::levels(Origin::Tracing).saturating_sub(1)].into())
+        let highest = interest::levels(Origin::Tracing).checked_sub(1);
+        Some(highest.map(|position| LEVELS[position]).into())
     }
 }
 
@@ -231,18 +230,5 @@ impl Visit for FieldList {
         record_f64(f64) => F64,
         record_str(&str) => Str,
         record_bytes(&[u8]) => Bytes,
-    }
-}
-
-/// Prints an error and its causes, with colons between them.
-struct WithCauses<'a>(&'a dyn Error);
-
-impl fmt::Display for WithCauses<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        /// An error may be its own cause.
-        const MOST_CAUSES: usize = 32;
-        write!(f, "{}", self.0)?;
-        let causes = std::iter::successors(self.0.source(), |cause| Error::source(*cause));
-        causes.take(MOST_CAUSES).try_for_each(|cause| write!(f, ": {cause}"))
     }
 }

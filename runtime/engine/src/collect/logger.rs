@@ -1,41 +1,53 @@
 //! The logger that collects the records of `log`.
 
-use super::fields::{FieldList, FieldValue, MESSAGE};
-use super::interest::{self, PROBE, WAS_PROBED};
+use super::fields::{FieldList, FieldValue, MESSAGE, WithCauses};
+use super::interest;
 use super::place::Key;
 use super::send;
 use crate::config::listeners;
 use crate::process::finish;
 use crate::thread::local;
 use log::kv::{self, VisitSource, VisitValue};
-use log::{Level, LevelFilter, Metadata, Record, SetLoggerError};
-use std::sync::atomic::Ordering::Relaxed;
+use log::{LevelFilter, Metadata, Record, SetLoggerError};
+use std::error::Error;
+use std::sync::OnceLock;
 use tracegate_core::severity::Severity;
 use tracegate_core::site::collected::Origin;
 
+/// The level that the other layers of a subscriber need. The spec never lowers `log`'s below it.
+static LEAST_LEVEL: OnceLock<LevelFilter> = OnceLock::new();
+
 pub fn collect_log() -> Result<(), SetLoggerError> {
-    if let Err(taken) = log::set_logger(&Logger) {
-        // The logger may be this one, or the one by which tracing-subscriber feeds tracegate's layer.
-        log::logger().enabled(&Metadata::builder().level(Level::Error).target(PROBE).build());
-        if !WAS_PROBED.load(Relaxed) {
-            return Err(taken);
-        }
-    }
+    let least = match log::set_logger(&Logger) {
+        Ok(()) => LevelFilter::Off,
+        Err(_) if LEAST_LEVEL.get().is_some() || logger_feeds_layer() => log::max_level(),
+        Err(taken) => return Err(taken),
+    };
+    LEAST_LEVEL.get_or_init(|| least);
     interest::start(Origin::Log, follow);
     listeners::notify();
     Ok(())
 }
 
+/// Whether the logger is the one by which tracing-subscriber feeds tracegate's layer.
+fn logger_feeds_layer() -> bool {
+    #[cfg(feature = "tracing-layer")]
+    if listeners::LISTENERS[Origin::Tracing as usize].get().is_some() {
+        return super::probe::logger_feeds_tracing();
+    }
+    false
+}
+
 fn follow() {
-    let level = LevelFilter::iter().nth(interest::levels(Origin::Log));
-    log::set_max_level(level.unwrap_or(LevelFilter::Trace));
+    let wanted =
+        LevelFilter::iter().nth(interest::levels(Origin::Log)).unwrap_or(LevelFilter::Trace);
+    log::set_max_level(LEAST_LEVEL.get().map_or(wanted, |least| wanted.max(*least)));
 }
 
 struct Logger;
 
 impl log::Log for Logger {
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
-        interest::note_query(metadata.target());
         send::wanted_place(&key_of(&Record::builder().metadata(metadata.clone()).build()), &[])
             .is_some()
     }
@@ -91,10 +103,19 @@ macro_rules! visit {
     )*};
 }
 
-impl VisitValue<'_> for Visitor<'_> {
+impl<'v> VisitValue<'v> for Visitor<'_> {
     fn visit_any(&mut self, value: kv::Value<'_>) -> Result<(), kv::Error> {
         self.0.push(self.1, FieldValue::Text(format_args!("{value}")));
         Ok(())
+    }
+
+    fn visit_error(&mut self, error: &(dyn Error + 'static)) -> Result<(), kv::Error> {
+        self.0.push(self.1, FieldValue::Text(format_args!("{}", WithCauses(error))));
+        Ok(())
+    }
+
+    fn visit_borrowed_error(&mut self, error: &'v (dyn Error + 'static)) -> Result<(), kv::Error> {
+        self.visit_error(error)
     }
 
     /// A `None` leaves its field out, as it does in `tracing`.

@@ -11,6 +11,9 @@ mod place;
 mod interest;
 mod send;
 
+#[cfg(all(feature = "log", feature = "tracing-layer"))]
+mod probe;
+
 #[cfg(feature = "tracing-layer")]
 mod layer;
 #[cfg(feature = "log")]

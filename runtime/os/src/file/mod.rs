@@ -11,5 +11,5 @@ pub use broken_pipe::BrokenPipe;
 pub use frame::Frame;
 pub use rotation::access_at;
 pub use shared_writer::Stream;
-pub use shared_writer::{Destination, SharedWriter};
+pub use shared_writer::{CHOSEN_COLOUR, Destination, SharedWriter};
 pub use trace_file::{FileOptions, OpenMode, TraceFile};

@@ -5,6 +5,7 @@ use crate::lost::{self, count_lost};
 use crate::{Deadline, Device, SignalGuardCache, termination};
 use std::io::{self, IsTerminal};
 use std::sync::Mutex;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 const FILE_BATCH: usize = 256 << 10;
@@ -271,16 +272,21 @@ impl Destination {
     }
 }
 
+/// The choice of the tool's flag `--color`, which overrides the terminal and the environment.
+pub static CHOSEN_COLOUR: OnceLock<bool> = OnceLock::new();
+
 impl Stream {
-    /// Whether it is a terminal whose user has not asked for plain text.
+    /// Whether the user has asked for colour, or it is a terminal whose user has not asked for plain text.
     pub fn wants_colour(self) -> bool {
         let is_terminal = match self {
             Self::Stdout => io::stdout().is_terminal(),
             Self::Stderr => io::stderr().is_terminal(),
         };
-        let is_plain = crate::variable("NO_COLOR").is_some()
-            || crate::variable("TERM").map_or(cfg!(windows), |term| term == "dumb");
-        is_terminal && !is_plain
+        let is_dumb = crate::variable("TERM").map_or(cfg!(windows), |term| term == "dumb");
+        let is_forced = crate::variable("CLICOLOR_FORCE").is_some_and(|value| value != "0");
+        let is_wanted =
+            crate::variable("NO_COLOR").is_none() && (is_forced || is_terminal && !is_dumb);
+        CHOSEN_COLOUR.get().copied().unwrap_or(is_wanted)
     }
 
     fn device(self) -> Device<'static> {

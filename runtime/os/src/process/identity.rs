@@ -45,12 +45,12 @@ pub struct Identity {
 
 impl Identity {
     pub fn from_environment() -> Self {
-        // `RANK` alone is too common a name to trust.
-        let is_torchrun = variable("WORLD_SIZE").or_else(|| variable("LOCAL_RANK")).is_some();
-        let mut ranks = RANKS.into_iter().skip(usize::from(!is_torchrun));
-        let rank = ranks.find_map(|name| variable(name)?.trim().parse().ok());
+        let rank = RANKS
+            .into_iter()
+            .filter(|name| is_trusted(name))
+            .find_map(|name| variable(name)?.trim().parse().ok());
         // Unless it is given an id, torchrun calls every job `none`.
-        let job = JOBS.into_iter().filter_map(variable).min_by_key(|job| job == "none");
+        let job = JOBS.into_iter().filter_map(job_in).min_by_key(|job| job == "none");
         let program = std::env::args_os().next().map(std::path::PathBuf::from);
         Self {
             rank,
@@ -77,6 +77,33 @@ impl Identity {
     /// Whether this process prints the notices that every rank would otherwise repeat.
     pub fn speaks_for_job(&self) -> bool {
         self.rank.is_none_or(|rank| rank == 0)
+    }
+}
+
+/// Whether a variable of [`RANKS`] would hold this process's own rank.
+fn is_trusted(name: &str) -> bool {
+    /// The steps from this number up are a job's script or shell.
+    const FIRST_SPECIAL_STEP: u32 = 0xffff_fff0;
+    let has_any = |names: &[&str]| names.iter().any(|name| variable(name).is_some());
+    match name {
+        // The name is too common to trust without torchrun's other variables.
+        "RANK" => has_any(&["WORLD_SIZE", "LOCAL_RANK"]),
+        // Under Slurm, the ranks of Hydra inherit this from the proxy that starts them.
+        "PMIX_RANK" => !(has_any(&["PMI_RANK"]) && has_any(&["PMI_FD", "MPI_LOCALRANKID"])),
+        // The script of a batch job has the id 0, and so has each serial program in it.
+        "SLURM_PROCID" => variable("SLURM_STEP_ID")
+            .and_then(|step| step.trim().parse::<u32>().ok())
+            .is_some_and(|step| step < FIRST_SPECIAL_STEP),
+        _ => true,
+    }
+}
+
+/// The job in a variable of [`JOBS`]. The elements of an LSF array share an id, and differ in their index.
+fn job_in(name: &str) -> Option<String> {
+    let job = variable(name)?;
+    match variable("LSB_JOBINDEX").filter(|index| name == "LSB_JOBID" && index != "0") {
+        Some(index) => Some(format!("{job}.{index}")),
+        None => Some(job),
     }
 }
 

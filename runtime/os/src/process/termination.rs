@@ -6,7 +6,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-pub use system::{catch, caught, die_of, pass_on, release, wait};
+pub use system::{catch, caught, die_of, pass_on, release, take, wait};
 
 static IS_POSTPONED: AtomicBool = AtomicBool::new(false);
 
@@ -81,6 +81,11 @@ mod system {
     pub fn caught() -> Option<i32> {
         let signal = CAUGHT.load(SeqCst);
         (signal != 0 && OWNER.load(SeqCst) == process::id()).then_some(signal)
+    }
+
+    /// Takes the signal that has come, for a process that goes on.
+    pub fn take() -> Option<i32> {
+        Some(CAUGHT.swap(0, SeqCst)).filter(|signal| *signal != 0)
     }
 
     /// Waits until a signal has been caught, or for the `timeout` if there is one.
@@ -234,6 +239,10 @@ mod system {
     pub(super) fn disown() {}
 
     pub fn caught() -> Option<i32> {
+        None
+    }
+
+    pub fn take() -> Option<i32> {
         None
     }
 

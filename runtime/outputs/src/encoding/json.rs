@@ -40,10 +40,24 @@ impl<'a> Json<'a> {
     /// Appends a comma, a key that needs no escapes, and its text.
     pub fn text(&mut self, key: &str, text: Option<&str>) {
         self.key(key);
+        self.optional_text(text);
+    }
+
+    fn optional_text(&mut self, text: Option<&str>) {
         match text {
             Some(text) => self.out.push_quoted(text),
             None => self.out.push("null"),
         }
+    }
+
+    fn texts(&mut self, key: &str, texts: &mut dyn Iterator<Item = Option<&str>>) {
+        self.key(key);
+        self.out.push("[");
+        for (index, text) in texts.enumerate() {
+            self.out.push(if index == 0 { "" } else { "," });
+            self.optional_text(text);
+        }
+        self.out.push("]");
     }
 
     /// Appends the keys that only some records have, each with a comma before it.
@@ -66,13 +80,11 @@ impl<'a> Json<'a> {
     #[cold]
     pub fn error_keys(&mut self, record: &Record<'_>) {
         let report = Report::of(record.payload());
-        self.key("causes");
-        self.out.push("[");
-        for (index, cause) in report.into_iter().flat_map(Report::causes).enumerate() {
-            self.out.push(if index == 0 { "" } else { "," });
-            self.out.push_quoted(cause.message);
-        }
-        self.out.push("]");
+        self.text("origin", report.and_then(Report::origin));
+        let causes = || report.into_iter().flat_map(Report::causes);
+        self.texts("causes", &mut causes().map(|cause| Some(cause.message)));
+        self.texts("cause_codes", &mut causes().map(|cause| cause.code));
+        self.texts("cause_origins", &mut causes().map(|cause| cause.origin));
         self.text("help", report.and_then(Report::help));
         self.text("url", report.and_then(|report| report.details.url));
         self.key("exit_code");

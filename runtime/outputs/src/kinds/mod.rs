@@ -34,7 +34,7 @@ pub use table::{lock_shared_state, parse};
 pub(crate) use text::Text;
 #[cfg(feature = "recorders")]
 pub use {
-    hist::{Hist, Link, ProcessLabels},
+    hist::{Hist, ProcessLabels},
     summary::{Call, Node, Row, Summary, Tree},
     totals::Totals,
 };

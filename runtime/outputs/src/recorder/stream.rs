@@ -1,6 +1,6 @@
 //! A *stream* is the packets of one thread, or of several that ran one after another.
 
-use super::storage::{Block, Cursor, Packet, PacketWriter, Storage, Unsaved};
+use super::storage::{Block, Cursor, OpenPacket, Packet, PacketWriter, Storage, Unsaved};
 use crate::recording::Position;
 use std::collections::VecDeque;
 use std::io;
@@ -28,6 +28,7 @@ struct StreamState {
     time: u64,
     /// Up to which packet, and how far into it, `take_unread` has read.
     taken: Position,
+    left_open: Option<OpenPacket>,
 }
 
 impl Stream {
@@ -146,6 +147,10 @@ impl StreamState {
     ) -> io::Result<PacketWriter> {
         let folder = storage.folder.as_ref();
         folder.map_or(Ok(()), |folder| folder.restore())?;
+        if let Some((packet, folder)) = self.left_open.as_ref().zip(folder) {
+            packet.close(folder, header.begin_time)?;
+            self.left_open = None;
+        }
         let size = storage.block_size(self.blocks_begun, needed);
         let made = match self.make_room(storage, size) {
             Some(oldest) => oldest.reuse(folder, header, file_name.clone()),
@@ -184,12 +189,13 @@ impl StreamState {
     /// In a folder that is not mapped, writes the newest block to its file.
     fn save_newest(&mut self, storage: &Storage) {
         let newest = self.blocks.back_mut().zip(storage.unmapped_folder());
-        if let Some(Err(Unsaved { records, cause })) =
+        if let Some(Err(Unsaved { records, cause, left_open })) =
             newest.map(|(block, folder)| block.save(folder))
         {
             storage.report(&cause);
             storage.count_lost(records);
             self.discarded += records;
+            self.left_open = self.left_open.take().or(left_open);
         }
     }
 }

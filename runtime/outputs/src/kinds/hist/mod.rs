@@ -22,5 +22,5 @@ mod output;
 
 pub use output::Hist;
 pub(super) use output::KIND;
-pub use pairs::Link;
+
 pub use source::ProcessLabels;

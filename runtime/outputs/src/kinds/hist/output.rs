@@ -1,7 +1,7 @@
 //! The output itself, which takes each record to its row.
 
 use super::key::KeyBuffer;
-use super::pairs::{End, Link, Pairs};
+use super::pairs::{End, Pairs};
 use super::plan::{Columns, Pairing, Plan, Planner};
 use super::report::Report;
 use super::rows::Rows;
@@ -84,8 +84,9 @@ impl Hist {
         self.tally.processes = processes;
     }
 
-    /// Adds a record to a histogram of pairs, and calls `each` for every pair that it is an end of.
-    pub fn link(&mut self, record: &Record<'_>, process: u32, each: &mut dyn FnMut(Link)) {
+    /// Adds a record to a histogram of pairs, and calls `each` with the number of every pair that it may be
+    /// an end of.
+    pub fn link(&mut self, record: &Record<'_>, process: u32, each: &mut dyn FnMut(u64)) {
         if let Plan::Pair(pairing) = self.plans.get(record, || self.planner.plan(record)) {
             self.tally.pair(pairing, record, process, each);
         }
@@ -155,7 +156,7 @@ impl Tally {
         pairing: &Pairing,
         record: &Record<'_>,
         process: u32,
-        each: &mut dyn FnMut(Link),
+        each: &mut dyn FnMut(u64),
     ) {
         let time = self.open_spans.moment(record);
         let thread = record.stamp.as_ref().map_or(0, |stamp| stamp.tid);
@@ -169,8 +170,8 @@ impl Tally {
             read_key(&pairing.by, record, &extras, &mut self.buffer);
             let end = End { side, time, process, thread, by: self.buffer.0[..].into() };
             read_key(&pairing.key, record, &extras, &mut self.buffer);
-            let (link, pair) = self.pairs.offer(&self.buffer.0, end);
-            each(link);
+            let (number, pair) = self.pairs.offer(&self.buffer.0, end);
+            each(number);
             if let Some([from, to]) = pair {
                 self.buffer.0.clear();
                 self.buffer.push_either(&from.by, &to.by);

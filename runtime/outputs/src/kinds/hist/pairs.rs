@@ -35,14 +35,6 @@ impl End {
     }
 }
 
-/// One end of a pair. Both ends have the same number.
-#[derive(Clone, Copy)]
-pub enum Link {
-    /// The record waits for its partner, which may never come.
-    First(u64),
-    Second(u64),
-}
-
 /// The ends of one process that wait with one key, oldest first. They are of one side, and there is at
 /// least one. Each has a serial number, which tells the oldest of all.
 type Queue = VecDeque<(u64, End)>;
@@ -74,14 +66,11 @@ impl Pairs {
         Self { is_queueing, ..Self::default() }
     }
 
-    /// Offers an end, and returns the `from` and the `to` of the pair that it completes. Its partner is of
-    /// its own process if one waits, and else the oldest of another. Otherwise `new` waits.
-    pub fn offer(&mut self, key: &[u64], new: End) -> (Link, Option<[End; 2]>) {
+    /// Offers an end. Returns a number that it shares with its partner, and the `from` and the `to` if it
+    /// completes a pair. Its partner is of its own process if one waits, and else the oldest of another.
+    pub fn offer(&mut self, key: &[u64], new: End) -> (u64, Option<[End; 2]>) {
         if let Some((serial, old)) = self.take_partner(key, &new) {
-            return (
-                Link::Second(serial),
-                Some(if old.side == Side::From { [old, new] } else { [new, old] }),
-            );
+            return (serial, Some(if old.side == Side::From { [old, new] } else { [new, old] }));
         }
         if self.count == MOST_KEYS || self.words > MOST_KEY_WORDS {
             self.evict_older_half();
@@ -94,7 +83,7 @@ impl Pairs {
             Some(own) => own.push_back((self.next_serial, new)),
             None => queues.push(Queue::from([(self.next_serial, new)])),
         }
-        (Link::First(self.next_serial), None)
+        (self.next_serial, None)
     }
 
     /// Takes the partner of `new`. If there is none, it drops the ends that `new` makes obsolete.
@@ -162,17 +151,19 @@ impl Pairs {
         let advice = [
             (
                 self.replaced,
-                "requests were replaced by a later one with the same key; to pair them in their order of arrival, use the option `queue`",
+                "requests that a later one with the same key replaced",
+                "to pair them in their order of arrival, use the option `queue`",
             ),
             (
                 self.reversed,
-                "responses came before their requests; if the clocks of the processes differ, correct them with `--align`",
+                "responses that came before their requests",
+                "if the clocks of the processes differ, correct them with `--align`",
             ),
         ];
         advice
             .into_iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, text)| format!("{count} {text}"))
+            .filter(|(count, ..)| *count > 0)
+            .map(|(count, what, remedy)| format!("{what}: {count}; {remedy}"))
             .collect()
     }
 
@@ -189,7 +180,7 @@ mod tests {
     fn paired(ends: &[(Side, i128, u64)]) -> (Vec<[i128; 2]>, u64) {
         let mut pairs = Pairs::default();
         let offer = |&(side, time, thread)| {
-            pairs.offer(&[7], End { side, time, process: 1, thread, by: [].into() })
+            pairs.offer(&[7], End { side, time, process: 1, thread, by: [].into() }).1
         };
         let times = ends.iter().filter_map(offer).map(|pair| pair.map(|end| end.time)).collect();
         (times, pairs.unpaired())
@@ -209,7 +200,7 @@ mod tests {
         let mut pairs = Pairs::default();
         let ends = [(From, 1), (From, 2), (From, 3), (To, 2), (To, 4), (To, 4), (To, 4)];
         let offer = |(side, process)| {
-            pairs.offer(&[7], End { side, time: 0, process, thread: 1, by: [].into() })
+            pairs.offer(&[7], End { side, time: 0, process, thread: 1, by: [].into() }).1
         };
         let processes = ends.into_iter().filter_map(offer).map(|pair| pair.map(|end| end.process));
         assert_eq!(Vec::from_iter(processes), [[2, 2], [1, 4], [3, 4]]);
@@ -220,7 +211,7 @@ mod tests {
     fn requests_that_are_never_answered_make_room_for_newer_ones() {
         let (mut pairs, last) = (Pairs::default(), MOST_KEYS as u64);
         let mut offer = |side, key| {
-            pairs.offer(&[key], End { side, time: 0, process: 1, thread: 0, by: [].into() })
+            pairs.offer(&[key], End { side, time: 0, process: 1, thread: 0, by: [].into() }).1
         };
         assert!((0..=last).all(|key| offer(Side::From, key).is_none()));
         let is_paired = [last / 2 - 1, last / 2, last].map(|key| offer(Side::To, key).is_some());

@@ -186,7 +186,7 @@ mod tests {
             let statistics = of((1..=1000).map(|step| step * scale), usize::MAX);
             for (percent, rank) in [(50, 500), (99, 990)] {
                 let exact = (if scale < 0 { 1001 - rank } else { rank } * scale) as f64;
-                let error = statistics.percentile(percent).to_f64() - exact;
+                let error = statistics.quantile(10 * percent).to_f64() - exact;
                 assert!((0.0..=exact.abs() / 32.0).contains(&error), "p{percent} at {scale}");
             }
         }
@@ -196,7 +196,7 @@ mod tests {
     fn extremes_stay_within_the_samples() {
         for extreme in [i128::MIN, i128::MAX, u64::MAX.into(), (1 << 60) + 1] {
             let statistics = of([extreme].into_iter(), 0);
-            assert_eq!(statistics.percentile(50).to_string(), extreme.to_string());
+            assert_eq!(statistics.quantile(500).to_string(), extreme.to_string());
             assert_eq!(statistics.octaves().len(), 1);
         }
         assert_eq!(of([i128::MAX; 2].into_iter(), 0).sum.to_f64(), 2.0 * i128::MAX as f64);

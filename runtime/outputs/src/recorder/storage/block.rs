@@ -9,7 +9,7 @@ use super::folder::Folder;
 use super::packet::{Packet, PacketWriter};
 use crate::recorder::classes::lock_classes;
 use std::io;
-use tracegate_ctf::packet::{HEADER, Header};
+use tracegate_ctf::packet::{HEADER, Header, word};
 use tracegate_os::memory::Memory;
 
 pub(crate) struct Block {
@@ -36,6 +36,23 @@ struct Saved {
 pub(crate) struct Unsaved {
     pub records: u64,
     pub cause: io::Error,
+    pub left_open: Option<OpenPacket>,
+}
+
+/// A packet that a failed save has left open in its file. No later packet may follow it until it is closed.
+pub(crate) struct OpenPacket {
+    file_name: String,
+    offset: usize,
+}
+
+impl OpenPacket {
+    pub fn close(&self, folder: &Folder, time: u64) -> io::Result<()> {
+        if folder.lacks(&self.file_name) {
+            return Ok(());
+        }
+        folder
+            .overwrite(&self.file_name, &[(self.offset + 8 * word::END_TIME, &time.to_le_bytes())])
+    }
 }
 
 impl Block {
@@ -138,8 +155,12 @@ impl Block {
             write_since(before)
         };
         written.map_err(|cause| {
-            self.has_failed = true;
-            Unsaved { records: self.count_records(before, now), cause }
+            let is_first_failure = !std::mem::replace(&mut self.has_failed, true);
+            let left_open = (is_first_failure && !before.is_closed).then(|| OpenPacket {
+                file_name: self.file_name.clone(),
+                offset: self.packets[before.packet].snapshot().offset,
+            });
+            Unsaved { records: self.count_records(before, now), cause, left_open }
         })
     }
 

@@ -11,7 +11,7 @@ mod status_file;
 mod block;
 mod store;
 
-pub(crate) use block::{Block, Unsaved};
+pub(crate) use block::{Block, OpenPacket, Unsaved};
 pub(crate) use cursor::Cursor;
 pub(crate) use folder::Folder;
 pub(crate) use packet::{Packet, PacketWriter};

@@ -71,6 +71,11 @@ struct Tuned<'a>(Antenna<'a>);
 #[catalog(crate = ::facade::gate, prefix = "RAD", code = 7, help = "try again")]
 struct Busy(u8);
 
+#[derive(Debug, ErrorCatalog)]
+#[error("cannot tune")]
+#[catalog(crate = ::facade::gate)]
+struct Untuned(#[from] Busy, &'static ::core::panic::Location<'static>);
+
 #[derive(MessageCatalog)]
 #[catalog(crate = ::facade::gate)]
 #[message("ready")]
@@ -111,7 +116,7 @@ pub fn run(uart: &'static Uart) {
         emit!(Tuned(antenna()));
     }
     if let Result::Err(busy) = Tuner(1).tune(1) {
-        report!(Radio, busy);
+        report!(Radio, <Untuned as ::core::convert::From<Busy>>::from(busy));
     }
     output!(Radio, "{Ready}");
     error!(once, "no carrier");

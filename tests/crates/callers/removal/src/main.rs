@@ -32,6 +32,7 @@ fn evaluated() -> u32 {
 }
 
 fn main() -> ExitCode {
+    const _: () = assert!(cfg!(feature = "trace") || size_of::<tracegate::Parent>() == 0);
     let _context = tracegate::context().unit(1);
     categorised::sites();
     output!(Nic, "output stays: {} evaluations", EVALUATIONS.swap(0, Relaxed));

@@ -1,0 +1,145 @@
+//! What `stacks` prints. Stacks whose spans have the same names print once.
+
+use super::threads::{Frame, Stack};
+use crate::common::text::escaped;
+use std::collections::{BTreeMap, HashMap};
+use tracegate_outputs::encoding::time::Elapsed;
+use tracegate_outputs::encoding::{LineBuffer, LineOptions, Style, line};
+use tracegate_reader::Trace;
+
+/// How many values of a field are listed, and how many threads for each.
+const MOST_LISTED: usize = 8;
+
+pub fn print(stacks: &[Stack<'_>], trace: &Trace, by_cycle: bool) -> String {
+    let (mut groups, mut positions) = (Vec::<Vec<&Stack<'_>>>::new(), HashMap::new());
+    for stack in stacks {
+        let name =
+            |frame: &Frame<'_>| (frame.depth, frame.enter.site.location.module, frame.enter.name());
+        let position =
+            *positions.entry(Vec::from_iter(stack.frames.iter().map(name))).or_insert(groups.len());
+        groups.resize_with(groups.len().max(position + 1), Vec::new);
+        groups[position].push(stack);
+    }
+    let printer = Printer { trace, by_cycle };
+    Vec::from_iter(groups.iter().map(|group| printer.group(group))).join("\n")
+}
+
+struct Printer<'t> {
+    trace: &'t Trace,
+    by_cycle: bool,
+}
+
+impl Printer<'_> {
+    fn group(&self, stacks: &[&Stack<'_>]) -> String {
+        let mut lines = vec![self.owners(stacks, true)];
+        for position in 0..stacks[0].frames.len() {
+            lines.extend(self.frame(stacks, position));
+        }
+        let newest = stacks.iter().max_by_key(|stack| stack.last.wall_time()).unwrap_or(&stacks[0]);
+        let style =
+            Style { identity: self.trace.processes()[newest.process].identity(), layout: None };
+        let mut last = LineBuffer::new();
+        line::push(
+            &mut last,
+            newest.last,
+            &style,
+            LineOptions { replayed: true, ..LineOptions::default() },
+        );
+        lines.push(format!("  last: {}", last.text().lines().next().unwrap_or_default()));
+        lines.into_iter().map(|line| escaped(line) + "\n").collect()
+    }
+
+    /// The line of the span at this position in each stack, and a line for each field in which they differ.
+    fn frame(&self, stacks: &[&Stack<'_>], position: usize) -> Vec<String> {
+        let Frame { enter, depth, is_foreign, .. } = stacks[0].frames[position];
+        let indent = "  ".repeat(depth.min(64) + 1);
+        let mut lines =
+            vec![format!("{indent}{}", enter.name().unwrap_or_else(|| enter.function()))];
+        let unit = enter.unit().map(|_| "unit").filter(|name| enter.field(name).is_none());
+        for name in unit.into_iter().chain(enter.fields().map(|(name, _)| name)) {
+            let mut values = Vec::<(String, Vec<&Stack<'_>>)>::new();
+            for stack in stacks {
+                let enter = stack.frames[position].enter;
+                let value = enter.field(name).map(|value| value.to_string());
+                let value =
+                    value.or(enter.unit().map(|unit| unit.to_string())).unwrap_or("-".into());
+                match values.iter_mut().take(MOST_LISTED + 1).find(|(known, _)| *known == value) {
+                    Some((_, owners)) => owners.push(stack),
+                    None => values.push((value, vec![stack])),
+                }
+            }
+            if let [(value, _)] = &values[..] {
+                lines[0] += &format!(" {name}={value}");
+            } else {
+                let cases = values
+                    .iter()
+                    .map(|(value, owners)| format!("{value} in {}", self.owners(owners, false)));
+                lines.push(format!("{indent}  ({name}: {})", listed(cases, "; ")));
+            }
+        }
+        let ages = stacks.iter().filter_map(|stack| stack.frames[position].age);
+        if let Some((least, most)) = ages.clone().min().zip(ages.max()) {
+            let print = |age: u128| {
+                if self.by_cycle { format!("{age} cycles") } else { Elapsed(age).to_string() }
+            };
+            let [least, most] = [least, most].map(print);
+            lines[0] += &if least == most {
+                format!("  for {most}")
+            } else {
+                format!("  for {least} to {most}")
+            };
+        }
+        if is_foreign {
+            lines[0] += &format!(", on the thread {}", enter.thread().unwrap_or("-"));
+        }
+        lines
+    }
+
+    /// Says whose stacks these are, as in `ranks 0-2,5, thread main`.
+    fn owners(&self, stacks: &[&Stack<'_>], is_heading: bool) -> String {
+        let processes = stacks.iter().map(|stack| &self.trace.processes()[stack.process]);
+        let ranks = Vec::from_iter(processes.clone().filter_map(|process| process.rank()));
+        let pids = processes
+            .filter(|process| process.rank().is_none() && self.trace.processes().len() > 1);
+        let mut parts = Vec::from_iter(numbered("rank", ranks));
+        parts.extend(numbered("pid", pids.map(|process| process.pid().into()).collect()));
+        let mut threads = BTreeMap::<_, usize>::new();
+        stacks
+            .iter()
+            .for_each(|stack| *threads.entry(stack.last.thread().unwrap_or("-")).or_default() += 1);
+        if is_heading || parts.is_empty() {
+            let counts = parts.is_empty();
+            let names = threads.iter().map(|(name, count)| match count {
+                2.. if counts => format!("{name} ({count} of them)"),
+                _ => name.to_string(),
+            });
+            parts.push(format!(
+                "thread{} {}",
+                if threads.len() > 1 { "s" } else { "" },
+                listed(names, ", ")
+            ));
+        }
+        parts.join(", ")
+    }
+}
+
+/// A noun and numbers, with ranges for those that follow each other.
+fn numbered(noun: &str, mut numbers: Vec<u64>) -> Option<String> {
+    numbers.sort_unstable();
+    numbers.dedup();
+    let ranges =
+        numbers.chunk_by(|earlier, later| *later - *earlier == 1).map(|range| match range {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => range[0].to_string(),
+        });
+    let plural = if numbers.len() > 1 { "s" } else { "" };
+    (!numbers.is_empty()).then(|| format!("{noun}{plural} {}", Vec::from_iter(ranges).join(",")))
+}
+
+fn listed(items: impl Iterator<Item = String>, separator: &str) -> String {
+    let mut items = Vec::from_iter(items.take(MOST_LISTED + 1));
+    if let Some(last) = items.get_mut(MOST_LISTED) {
+        *last = "and more".into();
+    }
+    items.join(separator)
+}

@@ -1,0 +1,67 @@
+//! Divides the outputs among several passes over the trace, so that not too many files are open at once.
+
+use std::collections::BTreeMap;
+use tracegate_outputs::Opener;
+use tracegate_reader::Trace;
+use tracegate_spec::outputs::Request;
+
+/// The most paths that one output has open in a pass. Systems often allow 256 or 1,024 open files.
+const MOST_PATHS: usize = 100;
+
+pub struct Pass {
+    pub requests: Vec<Request>,
+    /// The positions of the processes whose records it writes, if not all.
+    pub processes: Option<Vec<usize>>,
+    /// The processes for which earlier passes have written the same outputs.
+    pub written: Vec<usize>,
+    /// Whether an earlier pass has read those records.
+    pub is_repeated: bool,
+}
+
+impl Pass {
+    pub fn whole(requests: Vec<Request>) -> Self {
+        Self { requests, processes: None, written: Vec::new(), is_repeated: false }
+    }
+
+    pub fn divide(requests: Vec<Request>, trace: &Trace) -> Vec<Self> {
+        let (mut shared, mut passes) = (Vec::new(), Vec::new());
+        for request in requests {
+            let groups = groups(&request, trace);
+            if groups.len() <= MOST_PATHS {
+                shared.push(request);
+                continue;
+            }
+            let is_repeated = !passes.is_empty();
+            let mut written = Vec::new();
+            for processes in groups.chunks(MOST_PATHS).map(<[_]>::concat) {
+                passes.push(Self {
+                    requests: vec![request.clone()],
+                    processes: Some(processes.clone()),
+                    written: written.clone(),
+                    is_repeated,
+                });
+                written.extend(processes);
+            }
+        }
+        if !shared.is_empty() {
+            passes.push(Self { is_repeated: !passes.is_empty(), ..Self::whole(shared) });
+        }
+        passes
+    }
+}
+
+/// The positions of the processes, in a group for each path that the request gives them.
+fn groups(request: &Request, trace: &Trace) -> Vec<Vec<usize>> {
+    let (mut opener, mut groups) = (Opener::for_stored_records(0), BTreeMap::<_, Vec<_>>::new());
+    for (position, process) in trace.processes().iter().enumerate() {
+        opener.identity = process.identity();
+        // Processes with one pid get a path each, too.
+        let has_pid = request.target.path.as_ref().is_some_and(|path| path.contains("{pid}"));
+        let own_path = (has_pid || request.target.kind == "ctf").then_some(position);
+        groups
+            .entry((opener.resolve(&request.target, false), own_path))
+            .or_default()
+            .push(position);
+    }
+    groups.into_values().collect()
+}
