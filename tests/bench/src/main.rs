@@ -18,6 +18,8 @@ mod recording;
 mod regressions;
 mod report;
 mod rows;
+mod storage;
+mod tool;
 mod weight;
 
 use std::num::NonZeroUsize;

@@ -1,13 +1,12 @@
-//! The row for the `tracegate` command, beside babeltrace2 on the same trace.
+//! The rows for the speed and memory of the `tracegate` command. Times are wall times.
 
-use crate::generated::succeed;
 use crate::report::Report;
+use crate::tool::{self, record, run};
 use crate::{arrival, measure};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::path::Path;
+use std::process::Stdio;
 
 const EVENTS: u64 = 2_000_000;
 const ROUNDS: usize = 5;
@@ -23,11 +22,11 @@ const COMMANDS: [(&str, &str); 5] = [
 ];
 const LAST_EVENT: &str = "Store 0x7f00001e847f len 127 on hfi1_0";
 
-pub fn row(report: &mut Report) {
-    let (tool, folder) = (build_tool(), tempfile::tempdir().unwrap());
+pub fn one_thread(report: &mut Report) {
+    let (tool, folder) = (tool::build(), tempfile::tempdir().unwrap());
     let folder = folder.path();
-    record(folder, "out", EVENTS);
-    record(folder, "longer", EVENTS + 1);
+    record(folder, "1/out", EVENTS);
+    record(folder, "1/longer", EVENTS + 1);
     check_results(&tool, folder);
 
     let peer = |arguments| run("babeltrace2".as_ref(), arguments, folder, Stdio::null());
@@ -40,13 +39,30 @@ pub fn row(report: &mut Report) {
     let peers = [("babeltrace2 out", printing), ("babeltrace2 out -o dummy", decoding)];
     let seconds = peers.into_iter().chain(names.into_iter().zip(ours));
     report.table("Reading 2 million events", "ms", seconds.map(|(name, it)| (name, 1000.0 * it)));
-    report.at_least("show, times babeltrace2's rate of printing", printing / ours[0], 15.0);
-    for (name, seconds) in names.into_iter().zip(ours).skip(1) {
-        let sides = if name.starts_with("diff") { 2.0 } else { 1.0 };
-        let what = format!("{name}, times its rate of decoding");
-        report.at_least(&what, sides * decoding / seconds, 30.0);
+    let [show, filter, list, stats, diff] = ours;
+    report.at_least("show, times babeltrace2's rate of printing", printing / show, 20.0);
+    report.at_least("a filter, times its rate of decoding", decoding / filter, 50.0);
+    report.at_least("stats, times that rate", decoding / stats, 40.0);
+    report.at_least("diff, for each side, times that rate", 2.0 * decoding / diff, 30.0);
+    report.note("list, times that rate", decoding / list);
+}
+
+/// The same events from threads that take turns, so that the merge changes threads at each record.
+pub fn threads(report: &mut Report) {
+    const THREADS: [u32; 4] = [1, 2, 16, 200];
+    let (tool, folder) = (tool::build(), tempfile::tempdir().unwrap());
+    let folder = folder.path();
+    THREADS.iter().for_each(|count| record(folder, &format!("{count}/by{count}"), EVENTS));
+    for (command, target) in COMMANDS.iter().map(|it| it.0).zip([2.0, 1.5, 1.5, 1.5]) {
+        let seconds: [f64; 4] = measure::in_turns(ROUNDS, |at| {
+            let arguments = command.replace("out", &format!("by{}", THREADS[at]));
+            run(&tool, &arguments, folder, Stdio::null()).seconds
+        });
+        let names = THREADS.map(|count| format!("{count} threads"));
+        report.table(command, "ms", names.iter().zip(seconds.map(|it| 1000.0 * it)));
+        let slowest = seconds[1..].iter().copied().fold(0.0, f64::max);
+        report.at_most(&format!("{command}, over one thread"), slowest / seconds[0], target);
     }
-    memory(report, &tool, folder);
 }
 
 fn check_results(tool: &Path, folder: &Path) {
@@ -61,14 +77,19 @@ fn check_results(tool: &Path, folder: &Path) {
     }
 }
 
-fn memory(report: &mut Report, tool: &Path, folder: &Path) {
-    record(folder, "large", 10 * EVENTS);
+pub fn memory(report: &mut Report) {
+    let (tool, folder) = (tool::build(), tempfile::tempdir().unwrap());
+    let (tool, folder) = (tool.as_path(), folder.path());
+    record(folder, "1/out", EVENTS);
+    record(folder, "1/large", 10 * EVENTS);
     let commands = [
         "show TRACE",
         "list TRACE",
         "stats TRACE --by op",
         "diff TRACE TRACE",
         "export TRACE -o TRACE.tables",
+        "pack TRACE -o TRACE.pack",
+        "timeline TRACE -o TRACE.pftrace",
     ];
     let peaks = |trace| {
         commands.map(|it| run(tool, &it.replace("TRACE", trace), folder, Stdio::null()).megabytes)
@@ -77,44 +98,4 @@ fn memory(report: &mut Report, tool: &Path, folder: &Path) {
     report.table("Peak memory, 2 million events", "MB", commands.into_iter().zip(few));
     report.table("Peak memory, 20 million events", "MB", commands.into_iter().zip(many));
     report.at_most("the most memory, in MB", few.into_iter().chain(many).fold(0.0, f64::max), 64.0);
-}
-
-/// Builds the tool as `cargo install` does.
-fn build_tool() -> PathBuf {
-    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--release", "--package", "tracegate-cli", "--target-dir", "target"]);
-    succeed(cargo.current_dir(&checkout));
-    checkout.join("target/release/tracegate")
-}
-
-fn record(folder: &Path, trace: &str, count: u64) {
-    let mut program = Command::new(std::env::current_exe().unwrap());
-    succeed(program.args(["--case", &format!("stored/{trace}"), &count.to_string()]).arg(folder));
-}
-
-struct Usage {
-    /// The processor time, in the program and in the kernel.
-    seconds: f64,
-    megabytes: f64,
-}
-
-fn run(program: &Path, arguments: &str, folder: &Path, stdout: Stdio) -> Usage {
-    let mut command = Command::new(program);
-    command.args(arguments.split(' ')).current_dir(folder);
-    let child = command.stdout(stdout).spawn();
-    let pid = child.unwrap_or_else(|cause| panic!("cannot run {command:?}: {cause}")).id() as i32;
-    // SAFETY: `rusage` holds only integers, and both pointers are to locals.
-    let (status, usage) = unsafe {
-        let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
-        assert_eq!(libc::wait4(pid, &mut status, 0, &mut usage), pid);
-        (ExitStatus::from_raw(status), usage)
-    };
-    // `diff` exits with 1 at a difference.
-    assert!(matches!(status.code(), Some(0 | 1)), "{command:?}: {status}");
-    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
-    Usage {
-        seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
-        megabytes: usage.ru_maxrss as f64 * 1024.0 / 1e6,
-    }
 }

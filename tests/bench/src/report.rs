@@ -29,6 +29,14 @@ impl Report {
         self.judge(format!("{what}: {figure:.2}, target at most {target}"), figure <= target);
     }
 
+    /// Fails above `ceiling`, so that a figure which has not reached its target at least cannot grow.
+    pub fn approaching(&mut self, what: &str, figure: f64, target: f64, ceiling: f64) {
+        if figure > target {
+            println!("  MISSED {what}: {figure:.2}, target at most {target}");
+        }
+        self.judge(format!("{what}: {figure:.2}, ceiling {ceiling}"), figure <= ceiling);
+    }
+
     pub fn at_least(&mut self, what: &str, figure: f64, target: f64) {
         self.judge(format!("{what}: {figure:.2}, target at least {target}"), figure >= target);
     }

@@ -3,7 +3,7 @@
 use crate::cases::emulator::SITES_PER_STEP;
 use crate::generated::{self, Crate};
 use crate::report::Report;
-use crate::{measure, reading, recording, regressions, weight};
+use crate::{measure, reading, recording, regressions, storage, weight};
 
 type Row = fn(&mut Report);
 
@@ -30,7 +30,11 @@ pub const ALL: &[(&str, Row)] = &[
     ("disk", disk),
     ("memory", memory),
     ("hist-memory", hist_memory),
-    ("reading", reading::row),
+    ("reading-one-thread", reading::one_thread),
+    ("reading-threads", reading::threads),
+    ("reading-memory", reading::memory),
+    ("storage-packs", storage::packs),
+    ("storage-timelines", storage::timelines),
     ("weight-clean-builds", weight::clean_builds),
     ("weight-event-builds", weight::event_builds),
     ("sizes", weight::sizes),

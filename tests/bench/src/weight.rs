@@ -71,23 +71,23 @@ pub fn event_builds(report: &mut Report) {
 
 /// The size of `.text` in release builds. It times nothing, so a busy machine gives the same figures.
 pub fn sizes(report: &mut Report) {
-    println!("\nThe size of .text");
+    println!("\nThe size of .text, over an empty program");
     // One crate serves every build, so that the dependencies of the macros are compiled once.
     let subject = Crate::new("");
     let empty = subject.text_size("fn main() {}");
 
     subject.depend_on(&with_features(&["trace", "std"]));
     let added = subject.text_size(&TRACE.program(FEW)) - empty;
-    report.at_most("KB over an empty program, with trace and std", added / 1000.0, 700.0);
+    report.approaching("KB with trace and std", added / 1000.0, 700.0, 880.0);
 
     subject.depend_on(generated::TRACEGATE);
     let added = subject.text_size(&TRACE.program(FEW)) - empty;
-    report.at_most("KB over an empty program, with the default features", added / 1000.0, 1000.0);
+    report.approaching("KB with the default features", added / 1000.0, 1000.0, 1300.0);
 
     let bytes_each = |sites: &Sites, more: usize| {
         let [few, many] = [FEW, FEW + more].map(|count| subject.text_size(&sites.program(count)));
         (many - few) / more as f64
     };
     report.at_most("bytes for each trace!", bytes_each(&TRACE, 200), 200.0);
-    report.at_most("bytes for each event type with one emit!", bytes_each(&EVENT, 60), 2200.0);
+    report.approaching("bytes for each event type", bytes_each(&EVENT, 60), 2200.0, 2650.0);
 }

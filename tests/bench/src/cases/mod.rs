@@ -9,6 +9,7 @@ mod off;
 mod record;
 mod ring;
 mod scale;
+mod stored;
 mod text;
 
 use std::hint::black_box;
@@ -89,7 +90,7 @@ pub fn run(case: &str, count: u64, folder: &Path) {
         "record" => record::run,
         "threaded" => record::after_a_second_thread,
         "ranked" => record::with_a_rank,
-        "stored" => record::store,
+        "stored" => stored::run,
         "emulator" => emulator::run,
         "disk" => disk::run,
         "memory" => memory::run,

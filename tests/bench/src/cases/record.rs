@@ -40,7 +40,7 @@ fn request(seq: u64, dev: &str) -> Request<'_> {
 }
 
 #[inline(always)]
-fn event(seq: u64, dev: &str) {
+pub fn event(seq: u64, dev: &str) {
     emit!(request(seq, dev));
 }
 
@@ -130,14 +130,6 @@ fn run_after(case: &str, count: u64, folder: &Path, prepare: fn()) -> f64 {
     let expected = if site.ends_with("rejects") { 0 } else { count };
     arrival::addresses(outputs, folder, FIRST_ADDRESS..FIRST_ADDRESS + expected);
     nanoseconds
-}
-
-/// Stores `count` events in a trace of that name, for the row that reads them.
-pub fn store(trace: &str, count: u64, folder: &Path) -> f64 {
-    std::env::set_current_dir(folder).unwrap();
-    start("sim", &format!("ctf:{trace}"));
-    let dev = super::device();
-    super::timed(count, || (0..count).for_each(|seq| event(seq, dev)))
 }
 
 fn in_a_context(count: u64, site: impl Fn(u64, &str)) -> f64 {
