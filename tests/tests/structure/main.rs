@@ -123,7 +123,9 @@ fn a_library_or_a_driver_compiles_only_the_macros_the_core_and_the_catalog() {
     ];
     for features in ["trace", "trace,alloc", "trace,std-types"] {
         let arguments = format!("-p tracegate -e normal --no-default-features -F {features}");
-        assert_eq!(dependencies(&arguments), expected, "{features}");
+        // With an allocator, the catalog can check a snapshot, and has a JSON parser for that.
+        let parser = ["hifijson"].into_iter().filter(|_| features != "trace");
+        assert_eq!(dependencies(&arguments), Vec::from_iter(parser.chain(expected)), "{features}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! The order and the times of records, across threads, ranks and steps of the wall clock.
 
-use crate::support::{Folder, assert_has, build, checkout, squeezed};
+use crate::support::{Folder, assert_has, build_optimised, checkout, squeezed};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::OnceLock;
@@ -9,7 +9,7 @@ use tracegate_tests::{Runner, command, json_lines};
 fn clocks(arguments: &str) -> Command {
     static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
     let source = checkout().join("reader/cli/tests/programs/clocks.rs");
-    let mut program = command(PROGRAM.get_or_init(|| build("clocks", &source)));
+    let mut program = command(PROGRAM.get_or_init(|| build_optimised("clocks", &source)));
     program.args(arguments.split(' ')).env("TRACEGATE_LINE", "{message}");
     program
 }
@@ -22,7 +22,7 @@ fn assert_in_order(lines: &str, count: usize) {
 
 #[test]
 fn a_record_that_happened_first_comes_first() {
-    for (scene, count) in [("mutex", 200_000), ("atomic", 20_000)] {
+    for (scene, count) in [("mutex", 400_000), ("atomic", 20_000)] {
         let folder = Folder::new();
         let scene = format!("{scene} {count}");
         folder.record(&mut clocks(&scene), "ctf:run");

@@ -18,20 +18,15 @@ pub fn checkout() -> &'static Path {
 }
 
 /// The folder that holds the library and its examples, built with the default features.
-static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
+static BUILT: LazyLock<PathBuf> = LazyLock::new(|| build_library("--examples").join("debug"));
+
+fn build_library(option: &str) -> PathBuf {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("programs");
     let mut cargo = command(env!("CARGO"));
-    cargo.current_dir(checkout()).args([
-        "build",
-        "--locked",
-        "-p",
-        "tracegate",
-        "--lib",
-        "--examples",
-    ]);
+    cargo.current_dir(checkout()).args(["build", "--locked", "-p", "tracegate", "--lib", option]);
     cargo.arg("--target-dir").arg(&target).succeeds();
-    target.join("debug")
-});
+    target
+}
 
 pub fn example(name: &str) -> PathBuf {
     BUILT.join("examples").join(name)
@@ -39,11 +34,22 @@ pub fn example(name: &str) -> PathBuf {
 
 /// Builds a program that depends only on tracegate. No two tests may use one name.
 pub fn build(name: &str, source: &Path) -> PathBuf {
+    compile(name, source, &BUILT, "-Copt-level=0")
+}
+
+/// The same for release, for a fault that shows only if a record takes nanoseconds.
+pub fn build_optimised(name: &str, source: &Path) -> PathBuf {
+    // The other tests would wait for cargo's lock, so their build goes first.
+    LazyLock::force(&BUILT);
+    compile(name, source, &build_library("--release").join("release"), "-Copt-level=3")
+}
+
+fn compile(name: &str, source: &Path, built: &Path, level: &str) -> PathBuf {
     let mut rustc = command(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
-    rustc.args(["--edition=2024", "--crate-name", name]).arg(source).arg("--out-dir").arg(&*BUILT);
-    rustc.arg(format!("--extern=tracegate={}", BUILT.join("libtracegate.rlib").display()));
-    rustc.arg("-L").arg(BUILT.join("deps")).succeeds();
-    BUILT.join(name)
+    rustc.args(["--edition=2024", level, "--crate-name", name]).arg(source);
+    rustc.arg(format!("--extern=tracegate={}", built.join("libtracegate.rlib").display()));
+    rustc.arg("--out-dir").arg(built).arg("-L").arg(built.join("deps")).succeeds();
+    built.join(name)
 }
 
 /// The program in `tests/programs/scenes.rs`, about to play one of its scenes.
