@@ -40,7 +40,8 @@ impl Marks {
 
 impl Trace {
     /// Takes each process's Nth record that `spec` selects to be simultaneous with that of the lowest rank in
-    /// its run. A span counts at its `exit`. Returns a notice for each process that does not fit.
+    /// its run. A span counts at its `exit`. Processes of one boot share a clock, so they all get the
+    /// correction of their lowest rank. Returns a notice for each process that does not fit.
     #[doc(hidden)]
     pub fn align(&mut self, spec: &str) -> Result<Vec<Loss>, Error> {
         if let Some(process) = self.processes().iter().find(|process| !process.has_time()) {
@@ -69,36 +70,42 @@ impl Trace {
         }
 
         let (processes, origins) = (self.found.processes.clone(), &self.found.origins);
-        let mut references = HashMap::new();
+        let (mut references, mut corrections) = (HashMap::new(), HashMap::new());
         let mut notices = Vec::new();
+        // The newest runs of several paths belong together, and so do those before them.
+        let age = |position: usize| origins[position].runs - origins[position].run;
+        let clock = |position: usize| {
+            let boot = processes[position].preamble.boot_id.as_deref();
+            (age(position), boot, boot.is_none().then_some(position))
+        };
         // The processes are in the order of their ranks, after those that have none.
-        let mut order = Vec::from_iter(0..processes.len());
+        let mut order = Vec::from_iter((0..processes.len()).filter(|at| marks[*at].count > 0));
         order.sort_by_key(|position| processes[*position].rank().is_none());
         for position in order {
-            let (own, path) = (&marks[position], processes[position].path());
-            if own.count == 0 {
-                notices.push(Loss::gap(
-                    path,
-                    "this has no record to align by, so its clock stays as it is",
-                ));
-                continue;
-            }
-            // The newest runs of several paths belong together, and so do those before them.
-            let age = origins[position].runs - origins[position].run;
-            let reference = *references.entry(age).or_insert(position);
-            let theirs = &marks[reference];
+            let reference = *references.entry(age(position)).or_insert(position);
+            let (own, theirs) = (&marks[position], &marks[reference]);
             if own.count != theirs.count {
                 let message = format!(
                     "this has {} records to align by, and the lowest rank has {}",
                     own.count, theirs.count
                 );
-                notices.push(Loss::gap(path, message));
+                notices.push(Loss::gap(processes[position].path(), message));
             }
-            let shift = own.shift.max(theirs.shift);
-            let offset = processes[reference].wall_offset(theirs.kept[0]).1;
-            let times = theirs.every(shift).map(|timestamp| timestamp.wrapping_add(offset));
-            self.found.processes[position].correction =
-                Correction::new(own.every(shift).zip(times).collect()).map(Arc::new);
+            corrections.entry(clock(position)).or_insert_with(|| {
+                let shift = own.shift.max(theirs.shift);
+                let offset = processes[reference].wall_offset(theirs.kept[0]).1;
+                let times = theirs.every(shift).map(|timestamp| timestamp.wrapping_add(offset));
+                Correction::new(own.every(shift).zip(times).collect()).map(Arc::new)
+            });
+        }
+        for (position, process) in self.found.processes.iter_mut().enumerate() {
+            match corrections.get(&clock(position)) {
+                Some(correction) => process.correction.clone_from(correction),
+                None => {
+                    let message = "this has no record to align by, so its clock stays as it is";
+                    notices.push(Loss::gap(process.path(), message));
+                }
+            }
         }
         Ok(notices)
     }

@@ -67,7 +67,7 @@ impl Process {
         packets.skip_to(last);
         let mut stream = Stream::new(packets, 0);
         let mut process = self.clone();
-        while stream.advance(&mut process, &mut VecDeque::new()) {
+        while stream.advance(&mut process, &[], &mut VecDeque::new()) {
             last = last.max(stream.timestamp);
         }
         Some(last)

@@ -148,6 +148,11 @@ impl Process {
         self.preamble.last
     }
 
+    /// Whether its writer may reuse a file for later packets. Version 1 does not say whether it does.
+    pub(crate) fn may_reuse_files(&self) -> bool {
+        self.keeps_last().is_some() || self.format_version() == 1
+    }
+
     /// The wall clock at a timestamp, in nanoseconds since 1970.
     pub(crate) fn wall_time(&self, timestamp: u64) -> u64 {
         timestamp.wrapping_add(self.wall_offset(timestamp).1)

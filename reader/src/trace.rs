@@ -161,9 +161,13 @@ impl Trace {
 
     /// The time of the oldest record, since 1970. `None` if no record has a time.
     pub fn start(&self) -> Option<Duration> {
-        let timed = self.files().filter(|(process, ..)| process.has_time());
-        let begin_times = timed.filter_map(|(process, stream, number)| {
-            Some(process.wall_time(Block::open(process, stream, number).ok()?.begin_time))
+        let timed = self.streams().filter(|(process, ..)| process.has_time());
+        let begin_times = timed.flat_map(|(process, stream, numbers)| {
+            // A stream's oldest file has the lowest number, unless numbers are reused.
+            let count = if process.may_reuse_files() { usize::MAX } else { 1 };
+            let blocks =
+                numbers.into_iter().flat_map(move |number| Block::open(process, stream, number));
+            blocks.take(count).map(|block| process.wall_time(block.begin_time))
         });
         begin_times.min().map(Duration::from_nanos)
     }
@@ -179,22 +183,20 @@ impl Trace {
         Query::new(&self.found, &self.folders, &other.found.sites)
     }
 
-    /// Each stream's files, by their process, stream and number.
-    fn files(&self) -> impl Iterator<Item = (&Process, u64, u64)> {
+    /// Each stream, with its process and the numbers of its files.
+    fn streams(&self) -> impl Iterator<Item = (&Process, u64, Vec<u64>)> {
         self.processes().iter().flat_map(|process| {
             let streams = block::list(process).unwrap_or_default().into_iter();
-            streams.flat_map(move |(id, numbers)| {
-                numbers.into_iter().map(move |number| (process, id, number))
-            })
+            streams.map(move |(stream, numbers)| (process, stream, numbers))
         })
     }
 
     /// The size of the streams' files, which is at least what a cursor reads.
     #[doc(hidden)]
     pub fn size(&self) -> u64 {
-        let blocks = self
-            .files()
-            .filter_map(|(process, stream, number)| Block::open(process, stream, number).ok());
+        let blocks = self.streams().flat_map(|(process, stream, numbers)| {
+            numbers.into_iter().flat_map(move |number| Block::open(process, stream, number))
+        });
         blocks.fold(0, |sum, block| block.size.saturating_add(sum))
     }
 

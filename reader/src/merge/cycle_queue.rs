@@ -3,10 +3,10 @@
 //! A thread waits here without a buffer until the merge reaches its first cycle. So threads that
 //! follow each other in simulated time take about a hundred bytes each.
 
+use super::queue::Queue;
 use crate::stream::packets::Part;
 use crate::stream::threads::Thread;
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The next record of the thread at the position `lane` in a merge. The fields compare in order.
@@ -26,7 +26,7 @@ pub(crate) type Origin = (usize, usize);
 
 #[derive(Clone, Default)]
 pub(crate) struct CycleQueue {
-    keys: BinaryHeap<Reverse<CycleKey>>,
+    keys: Queue<CycleKey>,
     /// The threads that have not been opened, by their first cycles.
     waiting: BTreeMap<(i128, Origin), Part>,
 }
@@ -44,41 +44,31 @@ impl CycleQueue {
     pub fn take_due(&mut self) -> Option<(Origin, Part)> {
         let next = self.waiting.first_entry()?;
         let (cycle, origin) = *next.key();
-        self.keys.peek().is_none_or(|first| cycle <= first.0.cycle).then(|| (origin, next.remove()))
+        self.keys.first().is_none_or(|first| cycle <= first.cycle).then(|| (origin, next.remove()))
     }
 
     pub fn push(&mut self, key: CycleKey) {
-        self.keys.push(Reverse(key));
+        self.keys.push(key);
     }
 
     /// The lane of the first record.
     #[inline(always)]
     pub fn first(&self) -> Option<usize> {
-        self.keys.peek().map(|key| key.0.lane)
+        self.keys.first().map(|key| key.lane)
     }
 
     /// Replaces the first record with the next of its lane, if that has one.
     #[inline]
     pub fn replace_first(&mut self, next: Option<CycleKey>) {
-        let Some(next) = next else { return drop(self.keys.pop()) };
-        if let Some(mut first) = self.keys.peek_mut() {
-            first.0 = next;
-        }
+        self.keys.replace_first(next);
     }
 
-    /// Whether the first lane is the only one.
+    /// The highest cycle with which the first lane stays first, whatever its unit. `None` if it is the
+    /// only lane.
     #[inline]
-    pub fn is_uncontested(&self) -> bool {
-        self.keys.len() == 1 && self.waiting.is_empty()
-    }
-
-    /// The highest cycle with which the first lane stays first, whatever its unit. `None` if that
-    /// would take more than `most` comparisons.
-    #[inline]
-    pub fn lead(&self, most: usize) -> Option<i128> {
-        let first = self.first().filter(|_| self.keys.len() <= most)?;
-        let open = self.keys.iter().filter(|key| key.0.lane != first).map(|key| key.0.cycle);
+    pub fn lead(&self) -> Option<i128> {
+        let open = self.keys.second().map(|key| key.cycle);
         let waiting = self.waiting.keys().next().map(|(cycle, _)| *cycle);
-        Some(open.chain(waiting).fold(i128::MAX, i128::min).saturating_sub(1))
+        open.into_iter().chain(waiting).min().map(|cycle| cycle.saturating_sub(1))
     }
 }

@@ -4,6 +4,7 @@ use super::cycle_queue::{CycleKey, Origin};
 use super::time_queue::TimeKey;
 use crate::loss::Loss;
 use crate::process::Process;
+use crate::stream::plan::Plan;
 use crate::stream::records::Stream;
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
@@ -31,15 +32,17 @@ pub(crate) enum Next {
 }
 
 impl Lane {
-    /// Moves to the next record within `times`. Where there are no times, those are cycles.
+    /// Moves to the next record within `times`, as [`Stream::advance`] does. Where there are no times,
+    /// those are cycles.
     #[inline(always)]
     pub fn advance(
         &mut self,
         process: &mut Process,
+        plans: &[Plan],
         times: &RangeInclusive<u64>,
         losses: &mut VecDeque<Loss>,
     ) -> Next {
-        while self.stream.advance(process, losses) {
+        while self.stream.advance(process, plans, losses) {
             // By cycle, a stream's timestamps include the cycles of its earlier threads.
             let timestamp = match process.has_time() {
                 true => self.stream.timestamp,

@@ -3,7 +3,7 @@
 use super::clocks::Clocks;
 use super::cycle_queue::CycleQueue;
 use super::lane::{Lane, Next};
-use super::time_queue::{TimeKey, TimeQueue};
+use super::time_queue::TimeQueue;
 use crate::loss::Loss;
 use crate::process::Process;
 use crate::stream::block;
@@ -19,9 +19,6 @@ use tracegate_ctf::packet::FAR_FUTURE;
 /// How many bytes all the streams' buffers take together, and the copies of rings.
 const BUFFERS: u64 = 8 << 20;
 const SNAPSHOTS: u64 = 36 << 20;
-
-/// With more streams at once than this, finding the second costs more than a batch saves.
-const MOST_STREAMS_FOR_BATCHES: usize = 16;
 
 /// The stream of the present record, and for how long it stays ahead of the others.
 pub(crate) struct Lead<'m> {
@@ -67,6 +64,8 @@ pub(crate) struct Merge {
     pub processes: Vec<Process>,
     clocks: Clocks,
     streams: Vec<Listed>,
+    /// How many of those have been started.
+    started: usize,
     lanes: Vec<Lane>,
     /// The lanes that stand at a record. In a trace that has both, those by cycle come first.
     by_cycle: CycleQueue,
@@ -76,6 +75,8 @@ pub(crate) struct Merge {
     /// The lanes whose positions can be reused, and how many bytes the replaced ones had read.
     finished: Vec<usize>,
     earlier_bytes: u64,
+    /// The size of the files when they were listed.
+    pub size: u64,
     /// The lane of the present record, and whether that has been handed out and not yet released.
     present: usize,
     is_begun: bool,
@@ -100,7 +101,8 @@ impl Merge {
         let listings = Vec::from_iter(chosen.iter().map(list));
         let count = listings.iter().map(BTreeMap::len).sum::<usize>().max(1);
         let snapshots = SNAPSHOTS / count as u64;
-        let allowance = Allowance { chunk: chunk_size(count), snapshots, follows };
+        let chunk = chunk_size(if order == Order::Unmerged { 1 } else { count });
+        let allowance = Allowance { chunk, snapshots, follows };
         let mut streams = Vec::new();
         for (&process, listing) in chosen.iter().zip(listings) {
             for (id, numbers) in listing {
@@ -111,18 +113,22 @@ impl Merge {
             }
             processes[process].refresh();
         }
+        let blocks = streams.iter().flat_map(|stream| stream.packets.blocks());
+        let size = blocks.fold(0, |sum, block| block.size.saturating_add(sum));
         let mut clocks = Clocks::default();
         clocks.add(&mut processes);
         Self {
             processes,
             clocks,
             streams,
+            started: 0,
             lanes: Vec::new(),
             by_cycle: CycleQueue::default(),
             by_time: TimeQueue::default(),
             exhausted: Vec::new(),
             finished: Vec::new(),
             earlier_bytes: 0,
+            size,
             present: 0,
             is_begun: false,
             order,
@@ -157,7 +163,18 @@ impl Merge {
     /// Begins to read the records whose times are in this range.
     pub fn start(&mut self, times: RangeInclusive<u64>) {
         self.times = times;
-        (0..self.streams.len()).for_each(|stream| self.start_stream(stream));
+        self.start_streams();
+    }
+
+    /// Starts the streams that are new. Without a merge, each waits until the one before it has ended.
+    #[cold]
+    fn start_streams(&mut self) {
+        while self.started < self.streams.len()
+            && (self.order != Order::Unmerged || self.by_time.first().is_none())
+        {
+            self.start_stream(self.started);
+            self.started += 1;
+        }
         self.open_due_threads();
     }
 
@@ -205,8 +222,6 @@ impl Merge {
         let lane = &self.lanes[position];
         if lane.is_by_cycle {
             self.by_cycle.push(lane.cycle_key(position, &self.processes[lane.process]));
-        } else if self.order == Order::Unmerged {
-            self.by_time.push(0, TimeKey { timestamp: 0, lane: position, wall_time: 0 });
         } else {
             self.by_time.push(self.clocks.of(lane.process), lane.time_key(position));
         }
@@ -216,14 +231,15 @@ impl Merge {
     #[inline(always)]
     fn advance_lane(&mut self, position: usize) -> bool {
         let lane = &mut self.lanes[position];
-        // A record that the spec rejects by its bytes never enters the merge.
-        if self.plans.rules.is_some() {
-            lane.stream.skip_rejected(self.plans.of(&self.processes[lane.process], lane.process));
-        }
-        match lane.advance(&mut self.processes[lane.process], &self.times, &mut self.losses) {
+        let process = &mut self.processes[lane.process];
+        let plans = self.plans.of(process, lane.process);
+        match lane.advance(process, plans, &self.times, &mut self.losses) {
             Next::Record => return true,
             Next::Exhausted if lane.stream.packets.may_grow() => self.exhausted.push(position),
-            Next::Exhausted | Next::Finished => self.finished.push(position),
+            Next::Exhausted | Next::Finished => {
+                lane.stream.clear_buffer();
+                self.finished.push(position);
+            }
         }
         false
     }
@@ -238,8 +254,11 @@ impl Merge {
         let next = self.advance_lane(position).then_some(position);
         if self.lanes[position].is_by_cycle {
             self.requeue_by_cycle(next);
-        } else if self.order != Order::Unmerged || next.is_none() {
-            self.by_time.replace_first(next.map(|next| self.lanes[next].time_key(next)));
+        } else if next.is_some() {
+            self.by_time.replace_first(Some(self.lanes[position].time_key(position)));
+        } else {
+            self.by_time.replace_first(None);
+            self.start_streams();
         }
     }
 
@@ -273,7 +292,7 @@ impl Merge {
     }
 
     /// Borrows the stream of the present record, if its timestamps tell how long it stays first.
-    #[inline]
+    #[inline(always)]
     pub fn lead(&mut self) -> Option<Lead<'_>> {
         if !self.is_begun || !self.losses.is_empty() {
             return None;
@@ -281,17 +300,19 @@ impl Merge {
         let lane = &mut self.lanes[self.present];
         let packet = &lane.stream.packet;
         let offset = i128::from(packet.wall_offset as i64);
-        let ahead_until = if self.order == Order::Unmerged {
-            i128::MAX
-        } else if !lane.is_by_cycle {
-            self.by_time.lead(offset, MOST_STREAMS_FOR_BATCHES)?
+        let ahead_until = if !lane.is_by_cycle {
+            self.by_time.lead(offset)?
         } else if lane.stream.is_stamped_with_cycle {
-            self.by_cycle.lead(MOST_STREAMS_FOR_BATCHES)?.min(i128::from(FAR_FUTURE) - 1)
-        } else if self.by_cycle.is_uncontested() && !self.allowance.follows {
+            self.by_cycle.lead().unwrap_or(i128::MAX).min(i128::from(FAR_FUTURE) - 1)
+        } else if self.by_cycle.lead().is_none() && !self.allowance.follows {
             i128::MAX
         } else {
             return None;
         };
+        // Where threads take turns, most records end here.
+        if i128::from(lane.stream.next_timestamp()) > ahead_until {
+            return None;
+        }
         let first = packet.begin_time.max(packet.offset_applies.start).max(lane.floor);
         let since = (i128::from(*self.times.start()) - offset).max(first.into());
         let last = i128::from(packet.offset_applies.end) - 1;
@@ -312,6 +333,12 @@ impl Merge {
     #[inline(always)]
     pub fn process_index(&self) -> usize {
         self.lanes.get(self.present).map_or(0, |lane| lane.process)
+    }
+
+    /// The id of the present record's thread.
+    #[inline(always)]
+    pub fn thread_id(&self) -> u64 {
+        self.lanes.get(self.present).map_or(0, |lane| lane.stream.tid())
     }
 
     /// Looks for new records in the streams that had no more, and for new streams, in the processes
@@ -342,10 +369,9 @@ impl Merge {
                     Packets::open(owner, (*id, numbers), self.allowance, true, &mut self.losses);
                 owner.refresh();
                 self.streams.push(Listed { process, packets, floor: 0 });
-                self.start_stream(self.streams.len() - 1);
             }
         }
-        self.open_due_threads();
+        self.start_streams();
     }
 
     /// The threads that the streams of a process have reached. Its earlier threads have ended.

@@ -2,6 +2,8 @@
 
 // Each module uses only those above it.
 pub(crate) mod clocks;
+pub(crate) mod queue;
+
 pub(crate) mod cycle_queue;
 pub(crate) mod time_queue;
 

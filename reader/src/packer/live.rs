@@ -70,8 +70,8 @@ impl LivePacker {
         let streams: usize = listings.iter().map(|streams| streams.len()).sum();
         let has_rank = self.processes().any(|process| process.rank().is_some());
         let block_size = block_size(if has_rank { streams.max(LIKELY_RANKS) } else { streams });
-        let mut packed = None;
-        for (position, (listing, is_running)) in
+        let (mut packed, mut files, mut folders) = (None, Vec::new(), Vec::new());
+        'step: for (position, (listing, is_running)) in
             listings.into_iter().zip(are_running).enumerate().rev()
         {
             let packer = &mut self.packers[position];
@@ -82,7 +82,7 @@ impl LivePacker {
                 let Some(number) = finished.first() else { continue };
                 let bytes = packed.get_or_insert(0);
                 if *bytes >= STEP_BYTES {
-                    return Ok(packed);
+                    break 'step;
                 }
                 let losses = packer.pack_files(
                     (id, &[*number]),
@@ -91,17 +91,22 @@ impl LivePacker {
                     &mut |size| *bytes += size,
                 )?;
                 self.losses.extend(losses);
-                fs::remove_file(packer.process.path().join(file_name(id, *number)))?;
+                files.push(packer.process.path().join(file_name(id, *number)));
                 is_done &= finished.len() == 1;
             }
             if is_done {
                 packer.describe(&mut self.out)?;
                 let lost = packer.process.life().lost;
                 self.losses.extend((lost > 0).then(|| stored_loss(&packer.process, lost)));
-                fs::remove_dir_all(packer.process.path())?;
-                self.packers.remove(position);
+                folders.push(self.packers.remove(position).process.path().to_owned());
                 packed.get_or_insert(0);
             }
+        }
+        // Deleting is slow, and a launcher kills soon after its job has failed. So the last files wait for
+        // the caller, who finishes the pack first.
+        if !has_ended || !self.packers.is_empty() {
+            files.iter().try_for_each(fs::remove_file)?;
+            folders.iter().try_for_each(fs::remove_dir_all)?;
         }
         Ok(packed)
     }

@@ -7,6 +7,7 @@ use crate::pack::notes::ProcessNote;
 use crate::pack::records::Encoder;
 use crate::process::Process;
 use crate::stream::packets::{Allowance, Packets};
+use crate::stream::plan::Plans;
 use crate::stream::records::Stream;
 use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, Write};
@@ -30,6 +31,7 @@ pub(crate) struct ProcessPacker {
     /// The revision of the metadata that the pack has.
     described: Option<u64>,
     streams: BTreeMap<u64, StreamPacker>,
+    plans: Plans,
 }
 
 struct StreamPacker {
@@ -52,7 +54,8 @@ pub(crate) fn relative_path(path: &Path, roots: &[impl AsRef<Path>]) -> String {
 
 impl ProcessPacker {
     pub fn new(process: Process, number: u32, folder: String, launch: Option<String>) -> Self {
-        Self { process, number, folder, launch, described: None, streams: BTreeMap::new() }
+        let (streams, plans) = (BTreeMap::new(), Plans::default());
+        Self { process, number, folder, launch, described: None, streams, plans }
     }
 
     /// Writes the metadata and the life as they are now. A reader takes the last such block that is sound.
@@ -85,7 +88,8 @@ impl ProcessPacker {
         };
         let (mut encoder, mut all_losses) = (Encoder::default(), Vec::new());
         loop {
-            let has_record = packer.stream.advance(&mut self.process, &mut losses);
+            let plans = self.plans.of(&self.process, 0);
+            let has_record = packer.stream.advance(&mut self.process, plans, &mut losses);
             let ends_block = !has_record
                 || !losses.is_empty()
                 || encoder.size >= block_size

@@ -1,6 +1,6 @@
 //! Hands out the records of a query one at a time.
 
-use super::batch::{Batch, Entries};
+use super::batch::Batch;
 use super::follower::Follower;
 use super::selector::Selector;
 use crate::complete::Boundary;
@@ -51,7 +51,6 @@ pub enum Step {
 pub struct Cursor {
     merge: Merge,
     selector: Option<Selector>,
-
     boundary: Option<Boundary>,
     /// Whether the merge stands at a record that the boundary's notice went before.
     is_at_boundary: bool,
@@ -90,7 +89,6 @@ impl Cursor {
         Self {
             merge,
             selector,
-
             boundary,
             is_at_boundary: false,
             is_before_boundary: false,
@@ -149,13 +147,8 @@ impl Cursor {
         }
         earlier.into_iter().rev().for_each(|damage| tail.push_front(damage));
         for (following, held) in tail.iter().rev().enumerate() {
-            if let Held::Record(HeldRecord {
-                record: Record { stamp: Some(stamp), .. },
-                process,
-                ..
-            }) = held
-            {
-                self.tail_ends.entry((*process, stamp.tid)).or_insert(following);
+            if let Held::Record(HeldRecord { record, process, .. }) = held {
+                self.tail_ends.entry((*process, record.thread_id())).or_insert(following);
             }
         }
         self.tail = tail;
@@ -237,13 +230,13 @@ impl Cursor {
     /// The records that follow the present one and are quick to read. They are of the same thread.
     /// Once one is taken, there is no present record until the next step.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn batch(&mut self) -> Option<Batch<'_>> {
         let tests_end = self.selector.as_ref().is_some_and(|selector| selector.tests_end);
         if self.held.is_some() || self.is_before_boundary || tests_end {
             return None;
         }
-        Entries::new(&mut self.merge, self.selector.as_mut()).map(Batch::new)
+        Batch::new(&mut self.merge, self.selector.as_mut())
     }
 
     /// If the present record is an `exit` that a test of its span's end selected, the span's `enter`.
@@ -299,7 +292,7 @@ impl Cursor {
     #[doc(hidden)]
     #[inline]
     pub fn thread_id(&self) -> u64 {
-        self.record().stamp.map_or(0, |stamp| stamp.tid)
+        self.held.as_ref().map_or_else(|| self.merge.thread_id(), |held| held.record.thread_id())
     }
 
     /// A test of whether more records may come from a thread of the process at this position.
@@ -310,6 +303,12 @@ impl Cursor {
             let following = self.tail_ends.get(&(process, tid));
             reached.contains(&tid) || following.is_some_and(|count| *count < self.tail.len())
         }
+    }
+
+    /// The size of the streams' files, which is at least what it reads.
+    #[doc(hidden)]
+    pub fn size(&self) -> u64 {
+        self.merge.size
     }
 
     #[doc(hidden)]

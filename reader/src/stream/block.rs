@@ -98,12 +98,13 @@ enum Content<'b> {
 
 impl OpenBlock<'_> {
     fn open(process: &Process, stream: u64, path: &Path) -> Result<Self, Fault> {
-        // Opening a named pipe would wait for ever.
-        if !fs::metadata(path)?.is_file() {
+        // These options keep a named pipe from blocking the call.
+        let file = tracegate_os::open_options().read(true).open(path)?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
             return Err(Fault::Damaged("this is not a file"));
         }
-        let file = File::open(path)?;
-        let (size, uuid) = (file.metadata()?.len(), process.preamble.uuid);
+        let (size, uuid) = (metadata.len(), process.preamble.uuid);
         Ok(Self { content: Content::File(file), size, uuid, stream })
     }
 
@@ -197,7 +198,9 @@ impl Block {
         let source = OpenBlock::open(process, stream, &path)?;
         let header = source.header(0);
         // The header may be that of the file's next use, if the file has lost its name.
-        fs::metadata(&path)?;
+        if process.may_reuse_files() {
+            fs::metadata(&path)?;
+        }
         let Header { sequence, begin_time, .. } = header?;
         Ok(Self {
             stream,
@@ -248,6 +251,9 @@ impl Block {
         let path = self.path(process);
         let source = OpenBlock::open(process, stream, &path)?;
         let result = read(&source);
+        if !process.may_reuse_files() {
+            return result;
+        }
         fs::metadata(&path)?;
         if source.header(0)?.sequence == self.sequence { result } else { Err(Fault::Gone) }
     }

@@ -14,6 +14,16 @@ pub(crate) struct Frame {
     pub cycle: Option<i128>,
 }
 
+impl Frame {
+    /// The frame of the record that is all of `bytes`.
+    #[inline(always)]
+    pub fn new(bytes: &[u8], class: &'static Class) -> Self {
+        let (record, _) = entry::read_head(bytes, class, None);
+        let (size, timestamp) = (bytes.len(), entry::timestamp(bytes));
+        Self { class, size, timestamp, unit: record.unit(), cycle: record.cycle() }
+    }
+}
+
 /// Why some bytes do not begin with a whole record.
 pub(crate) enum Unframed {
     Incomplete,
@@ -37,19 +47,16 @@ pub(crate) fn frame(
     }
     let class =
         *entry::class_id(bytes).and_then(|id| classes.get(id)).ok_or(Unframed::UnknownClass)?;
-    let timestamp = entry::timestamp(bytes);
-    if timestamp < earliest {
+    if entry::timestamp(bytes) < earliest {
         return Err(Unframed::Malformed);
     }
     if version1::lacks_code(class) {
         return Err(Unframed::UnknownCode(class));
     }
-    let (record, fields) = entry::read_head(bytes, class, None);
-    let mut decoder = Decoder(fields);
+    let mut decoder = Decoder(entry::read_head(bytes, class, None).1);
     decoder.skip(class.schema);
     if decoder.0.is_empty() {
         return Err(Unframed::Incomplete);
     }
-    let size = bytes.len() - decoder.0.len();
-    Ok(Frame { class, size, timestamp, unit: record.unit(), cycle: record.cycle() })
+    Ok(Frame::new(&bytes[..bytes.len() - decoder.0.len()], class))
 }

@@ -6,6 +6,7 @@ pub(crate) mod framing;
 
 pub(crate) mod plan;
 
+pub(crate) mod scanner;
 pub(crate) mod zeros;
 
 pub(crate) mod packets;

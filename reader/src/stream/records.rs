@@ -1,8 +1,9 @@
 //! Splits the bytes of one stream into records.
 
-use super::framing::{Unframed, frame};
+use super::framing::{Frame, Unframed, frame};
 use super::packets::{Chunk, Packets, ReadEnd};
 use super::plan::Plan;
+use super::scanner::Scanner;
 use super::zeros::Excerpt;
 use crate::loss::Loss;
 use crate::metadata::version1;
@@ -79,9 +80,7 @@ impl Packet {
 /// A stream's buffer and its present record, borrowed by a batch that moves on within that buffer.
 pub(crate) struct Buffered<'s> {
     pub buffer: &'s [u8],
-
     pub end: &'s mut usize,
-
     pub timestamp: &'s mut u64,
     pub packet: &'s Packet,
 }
@@ -135,35 +134,47 @@ impl Stream {
         Some((&self.buffer[self.start..self.end], self.class?))
     }
 
-    /// Moves past the records in the buffer that their plans reject. The first of each read is never among
-    /// them, so the caller still sees time pass.
-    #[inline]
-    pub fn skip_rejected(&mut self, plans: &[Plan]) {
-        let mut rest = &self.buffer[self.end..];
-        while let Some(head) = rest.first_chunk::<{ entry::SHORTEST_HEAD }>() {
-            let plan = entry::class_id(head).and_then(|id| plans.get(id));
-            let size = plan
-                .and_then(|plan| plan.measure(rest).filter(|size| plan.rejects(&rest[..*size])));
-            let Some(size) = size.filter(|_| entry::timestamp(head) >= self.packet.begin_time)
-            else {
-                break;
-            };
-            rest = &rest[size..];
-        }
-        self.end = self.buffer.len() - rest.len();
+    /// The timestamp of the record after the present one, if the buffer has it.
+    #[inline(always)]
+    pub fn next_timestamp(&self) -> u64 {
+        entry::timestamp(&self.buffer[self.end..])
     }
 
     /// Moves to the next record. Returns false if there is none, at least for now.
+    ///
+    /// It passes over those that `plans` reject, except for the first of each read, so that the caller
+    /// still sees time pass.
     #[inline(always)]
-    pub fn advance(&mut self, process: &mut Process, losses: &mut VecDeque<Loss>) -> bool {
+    pub fn advance(
+        &mut self,
+        process: &mut Process,
+        plans: &[Plan],
+        losses: &mut VecDeque<Loss>,
+    ) -> bool {
         self.start = self.end;
+        let timestamps = (self.packet.begin_time, u64::MAX);
+        if let Some(mut scanner) = Scanner::new(&self.buffer[self.start..], plans, timestamps) {
+            let found = scanner.next_candidate();
+            self.start = self.buffer.len() - scanner.rest.len();
+            if let Some(frame) = found.map(|entry| Frame::new(entry.bytes, entry.plan.class)) {
+                self.start -= frame.size;
+                self.move_to(&frame, process);
+                return true;
+            }
+        }
         self.measure(process).is_ok() || self.advance_slowly(process, losses)
     }
 
     /// Makes the record at `start` the present one, if it is whole.
-    #[inline(always)]
+    #[inline(never)]
     fn measure(&mut self, process: &Process) -> Result<(), Unframed> {
         let frame = frame(&self.buffer[self.start..], &process.classes, self.packet.begin_time)?;
+        self.move_to(&frame, process);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn move_to(&mut self, frame: &Frame, process: &Process) {
         self.end = self.start + frame.size;
         self.class = Some(frame.class);
         self.timestamp = frame.timestamp;
@@ -178,7 +189,12 @@ impl Stream {
             (self.packet.offset_applies, self.packet.wall_offset) =
                 process.wall_offset(frame.timestamp);
         }
-        Ok(())
+    }
+
+    /// Drops the bytes that have been read, and frees their memory.
+    #[cold]
+    pub fn clear_buffer(&mut self) {
+        (self.buffer, self.start, self.end, self.class) = (vec![0], 0, 0, None);
     }
 
     #[cold]
@@ -207,7 +223,7 @@ impl Stream {
             self.ends_at_zeros = false;
             self.report(cause, losses);
             self.packets.abandon_packet();
-            (self.buffer, self.start, self.end) = (vec![0], 0, 0);
+            self.clear_buffer();
         }
         // The writer marks what it has lost with a record, unless it lost a whole file.
         let marker = self.record(process).filter(|record| record.kind == Kind::Lost);

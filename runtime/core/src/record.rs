@@ -334,6 +334,13 @@ impl<'a> Record<'a> {
         self.stamp.as_ref()?.wall_time()
     }
 
+    /// The system's id of the thread, or zero if the record has no stamp.
+    #[doc(hidden)]
+    #[inline]
+    pub fn thread_id(&self) -> u64 {
+        self.stamp.as_ref().map_or(0, |stamp| stamp.tid)
+    }
+
     /// The fields as one value. A message has none, even if its arguments are stored.
     #[doc(hidden)]
     #[inline]

@@ -44,7 +44,7 @@ impl List {
         let query = selection.narrow(trace.query(), &counted)?.without_stored_losses();
         let query = query.with_boundary(trace.complete_part(), selection.skips_incomplete_part());
         let records = Records::new(query.in_any_order()?, status)?;
-        status.expect_bytes(trace.size());
+        status.expect_bytes(records.cursor.size());
         let mut processes = Vec::from_iter(trace.processes().iter().map(|_| Totals::default()));
         let mut sites = SiteCounts::default();
         records.for_each(
@@ -85,9 +85,9 @@ impl Totals {
             return;
         }
         self.records += 1;
-        let thread = record.stamp.as_ref().map(|stamp| stamp.tid);
-        if std::mem::replace(&mut self.last_thread, thread) != thread {
-            self.threads.extend(thread);
+        let thread = record.thread_id();
+        if self.last_thread.replace(thread) != Some(thread) {
+            self.threads.insert(thread);
         }
         widen(&mut self.times, record.wall_time());
         widen(&mut self.cycles, record.cycle());

@@ -86,7 +86,7 @@ impl Stats {
         let pairs_records = target.hist.from.is_some() || target.hist.counts_at_exit();
         let records =
             Records::new(if pairs_records { query } else { query.in_any_order()? }, status)?;
-        status.expect_bytes(trace.size());
+        status.expect_bytes(records.cursor.size());
         records.for_each(
             #[inline(always)]
             |record, process| hist.add(record, process as u32),

@@ -53,6 +53,8 @@ pub struct Outputs {
 struct ProcessOutputs {
     routers: Routers,
     affected: Affected,
+    /// If no output has an `only=`, all records have the recipients of the first.
+    common: Option<Recipients>,
     /// Who got the `enter` of each open span. It is needed only if an output has an `only=`.
     open_spans: HashMap<u64, OpenSpan>,
 }
@@ -66,8 +68,7 @@ struct OpenSpan {
 struct ThreadOutputs<'o> {
     router: &'o mut Router,
     open_spans: Option<&'o mut HashMap<u64, OpenSpan>>,
-    /// If no output has an `only=`, all records have the recipients of the first.
-    common: Option<Recipients>,
+    common: &'o mut Option<Recipients>,
     overwritten: Option<&'o Overwritten>,
     affected: Affected,
     process: usize,
@@ -159,7 +160,7 @@ impl Outputs {
         });
         self.processes.resize_with(self.processes.len().max(index + 1), || None);
         self.processes[index] =
-            Some(ProcessOutputs { routers, affected, open_spans: HashMap::new() });
+            Some(ProcessOutputs { routers, affected, common: None, open_spans: HashMap::new() });
         Ok(())
     }
 
@@ -175,14 +176,14 @@ impl Outputs {
     }
 
     pub fn write(&mut self, record: &mut Record<'_>, process: usize) {
-        if let Some(mut thread) = self.of_thread(thread_of(record), process) {
+        if let Some(mut thread) = self.of_thread(record.thread_id(), process) {
             thread.write(record);
         }
     }
 
     /// Writes an `exit` that was selected without its `enter`. Only the outputs that pair spans get that.
     pub fn write_lone_exit(&mut self, enter: &Record<'_>, exit: &mut Record<'_>, process: usize) {
-        let Some(ThreadOutputs { router, .. }) = self.of_thread(thread_of(exit), process) else {
+        let Some(ThreadOutputs { router, .. }) = self.of_thread(exit.thread_id(), process) else {
             return;
         };
         if let Some(recipients) = router.select_at_exit([enter, exit], None, true) {
@@ -191,13 +192,13 @@ impl Outputs {
     }
 
     /// The outputs for the records of a thread.
-    #[inline]
+    #[inline(always)]
     fn of_thread(&mut self, thread: u64, process: usize) -> Option<ThreadOutputs<'_>> {
         let outputs = self.processes.get_mut(process)?.as_mut()?;
         Some(ThreadOutputs {
             router: outputs.routers.of(thread),
             open_spans: self.has_only.then_some(&mut outputs.open_spans),
-            common: None,
+            common: &mut outputs.common,
             overwritten: self.overwritten.as_ref(),
             affected: outputs.affected,
             process,
@@ -262,10 +263,6 @@ impl Outputs {
     }
 }
 
-fn thread_of(record: &Record<'_>) -> u64 {
-    record.stamp.as_ref().map_or(0, |stamp| stamp.tid)
-}
-
 impl ThreadOutputs<'_> {
     #[inline(always)]
     fn write(&mut self, record: &mut Record<'_>) {
@@ -286,8 +283,8 @@ impl ThreadOutputs<'_> {
         match (record.kind, &mut self.open_spans) {
             (Kind::Lost, _) => Some(Recipients::UNKNOWN),
             (_, None) => {
-                self.common = self.router.select(record, true);
-                self.common
+                *self.common = self.router.select(record, true);
+                *self.common
             }
             (Kind::Exit, Some(open_spans)) => match open_spans.remove(&record.span) {
                 Some(OpenSpan { recipients, enter: Some(enter) }) => {

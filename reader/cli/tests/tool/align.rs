@@ -38,3 +38,14 @@ fn a_skewed_clock_draws_a_notice_and_align_gives_the_true_latencies() {
     assert_has(&skewed, "`--align`");
     assert_eq!(folder.words(&format!("{across} --align sample")), truth);
 }
+
+#[test]
+fn ranks_that_share_a_clock_are_not_moved_against_each_other() {
+    let folder = Folder::new();
+    // The ranks run one after the other, so their samples are far from simultaneous.
+    for rank in ["0", "1"] {
+        folder.record(spans("exchanges 20").env("PMI_RANK", rank), "ctf:run");
+    }
+    let across = "stats run --run all --from ask[rank==0] --to answer[rank==1] --key id";
+    assert_eq!(folder.words(&format!("{across} --align sample")), folder.words(across));
+}

@@ -141,8 +141,9 @@ fn flags(number: Number, int: Int, names: Names, out: &mut dyn Write) -> fmt::Re
 ///
 /// This is generic so that an output's buffer gets the commonest fields with no call.
 pub fn print_group(group: Value<'_>, out: &mut impl TextSink) -> fmt::Result {
-    let mut fields = FieldCursor { group, next: 0, decoder: Decoder(group.bytes()) };
     let Type::Group(all, Some(template)) = group.ty else { return pairs(group, out) };
+    // Most templates name the fields in order, which takes one pass. `decoder` stands at the field `next`.
+    let (mut next, mut decoder) = (0, Decoder(group.bytes()));
     for piece in template.pieces {
         match piece {
             TemplatePiece::Text(text) => out.write_str(text)?,
@@ -151,21 +152,21 @@ pub fn print_group(group: Value<'_>, out: &mut impl TextSink) -> fmt::Result {
                 spec,
                 width: None,
                 precision: None,
-            } if *position == fields.next
-                && *position < all.len()
-                && template.newtype_of.is_none() =>
-            {
-                fields.next += 1;
-                print_next(&all[*position], &mut fields.decoder, spec, out)?;
+            } if *position == next && next < all.len() && template.newtype_of.is_none() => {
+                print_next(&all[next], &mut decoder, spec, out)?;
+                next += 1;
             }
             TemplatePiece::Value { field, spec, width, precision } => {
+                let value = |field: &FieldRef| find(field, group, template);
                 // `format!` takes no count above this one.
-                let mut count = |source| {
-                    fields.get(source, template).as_u64().unwrap_or(0).min(0xffff) as usize
-                };
-                let width = width.as_ref().map(&mut count).or(spec.width);
+                let count = |field| value(field).as_u64().unwrap_or(0).min(0xffff) as usize;
+                let width = width.as_ref().map(count).or(spec.width);
                 let precision = precision.as_ref().map(count).or(spec.precision);
-                print(fields.get(field, template), &Spec { width, precision, ..*spec }, out)?;
+                print(value(field), &Spec { width, precision, ..*spec }, out)?;
+                while next <= field.0 && next < all.len() {
+                    take(&all[next], &mut decoder);
+                    next += 1;
+                }
             }
         }
     }
@@ -182,7 +183,7 @@ fn pairs(group: Value<'_>, out: &mut impl TextSink) -> fmt::Result {
         out.write_str(field.name)?;
         out.write_str("=")?;
         match Value::new(field.ty, decoder.0).present().map(|value| value.ty) {
-            Some(Type::Group(..)) => write!(out, "{{{}}}", decoder.field(field))?,
+            Some(Type::Group(..)) => write!(out, "{{{}}}", take(field, &mut decoder))?,
             _ => print_next(field, &mut decoder, &Spec::DEFAULT, out)?,
         }
     }
@@ -209,33 +210,33 @@ fn print_next(
                 decoder.take(int.bytes.into());
                 out.write_str(name)
             }
-            None => print(decoder.field(field), spec, out),
+            None => print(take(field, decoder), spec, out),
         },
-        _ => print(decoder.field(field), spec, out),
+        _ => print(take(field, decoder), spec, out),
     }
 }
 
-/// Finds the fields that a template names. Most name them in order, which takes one pass.
-struct FieldCursor<'a> {
+/// Does what [`Decoder::field`] does, on a copy, so that `decoder` can stay in registers.
+#[inline(always)]
+fn take<'a>(field: &Field, decoder: &mut Decoder<'a>) -> Value<'a> {
+    let mut copy = Decoder(decoder.0);
+    let value = copy.field(field);
+    decoder.0 = copy.0;
+    value
+}
+
+/// The field of `group` that a piece of its template names.
+fn find<'a>(
+    &FieldRef(position, path): &FieldRef,
     group: Value<'a>,
-    /// The position of the field that `decoder` stands at.
-    next: usize,
-    decoder: Decoder<'a>,
-}
-
-impl<'a> FieldCursor<'a> {
-    fn get(&mut self, &FieldRef(position, path): &FieldRef, template: &Template) -> Value<'a> {
-        let mut value = Value::ABSENT;
-        if let Some(inner) = template.newtype_of {
-            value = Value::new(inner, self.group.bytes());
-        } else {
-            if position < self.next {
-                (self.next, self.decoder) = (0, Decoder(self.group.bytes()));
-            }
-            for field in self.group.ty.fields().get(self.next..=position).unwrap_or_default() {
-                (value, self.next) = (self.decoder.field(field), self.next + 1);
-            }
-        }
-        path.iter().fold(value, |group, name| group.child(name).unwrap_or(Value::ABSENT))
-    }
+    template: &Template,
+) -> Value<'a> {
+    let mut decoder = Decoder(group.bytes());
+    let field = match template.newtype_of {
+        Some(inner) => Some(Value::new(inner, group.bytes())),
+        None => group.ty.fields().iter().map(|field| decoder.field(field)).nth(position),
+    };
+    let value =
+        field.and_then(|field| path.iter().try_fold(field, |group, name| group.child(name)));
+    value.unwrap_or(Value::ABSENT)
 }

@@ -92,14 +92,21 @@ impl LineBuffer {
         });
     }
 
-    /// Appends the last `count` digits of `number`, with zeros in front. `count` is at most 9.
+    /// Appends the last `count` digits of `number`, with zeros in front. `count` is from 1 to 8.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push_digits(&mut self, number: u64, count: usize) {
-        let (mut digits, mut rest) = ([0; 9], (number % 1_000_000_000) as u32);
-        for digit in digits[..count].iter_mut().rev() {
-            (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
-        }
-        self.push(&digits[..count]);
+        // The digits are gathered in a register, because a load cannot be forwarded from several stores.
+        let digit = |place: u32| number / 10_u64.pow(place) % 10 + u64::from(b'0');
+        let word = (0..count as u32).fold(0, |word, place| word << 8 | digit(place));
+        self.push_first(word.to_le_bytes(), count);
+    }
+
+    /// Appends the first `count` of `bytes`. All are stored, which takes no branch on the count.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push_first<const N: usize>(&mut self, bytes: [u8; N], count: usize) {
+        let end = self.len + count;
+        self.push(bytes);
+        self.len = end;
     }
 
     /// Appends a time such as `2026-12-25T13:41:52.123456Z`, with 6 or 9 decimals.
@@ -108,7 +115,10 @@ impl LineBuffer {
         let seconds = *self.timestamps.text_of(nanoseconds / 1_000_000_000);
         let fraction = nanoseconds % 1_000_000_000;
         self.push(seconds);
-        self.push_digits(if decimals == 6 { fraction / 1000 } else { fraction }, decimals);
+        self.push_digits(fraction / 1000, 6);
+        if decimals == 9 {
+            self.push_digits(fraction, 3);
+        }
         self.push("Z");
     }
 

@@ -42,8 +42,8 @@ pub struct Record {
     /// The pack; it takes {rank}, {job} and {host}, and a file that is in the way becomes FILE.old
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     out: String,
-    /// What to record, as in TRACEGATE
-    #[arg(short, long, allow_hyphen_values = true, default_value = "all")]
+    /// What to record, as in TRACEGATE [default: all]
+    #[arg(short, long, allow_hyphen_values = true)]
     spec: Vec<String>,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments)]
@@ -62,6 +62,9 @@ impl Record {
         let mut packer = LivePacker::new(file, folder.path()).with_context(cannot_write)?;
         let throttle = Throttle::new(folder.path());
 
+        if self.spec.is_empty() && os::variable("TRACEGATE").is_some_and(|spec| spec != "all") {
+            status.notice("TRACEGATE is ignored, and everything is recorded; choose with -s");
+        }
         termination::catch();
         let mut program = self.start(folder.path())?;
         folder.disable_cleanup(true);
@@ -110,7 +113,8 @@ impl Record {
         let others =
             os::variable("TRACEGATE_OUT").map(|list| format!(",{list}")).unwrap_or_default();
         let mut command = Command::new(&self.command[0]);
-        command.args(&self.command[1..]).env("TRACEGATE", self.spec.join("\n"));
+        let spec = if self.spec.is_empty() { "all".into() } else { self.spec.join("\n") };
+        command.args(&self.command[1..]).env("TRACEGATE", spec);
         command.env("TRACEGATE_OUT", format!("ctf:\"{folder}\"{others}"));
         command
             .spawn()

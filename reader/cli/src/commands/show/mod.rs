@@ -210,7 +210,7 @@ impl Show {
         let mut outputs = Outputs::open(pass, layout, overwritten, trace)?;
         // A bar would get in the way of lines on the terminal, and of a pager.
         if !self.follow && (!outputs.prints_on_a_stream() || os::is_regular(Device::Stdout)) {
-            status.expect_bytes(trace.size());
+            status.expect_bytes(records.cursor.size());
         }
         let copied = match choice {
             Choice::All => outputs.copy(records),

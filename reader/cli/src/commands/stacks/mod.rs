@@ -10,7 +10,7 @@ use crate::common::window::{Incomplete, Step, Window};
 use anyhow::Result;
 use clap::Args;
 use std::time::SystemTime;
-use threads::Threads;
+use threads::{Stack, Threads};
 use tracegate_ctf::life::State;
 use tracegate_reader::Trace;
 
@@ -45,6 +45,15 @@ impl Stacks {
         let stacks = threads.stacks(window.until.unwrap_or_else(|| last_moment(&trace)));
         if stacks.is_empty() {
             status.notice("no span is open");
+        }
+        let was_killed = |stack: &Stack<'_>| {
+            let life = trace.processes()[stack.process].stored_life();
+            life.is_some_and(|life| matches!(life.state, State::Killed | State::Unknown))
+        };
+        if window.until.is_none() && !by_cycle && stacks.iter().any(was_killed) {
+            status.notice(
+                "the time of the kill is not stored, so the spans may be older than this says",
+            );
         }
         status.print(print::print(&stacks, &trace, by_cycle).as_bytes())
     }

@@ -20,13 +20,17 @@ pub fn print(stacks: &[Stack<'_>], trace: &Trace, by_cycle: bool) -> String {
         groups.resize_with(groups.len().max(position + 1), Vec::new);
         groups[position].push(stack);
     }
-    let printer = Printer { trace, by_cycle };
+    let mut namesakes = HashMap::<_, usize>::new();
+    stacks.iter().for_each(|stack| *namesakes.entry(stack.last.thread()).or_default() += 1);
+    let printer = Printer { trace, by_cycle, namesakes };
     Vec::from_iter(groups.iter().map(|group| printer.group(group))).join("\n")
 }
 
 struct Printer<'t> {
     trace: &'t Trace,
     by_cycle: bool,
+    /// How many of the threads have each name.
+    namesakes: HashMap<Option<&'t str>, usize>,
 }
 
 impl Printer<'_> {
@@ -103,21 +107,21 @@ impl Printer<'_> {
             .filter(|process| process.rank().is_none() && self.trace.processes().len() > 1);
         let mut parts = Vec::from_iter(numbered("rank", ranks));
         parts.extend(numbered("pid", pids.map(|process| process.pid().into()).collect()));
-        let mut threads = BTreeMap::<_, usize>::new();
-        stacks
-            .iter()
-            .for_each(|stack| *threads.entry(stack.last.thread().unwrap_or("-")).or_default() += 1);
+        let mut threads = BTreeMap::<_, Vec<_>>::new();
+        for Stack { last, .. } in stacks {
+            threads.entry(last.thread()).or_default().push(last.thread_id());
+        }
         if is_heading || parts.is_empty() {
-            let counts = parts.is_empty();
-            let names = threads.iter().map(|(name, count)| match count {
-                2.. if counts => format!("{name} ({count} of them)"),
-                _ => name.to_string(),
-            });
-            parts.push(format!(
-                "thread{} {}",
-                if threads.len() > 1 { "s" } else { "" },
-                listed(names, ", ")
-            ));
+            let names =
+                threads.iter().map(|(thread, ids)| match (thread.unwrap_or("-"), &ids[..]) {
+                    (name, _) if !parts.is_empty() || self.namesakes[thread] == 1 => {
+                        name.to_owned()
+                    }
+                    (name, [id]) => format!("{name} (id {id})"),
+                    (name, _) => format!("{name} ({} of them)", ids.len()),
+                });
+            let names = listed(names, ", ");
+            parts.push(format!("thread{} {names}", if threads.len() > 1 { "s" } else { "" }));
         }
         parts.join(", ")
     }

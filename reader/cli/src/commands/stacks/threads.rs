@@ -57,7 +57,7 @@ impl Threads {
     }
 
     pub fn add(&mut self, record: &Record<'_>, process: u32) {
-        let own = (process, record.stamp.as_ref().map_or(0, |stamp| stamp.tid));
+        let own = (process, record.thread_id());
         if let Some(cycle) = record.cycle().filter(|_| self.by_cycle) {
             self.cycles
                 .entry(process)

@@ -45,9 +45,7 @@ impl Groups {
     fn number_of(&mut self, record: &Record<'_>, process: u32) -> u32 {
         let key = match self.by {
             By::Rank => Key::Rank(record.rank()),
-            By::Thread => {
-                Key::Thread { process, tid: record.stamp.as_ref().map_or(0, |stamp| stamp.tid) }
-            }
+            By::Thread => Key::Thread { process, tid: record.thread_id() },
             By::Unit => Key::Unit(record.rank(), record.unit()),
         };
         if self.names.len() > MOST_GROUPS {

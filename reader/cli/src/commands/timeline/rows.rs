@@ -57,7 +57,7 @@ pub struct Slot {
 impl Rows {
     /// The position of the row that shows this record.
     pub fn of(&mut self, record: &Record<'_>, process: u32, layout: &Layout) -> usize {
-        let tid = record.stamp.as_ref().map_or(0, |stamp| stamp.tid);
+        let tid = record.thread_id();
         let mut owner =
             record.unit().filter(|_| layout.by_cycle).map_or(Owner::Thread(tid), Owner::Unit);
         if self.rows.len() >= MOST_ROWS && !self.positions.contains_key(&(process, owner)) {

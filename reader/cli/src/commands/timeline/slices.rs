@@ -4,7 +4,7 @@ use super::event;
 use super::layout::{Layout, timestamp};
 use super::proto::{EventType, TrackEvent};
 use super::rows::{Rows, Slot};
-use super::survey::{Survey, end_of_slice, tid};
+use super::survey::{Survey, end_of_slice};
 use super::writer::Writer;
 use crate::common::window::{Step, Window};
 use anyhow::Result;
@@ -88,7 +88,7 @@ impl Slices<'_> {
     fn begin_slice(&mut self, enter: &Record<'_>, process: u32, now: u64, mut flow_ids: Vec<u64>) {
         let parent_id = SpanId::parent_of(enter, process);
         let parent = self.open.get(parent_id).map(|parent| &parent.data);
-        if parent.is_none_or(|parent| parent.tid != tid(enter)) {
+        if parent.is_none_or(|parent| parent.tid != enter.thread_id()) {
             flow_ids.extend(self.survey.take_arrow_from(parent_id));
         }
         flow_ids.extend(self.survey.arrows_from(SpanId::of(enter, process)));
@@ -98,7 +98,7 @@ impl Slices<'_> {
         let slot = self.rows.begin_slice(row, around, now, self.writer);
         let event = TrackEvent { flow_ids, ..event::of(enter, self.layout.by_cycle, self.writer) };
         self.writer.add_event(EventType::SliceBegin, slot.track, now, event);
-        self.open.enter(enter, process, Slice { slot, tid: tid(enter) });
+        self.open.enter(enter, process, Slice { slot, tid: enter.thread_id() });
     }
 
     fn end_slice(&mut self, slot: Slot, end: Option<i128>, event: TrackEvent) {

@@ -29,10 +29,6 @@ struct Open {
     reach: Option<i128>,
 }
 
-pub fn tid(record: &Record<'_>) -> u64 {
-    record.stamp.as_ref().map_or(0, |stamp| stamp.tid)
-}
-
 /// Where a span's slice ends. Its elapsed time may be that of a device, but is not corrected by `--align`.
 pub fn end_of_slice<T>(
     open: &OpenSpans<T>,
@@ -52,11 +48,11 @@ impl Survey {
             Step::Record(record, process) if record.kind == Kind::Enter => {
                 let parent = SpanId::parent_of(record, process);
                 if parent.span != 0
-                    && open.get(parent).is_none_or(|parent| parent.data.tid != tid(record))
+                    && open.get(parent).is_none_or(|parent| parent.data.tid != record.thread_id())
                 {
                     survey.add_remote_child(parent);
                 }
-                open.enter(record, process, Open { tid: tid(record), reach: None });
+                open.enter(record, process, Open { tid: record.thread_id(), reach: None });
             }
             Step::Record(record, process) if record.kind == Kind::Exit => {
                 let end = end_of_slice(&open, record, process, uses_elapsed);
