@@ -88,6 +88,12 @@ pub fn forget_threads() {
     MODE.fetch_and(HAS_RANK | PREFERS_FAST, Relaxed);
 }
 
+/// This is a call, because each site that writes in place would otherwise have a copy.
+#[inline(never)]
+fn system_clock() -> u64 {
+    uptime()
+}
+
 /// One thread's view of the clock.
 pub struct Clock {
     latest: u64,
@@ -137,10 +143,8 @@ impl Clock {
         // A record that happens after one of a second thread also happens after that thread changed the
         // mode, so a relaxed load is enough.
         match MODE.load(Relaxed) {
-            ..HAS_SECOND_THREAD => counter::now(false),
-            HAS_SECOND_THREAD..HAS_RANK => counter::now(true),
-            HAS_RANK..PREFERS_FAST => uptime(),
-            PREFERS_FAST.. => counter::now(false),
+            HAS_RANK..PREFERS_FAST => system_clock(),
+            mode => counter::now((HAS_SECOND_THREAD..HAS_RANK).contains(&mode)),
         }
     }
 }

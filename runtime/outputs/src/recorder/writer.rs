@@ -49,6 +49,7 @@ pub struct Writer {
 /// A record that is to be written in place.
 pub struct InPlace<'a> {
     pub site: &'a Site,
+    /// This comes from [`Writer::next_timestamp`].
     pub timestamp: u64,
     pub head: Head,
     pub payload: &'a dyn Payload,
@@ -91,7 +92,7 @@ impl Writer {
         now.max(self.timestamp)
     }
 
-    /// Encodes a record straight into the open packet, and into those of the `later` writers. It
+    /// Encodes a record straight into the open packet, and copies it to those of the `later` writers. It
     /// returns `None`, having added it to none, if one of them needs more than stores: a new packet, a
     /// new class, a field to format, or its periodic work.
     #[inline(always)]
@@ -100,9 +101,10 @@ impl Writer {
         record: &InPlace<'_>,
         later: &mut [Option<Self>],
     ) -> Option<()> {
-        let &InPlace { site, head, payload, key, .. } = record;
-        let timestamp =
-            Some(record.timestamp.max(self.timestamp)).filter(|now| *now < self.check_at)?;
+        let &InPlace { site, timestamp, head, payload, key } = record;
+        if timestamp >= self.check_at {
+            return None;
+        }
         let stored_head = Head { shape: head.shape | self.shape_of_clock(), ..head };
         self.packet.as_mut()?.append(
             #[inline(always)]
@@ -117,7 +119,7 @@ impl Writer {
                 entry::write_class_id(id, room);
                 // Nothing can fail after this, so either all writers commit the record or none does.
                 if !later.is_empty() {
-                    Self::write_to_later(InPlace { ..*record }, later)?;
+                    Self::copy_to(later, room.get(..size)?, site, key, shape)?;
                 }
                 Some(size)
             },
@@ -126,10 +128,27 @@ impl Writer {
         Some(())
     }
 
+    /// Copies an entry to the open packets of all the `writers`, or of none. The last three arguments name
+    /// its class, whose id is the same in every trace of the process.
     #[inline(never)]
-    fn write_to_later(record: InPlace<'_>, later: &mut [Option<Self>]) -> Option<()> {
-        let (next, rest) = later.split_first_mut()?;
-        next.as_mut()?.write_in_place(&record, rest)
+    fn copy_to(
+        writers: &mut [Option<Self>],
+        bytes: &[u8],
+        site: &Site,
+        key: u64,
+        shape: u64,
+    ) -> Option<()> {
+        let Some((writer, later)) = writers.split_first_mut() else { return Some(()) };
+        let writer = writer.as_mut().filter(|writer| bytes.len() <= writer.longest_record)?;
+        let timestamp = Some(entry::timestamp(bytes))
+            .filter(|timestamp| (writer.timestamp..writer.check_at).contains(timestamp))?;
+        writer.classes.id_by_key(site, key, shape)?;
+        writer.packet.as_mut()?.append(|room| {
+            room.get_mut(..bytes.len())?.copy_from_slice(bytes);
+            Self::copy_to(later, bytes, site, key, shape).map(|()| bytes.len())
+        })?;
+        writer.timestamp = timestamp;
+        Some(())
     }
 
     /// Writes any record, or counts it as lost.
