@@ -103,6 +103,11 @@ fn main() {
             let parent = (span!(Job::Work, name = "parent"), Parent::current()).1;
             thread::spawn(move || (parent.enter(), work(0, 50)).1).join().unwrap();
         }
+        // Two threads of one name each leave a span open.
+        ("workers", []) => (0..2).for_each(|n| {
+            let work = move || std::mem::forget(span!(Job::Work, name = "serve", fields(n)));
+            thread::Builder::new().name("worker".into()).spawn(work).unwrap().join().unwrap();
+        }),
         ("markup", []) => {
             let _outer = span!(Job::Work, name = "a_b__c_d");
             work(0, 70);

@@ -131,3 +131,10 @@ fn colour_can_be_asked_for_and_the_last_of_two_flags_wins() {
     assert!(forced.stdout.contains('\x1b'));
     assert_eq!(folder.words("show run -s sample[v==10] -B 2 -B 1"), "enter work start=10 | 10");
 }
+
+#[test]
+fn stacks_tells_apart_threads_of_one_name() {
+    let stacks = Folder::with_spans("workers").words("stacks run");
+    assert_has(&stacks, "thread worker (2 of them)");
+    assert_has(&stacks, "(n: 0 in thread worker (id ");
+}

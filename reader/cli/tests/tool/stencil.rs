@@ -32,7 +32,7 @@ fn one_command_names_the_slow_rank_and_its_phase() {
 #[test]
 fn one_command_shows_a_deadlock_while_it_lasts() {
     let folder = Folder::new();
-    let _ranks = start_ranks(&folder, &["--deadlock"]);
+    let ranks = start_ranks(&folder, &["--deadlock"]);
     let waits = "(tag: 5 in rank 0; 6 in rank 1; 7 in rank 2; 8 in rank 3)";
     let began = Instant::now();
     let stacks = loop {
@@ -44,4 +44,9 @@ fn one_command_shows_a_deadlock_while_it_lasts() {
     };
     assert_has(&stacks, waits);
     assert_has(&stacks, "ranks 0-3, thread main\n  step ");
+
+    let notice = || folder.tool(&["stacks", "run"]).succeeds().stderr;
+    assert_eq!(notice(), "");
+    drop(ranks);
+    assert_has(&notice(), "the spans may be older");
 }
