@@ -54,8 +54,13 @@ impl WriterHandle {
         });
     }
 
+    /// Writes text, with no `lost` record for a gap before it.
+    pub fn write_unmarked(&self, text: &[u8]) {
+        self.write_text(text, &mut |_| Vec::new());
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn write_text(&self, text: &[u8], mark_gap: &mut dyn FnMut(u64) -> Vec<u8>) {
+    fn write_text(&self, text: &[u8], mark_gap: &mut dyn FnMut(u64) -> Vec<u8>) {
         let keep = self.buffered.load(Relaxed);
         self.shared.write(text, keep, mark_gap);
         // The output may have been closed in between.

@@ -3,10 +3,6 @@
 use crate::encoding::{LineBuffer, Style};
 #[cfg(feature = "recorders")]
 use crate::recorder::Writer;
-use std::any::Any;
-
-/// What one thread keeps for one output, in a type of that output's choice.
-type OutputLocal = Option<Box<dyn Any + Send>>;
 
 /// What one thread keeps for a set of outputs.
 pub struct Locals {
@@ -16,7 +12,9 @@ pub struct Locals {
     first_writer: Option<Writer>,
     #[cfg(feature = "recorders")]
     later_writers: Vec<Option<Writer>>,
-    others: Vec<OutputLocal>,
+    /// For each `chrome` output, by its position, the thread whose track it has named last.
+    #[cfg(feature = "recorders")]
+    named_tracks: Vec<Option<u64>>,
     line: LineBuffer,
 }
 
@@ -28,7 +26,8 @@ impl Locals {
             first_writer: None,
             #[cfg(feature = "recorders")]
             later_writers: Vec::new(),
-            others: Vec::new(),
+            #[cfg(feature = "recorders")]
+            named_tracks: Vec::new(),
             line: LineBuffer::new(),
         }
     }
@@ -62,6 +61,7 @@ pub struct WriteContext<'a> {
     pub style: &'a Style,
     /// An output that hands the record to a logger sets this if that printed its text.
     pub was_shown: bool,
+    #[cfg_attr(not(feature = "recorders"), expect(dead_code))]
     position: usize,
     locals: &'a mut Locals,
 }
@@ -73,15 +73,12 @@ impl WriteContext<'_> {
         &mut self.locals.line
     }
 
-    /// The same buffer, and the state that this thread keeps for this output, which is always of one type.
-    #[inline]
-    pub fn line_and_local<T: Any + Send + Default>(&mut self) -> (&mut LineBuffer, &mut T) {
-        let Locals { line, others, .. } = &mut *self.locals;
-        if others.len() <= self.position {
-            others.resize_with(self.position + 1, || None);
-        }
-        let local = others[self.position].get_or_insert_with(|| Box::new(T::default()));
-        (line, local.downcast_mut().expect("an output keeps one type of state"))
+    /// The thread whose track this output has named last. It changes only with stored records.
+    #[cfg(feature = "recorders")]
+    pub(crate) fn named_track(&mut self) -> &mut Option<u64> {
+        let tracks = &mut self.locals.named_tracks;
+        tracks.resize(tracks.len().max(self.position + 1), None);
+        &mut tracks[self.position]
     }
 
     /// This thread's writer for this output, which is a recorder.

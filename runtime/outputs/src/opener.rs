@@ -41,6 +41,7 @@ struct OpenedFile {
 }
 
 impl Opener {
+    /// Makes an opener for the records of the live process.
     pub fn new(identity: Identity, boot: u64) -> Self {
         Self::with_start(identity, boot, None)
     }
@@ -91,18 +92,15 @@ impl Opener {
         match stream_at(path) {
             Some(stream) => Ok(self.stream(stream, buffered)),
             None => {
-                let writer = self.file(target.locate(path)?, target, frame)?;
-                Ok(WriterHandle::new(writer, buffered))
+                Ok(WriterHandle::new(self.file(target.locate(path)?, target, frame)?, buffered))
             }
         }
     }
 
     /// Makes each open file check, at its next write, that its path still leads to it.
     pub(crate) fn check_files_again(&self) {
-        self.files
-            .iter()
-            .filter_map(|file| file.writer.upgrade())
-            .for_each(|writer| writer.check_again());
+        let writers = self.files.iter().filter_map(|file| file.writer.upgrade());
+        writers.for_each(|writer| writer.check_again());
     }
 
     fn file(
@@ -137,26 +135,27 @@ impl Opener {
     /// Opens the first of `path`, `path.PID`, `path.PID.2` and so on that nobody else is writing.
     /// Each copy of tracegate in a process needs a file of its own.
     fn open_unless_taken(&self, path: &Path, options: &FileOptions) -> io::Result<TraceFile> {
-        // The parent may have ended and let go of its lock, but the file is still its trace.
+        let name = |attempt: u32| {
+            let mut name = path.to_path_buf();
+            match attempt {
+                0 => {}
+                1 => name.as_mut_os_string().push(format!(".{}", self.identity.pid)),
+                _ => name.as_mut_os_string().push(format!(".{}.{attempt}", self.identity.pid)),
+            }
+            name
+        };
+        // The parent may have ended and released its lock, but the file is still its trace.
         // After an `exec`, only a signed `path.PID` shows that this process was forked.
-        let (pid, mut own) = (self.identity.pid, path.as_os_str().to_os_string());
-        own.push(format!(".{pid}"));
-        let has_own =
-            os::open_options().read(true).open(own).is_ok_and(|file| lifetime::is_signed(&file));
+        let own = os::open_options().read(true).open(name(1));
+        let has_own = own.is_ok_and(|file| lifetime::is_signed(&file));
         // A file that rotates is missing for a moment each time.
         let is_rotating = options.last.is_some() && !path.exists();
         let is_parents = self.identity.forked && (path.is_file() || is_rotating) || has_own;
-        for attempt in u32::from(is_parents)..MOST_COPIES {
-            let mut name = path.as_os_str().to_os_string();
-            match attempt {
-                0 => {}
-                1 => name.push(format!(".{pid}")),
-                _ => name.push(format!(".{pid}.{attempt}")),
-            }
-            if self.identity.forked && self.is_of_this_run(name.as_ref()) {
+        for name in (u32::from(is_parents)..MOST_COPIES).map(name) {
+            if self.identity.forked && self.is_of_this_run(&name) {
                 continue;
             }
-            match TraceFile::open(name.into(), OpenMode::Replaced, options.clone()) {
+            match TraceFile::open(name, OpenMode::Replaced, options.clone()) {
                 Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {}
                 opened => return opened,
             }
@@ -188,10 +187,8 @@ impl Opener {
             .replace("{host}", &file_name(host))
             .replace("{job}", &file_name(job));
         let is_device = || {
-            target
-                .locate(path)
-                .and_then(std::fs::metadata)
-                .is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+            let metadata = target.locate(path).and_then(std::fs::metadata);
+            metadata.is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
         };
         match rank.filter(|_| add_rank && !path.contains("{rank}") && stream_at(path).is_none()) {
             Some(rank) if !is_device() => Some(format!("{filled}.{rank}")),

@@ -124,7 +124,7 @@ impl Route {
             true => set.capable(|output| output.timed != Timed::None),
             false => set.capable(|output| output.timed == Timed::All),
         };
-        let recorders = set.choose(&|output| output.as_recorder().is_some());
+        let recorders = set.choose_recorders();
         let store_alike = [0, recorders].contains(&(timed & recorders))
             && (site.kind != SiteKind::Message
                 || set.recorders().all(|recorder| recorder.options().deferred));

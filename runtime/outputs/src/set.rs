@@ -17,13 +17,10 @@ use tracegate_os::{Deadline, Identity};
 use tracegate_spec::Rules;
 use tracegate_spec::outputs::{Request, Target};
 
-/// Gives what takes the place of an output that cannot be opened, or else an error.
-type Fallback = fn(&Target, io::Error, &Opener) -> Result<Arc<dyn Output>, OpenError>;
-
 /// The path of an output that cannot be opened, and the cause.
 type OpenError = (String, io::Error);
 
-/// A choice among the members of a set is a `u64`, with a bit for each position.
+/// The outputs that are open at one time. A *choice* among them is a `u64`, with a bit for each.
 pub struct OutputSet {
     /// This tells the set from all others, so that a choice is never applied to the wrong one.
     pub(crate) serial: u32,
@@ -36,7 +33,6 @@ pub struct OutputSet {
     retired: Vec<Arc<dyn Output>>,
 }
 
-#[derive(Clone)]
 struct Member {
     output: Arc<dyn Output>,
     only: Option<Arc<Rules>>,
@@ -55,16 +51,9 @@ impl OutputSet {
     /// Makes a set of outputs that are already open.
     pub fn of(outputs: impl IntoIterator<Item = Arc<dyn Output>>) -> Self {
         static SERIAL: AtomicU32 = AtomicU32::new(1);
-        let member = |output| Member {
-            output,
-            only: None,
-            identity: None,
-            on_same_stream: 0,
-            signals: None,
-        };
         Self {
             serial: SERIAL.fetch_add(1, Ordering::Relaxed),
-            members: outputs.into_iter().map(member).collect(),
+            members: outputs.into_iter().map(Member::new).collect(),
             console: None,
             retired: Vec::new(),
         }
@@ -73,9 +62,7 @@ impl OutputSet {
     /// Puts the requested outputs before the set's own, and keeps those of `earlier` that are asked
     /// for again. One that cannot be opened is reported, and a stand-in takes its place.
     pub fn open(self, requests: &[Request], earlier: Option<&Self>, opener: &mut Opener) -> Self {
-        let stand_in: Fallback =
-            |target, cause, opener| Ok(kinds::stand_in(target, &cause, opener));
-        self.open_or(requests, earlier, opener, stand_in).expect("a stand-in always opens")
+        self.open_all(requests, earlier, opener, true).expect("a stand-in always opens")
     }
 
     /// Does the same, but fails with the path and the cause if an output cannot be opened.
@@ -85,38 +72,34 @@ impl OutputSet {
         earlier: Option<&Self>,
         opener: &mut Opener,
     ) -> Result<Self, OpenError> {
-        let fail: Fallback =
-            |target, cause, _| Err((target.path.clone().unwrap_or_default(), cause));
-        self.open_or(requests, earlier, opener, fail)
+        self.open_all(requests, earlier, opener, false)
     }
 
-    fn open_or(
+    fn open_all(
         mut self,
         requests: &[Request],
         earlier: Option<&Self>,
         opener: &mut Opener,
-        fallback: Fallback,
+        uses_stand_ins: bool,
     ) -> Result<Self, OpenError> {
         opener.check_files_again();
         earlier.inspect(|set| set.recorders().for_each(Recording::check_again));
-        let mut unclaimed = earlier.map_or(Vec::new(), |set| set.members.clone());
-        let (mut recorders, mut others) = (0, 0);
-        for request in requests {
-            let member = Member::open(request, &mut unclaimed, opener, fallback)?;
+        let mut unclaimed = Vec::from_iter(earlier.map_or(&[][..], |set| &set.members));
+        for (opened, request) in requests.iter().enumerate() {
+            let member = Member::open(request, &mut unclaimed, opener, uses_stand_ins)?;
             let is_recorder = member.output.as_recorder().is_some();
-            self.members.insert(if is_recorder { recorders } else { recorders + others }, member);
-            *(if is_recorder { &mut recorders } else { &mut others }) += 1;
+            let position = if is_recorder { self.recorders().count() } else { opened };
+            self.members.insert(position, member);
         }
         for stream in [Stream::Stdout, Stream::Stderr] {
-            let on_stream = self.choose(&|output| {
-                let is_there =
-                    output.writer().is_some_and(|writer| writer.shared.stream == Some(stream));
-                is_there && output.capabilities().prints_lines
+            let on_stream = self.choose(&|Member { output, .. }| {
+                output.writer().is_some_and(|writer| writer.shared.stream == Some(stream))
+                    && output.capabilities().prints_lines
             });
             positions(on_stream).for_each(|at| self.members[at].on_same_stream = on_stream);
         }
         self.retired = earlier.map_or(Vec::new(), |set| set.retired.clone());
-        self.retired.extend(unclaimed.into_iter().map(|member| member.output));
+        self.retired.extend(unclaimed.iter().map(|member| Arc::clone(&member.output)));
         self.retired.retain(|output| output.capabilities().awaits_exits);
         Ok(self)
     }
@@ -129,15 +112,19 @@ impl OutputSet {
     }
 
     /// The members that pass `test`.
-    pub fn choose(&self, test: &dyn Fn(&dyn Output) -> bool) -> u64 {
-        self.outputs()
-            .enumerate()
-            .fold(0, |bits, (at, output)| bits | u64::from(test(output)) << at)
+    fn choose(&self, test: &dyn Fn(&Member) -> bool) -> u64 {
+        let members = self.members.iter().enumerate();
+        members.fold(0, |bits, (at, member)| bits | u64::from(test(member)) << at)
     }
 
     /// The members whose capabilities pass `test`.
     pub fn capable(&self, test: fn(Capabilities) -> bool) -> u64 {
-        self.choose(&|output| test(output.capabilities()))
+        self.choose(&|member| test(member.output.capabilities()))
+    }
+
+    /// The members that are recorders.
+    pub(crate) fn choose_recorders(&self) -> u64 {
+        self.choose(&|member| member.output.as_recorder().is_some())
     }
 
     pub fn recorders(&self) -> impl Iterator<Item = &dyn Recording> {
@@ -152,11 +139,9 @@ impl OutputSet {
 
     /// The members of these kinds.
     pub fn choose_kinds(&self, kinds: &[&str]) -> u64 {
-        let is_chosen = |member: &Member| {
+        self.choose(&|member| {
             member.identity.as_ref().is_some_and(|(target, _)| kinds.contains(&target.kind))
-        };
-        let members = self.members.iter().enumerate();
-        members.fold(0, |bits, (at, member)| bits | u64::from(is_chosen(member)) << at)
+        })
     }
 
     /// The `only=` of the member at `position`.
@@ -240,9 +225,9 @@ impl OutputSet {
 
     /// Hands the `exit` of a span that began under an earlier set to the outputs that wait for one.
     pub(crate) fn write_to_retired(&self, exit: &Record<'_>, style: &Style) {
-        self.retired
-            .iter()
-            .for_each(|output| output.write(exit, &mut Locals::new().context(0, style)));
+        for output in &self.retired {
+            output.write(exit, &mut Locals::new().context(0, style));
+        }
     }
 
     /// Tells the outputs that the future with this span is about to be polled, or has been.
@@ -256,7 +241,7 @@ impl OutputSet {
         for at in positions(self.capable(|output| output.prints_lines)) {
             let Member { output, on_same_stream, .. } = &self.members[at];
             if positions(*on_same_stream).next().is_none_or(|first| first == at) {
-                output.writer().inspect(|writer| writer.write_text(b"--\n", &mut |_| Vec::new()));
+                output.writer().inspect(|writer| writer.write_unmarked(b"--\n"));
             }
         }
     }
@@ -285,25 +270,33 @@ impl OutputSet {
 }
 
 impl Member {
+    fn new(output: Arc<dyn Output>) -> Self {
+        Self { output, only: None, identity: None, on_same_stream: 0, signals: None }
+    }
+
+    /// Takes the same output from among the `unclaimed` members of an earlier set, or else opens it.
     fn open(
         Request { target, only, signals, .. }: &Request,
-        unclaimed: &mut Vec<Self>,
+        unclaimed: &mut Vec<&Self>,
         opener: &mut Opener,
-        fallback: Fallback,
+        uses_stand_ins: bool,
     ) -> Result<Self, OpenError> {
         let kind = kinds::find(target.kind);
-        let path = opener.resolve(target, !kind.shares_path);
-        let target = Target { path, ..target.clone() };
+        let target = Target { path: opener.resolve(target, !kind.shares_path), ..target.clone() };
         let process @ Identity { rank, host, .. } = &opener.identity;
-        let identity =
-            Some((target.clone(), kind.shares_path.then(|| (*rank, process.id(), host.clone()))));
-        let output = match unclaimed.iter().position(|member| member.identity == identity) {
-            Some(at) => unclaimed.swap_remove(at).output,
-            None => {
-                (kind.open)(&target, opener).or_else(|cause| fallback(&target, cause, opener))?
-            }
+        let identity = (target, kind.shares_path.then(|| (*rank, process.id(), host.clone())));
+        let (target, _) = &identity;
+        let same = unclaimed.iter().position(|member| member.identity.as_ref() == Some(&identity));
+        let output = match same {
+            Some(at) => Arc::clone(&unclaimed.swap_remove(at).output),
+            None => match (kind.open)(target, opener) {
+                Ok(output) => output,
+                Err(cause) if uses_stand_ins => kinds::stand_in(target, &cause, opener),
+                Err(cause) => return Err((target.path.clone().unwrap_or_default(), cause)),
+            },
         };
-        Ok(Self { output, only: only.clone(), identity, on_same_stream: 0, signals: *signals })
+        let (only, identity) = (only.clone(), Some(identity));
+        Ok(Self { output, only, identity, on_same_stream: 0, signals: *signals })
     }
 }
 

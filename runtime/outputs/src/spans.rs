@@ -14,7 +14,7 @@ pub struct SpanId {
 }
 
 impl SpanId {
-    /// The span that a record begins, ends or stands in.
+    /// The span that a record begins, ends or is inside.
     #[inline]
     pub fn of(record: &Record<'_>, process: u32) -> Self {
         Self { process, span: record.span }
@@ -30,7 +30,7 @@ impl SpanId {
 /// `T` is what the caller keeps with each span.
 pub struct OpenSpans<T> {
     open: HashMap<SpanId, Open<T>>,
-    by_cycle: bool,
+    pub(crate) by_cycle: bool,
 }
 
 pub struct Open<T> {
@@ -109,19 +109,14 @@ impl<T> OpenSpans<T> {
     #[inline]
     pub fn enter(&mut self, record: &Record<'_>, process: u32, data: T) {
         let began = self.moment(record);
-        let mut span = Open {
-            data,
-            parent: None,
-            depth: 0,
-            began,
-            is_cut: false,
-            children: Children::default(),
-        };
+        let (mut parent, mut depth) = (None, 0);
         let parent_id = SpanId::parent_of(record, process);
-        if let Some(parent) = record.parent().and_then(|_| self.open.get_mut(&parent_id)) {
-            parent.children.begin(began);
-            (span.parent, span.depth) = (Some(parent_id), parent.depth.saturating_add(1));
+        if let Some(outer) = record.parent().and_then(|_| self.open.get_mut(&parent_id)) {
+            outer.children.begin(began);
+            (parent, depth) = (Some(parent_id), outer.depth.saturating_add(1));
         }
+        let span =
+            Open { data, parent, depth, began, is_cut: false, children: Children::default() };
         self.open.insert(SpanId::of(record, process), span);
     }
 
@@ -138,19 +133,14 @@ impl<T> OpenSpans<T> {
 
     #[inline]
     fn end(&mut self, span: Open<T>, elapsed: Option<u64>) -> Ended<T> {
-        let end = span.began.map(|began| began + i128::from(elapsed.unwrap_or(0)));
-        if let Some(parent) = span.parent.and_then(|parent| self.open.get_mut(&parent)) {
+        let Open { data, parent, began, is_cut, children, .. } = span;
+        let length = i128::from(elapsed.unwrap_or(0));
+        let end = began.map(|began| began + length);
+        if let Some(parent) = parent.and_then(|parent| self.open.get_mut(&parent)) {
             parent.children.end(end);
         }
-        let own =
-            (i128::from(elapsed.unwrap_or(0)) - span.children.covered_until(end)).max(0) as u64;
-        Ended {
-            data: span.data,
-            elapsed,
-            own,
-            is_cut: span.is_cut,
-            has_open_children: span.children.open > 0,
-        }
+        let own = (length - children.covered_until(end)).max(0) as u64;
+        Ended { data, elapsed, own, is_cut, has_open_children: children.open > 0 }
     }
 
     /// Begins a window. The spans that are open count only from `start` on.

@@ -16,10 +16,8 @@ pub enum ErrorPart<'a> {
 impl<'a> ErrorPart<'a> {
     /// The parts of an `error!` or a `report!` as the console shows them.
     pub fn for_console(record: &'a Record<'_>) -> Vec<Self> {
-        console::error_parts(record)
-            .into_iter()
-            .map(|(label, text)| Self::Console(label, text))
-            .collect()
+        let parts = console::error_parts(record).into_iter();
+        parts.map(|(label, text)| Self::Console(label, text)).collect()
     }
 
     #[cold]

@@ -51,7 +51,7 @@ pub(crate) fn pairs<'a>(record: &'a Record<'_>) -> Vec<(String, Option<Plain<'a>
     pairs
 }
 
-/// The key for a value that tracegate adds. It gives way to a field of the same name.
+/// The key for a value that tracegate adds. It gets a prefix if a field has the same name.
 pub(crate) fn own_key(key: &str, pairs: &[(String, Option<Plain<'_>>)]) -> String {
     if pairs.iter().any(|(field, _)| field == key) { displaced(key) } else { key.into() }
 }
@@ -61,8 +61,8 @@ pub(crate) fn displaced(key: &str) -> String {
     format!("tracegate.{key}")
 }
 
-/// A record's text, which notes whether anyone has printed it. Nothing else tells for sure, since a
-/// logger or a subscriber can accept a record and then filter it out.
+/// A record's text, which notes whether anyone has printed it. There is no other way to know, since
+/// a logger or a subscriber can accept a record and then filter it out.
 pub(crate) struct Message<'a> {
     pub text: Cow<'a, str>,
     pub is_printed: Cell<bool>,

@@ -1,6 +1,6 @@
 //! Laying out a table as text.
 
-/// The side of its column that a cell keeps to.
+/// The alignment of the cells of a column.
 #[derive(Clone, Copy)]
 pub enum Align {
     Left,
@@ -15,10 +15,10 @@ pub fn lay_out(rows: &[Vec<String>], align: &dyn Fn(usize) -> Align) -> String {
     for row in rows {
         for (column, cell) in row.iter().enumerate() {
             let padding = " ".repeat(widths[column] - cell.chars().count());
-            text.extend(match align(column) {
-                Align::Left => [cell, &padding, "  "],
-                Align::Right => [&padding, cell, "  "],
-            });
+            text += &match align(column) {
+                Align::Left => format!("{cell}{padding}  "),
+                Align::Right => format!("{padding}{cell}  "),
+            };
         }
         text.truncate(text.trim_end_matches(' ').len());
         text.push('\n');
@@ -26,8 +26,33 @@ pub fn lay_out(rows: &[Vec<String>], align: &dyn Fn(usize) -> Align) -> String {
     text
 }
 
-/// Lays out rows that have `labels` columns of text, then numbers, and then one more of text.
-pub fn lay_out_numbers(rows: &[Vec<String>], labels: usize) -> String {
-    let numbers = labels..rows.first().map_or(0, |row| row.len() - 1);
-    lay_out(rows, &|column| if numbers.contains(&column) { Align::Right } else { Align::Left })
+/// A table that has some columns of labels, then columns of numbers, and last a column of text.
+#[cfg(feature = "recorders")]
+#[derive(Default)]
+pub(crate) struct NumberTable {
+    rows: Vec<Vec<String>>,
+    current: Vec<String>,
+}
+
+#[cfg(feature = "recorders")]
+impl NumberTable {
+    /// Adds cells to the current row.
+    #[inline(never)]
+    pub fn add(&mut self, cells: &[&dyn std::fmt::Display]) {
+        self.current.extend(cells.iter().map(ToString::to_string));
+    }
+
+    /// Adds the last cells of the current row, and begins the next.
+    #[inline(never)]
+    pub fn end_row(&mut self, cells: &[&dyn std::fmt::Display]) {
+        self.add(cells);
+        self.rows.push(std::mem::take(&mut self.current));
+    }
+
+    /// The text of the table, which has `labels` columns of labels.
+    pub fn lay_out(&self, labels: usize) -> String {
+        let numbers = labels..self.rows.first().map_or(0, |row| row.len() - 1);
+        let align = |column| if numbers.contains(&column) { Align::Right } else { Align::Left };
+        lay_out(&self.rows, &align)
+    }
 }

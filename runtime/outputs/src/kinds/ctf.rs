@@ -10,8 +10,7 @@ use crate::recording::{RecorderOptions, Recording};
 use std::sync::Arc;
 use tracegate_core::record::{Kind, Record};
 use tracegate_ctf::life::Life;
-use tracegate_os::Deadline;
-use tracegate_os::Ending;
+use tracegate_os::{Deadline, Ending};
 use tracegate_spec::outputs::{Grammar, PathRule, Target};
 
 pub(super) const KIND: OutputKind = OutputKind {

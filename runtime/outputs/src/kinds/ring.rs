@@ -8,8 +8,7 @@ use crate::locals::{Locals, WriteContext};
 use crate::opener::Opener;
 use crate::output::{Capabilities, ConsoleRole, Output, Timed};
 use crate::recorder::{Recorder, Writer};
-use crate::recording::DumpStart;
-use crate::recording::{RecorderOptions, Recording};
+use crate::recording::{DumpStart, RecorderOptions, Recording};
 use std::sync::{Arc, Mutex, OnceLock};
 use tracegate_core::record::Record;
 use tracegate_os::Deadline;
@@ -50,10 +49,8 @@ impl Ring {
 
 impl Output for Ring {
     fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
-        context
-            .recorder_writer()
-            .get_or_insert_with(|| Writer::new(&self.recorder, record))
-            .write(record);
+        let writer = context.recorder_writer();
+        writer.get_or_insert_with(|| Writer::new(&self.recorder, record)).write(record);
     }
 
     fn capabilities(&self) -> Capabilities {
@@ -93,6 +90,7 @@ impl Recording for Ring {
     }
 }
 
+/// Takes the place of an output with `[last=SIZE]` that cannot be opened.
 struct StandIn {
     ring: Ring,
     /// The style of the first record.

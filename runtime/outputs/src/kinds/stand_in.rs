@@ -1,4 +1,4 @@
-//! What takes the place of an output that cannot be opened.
+//! The *stand-in*: a fallback for an output that cannot be opened.
 
 use super::Text;
 use crate::encoding::LineOptions;

@@ -89,19 +89,15 @@ impl Tracing {
     fn send(&self, record: &Record<'_>) {
         let pairs = pairs(record);
         let Some((subscriber, metadata)) = subscriber_for(record, &pairs) else { return };
-        with_values(
-            metadata,
-            |name| find(&pairs, name),
-            |values| {
-                if record.kind != Kind::Enter {
-                    return subscriber.event(&Event::new(metadata, values));
-                }
-                let id = subscriber.new_span(&span::Attributes::new(metadata, values));
-                subscriber.enter(&id);
-                let open = BridgedSpan { subscriber, id, metadata, is_entered: true };
-                os::lock(&self.spans).insert(record.span, open);
-            },
-        );
+        with_values(metadata, &|name| find(&pairs, name), |values| {
+            if record.kind != Kind::Enter {
+                return subscriber.event(&Event::new(metadata, values));
+            }
+            let id = subscriber.new_span(&span::Attributes::new(metadata, values));
+            subscriber.enter(&id);
+            let open = BridgedSpan { subscriber, id, metadata, is_entered: true };
+            os::lock(&self.spans).insert(record.span, open);
+        });
     }
 
     /// Ends the subscriber's span, if it has one for this `exit` record.
@@ -116,10 +112,9 @@ impl Tracing {
             }
         }
         forward(|| {
-            let record_results = |values: &ValueSet<'_>| {
-                open.subscriber.record(&open.id, &span::Record::new(values))
-            };
-            with_values(open.metadata, |name| find(&results, name), record_results);
+            with_values(open.metadata, &|name| find(&results, name), |values| {
+                open.subscriber.record(&open.id, &span::Record::new(values));
+            });
             if open.is_entered {
                 open.subscriber.exit(&open.id);
             }
@@ -135,7 +130,7 @@ fn send_error(record: &Record<'_>) -> bool {
     let (text_key, text) = (&pairs[0].0, field::display(&message));
     let value_of =
         |name: &str| if name == text_key { Some(&text as _) } else { find(&pairs, name) };
-    with_values(metadata, value_of, |values| subscriber.event(&Event::new(metadata, values)));
+    with_values(metadata, &value_of, |values| subscriber.event(&Event::new(metadata, values)));
     message.is_printed.get()
 }
 
@@ -172,9 +167,10 @@ fn find<'a>(pairs: &'a Pairs<'_>, name: &str) -> Option<&'a dyn Value> {
     pairs.iter().find(|(key, _)| key == name)?.1.as_ref().map(value)
 }
 
+/// Calls `send` with the values that `find` gives for the fields of a callsite.
 fn with_values<'a>(
     metadata: &Metadata<'_>,
-    find: impl Fn(&str) -> Option<&'a dyn Value>,
+    find: &dyn Fn(&str) -> Option<&'a dyn Value>,
     send: impl FnOnce(&ValueSet<'_>),
 ) {
     let values: Vec<_> = metadata.fields().iter().map(|field| find(field.name())).collect();

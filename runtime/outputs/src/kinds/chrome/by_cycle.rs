@@ -6,8 +6,7 @@
 use super::coverage::Coverage;
 use super::event::{self, Position};
 use crate::encoding::LineBuffer;
-use crate::handle::Closing;
-use crate::handle::WriterHandle;
+use crate::handle::{Closing, WriterHandle};
 use crate::locals::WriteContext;
 use crate::output::{Capabilities, Output, Timed};
 use foldhash::HashMap;
@@ -30,14 +29,18 @@ pub(super) struct ByCycle {
 
 #[derive(Default)]
 struct Timeline {
-    /// The `tid` for each owner in each process. A stored trace can have several processes.
-    tids: HashMap<(u32, Owner), u64>,
+    /// The track of each owner in each process. A stored trace can have several processes.
+    tracks: HashMap<(u32, Owner), Track>,
     spare_tids_used: u64,
-    coverage: HashMap<(u32, u64), Coverage>,
     /// The open spans, by process and id.
     open: HashMap<(u32, u64), OpenSpan>,
-    /// Where a record with no cycle stands, in each process.
+    /// The cycle that a record with none is drawn at, in each process.
     latest_cycles: HashMap<u32, u64>,
+}
+
+struct Track {
+    tid: u64,
+    coverage: Coverage,
 }
 
 /// Whose records a track shows.
@@ -51,6 +54,7 @@ enum Owner {
 
 struct OpenSpan {
     name: &'static str,
+    owner: Owner,
     start: Position,
     has_cycle: bool,
     /// The text of its `enter`'s values, in which `args` is still open.
@@ -73,7 +77,7 @@ impl ByCycle {
         let mut out = LineBuffer::new();
         for ((_, id), span) in open {
             span.push_async_start(&mut out, id);
-            self.writer.write_text(out.bytes(), &mut |_| Vec::new());
+            self.writer.write_unmarked(out.bytes());
             out.clear();
         }
     }
@@ -84,12 +88,12 @@ impl Output for ByCycle {
         let (Some(stamp), identity) = (&record.stamp, &context.style.identity) else { return };
         let out = context.line();
         let mut timeline = os::lock(&self.timeline);
-        let now = timeline.position(record, stamp, identity, out);
+        let (owner, now) = timeline.position(record, stamp, identity, out);
         if !out.bytes().is_empty() {
             self.writer.shared.add_to_preamble(out.bytes());
         }
         match record.kind {
-            Kind::Enter => timeline.enter(record, now),
+            Kind::Enter => timeline.enter(record, owner, now),
             Kind::Exit => timeline.exit(record, now, out),
             _ => {}
         }
@@ -121,49 +125,41 @@ impl Output for ByCycle {
 }
 
 impl Timeline {
-    /// Where a record stands. If its track is new, this appends the events that name it.
+    /// The track and the position of a record. If the track is new, this appends the events that name it.
     fn position(
         &mut self,
         record: &Record<'_>,
         stamp: &Stamp<'_>,
         identity: &Identity,
         out: &mut LineBuffer,
-    ) -> Position {
+    ) -> (Owner, Position) {
         let pid = identity.id();
         let mut owner = record.unit().map_or(Owner::Thread(stamp.tid), Owner::Unit);
-        if self.tids.len() >= MOST_TRACKS && !self.tids.contains_key(&(pid, owner)) {
+        if self.tracks.len() >= MOST_TRACKS && !self.tracks.contains_key(&(pid, owner)) {
             owner = Owner::Rest;
         }
-        let tid = *self.tids.entry((pid, owner)).or_insert_with(|| {
-            // Perfetto takes `tid` 0 for the thread that has the process's id, so that id is left out.
-            let is_free = |tid: u64| tid != u64::from(pid) || pid == 0;
-            let own = if let Owner::Unit(unit) = owner { u64::try_from(unit).ok() } else { None };
-            let tid =
-                own.filter(|tid| *tid < FIRST_SPARE_TID && is_free(*tid)).unwrap_or_else(|| {
-                    let spare = FIRST_SPARE_TID + self.spare_tids_used;
-                    self.spare_tids_used += if is_free(spare) { 1 } else { 2 };
-                    FIRST_SPARE_TID + self.spare_tids_used - 1
-                });
+        let track = self.tracks.entry((pid, owner)).or_insert_with(|| {
+            let tid = owner.choose_tid(pid, &mut self.spare_tids_used);
             let name = match owner {
                 Owner::Unit(unit) => &format!("unit {unit}"),
                 Owner::Thread(_) => &*stamp.thread,
                 Owner::Rest => "(all others)",
             };
             event::name_track(out, identity, tid, name);
-            tid
+            Track { tid, coverage: Coverage::default() }
         });
         let latest_cycle = self.latest_cycles.entry(pid).or_default();
         if let Some(cycle) = record.cycle() {
             *latest_cycle = cycle.clamp(0, LAST_CYCLE) as u64;
         }
-        Position { pid, tid, nanoseconds: *latest_cycle }
+        (owner, Position { pid, tid: track.tid, nanoseconds: *latest_cycle })
     }
 
-    fn enter(&mut self, record: &Record<'_>, start: Position) {
+    fn enter(&mut self, record: &Record<'_>, owner: Owner, start: Position) {
         let mut values = LineBuffer::new();
         event::push_start_of_values(&mut values, record);
         let (name, has_cycle) = (record.name().unwrap_or_default(), record.cycle().is_some());
-        let span = OpenSpan { name, start, has_cycle, values: values.bytes().into() };
+        let span = OpenSpan { name, owner, start, has_cycle, values: values.bytes().into() };
         self.open.insert((start.pid, record.span), span);
     }
 
@@ -172,7 +168,9 @@ impl Timeline {
         let (start, first) = (span.start, span.start.nanoseconds);
         // A span that began with no cycle, or whose cycle stepped back, took none.
         let end = if span.has_cycle { now.nanoseconds.max(first) } else { first };
-        let coverage = self.coverage.entry((start.pid, start.tid)).or_default();
+        let Some(Track { coverage, .. }) = self.tracks.get_mut(&(now.pid, span.owner)) else {
+            return;
+        };
         if coverage.add(first..end) {
             event::begin(out, r#""X""#, span.name, start);
             out.push(r#","dur":"#);
@@ -191,6 +189,19 @@ impl Timeline {
             let on_track = starts.filter(|other| (other.pid, other.tid) == (start.pid, start.tid));
             coverage.join(on_track.map(|other| other.nanoseconds).collect());
         }
+    }
+}
+
+impl Owner {
+    /// The `tid` for a new track: the unit's own number if that is free, and else the next spare one.
+    fn choose_tid(self, pid: u32, spare_tids_used: &mut u64) -> u64 {
+        // Perfetto takes `tid` 0 for the thread that has the process's id, so that id is left out.
+        let is_free = |tid: u64| tid != u64::from(pid) || pid == 0;
+        let own = if let Self::Unit(unit) = self { u64::try_from(unit).ok() } else { None };
+        own.filter(|tid| *tid < FIRST_SPARE_TID && is_free(*tid)).unwrap_or_else(|| {
+            *spare_tids_used += if is_free(FIRST_SPARE_TID + *spare_tids_used) { 1 } else { 2 };
+            FIRST_SPARE_TID + *spare_tids_used - 1
+        })
     }
 }
 

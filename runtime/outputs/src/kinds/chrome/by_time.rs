@@ -35,8 +35,9 @@ struct Slice {
 impl Output for ByTime {
     fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
         let (Some(stamp), identity) = (&record.stamp, &context.style.identity) else { return };
-        let (out, named) = context.line_and_local::<Option<u64>>();
-        if named.replace(stamp.tid) != Some(stamp.tid) {
+        let is_named = context.named_track().replace(stamp.tid) == Some(stamp.tid);
+        let out = context.line();
+        if !is_named {
             event::name_track(out, identity, stamp.tid, &stamp.thread);
             self.writer.shared.add_to_preamble(out.bytes());
         }
@@ -89,9 +90,9 @@ impl ByTime {
             return event::end_with(out, record);
         }
         // A span that wraps a future may end on another thread, and its slice ends where it began.
-        let has_it = |open: &Vec<Slice>| open.iter().rev().any(|slice| slice.span == record.span);
-        if !slices.get(&(now.pid, now.tid)).is_some_and(has_it) {
-            let first = slices.iter().find(|((pid, _), open)| *pid == now.pid && has_it(open));
+        let has_span = |open: &Vec<Slice>| open.iter().rev().any(|slice| slice.span == record.span);
+        if !slices.get(&(now.pid, now.tid)).is_some_and(has_span) {
+            let first = slices.iter().find(|((pid, _), open)| *pid == now.pid && has_span(open));
             now.tid = first.map_or(now.tid, |((_, tid), _)| *tid);
         }
         let Some(open) = slices.get_mut(&(now.pid, now.tid)) else { return };

@@ -11,7 +11,7 @@ pub(super) const SEPARATOR: &str = ",\n";
 /// The file's readers hold numbers as doubles.
 const LARGEST_NUMBER: u128 = 1 << 53;
 
-/// Where an event stands on the timeline.
+/// An event's track and time.
 #[derive(Clone, Copy)]
 pub(super) struct Position {
     pub pid: u32,
@@ -23,7 +23,7 @@ pub(super) struct Position {
 pub(super) fn name_track(out: &mut LineBuffer, identity: &Identity, tid: u64, track: &str) {
     let rank = identity.rank.map(|rank| format!(" (rank {rank})")).unwrap_or_default();
     let pid = identity.alias.map(|_| format!(" (pid {})", identity.pid)).unwrap_or_default();
-    let process = identity.process.clone().unwrap_or_default() + &rank + &pid;
+    let process = format!("{}{rank}{pid}", identity.process.as_deref().unwrap_or_default());
     for (what, name) in [("process_name", &*process), ("thread_name", track)] {
         begin(out, r#""M""#, what, Position { pid: identity.id(), tid, nanoseconds: 0 });
         out.push(r#","args":{"name":"#);
@@ -46,7 +46,7 @@ pub(super) fn begin(out: &mut LineBuffer, phase: &str, name: &str, at: Position)
     push_microseconds(out, at.nanoseconds);
 }
 
-/// Appends an event or a message. A message has no name, so its text serves.
+/// Appends an event or a message. A message has no name, so it uses its text.
 pub(super) fn push_instant(out: &mut LineBuffer, record: &Record<'_>, at: Position) {
     begin(out, r#""i","s":"t""#, &record.name().map_or_else(|| record.message(), Into::into), at);
     end_with(out, record);

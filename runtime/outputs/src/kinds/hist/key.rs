@@ -3,7 +3,8 @@
 //! Each value is a header, with its tag and its length, and then its bytes. Equal values have equal
 //! words whatever their sites and types, so a `u32` pairs with a `u64`.
 
-use foldhash::HashMap;
+use crate::kinds::totals::intern;
+use tracegate_core::text::number::Number;
 
 const MISSING: u64 = 0;
 const NATURAL: u64 = 1;
@@ -16,7 +17,7 @@ const TAG_BITS: u32 = 8;
 
 /// A value that takes a header and one word.
 #[derive(Clone, Copy)]
-pub(super) struct Short(pub [u64; 2]);
+pub(super) struct Short([u64; 2]);
 
 impl Short {
     pub const MISSING: Self = Self::new(MISSING, 0);
@@ -26,9 +27,19 @@ impl Short {
         Self([tag | 8 << TAG_BITS, word])
     }
 
+    /// `number` must fit a `u64` or an `i64`.
     #[inline(always)]
-    pub fn integer(bits: u64, is_negative: bool) -> Self {
-        Self::new(if is_negative { NEGATIVE } else { NATURAL }, bits)
+    pub fn integer(number: i128) -> Self {
+        Self::new(if number < 0 { NEGATIVE } else { NATURAL }, number as u64)
+    }
+
+    /// Returns `None` if `number` fits neither a `u64` nor an `i64`.
+    #[inline(always)]
+    pub fn narrow(number: Number) -> Option<Self> {
+        Some(match number {
+            Number::Natural(_) => Self::new(NATURAL, number.to()?),
+            Number::Negative(_) => Self::new(NEGATIVE, number.to::<i64>()? as u64),
+        })
     }
 
     #[inline(always)]
@@ -39,18 +50,11 @@ impl Short {
 
 /// Numbers the names of events and of enums' variants, so that each is a [`Short`].
 #[derive(Default)]
-pub(super) struct NameTable {
-    names: Vec<&'static str>,
-    numbers: HashMap<&'static str, u64>,
-}
+pub(super) struct NameTable(Vec<&'static str>);
 
 impl NameTable {
     pub fn intern(&mut self, name: &'static str) -> Short {
-        let add = || {
-            self.names.push(name);
-            self.names.len() as u64 - 1
-        };
-        Short::new(NAME, *self.numbers.entry(name).or_insert_with(add))
+        Short::new(NAME, intern(&mut self.0, name) as u64)
     }
 }
 
@@ -81,15 +85,16 @@ impl KeyBuffer {
         self.0.extend(bytes.chunks(8).map(word));
     }
 
-    /// Appends the values of `first`, with that of `second` for each one that is missing.
-    pub fn push_either(&mut self, first: &[u64], second: &[u64]) {
+    /// Takes the values of `first`, with that of `second` for each one that is missing.
+    pub fn set_to_either(&mut self, first: &[u64], second: &[u64]) {
+        self.0.clear();
         for (first, second) in split(first).zip(split(second)) {
             self.0.extend_from_slice(if first == Short::MISSING.0 { second } else { first });
         }
     }
 }
 
-/// One value of a key. Rows with equal counts stand in the order of these.
+/// One value of a key. Rows with equal counts are sorted by these.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Label {
     Integer(i128),
@@ -109,12 +114,13 @@ pub(super) fn labels(key: &[u64], names: &NameTable) -> Vec<Label> {
             NATURAL => Label::Integer(words[1].into()),
             NEGATIVE => Label::Integer((words[1] as i64).into()),
             BOOL => Label::Bool(words[1] != 0),
-            NAME => Label::Text(names.names[words[1] as usize].into()),
+            NAME => Label::Text(names.0[words[1] as usize].into()),
             TEXT => Label::Text(text()),
             PRINTED => Label::Printed(text()),
             _ => Label::Missing,
         }
     };
+    // Every row has labels at once, so they must have no spare capacity.
     let mut labels = Vec::with_capacity(split(key).count());
     labels.extend(split(key).map(label));
     labels

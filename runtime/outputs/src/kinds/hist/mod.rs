@@ -5,22 +5,22 @@
 //! `key` and perhaps a sample, which go into `rows`. With `from` and `to`, a record first waits in
 //! `pairs` for its partner. Where the end of a span is needed, its `enter` waits for its `exit`.
 
+// Each module uses only those above it.
 mod key;
-
-mod source;
+mod rows;
 
 mod pairs;
-mod rows;
+mod source;
+
+mod plan;
 
 mod report;
 
 mod json;
-mod plan;
 mod table;
 
 mod output;
 
 pub use output::Hist;
 pub(super) use output::KIND;
-
 pub use source::ProcessLabels;

@@ -5,13 +5,10 @@ use super::pairs::{End, Pairs};
 use super::plan::{Columns, Pairing, Plan, Planner};
 use super::report::Report;
 use super::rows::Rows;
-use super::source::{ColumnSource, Extras, ProcessLabels};
+use super::source::{Input, ProcessLabels};
 use super::{json, table};
-use crate::kinds::OutputKind;
-use crate::kinds::kind::Opened;
-use crate::kinds::totals::Sample;
-use crate::kinds::totals::SiteMap;
-use crate::kinds::totals::{self, Totals};
+use crate::kinds::kind::{Opened, OutputKind};
+use crate::kinds::totals::{self, Sample, SiteMap, Totals};
 use crate::opener::Opener;
 use crate::output::Timed;
 use crate::spans::OpenSpans;
@@ -21,8 +18,6 @@ use tracegate_spec::outputs::{Grammar, PathRule, Target};
 const OPTIONS: &[&str] = &["by", "top", "value", "from", "to", "key", "queue", "clock", "json"];
 pub const KIND: OutputKind =
     OutputKind::new(Grammar::new("hist", PathRule::Optional, OPTIONS), open);
-
-const DEFAULT_TOP: usize = 20;
 
 fn open(target: &Target, opener: &mut Opener) -> Opened {
     let timed = match &target.hist {
@@ -37,28 +32,19 @@ fn open(target: &Target, opener: &mut Opener) -> Opened {
 pub struct Hist {
     planner: Planner,
     plans: SiteMap<Plan>,
+    processes: Vec<ProcessLabels>,
     tally: Tally,
 }
 
 impl Totals for Hist {
     #[inline(always)]
     fn add(&mut self, record: &Record<'_>, process: u32) {
-        let plan = self.plans.get(record, || self.planner.plan(record));
-        self.tally.add(plan, record, process);
+        self.link(record, process, &mut |_| {});
     }
 
     fn print(&self) -> String {
-        let (Planner { options, names, formats }, tally) = (&self.planner, &self.tally);
-        let time = options.from.as_ref().map(|_| if tally.by_cycle { "cycles" } else { "time" });
-        let top =
-            if options.every.is_some() { usize::MAX } else { options.top.unwrap_or(DEFAULT_TOP) };
-        let report = Report {
-            columns: self.planner.column_names(),
-            measure: time.or(options.value.as_ref().map(|column| &*column.name)),
-            pairs: time.map(|_| &tally.pairs),
-            ..Report::new(&tally.rows, top, names, formats)
-        };
-        if tally.json { json::print(&report) } else { table::print(&report) }
+        let report = Report::new(&self.planner, &self.tally.rows, &self.tally.pairs);
+        if self.planner.options.json { json::print(&report) } else { table::print(&report) }
     }
 }
 
@@ -66,29 +52,37 @@ impl Hist {
     pub fn new(target: &Target) -> Self {
         Self {
             planner: Planner::new(target.hist.clone(), target.is_by_cycle()),
-            plans: SiteMap::default(),
+            plans: SiteMap::new(),
+            processes: Vec::new(),
             tally: Tally {
                 rows: Rows::new(),
                 pairs: Pairs::new(target.hist.queue),
                 open_spans: OpenSpans::new(target.is_by_cycle()),
-                processes: Vec::new(),
-                buffer: KeyBuffer::default(),
-                by_cycle: target.is_by_cycle(),
-                json: target.hist.json,
+                key: KeyBuffer::default(),
             },
         }
     }
 
     /// Describes the processes of a stored trace, whose positions are their numbers.
     pub fn set_processes(&mut self, processes: Vec<ProcessLabels>) {
-        self.tally.processes = processes;
+        self.processes = processes;
     }
 
-    /// Adds a record to a histogram of pairs, and calls `each` with the number of every pair that it may be
-    /// an end of.
+    /// Adds a record, and calls `each` with the number of every pair that it may be an end of.
+    #[inline(always)]
     pub fn link(&mut self, record: &Record<'_>, process: u32, each: &mut dyn FnMut(u64)) {
-        if let Plan::Pair(pairing) = self.plans.get(record, || self.planner.plan(record)) {
-            self.tally.pair(pairing, record, process, each);
+        let Self { planner, plans, processes, tally } = self;
+        let json = planner.options.json;
+        let input = Input { record, process, processes, elapsed: None, json };
+        match plans.get(record, || planner.plan(record)) {
+            Plan::Ignore => {}
+            Plan::Count(columns) => {
+                let sample = tally.read(columns, &input);
+                tally.count(columns, sample);
+            }
+            Plan::Enter(columns) => tally.enter(columns, &input),
+            Plan::Exit(columns) => tally.exit(columns, &input),
+            Plan::Pair(pairing) => tally.pair(pairing, &input, each),
         }
     }
 
@@ -104,107 +98,63 @@ struct Tally {
     pairs: Pairs,
     /// The key and the sample of each `enter` whose span counts at its `exit`.
     open_spans: OpenSpans<(Box<[u64]>, Option<Sample>)>,
-    processes: Vec<ProcessLabels>,
-    buffer: KeyBuffer,
-    by_cycle: bool,
-    json: bool,
+    /// The key of the record that is being added.
+    key: KeyBuffer,
 }
 
 impl Tally {
+    /// Reads the record's key, and returns its sample.
     #[inline(always)]
-    fn add(&mut self, plan: &Plan, record: &Record<'_>, process: u32) {
-        match plan {
-            Plan::Ignore => {}
-            Plan::Count(columns) => {
-                let sample = self.read(columns, record, process, None);
-                if sample.is_some() || columns.value.is_none() {
-                    self.rows.add(&self.buffer.0, sample);
-                }
-            }
-            Plan::Enter(columns) => self.enter(columns, record, process),
-            Plan::Exit(columns) => self.exit(columns, record, process),
-            Plan::Pair(pairing) => self.pair(pairing, record, process, &mut |_| {}),
+    fn read(&mut self, columns: &Columns, input: &Input<'_>) -> Option<Sample> {
+        input.read_key(&columns.by, &mut self.key);
+        columns.value.as_ref()?.sample(input)
+    }
+
+    /// Adds to the row of the key, unless a sample is wanted and missing.
+    #[inline(always)]
+    fn count(&mut self, columns: &Columns, sample: Option<Sample>) {
+        if sample.is_some() || columns.value.is_none() {
+            self.rows.add(&self.key.0, sample);
         }
     }
 
     #[inline(never)]
-    fn enter(&mut self, columns: &Columns, record: &Record<'_>, process: u32) {
-        let sample = self.read(columns, record, process, None);
-        self.open_spans.enter(record, process, (self.buffer.0[..].into(), sample));
+    fn enter(&mut self, columns: &Columns, input: &Input<'_>) {
+        let sample = self.read(columns, input);
+        self.open_spans.enter(input.record, input.process, (self.key.0[..].into(), sample));
     }
 
     /// Counts a span. If its `enter` was not seen, it has no fields.
     #[inline(never)]
-    fn exit(&mut self, columns: &Columns, record: &Record<'_>, process: u32) {
-        let span = self.open_spans.exit(record, process);
-        let elapsed =
-            span.as_ref().map_or(record.elapsed.filter(|_| !self.by_cycle), |span| span.elapsed);
-        let mut sample = self.read(columns, record, process, elapsed);
+    fn exit(&mut self, columns: &Columns, input: &Input<'_>) {
+        let span = self.open_spans.exit(input.record, input.process);
+        let recorded = input.record.elapsed.filter(|_| !self.open_spans.by_cycle);
+        let elapsed = span.as_ref().map_or(recorded, |span| span.elapsed);
+        let mut sample = self.read(columns, &Input { elapsed, ..*input });
         if let Some((first_key, first_sample)) = span.map(|span| span.data) {
-            let last_key = self.buffer.0.split_off(0);
-            self.buffer.push_either(&first_key, &last_key);
+            let last_key = self.key.0.clone();
+            self.key.set_to_either(&first_key, &last_key);
             sample = first_sample.or(sample);
         }
-        if sample.is_some() || columns.value.is_none() {
-            self.rows.add(&self.buffer.0, sample);
-        }
+        self.count(columns, sample);
     }
 
     #[inline(never)]
-    fn pair(
-        &mut self,
-        pairing: &Pairing,
-        record: &Record<'_>,
-        process: u32,
-        each: &mut dyn FnMut(u64),
-    ) {
+    fn pair(&mut self, pairing: &Pairing, input: &Input<'_>, each: &mut dyn FnMut(u64)) {
+        let Input { record, process, .. } = *input;
         let time = self.open_spans.moment(record);
         let thread = record.stamp.as_ref().map_or(0, |stamp| stamp.tid);
-        let extras = Extras {
-            json: self.json,
-            elapsed: None,
-            process: self.processes.get(process as usize),
-        };
         for side in pairing.sides_of(record) {
             let Some(time) = time else { return self.pairs.note_untimed() };
-            read_key(&pairing.by, record, &extras, &mut self.buffer);
-            let end = End { side, time, process, thread, by: self.buffer.0[..].into() };
-            read_key(&pairing.key, record, &extras, &mut self.buffer);
-            let (number, pair) = self.pairs.offer(&self.buffer.0, end);
+            input.read_key(&pairing.by, &mut self.key);
+            let end = End { side, time, process, thread, by: self.key.0[..].into() };
+            input.read_key(&pairing.key, &mut self.key);
+            let (number, pair) = self.pairs.offer(&self.key.0, end);
             each(number);
             if let Some([from, to]) = pair {
-                self.buffer.0.clear();
-                self.buffer.push_either(&from.by, &to.by);
-                self.rows.add(&self.buffer.0, Some(Sample::Integer(to.time - from.time)));
+                self.key.set_to_either(&from.by, &to.by);
+                self.rows.add(&self.key.0, Some(Sample::Integer(to.time - from.time)));
             }
         }
-    }
-
-    /// Puts the record's key into the buffer, and returns its sample.
-    #[inline(always)]
-    fn read(
-        &mut self,
-        columns: &Columns,
-        record: &Record<'_>,
-        process: u32,
-        elapsed: Option<u64>,
-    ) -> Option<Sample> {
-        let extras =
-            Extras { json: self.json, elapsed, process: self.processes.get(process as usize) };
-        read_key(&columns.by, record, &extras, &mut self.buffer);
-        columns.value.as_ref()?.sample(record, &extras)
-    }
-}
-
-#[inline(always)]
-fn read_key(
-    sources: &[ColumnSource],
-    record: &Record<'_>,
-    extras: &Extras<'_>,
-    key: &mut KeyBuffer,
-) {
-    key.0.clear();
-    for source in sources {
-        source.push(record, extras, key);
     }
 }

@@ -36,7 +36,7 @@ impl End {
 }
 
 /// The ends of one process that wait with one key, oldest first. They are of one side, and there is at
-/// least one. Each has a serial number, which tells the oldest of all.
+/// least one. Each has a serial number, which orders the ends of all queues by age.
 type Queue = VecDeque<(u64, End)>;
 
 #[derive(Default)]
@@ -122,8 +122,10 @@ impl Pairs {
     /// Makes room, so that requests which are never answered do not keep later ones out.
     #[cold]
     fn evict_older_half(&mut self) {
-        let mut serials =
-            Vec::from_iter(self.waiting.values().flatten().flatten().map(|(serial, _)| *serial));
+        let mut serials = Vec::with_capacity(self.count);
+        for queue in self.waiting.values().flatten() {
+            queue.iter().for_each(|(serial, _)| serials.push(*serial));
+        }
         let count = serials.len().div_ceil(2);
         sort(&mut serials, &u64::cmp);
         let last = serials[count - 1];
@@ -160,11 +162,8 @@ impl Pairs {
                 "if the clocks of the processes differ, correct them with `--align`",
             ),
         ];
-        advice
-            .into_iter()
-            .filter(|(count, ..)| *count > 0)
-            .map(|(count, what, remedy)| format!("{what}: {count}; {remedy}"))
-            .collect()
+        let relevant = advice.iter().filter(|(count, ..)| *count > 0);
+        relevant.map(|(count, what, remedy)| format!("{what}: {count}; {remedy}")).collect()
     }
 
     pub fn unpaired(&self) -> u64 {

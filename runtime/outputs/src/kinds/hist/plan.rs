@@ -2,13 +2,12 @@
 
 use super::key::NameTable;
 use super::pairs::Side;
-use super::report::Formats;
 use super::source::ColumnSource;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::value::Type;
 use tracegate_spec::Subject;
 use tracegate_spec::filter::{Filter, FilterInput};
-use tracegate_spec::hist::{Attribute, Column, HistOptions, Interval, Selection};
+use tracegate_spec::hist::{Attribute, Column, HistOptions, Interval};
 
 /// The columns without `by`. No field of the same name takes their place.
 const DEFAULT_BY: [(&str, Attribute); 2] =
@@ -45,34 +44,41 @@ impl Pairing {
     }
 }
 
-/// Makes plans, and keeps what they teach about the names and formats of the values.
+/// Makes plans, and keeps what it learns from the sites about the names and formats of the values.
 pub(super) struct Planner {
     pub options: HistOptions,
+    pub by_cycle: bool,
     pub names: NameTable,
-    pub formats: Formats,
+    /// A bit for each column of `by` that some site prints in hexadecimal.
+    pub hex_columns: u64,
+    /// Whether the samples are times.
+    pub is_nanoseconds: bool,
 }
 
 impl Planner {
     pub fn new(options: HistOptions, by_cycle: bool) -> Self {
         let measures_span =
             options.value.as_ref().is_some_and(|value| value.attribute == Some(Attribute::Elapsed));
-        let formats = Formats {
-            is_nanoseconds: (options.from.is_some() || measures_span) && !by_cycle,
-            has_p999: options.counts_at_exit(),
-            every: options.every,
-            ..Formats::default()
-        };
-        Self { options, names: NameTable::default(), formats }
+        let is_nanoseconds = (options.from.is_some() || measures_span) && !by_cycle;
+        Self { options, by_cycle, names: NameTable::default(), hex_columns: 0, is_nanoseconds }
+    }
+
+    /// The name of what is measured, if anything is.
+    pub fn measure(&self) -> Option<&str> {
+        match self.options.from {
+            Some(_) => Some(if self.by_cycle { "cycles" } else { "time" }),
+            None => self.options.value.as_ref().map(|column| &*column.name),
+        }
     }
 
     pub fn column_names(&self) -> Vec<&str> {
-        let interval = self.options.every.map(|interval| match interval {
-            Interval::Nanoseconds(_) => "time",
-            Interval::Cycles(_) => "cycle",
-        });
-        let defaults = self.default_columns().iter().map(|(name, _)| *name);
-        let given = self.options.by.iter().map(|column| &*column.name);
-        interval.into_iter().chain(defaults).chain(given).collect()
+        let mut names = match self.options.every {
+            Some(Interval::Nanoseconds(_)) => vec!["time"],
+            Some(Interval::Cycles(_)) => vec!["cycle"],
+            None => self.default_columns().iter().map(|(name, _)| *name).collect(),
+        };
+        names.extend(self.options.by.iter().map(|column| &*column.name));
+        names
     }
 
     fn default_columns(&self) -> &'static [(&'static str, Attribute)] {
@@ -92,13 +98,10 @@ impl Planner {
         plan.unwrap_or(Plan::Ignore)
     }
 
-    /// Returns `None` if the record lacks the value, or all that the rows go by.
+    /// Returns `None` if the record lacks the `value`, or every field of `by`.
     fn columns(&mut self, record: &Record<'_>) -> Option<Columns> {
-        let fields = if record.kind == Kind::Exit {
-            record.site.metadata().fields
-        } else {
-            record.value().ty
-        };
+        let is_exit = record.kind == Kind::Exit;
+        let fields = if is_exit { record.site.metadata().fields } else { record.value().ty };
         let is_optional = |column: &&Column| column.attribute.is_none_or(Attribute::is_of_end);
         let is_there = |column: &Column| match column.attribute {
             _ if column.is_field_of(fields) => true,
@@ -115,22 +118,25 @@ impl Planner {
         let value = self.options.value.as_ref().map(|value| {
             ColumnSource::new(value, record, &mut self.names).unwrap_or(ColumnSource::MISSING)
         });
-        self.formats.is_nanoseconds |= matches!(&value, Some(ColumnSource::Field(field)) if matches!(field.ty, Type::Duration));
+        if let Some(ColumnSource::Field(field)) = &value {
+            self.is_nanoseconds |= matches!(field.ty, Type::Duration);
+        }
         Some(Columns { by: self.by(record), value })
     }
 
     fn pairing(&mut self, record: &Record<'_>) -> Option<Pairing> {
-        let selecting = |(side, selection): (Side, &Option<Selection>)| {
-            Some((side, selection.as_ref()?.rules.evaluate(Subject::of_site(record.site))?.filter))
-        };
-        let sides = [(Side::To, &self.options.to), (Side::From, &self.options.from)];
-        let sides: Vec<_> = sides.into_iter().filter_map(selecting).collect();
-        let key = self
-            .options
-            .key
-            .iter()
-            .map(|column| ColumnSource::new(column, record, &mut self.names));
-        let key = key.collect::<Option<_>>().filter(|_| !sides.is_empty())?;
+        let (mut sides, mut key) = (Vec::new(), Vec::new());
+        for (side, selection) in [(Side::To, &self.options.to), (Side::From, &self.options.from)] {
+            if let Some(found) = selection.as_ref()?.rules.evaluate(Subject::of_site(record.site)) {
+                sides.push((side, found.filter));
+            }
+        }
+        if sides.is_empty() {
+            return None;
+        }
+        for column in &self.options.key {
+            key.push(ColumnSource::new(column, record, &mut self.names)?);
+        }
         Some(Pairing { sides, key, by: self.by(record) })
     }
 
@@ -147,7 +153,7 @@ impl Planner {
         for column in &self.options.by {
             let source = ColumnSource::new(column, record, &mut self.names);
             let is_hex = matches!(&source, Some(ColumnSource::Field(field)) if field.is_hex);
-            self.formats.hex_columns |= u64::from(is_hex) << sources.len();
+            self.hex_columns |= u64::from(is_hex) << sources.len();
             sources.push(source.unwrap_or(ColumnSource::MISSING));
         }
         sources

@@ -1,76 +1,65 @@
-//! What a histogram shows, whether as a table or as JSON.
+//! The rows of a histogram, labelled and sorted for its table or its JSON.
 
-use super::key::{Label, NameTable, labels};
+use super::key::{Label, labels};
 use super::pairs::Pairs;
+use super::plan::Planner;
 use super::rows::{Row, Rows};
 use crate::encoding::LineBuffer;
+use crate::kinds::totals::Sample;
 use std::borrow::Cow;
 use tracegate_core::sort::sort;
 use tracegate_spec::hist::Interval;
 
-/// What the table needs to know of the sites' fields.
-#[derive(Default)]
-pub(super) struct Formats {
-    /// A bit for each column of `by` that some site prints in hexadecimal.
-    pub hex_columns: u64,
-    pub is_nanoseconds: bool,
-    pub has_p999: bool,
-    /// With this, the first column is the start of an interval.
-    pub every: Option<Interval>,
-}
+const DEFAULT_TOP: usize = 20;
 
 pub(super) struct Report<'a> {
-    pub columns: Vec<&'a str>,
-    /// The name of what is measured, if anything is.
-    pub measure: Option<&'a str>,
-    pub formats: &'a Formats,
+    pub planner: &'a Planner,
+    pub rows: &'a Rows,
+    pub pairs: &'a Pairs,
     /// The rows with the largest counts, the largest first. Those of intervals are in order.
     pub top: Vec<(Vec<Label>, Cow<'a, Row>)>,
     /// All other records.
     pub rest: Row,
     pub keys_in_rest: usize,
-    /// How many of the other records have a key that found no room.
-    pub overflow: u64,
-    pub are_percentiles_rough: bool,
-    pub pairs: Option<&'a Pairs>,
 }
 
 impl<'a> Report<'a> {
-    /// Makes a report of counts, with no names for its columns.
-    pub fn new(rows: &'a Rows, top: usize, names: &NameTable, formats: &'a Formats) -> Self {
-        let mut all =
-            Vec::from_iter(rows.iter().map(|(key, row)| (labels(key, names), Cow::Borrowed(row))));
-        sort(&mut all, &|left, right| left.0.cmp(&right.0));
+    pub fn new(planner: &'a Planner, rows: &'a Rows, pairs: &'a Pairs) -> Self {
+        let mut top = Vec::with_capacity(rows.by_key.len());
+        for (key, row) in &rows.by_key {
+            top.push((labels(key, &planner.names), Cow::Borrowed(row)));
+        }
+        sort(&mut top, &|left, right| left.0.cmp(&right.0));
         // A variant of an enum and a string can have different keys and the same label.
-        all.dedup_by(|later, earlier| {
+        top.dedup_by(|later, earlier| {
             let is_same = later.0 == earlier.0;
             if is_same {
                 earlier.1.to_mut().merge(&later.1);
             }
             is_same
         });
-        match formats.every {
-            None => sort(&mut all, &|left, right| right.1.count.cmp(&left.1.count)),
+        let mut shown = top.len();
+        match planner.options.every {
+            None => {
+                sort(&mut top, &|left, right| right.1.count.cmp(&left.1.count));
+                shown = shown.min(planner.options.top.unwrap_or(DEFAULT_TOP));
+            }
             Some(Interval::Nanoseconds(length)) => {
                 let decimals = if length.get() % 1000 == 0 { 6 } else { 9 };
-                all.iter_mut().for_each(|(labels, _)| print_time(&mut labels[0], decimals));
+                top.iter_mut().for_each(|(labels, _)| print_time(&mut labels[0], decimals));
             }
             Some(Interval::Cycles(_)) => {}
         }
-        let keys_in_rest = all.len().saturating_sub(top);
-        let mut rest = rows.overflow.clone();
-        all.drain(top.min(all.len())..).for_each(|(_, row)| rest.merge(&row));
-        Self {
-            columns: Vec::new(),
-            measure: None,
-            formats,
-            top: all,
-            rest,
-            keys_in_rest,
-            overflow: rows.overflow.count,
-            are_percentiles_rough: rows.are_percentiles_rough(),
-            pairs: None,
-        }
+        let (mut rest, keys_in_rest) = (rows.overflow.clone(), top.len() - shown);
+        top[shown..].iter().for_each(|(_, row)| rest.merge(row));
+        top.truncate(shown);
+        Self { planner, rows, pairs, top, rest, keys_in_rest }
+    }
+
+    /// The figures of a row, if anything is measured. Those of spans include `p999`.
+    pub fn figures(&self, row: &Row) -> Vec<(&'static str, Sample)> {
+        let has_p999 = self.planner.options.counts_at_exit();
+        row.statistics.as_ref().map_or(Vec::new(), |statistics| statistics.figures(has_p999))
     }
 }
 

@@ -1,7 +1,6 @@
 //! The totals for each key, in bounded memory.
 
-use crate::kinds::totals::Sample;
-use crate::kinds::totals::Statistics;
+use crate::kinds::totals::{Sample, Statistics};
 use foldhash::HashMap;
 
 pub(super) const MOST_KEYS: usize = 100_000;
@@ -17,7 +16,7 @@ pub(super) struct Row {
 }
 
 pub(super) struct Rows {
-    by_key: HashMap<Box<[u64]>, Row>,
+    pub by_key: HashMap<Box<[u64]>, Row>,
     /// The records whose keys found no room.
     pub overflow: Row,
     spare_words: usize,
@@ -61,27 +60,26 @@ impl Rows {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, key: &[u64], sample: Option<Sample>) {
-        let has_room = self.by_key.len() < MOST_KEYS && key.len() <= self.spare_words;
-        let row = match self.by_key.get_mut(key) {
-            Some(row) => row,
-            None if has_room => {
-                self.spare_words -= key.len();
-                self.by_key.entry(key.into()).or_default()
-            }
-            None => &mut self.overflow,
-        };
+        match self.by_key.get_mut(key) {
+            Some(row) => row.add(sample, &mut self.spare_buckets),
+            None => self.add_new(key, sample),
+        }
+    }
+
+    #[inline(never)]
+    fn add_new(&mut self, key: &[u64], sample: Option<Sample>) {
+        let mut row = &mut self.overflow;
+        if self.by_key.len() < MOST_KEYS && key.len() <= self.spare_words {
+            self.spare_words -= key.len();
+            row = self.by_key.entry(key.into()).or_default();
+        }
         row.add(sample, &mut self.spare_buckets);
     }
 
     /// Whether some samples may have gone into a neighbouring bucket.
     pub fn are_percentiles_rough(&self) -> bool {
         self.spare_buckets == 0
-    }
-
-    /// Each key and its row, in no order.
-    pub fn iter(&self) -> impl Iterator<Item = (&[u64], &Row)> {
-        self.by_key.iter().map(|(key, row)| (&**key, row))
     }
 }

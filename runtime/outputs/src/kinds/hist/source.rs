@@ -8,8 +8,7 @@ use crate::kinds::totals::Sample;
 use std::num::NonZeroU64;
 use tracegate_core::format::Style;
 use tracegate_core::record::Record;
-use tracegate_core::sort::sort;
-use tracegate_core::value::{Decoder, Field, FieldRef, Int, Role, TemplatePiece, Type, Value};
+use tracegate_core::value::{Decoder, Field, FieldRef, Role, TemplatePiece, Type, Value};
 use tracegate_spec::hist::{Attribute, Column, Interval, without_options};
 
 #[repr(u8)]
@@ -30,22 +29,45 @@ pub struct ProcessLabels {
     pub run: usize,
 }
 
-/// What a column can need beside the record.
-pub(super) struct Extras<'a> {
-    /// Whether a value that has no encoding of its own is printed as JSON.
-    pub json: bool,
+/// A record, and what else a column can need.
+#[derive(Clone, Copy)]
+pub(super) struct Input<'a> {
+    pub record: &'a Record<'a>,
+    /// The number of the record's process. In a stored trace, it is a position in `processes`.
+    pub process: u32,
+    pub processes: &'a [ProcessLabels],
     /// At an `exit`, the span's time or cycles.
     pub elapsed: Option<u64>,
-    pub process: Option<&'a ProcessLabels>,
+    /// Whether a value that has no encoding of its own is printed as JSON.
+    pub json: bool,
+}
+
+impl Input<'_> {
+    fn labels(&self) -> Option<&ProcessLabels> {
+        self.processes.get(self.process as usize)
+    }
+
+    /// Replaces `key` with the values of these columns.
+    #[inline(always)]
+    pub fn read_key(&self, columns: &[ColumnSource], key: &mut KeyBuffer) {
+        key.0.clear();
+        for column in columns {
+            match column {
+                ColumnSource::Constant(value) => key.push(*value),
+                ColumnSource::Field(field) => field.push(self, key),
+                _ => column.push_attribute(self, key),
+            }
+        }
+    }
 }
 
 pub(super) struct FieldSource {
-    /// The way to the field: so many bytes, and then the steps that depend on the values before it.
+    /// The field is found by skipping this many bytes, and then taking the `steps`.
     offset: usize,
     steps: Vec<Step>,
     /// The field's type, without any `Option` or newtype around it.
     pub ty: &'static Type,
-    /// The variants of an enum, in the order of their bits.
+    /// The bits and the name of each variant of an enum.
     variants: Vec<(u64, Short)>,
     /// Whether the site prints the field in hexadecimal.
     pub is_hex: bool,
@@ -78,71 +100,44 @@ impl ColumnSource {
         Self::Constant(name.map_or(Short::MISSING, |name| names.intern(name)))
     }
 
-    /// The value, if it is a constant or a field that takes a single word.
-    #[inline(always)]
-    fn short(&self, record: &Record<'_>) -> Option<Short> {
-        match self {
-            Self::Field(field) => field.short(&record.bytes),
-            Self::Constant(value) => Some(*value),
-            Self::Attribute(_) | Self::Interval(_) => None,
-        }
-    }
-
-    /// Appends the value to a key.
-    #[inline(always)]
-    pub fn push(&self, record: &Record<'_>, extras: &Extras<'_>, key: &mut KeyBuffer) {
-        match self.short(record) {
-            Some(short) => key.push(short),
-            None => self.push_long(record, extras, key),
-        }
-    }
-
+    /// Appends a value that is not a field to a key.
     #[inline(never)]
-    fn push_long(&self, record: &Record<'_>, extras: &Extras<'_>, key: &mut KeyBuffer) {
+    fn push_attribute(&self, input: &Input<'_>, key: &mut KeyBuffer) {
+        let record = input.record;
         let text = match self {
-            Self::Field(field) => {
-                return push_value(
-                    field.value(&record.bytes).unwrap_or(Value::ABSENT),
-                    extras.json,
-                    key,
-                );
-            }
             Self::Attribute(Attribute::Severity) => Some(record.severity.name()),
             Self::Attribute(Attribute::Thread) => Some(record.thread().unwrap_or_default()),
             Self::Attribute(Attribute::Outcome) => record.outcome.map(|outcome| outcome.name()),
             Self::Attribute(Attribute::Code) => record.code,
-            Self::Attribute(Attribute::Host) => {
-                extras.process.and_then(|process| process.host.as_deref())
-            }
+            Self::Attribute(Attribute::Host) => input.labels().and_then(|own| own.host.as_deref()),
             _ => None,
         };
-        match (text, self.number(record, extras)) {
-            (Some(text), _) => key.push_text(text.as_bytes()),
-            (_, Some(number)) => key.push(Short::integer(number as u64, number < 0)),
-            (None, None) => key.push(Short::MISSING),
+        match text {
+            Some(text) => key.push_text(text.as_bytes()),
+            None => key.push(self.number(input).map_or(Short::MISSING, Short::integer)),
         }
     }
 
-    #[inline]
-    pub fn sample(&self, record: &Record<'_>, extras: &Extras<'_>) -> Option<Sample> {
+    pub fn sample(&self, input: &Input<'_>) -> Option<Sample> {
         match self {
-            Self::Field(field) => Sample::of(field.value(&record.bytes)?),
-            _ => self.number(record, extras).map(Sample::Integer),
+            Self::Field(field) => Sample::of(field.value(&input.record.bytes)?),
+            _ => self.number(input).map(Sample::Integer),
         }
     }
 
     /// The value, if it is a number that is not a field.
-    fn number(&self, record: &Record<'_>, extras: &Extras<'_>) -> Option<i128> {
+    fn number(&self, input: &Input<'_>) -> Option<i128> {
+        let record = input.record;
         let start =
             |moment: i128, length: NonZeroU64| moment - moment.rem_euclid(length.get().into());
         match *self {
             Self::Attribute(Attribute::Unit) => record.unit(),
             Self::Attribute(Attribute::Cycle) => record.cycle(),
             Self::Attribute(Attribute::Rank) => record.rank().map(i128::from),
-            Self::Attribute(Attribute::Elapsed) => extras.elapsed.map(i128::from),
+            Self::Attribute(Attribute::Elapsed) => input.elapsed.map(i128::from),
             Self::Attribute(Attribute::ElapsedNs) => record.elapsed.map(i128::from),
-            Self::Attribute(Attribute::Pid) => Some(extras.process?.pid.into()),
-            Self::Attribute(Attribute::Run) => Some(extras.process?.run as i128),
+            Self::Attribute(Attribute::Pid) => Some(input.labels()?.pid.into()),
+            Self::Attribute(Attribute::Run) => Some(input.labels()?.run as i128),
             Self::Interval(Interval::Nanoseconds(length)) => {
                 Some(start(record.wall_time()?.into(), length))
             }
@@ -150,25 +145,6 @@ impl ColumnSource {
             _ => None,
         }
     }
-}
-
-fn push_value(value: Value<'_>, json: bool, key: &mut KeyBuffer) {
-    let narrowed = || {
-        let natural = value.as_u64().map(|bits| Short::integer(bits, false));
-        natural.or(value.as_i64().map(|bits| Short::integer(bits as u64, true)))
-    };
-    match value.ty {
-        Type::Str | Type::Text => return key.push_text(Decoder(value.bytes()).run()),
-        Type::Int(_) if narrowed().map(|short| key.push(short)).is_some() => return,
-        _ => {}
-    }
-    let mut out = LineBuffer::new();
-    if json {
-        Json::exact(&mut out).value(value);
-    } else {
-        out.print(value);
-    }
-    key.push_printed(out.bytes());
 }
 
 impl FieldSource {
@@ -189,8 +165,6 @@ impl FieldSource {
         if let Type::Symbol(int, variants) = *source.ty {
             let entry = |(name, value)| (value as u64 & int.ones() as u64, names.intern(name));
             source.variants = variants.iter().map(entry).collect();
-            sort(&mut source.variants, &|left, right| left.0.cmp(&right.0));
-            source.variants.dedup_by_key(|(bits, _)| *bits);
         }
         Some(source)
     }
@@ -229,40 +203,43 @@ impl FieldSource {
         Some(decoder.0)
     }
 
+    /// Appends the field's value to a key.
     #[inline(always)]
-    pub fn short(&self, fields: &[u8]) -> Option<Short> {
-        let Some(value) = self.value(fields) else { return Some(Short::MISSING) };
+    fn push(&self, input: &Input<'_>, key: &mut KeyBuffer) {
+        let Some(value) = self.value(&input.record.bytes) else { return key.push(Short::MISSING) };
         let mut decoder = Decoder(value.bytes());
-        match *self.ty {
-            Type::Int(Int { bytes: bytes @ ..=8, signed: false }) => {
-                Some(Short::integer(decoder.unsigned(bytes), false))
-            }
-            Type::Int(Int { bytes: bytes @ ..=8, signed: true }) => {
-                let unused = 64 - 8 * u32::from(bytes);
-                let number = (decoder.unsigned(bytes) << unused) as i64 >> unused;
-                Some(Short::integer(number as u64, number < 0))
-            }
-            Type::Symbol(Int { bytes: bytes @ ..=8, .. }, _) => {
-                self.variant(decoder.unsigned(bytes))
-            }
-            Type::Pointer => Some(Short::integer(decoder.u64(), false)),
+        let short = match *self.ty {
+            Type::Int(int) => Short::narrow(decoder.number(int)),
+            Type::Symbol(int, _) if int.bytes <= 8 => self.variant(decoder.unsigned(int.bytes)),
+            Type::Pointer => Some(Short::integer(decoder.u64().into())),
             Type::Bool => Some(Short::truth(decoder.array() == [1])),
+            Type::Str | Type::Text => return key.push_text(decoder.run()),
             _ => None,
+        };
+        match short {
+            Some(short) => key.push(short),
+            None => push_printed(value, input.json, key),
         }
     }
 
     #[inline(always)]
     fn variant(&self, bits: u64) -> Option<Short> {
+        let has_bits = |variant: &&(u64, Short)| variant.0 == bits;
         // Most enums count from zero, which spares the search.
-        match self.variants.get(bits as usize) {
-            Some(entry) if entry.0 == bits => Some(entry.1),
-            _ => Some(
-                self.variants
-                    [self.variants.binary_search_by_key(&bits, |variant| variant.0).ok()?]
-                .1,
-            ),
-        }
+        let guess = self.variants.get(bits as usize).filter(has_bits);
+        guess.or_else(|| self.variants.iter().find(has_bits)).map(|(_, name)| *name)
     }
+}
+
+#[inline(never)]
+fn push_printed(value: Value<'_>, json: bool, key: &mut KeyBuffer) {
+    let mut out = LineBuffer::new();
+    if json {
+        Json::exact(&mut out).value(value);
+    } else {
+        out.print(value);
+    }
+    key.push_printed(out.bytes());
 }
 
 fn prints_in_hex(group: &'static Type, position: usize) -> bool {

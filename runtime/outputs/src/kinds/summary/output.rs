@@ -1,20 +1,20 @@
 //! The output itself, which gives spans to the tree and counts the other records.
 
-use super::table;
+use super::table::{self, EventCount};
 use super::tree::Tree;
-use crate::kinds::OutputKind;
-use crate::kinds::totals::SiteMap;
-use crate::kinds::totals::{self, Totals};
+use crate::kinds::kind::{Opened, OutputKind};
+use crate::kinds::totals::{self, SiteMap, Totals};
+use crate::opener::Opener;
 use crate::output::Timed;
 use tracegate_core::record::{Kind, Record};
-use tracegate_core::sort::sort;
-
-use tracegate_spec::outputs::{Grammar, PathRule};
+use tracegate_spec::outputs::{Grammar, PathRule, Target};
 
 pub const KIND: OutputKind =
-    OutputKind::new(Grammar::new("summary", PathRule::Optional, &["clock"]), |target, opener| {
-        totals::open(target, opener, Summary::new(target.is_by_cycle()), Timed::Spans)
-    });
+    OutputKind::new(Grammar::new("summary", PathRule::Optional, &["clock"]), open);
+
+fn open(target: &Target, opener: &mut Opener) -> Opened {
+    totals::open(target, opener, Summary::new(target.is_by_cycle()), Timed::Spans)
+}
 
 /// The spans as a tree, and the counts of the other records.
 pub struct Summary {
@@ -24,20 +24,14 @@ pub struct Summary {
 
 impl Summary {
     pub fn new(by_cycle: bool) -> Self {
-        Self { spans: Tree::new(by_cycle), events: SiteMap::default() }
+        Self { spans: Tree::new(by_cycle), events: SiteMap::new() }
     }
 
     /// Forgets all before `start`, except which spans are open.
     pub fn begin_window(&mut self, start: Option<i128>) {
         self.spans.begin_window(start);
-        self.events = SiteMap::default();
+        self.events = SiteMap::new();
     }
-}
-
-struct EventCount {
-    subsystem: &'static str,
-    name: &'static str,
-    count: u64,
 }
 
 impl Totals for Summary {
@@ -51,22 +45,8 @@ impl Totals for Summary {
     }
 
     fn print(&self) -> String {
-        let mut counts = Vec::from_iter(
-            self.events.values().map(|event| ((event.subsystem, event.name), event.count)),
-        );
-        sort(&mut counts, &Ord::cmp);
-        counts.dedup_by(|later, earlier| {
-            earlier.1 += if later.0 == earlier.0 { later.1 } else { 0 };
-            later.0 == earlier.0
-        });
-        table::print(&self.spans, &counts)
-    }
-}
-
-impl EventCount {
-    fn new(record: &Record<'_>) -> Self {
-        let unnamed = if record.kind == Kind::Error { "(errors)" } else { "(messages)" };
-        let name = record.name().or(record.category()).unwrap_or(unnamed);
-        Self { subsystem: record.subsystem(), name, count: 0 }
+        let (spans, events) = (table::spans(&self.spans), table::events(&self.events));
+        let gap = if spans.is_empty() || events.is_empty() { "" } else { "\n" };
+        spans + gap + &events
     }
 }

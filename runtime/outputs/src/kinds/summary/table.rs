@@ -1,53 +1,66 @@
-//! The summary as text.
+//! The two tables of the summary. One with no rows is left out.
 
-use super::tree::{Row, Sum, Tree};
-use crate::encoding::table::lay_out_numbers;
+use super::tree::{Node, Sum, Tree};
+use crate::encoding::table::NumberTable;
+use crate::kinds::totals::SiteMap;
+use tracegate_core::record::{Kind, Record};
+use tracegate_core::sort::sort;
 
-const SPAN_HEADING: &[&str] =
-    &["span", "count", "failed", "total", "self", "mean", "p50", "p99", "max", "sums"];
-const EVENT_HEADING: &[&str] = &["event", "count", ""];
-
-pub(super) fn print(tree: &Tree, counts: &[((&str, &str), u64)]) -> String {
-    let spans = Vec::from_iter(tree.rows().iter().map(|row| span_row(row, tree)));
-    let mut events = Vec::new();
-    for ((subsystem, name), count) in counts {
-        events.push(vec![format!("{subsystem}:{name}"), count.to_string(), String::new()]);
-    }
-    let gap = if spans.is_empty() || events.is_empty() { "" } else { "\n" };
-    table(SPAN_HEADING, spans) + gap + &table(EVENT_HEADING, events)
+pub(super) struct EventCount {
+    /// The subsystem and the name. Sites that share them share a row.
+    name: (&'static str, &'static str),
+    pub count: u64,
 }
 
-fn span_row(row: &Row<'_>, tree: &Tree) -> Vec<String> {
-    let (node, mut notes) = (row.node, Vec::new());
+impl EventCount {
+    pub fn new(record: &Record<'_>) -> Self {
+        let unnamed = if record.kind == Kind::Error { "(errors)" } else { "(messages)" };
+        let name = record.name().or(record.category()).unwrap_or(unnamed);
+        Self { name: (record.subsystem(), name), count: 0 }
+    }
+}
+
+pub(super) fn events(counts: &SiteMap<EventCount>) -> String {
+    let (mut events, mut table) = (Vec::from_iter(counts.values()), NumberTable::default());
+    sort(&mut events, &|left, right| left.name.cmp(&right.name));
+    table.end_row(&[&"event", &"count", &""]);
+    for alike in events.chunk_by(|left, right| left.name == right.name) {
+        let (subsystem, name) = alike[0].name;
+        let count: u64 = alike.iter().map(|event| event.count).sum();
+        table.end_row(&[&format_args!("{subsystem}:{name}"), &count, &""]);
+    }
+    if events.is_empty() { String::new() } else { table.lay_out(1) }
+}
+
+pub(super) fn spans(tree: &Tree) -> String {
+    let (rows, mut table) = (tree.rows(), NumberTable::default());
+    table.add(&[&"span", &"count", &"failed"]);
+    table.end_row(&[&"total", &"self", &"mean", &"p50", &"p99", &"max", &"sums"]);
+    for row in &rows {
+        let node = row.node;
+        let (p50, p99, max) = (node.quantile(500), node.quantile(990), node.quantile(1000));
+        table.add(&[&row.indented_name(), &node.count, &node.failed]);
+        for time in &[node.total, node.own, node.mean(), p50, p99, max] {
+            table.add(&[&tree.print_time(*time)]);
+        }
+        table.end_row(&[&notes(node)]);
+    }
+    if rows.is_empty() { String::new() } else { table.lay_out(1) }
+}
+
+/// The text of the column `sums`. Laying out the table trims its last space.
+fn notes(node: &Node) -> String {
+    let mut notes = String::new();
     for (name, Sum { whole, float }) in &node.sums {
-        notes.push(match float {
-            Some(float) => format!("{name}={}", float + *whole as f64),
-            None => format!("{name}={whole}"),
-        });
+        notes += &match float {
+            Some(float) => format!("{name}={} ", float + *whole as f64),
+            None => format!("{name}={whole} "),
+        };
     }
     for (count, what) in [(node.panicked, "panicked"), (node.entered - node.count, "unfinished")] {
         if count > 0 {
-            notes.push(format!("({count} {what})"));
+            notes += &format!("({count} {what}) ");
         }
     }
-    let mut cells = vec![row.indented_name(), node.count.to_string(), node.failed.to_string()];
-    let times = [
-        node.total,
-        node.own,
-        node.mean(),
-        node.quantile(500),
-        node.quantile(990),
-        node.quantile(1000),
-    ];
-    cells.extend(times.map(|time| tree.print_time(time)));
-    cells.push(notes.join(" "));
-    cells
-}
-
-fn table(heading: &[&str], mut rows: Vec<Vec<String>>) -> String {
-    if rows.is_empty() {
-        return String::new();
-    }
-    rows.insert(0, heading.iter().map(ToString::to_string).collect());
-    lay_out_numbers(&rows, 1)
+    notes
 }

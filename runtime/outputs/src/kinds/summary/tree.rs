@@ -1,7 +1,7 @@
-//! Adding spans up by where they stand under each other.
+//! The call tree: the totals of spans, by their name and their parent.
 
 use crate::encoding::time::Elapsed;
-use crate::kinds::totals::{Sample, SiteMap, Statistics};
+use crate::kinds::totals::{Sample, SiteMap, Statistics, intern};
 use crate::spans::{Ended, OpenSpans, SpanId};
 use foldhash::HashMap;
 use std::ptr;
@@ -98,7 +98,7 @@ impl Tree {
             nodes: Vec::new(),
             index: HashMap::default(),
             names: vec![Name { label: "(all others)", ..Name::default() }],
-            name_of_site: SiteMap::default(),
+            name_of_site: SiteMap::new(),
             open: OpenSpans::new(by_cycle),
             by_cycle,
         }
@@ -109,10 +109,8 @@ impl Tree {
         let mut name = *self.name_of_site.get(record, || intern(&mut self.names, Name::of(record)));
         let around = self.open.get(SpanId::parent_of(record, process));
         let outer_named = |name: usize| {
-            self.open
-                .outwards(around)
-                .find(|outer| outer.data.name == name)
-                .map(|outer| outer.data.node)
+            let found = self.open.outwards(around).find(|outer| outer.data.name == name);
+            found.map(|outer| outer.data.node)
         };
         let mut parent = around.map(|parent| parent.data.node);
         let mut outer = outer_named(name);
@@ -129,11 +127,8 @@ impl Tree {
             })
         });
         self.nodes[node].enter(record);
-        self.open.enter(
-            record,
-            process,
-            Frame { name, node, is_recursive: outer.is_some(), group },
-        );
+        let frame = Frame { name, node, is_recursive: outer.is_some(), group };
+        self.open.enter(record, process, frame);
     }
 
     pub fn exit(&mut self, record: &Record<'_>, process: u32) -> Option<Call> {
@@ -145,12 +140,8 @@ impl Tree {
     pub(super) fn begin_window(&mut self, start: Option<i128>) {
         self.open.begin_window(start);
         for node in &mut self.nodes {
-            *node = Node {
-                parent: node.parent,
-                name: node.name,
-                entered: node.entered - node.count,
-                ..Node::default()
-            };
+            let entered = node.entered - node.count;
+            *node = Node { parent: node.parent, name: node.name, entered, ..Node::default() };
         }
     }
 
@@ -160,7 +151,7 @@ impl Tree {
         spans.map(|span| self.nodes[span.data.node].end(span, None)).collect()
     }
 
-    /// The nodes that have any span or stand above one, each before those under it.
+    /// The nodes that have any span, and their ancestors, in depth-first order.
     pub fn rows(&self) -> Vec<Row<'_>> {
         let roots = self.nodes.len();
         let mut children = vec![Vec::new(); roots + 1];
@@ -202,13 +193,6 @@ impl Name {
     }
 }
 
-fn intern(names: &mut Vec<Name>, name: Name) -> usize {
-    names.iter().position(|known| *known == name).unwrap_or_else(|| {
-        names.push(name);
-        names.len() - 1
-    })
-}
-
 impl Node {
     fn enter(&mut self, record: &Record<'_>) {
         self.entered += 1;
@@ -216,7 +200,7 @@ impl Node {
             return;
         }
         for (name, value) in record.fields().filter(|(_, value)| value.role == Role::Sum) {
-            let at = self.sums.iter().position(|(known, _)| *known == name).unwrap_or_else(|| {
+            let at = self.sums.iter().position(|(other, _)| *other == name).unwrap_or_else(|| {
                 self.sums.push((name, Sum::default()));
                 self.sums.len() - 1
             });
@@ -253,7 +237,7 @@ impl Node {
         self.times.as_ref().map_or(0, |times| times.mean().to_natural())
     }
 
-    /// About the least time that so many thousandths of the calls did not exceed.
+    /// An approximate quantile of the times of the calls.
     pub fn quantile(&self, thousandths: u16) -> u128 {
         self.times.as_ref().map_or(0, |times| times.quantile(thousandths).to_natural())
     }

@@ -8,5 +8,5 @@ mod statistics;
 pub use output::Totals;
 pub(super) use output::open;
 pub(super) use sample::Sample;
-pub(super) use site_map::SiteMap;
+pub(super) use site_map::{SiteMap, intern};
 pub(super) use statistics::Statistics;

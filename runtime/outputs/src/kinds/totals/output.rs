@@ -1,9 +1,7 @@
-//! An output that adds records up, and prints the totals when it is
-//! closed. A file also gets them at each flush, in place of the last, because the process may end with
-//! no further notice.
+//! An output that adds records up, and prints the totals when it is closed. A file also gets them at
+//! each flush, in place of the last, because the process may end without warning.
 
-use crate::handle::Closing;
-use crate::handle::WriterHandle;
+use crate::handle::{Closing, WriterHandle};
 use crate::kinds::kind::Opened;
 use crate::locals::WriteContext;
 use crate::opener::Opener;
@@ -50,7 +48,7 @@ struct State<T> {
 impl<T: Totals> Output for TotalsOutput<T> {
     fn write(&self, record: &Record<'_>, context: &mut WriteContext<'_>) {
         let mut state = os::lock(&self.state);
-        let Some(state) = &mut *state else { return tracegate_os::lost::count_lost(1) };
+        let Some(state) = &mut *state else { return os::lost::count_lost(1) };
         state.has_changed = true;
         state.totals.add(record, context.style.identity.id());
     }
@@ -60,21 +58,18 @@ impl<T: Totals> Output for TotalsOutput<T> {
             return self.close(Closing::AtExit(deadline));
         }
         let Some(mut state) = deadline.lock(&self.state) else { return };
-        match &mut *state {
-            Some(state) if state.has_changed && self.writer.shared.can_replace() => {
-                self.print(state)
-            }
-            _ => {}
+        let Some(state) = &mut *state else { return };
+        if state.has_changed && self.writer.shared.can_replace() {
+            self.print(state);
         }
     }
 
     fn close(&self, closing: Closing) {
         let state = closing.deadline().lock(&self.state).and_then(|mut state| state.take());
-        if let Some(mut state) = state {
-            self.print(&mut state);
-            if let Some(fallback) = self.fallback.as_ref().filter(|_| state.written == 0) {
-                fallback.write_text(state.totals.print().as_bytes(), &mut |_| Vec::new());
-            }
+        let Some(mut state) = state else { return };
+        let text = self.print(&mut state);
+        if let Some(fallback) = self.fallback.as_ref().filter(|_| state.written == 0) {
+            fallback.write_unmarked(text.as_bytes());
         }
     }
 
@@ -84,10 +79,12 @@ impl<T: Totals> Output for TotalsOutput<T> {
 }
 
 impl<T: Totals> TotalsOutput<T> {
-    fn print(&self, state: &mut State<T>) {
+    /// Writes the totals in place of the earlier ones, and returns their text.
+    fn print(&self, state: &mut State<T>) -> String {
         let text = state.totals.print();
         let is_written =
             !text.is_empty() && self.writer.shared.replace(state.written, text.as_bytes());
         (state.has_changed, state.written) = (false, if is_written { text.len() } else { 0 });
+        text
     }
 }

@@ -4,14 +4,8 @@ use std::ptr;
 use tracegate_core::record::{Kind, Record};
 
 pub struct SiteMap<T> {
-    /// The first entry of each site, by the site's index.
-    sites: Vec<Option<Box<Entry<T>>>>,
-}
-
-struct Entry<T> {
-    variant: Variant,
-    value: T,
-    next: Option<Box<Entry<T>>>,
+    /// The entries of each site, by the site's index. Most sites have one.
+    sites: Vec<Vec<(Variant, T)>>,
 }
 
 /// What can differ between the records of one site, as in generic code. The first two are addresses.
@@ -22,41 +16,48 @@ struct Variant {
     kind: Kind,
 }
 
-impl<T> Default for SiteMap<T> {
-    fn default() -> Self {
+impl<T> SiteMap<T> {
+    pub fn new() -> Self {
         Self { sites: Vec::new() }
     }
-}
 
-impl<T> SiteMap<T> {
     /// The value for records like this one, which `make` gives the first time.
     #[inline(always)]
     pub fn get(&mut self, record: &Record<'_>, make: impl FnOnce() -> T) -> &mut T {
+        let (index, variant) = (record.site.cache.index_or_zero(), Variant::of(record));
+        let entries = self.sites.get(index).map_or(&[][..], Vec::as_slice);
+        match entries.iter().position(|(other, _)| *other == variant) {
+            Some(at) => &mut self.sites[index][at].1,
+            None => self.insert(record, make),
+        }
+    }
+
+    #[cold]
+    fn insert(&mut self, record: &Record<'_>, make: impl FnOnce() -> T) -> &mut T {
         let index = record.site.cache.index();
-        if self.sites.len() <= index {
-            self.sites.resize_with(index + 1, || None);
-        }
-        let variant = Variant {
-            schema: ptr::from_ref(record.schema).addr(),
-            category: record.category.map_or(0, |category| ptr::from_ref(category).addr()),
-            kind: record.kind,
-        };
-        let mut link = &mut self.sites[index];
-        while link.as_ref().is_some_and(|entry| entry.variant != variant) {
-            let Some(entry) = link else { unreachable!() };
-            link = &mut entry.next;
-        }
-        &mut link.get_or_insert_with(|| new_entry(variant, make)).value
+        self.sites.resize_with(self.sites.len().max(index + 1), Vec::new);
+        let at = self.sites[index].len();
+        self.sites[index].push((Variant::of(record), make()));
+        &mut self.sites[index][at].1
     }
 
     pub fn values(&self) -> impl Iterator<Item = &T> {
-        let entries =
-            |first| std::iter::successors(first, |entry: &&Entry<T>| entry.next.as_deref());
-        self.sites.iter().flat_map(move |first| entries(first.as_deref())).map(|entry| &entry.value)
+        self.sites.iter().flatten().map(|(_, value)| value)
     }
 }
 
-#[cold]
-fn new_entry<T>(variant: Variant, make: impl FnOnce() -> T) -> Box<Entry<T>> {
-    Box::new(Entry { variant, value: make(), next: None })
+impl Variant {
+    #[inline(always)]
+    fn of(record: &Record<'_>) -> Self {
+        let category = record.category.map_or(0, |category| ptr::from_ref(category).addr());
+        Self { schema: ptr::from_ref(record.schema).addr(), category, kind: record.kind }
+    }
+}
+
+/// The position of a name in `names`, to which it is added if it is new. This is done once for a site.
+pub fn intern<T: PartialEq>(names: &mut Vec<T>, name: T) -> usize {
+    names.iter().position(|other| *other == name).unwrap_or_else(|| {
+        names.push(name);
+        names.len() - 1
+    })
 }

@@ -1,4 +1,4 @@
-//! The least, the most, the sum and the distribution of some samples.
+//! The minimum, the maximum, the sum and the distribution of some samples.
 
 use super::sample::Sample;
 
@@ -18,7 +18,7 @@ pub(crate) struct Statistics {
 
 #[derive(Clone, Copy)]
 struct Bucket {
-    /// The [`position`] that its samples share.
+    /// The bits that its samples share, as a number that orders the buckets.
     position: i64,
     count: u64,
     largest: Sample,
@@ -33,8 +33,19 @@ impl Bucket {
             && !matches!(sample, Sample::Float(_))
             && (float as u128 > sample.to_natural() || float == u128::MAX as f64);
         let float = if is_rounded_up { f64::from_bits(float.to_bits() - 1) } else { float };
-        Self { position: position(float, PRECISION), count: 1, largest: sample }
+        let magnitude = (float.abs().to_bits() >> (FRACTION_BITS - PRECISION)) as i64;
+        let position = if float < 0.0 { -magnitude } else { magnitude };
+        Self { position, count: 1, largest: sample }
     }
+
+    /// The sign and the exponent of its samples.
+    fn octave(&self) -> i64 {
+        self.position / (1 << PRECISION)
+    }
+}
+
+fn count(buckets: &[Bucket]) -> u64 {
+    buckets.iter().map(|bucket| bucket.count).sum()
 }
 
 /// The samples whose magnitudes lie between two neighbouring powers of two, or those that are zero.
@@ -46,17 +57,9 @@ pub(crate) struct Octave {
     pub count: u64,
 }
 
-/// A number that orders floats by their sign, their exponent and `precision` more bits.
-#[inline(always)]
-fn position(float: f64, precision: u32) -> i64 {
-    let magnitude = (float.abs().to_bits() >> (FRACTION_BITS - precision)) as i64;
-    if float < 0.0 { -magnitude } else { magnitude }
-}
-
 impl Statistics {
     pub fn new(first: Sample) -> Self {
-        let buckets = vec![Bucket::of(first)];
-        Self { min: first, max: first, sum: first, buckets }
+        Self { min: first, max: first, sum: first, buckets: vec![Bucket::of(first)] }
     }
 
     /// Adds a sample. If that needs a new bucket and none is `spare`, it joins a neighbouring one.
@@ -98,34 +101,29 @@ impl Statistics {
         }
     }
 
-    fn count(&self) -> u64 {
-        self.buckets.iter().map(|bucket| bucket.count).sum()
-    }
-
-    /// The names of [`figures`](Self::figures).
-    pub fn figure_names(has_p999: bool) -> Vec<&'static str> {
-        Self::new(Sample::Integer(0)).figures(has_p999).into_iter().map(|(name, _)| name).collect()
-    }
-
+    /// The name and the value of each figure that a histogram shows.
     pub fn figures(&self, has_p999: bool) -> Vec<(&'static str, Sample)> {
         let mut figures = vec![
             ("min", self.min),
             ("mean", self.mean()),
             ("p50", self.quantile(500)),
             ("p99", self.quantile(990)),
+            ("p999", self.quantile(999)),
+            ("max", self.max),
+            ("sum", self.sum),
         ];
-        figures.extend(has_p999.then(|| ("p999", self.quantile(999))));
-        figures.extend([("max", self.max), ("sum", self.sum)]);
+        figures.retain(|(name, _)| has_p999 || *name != "p999");
         figures
     }
 
     pub fn mean(&self) -> Sample {
-        Sample::Float(self.sum.to_f64() / self.count() as f64)
+        Sample::Float(self.sum.to_f64() / count(&self.buckets) as f64)
     }
 
-    /// About the least sample that so many thousandths of all are not above. It is one that occurred.
+    /// An approximate quantile. It is a sample that occurred.
+    #[inline(never)]
     pub fn quantile(&self, thousandths: u16) -> Sample {
-        let rank = (u128::from(self.count()) * u128::from(thousandths)).div_ceil(1000);
+        let rank = (u128::from(count(&self.buckets)) * u128::from(thousandths)).div_ceil(1000);
         let mut seen = 0;
         let reaches_rank = |bucket: &&Bucket| {
             seen += u128::from(bucket.count);
@@ -135,13 +133,8 @@ impl Statistics {
     }
 
     pub fn octaves(&self) -> Vec<Octave> {
-        let octave_of = |bucket: &Bucket| bucket.position / (1 << PRECISION);
-        let groups = self.buckets.chunk_by(|left, right| octave_of(left) == octave_of(right));
-        groups
-            .map(|buckets| {
-                self.octave(octave_of(&buckets[0]), buckets.iter().map(|bucket| bucket.count).sum())
-            })
-            .collect()
+        let groups = self.buckets.chunk_by(|left, right| left.octave() == right.octave());
+        groups.map(|buckets| self.octave(buckets[0].octave(), count(buckets))).collect()
     }
 
     fn octave(&self, position: i64, count: u64) -> Octave {
