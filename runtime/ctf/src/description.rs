@@ -63,8 +63,8 @@ pub struct Describer {
 struct Table {
     /// The position of each entry, by the addresses that identify it.
     positions: HashMap<[usize; 2], usize>,
-    /// The entries that the next description adds.
-    new: Vec<String>,
+    /// The entries that the next description adds, with commas between them.
+    new: String,
 }
 
 impl Table {
@@ -75,7 +75,7 @@ impl Table {
     fn add(&mut self, key: [usize; 2], entry: Object) -> usize {
         let position = self.positions.len();
         self.positions.insert(key, position);
-        self.new.push(entry.to_string());
+        push_member(&mut self.new, format_args!("{entry}"));
         position
     }
 }
@@ -88,14 +88,12 @@ impl Describer {
     /// Describes every site of the program, so that a reader knows those that never run.
     pub fn program(&mut self) -> Vec<String> {
         site::SUBSYSTEMS.iter().for_each(|subsystem| _ = self.subsystem(subsystem));
-        let events = list(
-            site::EVENTS.iter().filter(|event| event.kept()).map(|event| self.declaration(event)),
-        );
+        let events = site::EVENTS.iter().filter(|event| event.kept());
+        let events = list(events.map(|event| self.declaration(event)));
         let sites = site::SITES.iter().chain(site::registered());
         sites.filter(|site| !site.location.file.is_empty()).for_each(|site| _ = self.site(site));
-        self.comments(
-            Object::new().with("events", events).flag("lists_all_sites", registry::EXISTS),
-        )
+        let program = Object::new().with("events", events);
+        self.comments(program.flag("lists_all_sites", registry::EXISTS))
     }
 
     /// Describes a class, and whatever it needs that is not described yet.
@@ -108,12 +106,12 @@ impl Describer {
             .text("severity", class.severity.name())
             .optional("category", class.category.map(|category| category.discriminant))
             .optional("code", class.code.map(Quoted));
-        self.comments(Object::new().with("classes", list([entry])))
+        self.comments(Object::new().with("classes", format_args!("[{entry}]")))
     }
 
     /// Describes a step of the wall clock.
     pub fn wall_offset(&mut self, from: u64, offset: u64) -> Vec<String> {
-        self.comments(Object::new().with("wall_clock", format!("[{from},{}]", offset as i64)))
+        self.comments(Object::new().with("wall_clock", format_args!("[{from},{}]", offset as i64)))
     }
 
     /// Adds the new entries of the tables to `description`, and cuts that into comments.
@@ -125,7 +123,9 @@ impl Describer {
             ("sites", &mut self.sites),
         ] {
             let new = std::mem::take(&mut table.new);
-            description = description.optional(key, (!new.is_empty()).then(|| list(new)));
+            if !new.is_empty() {
+                description = description.with(key, format_args!("[{new}]"));
+            }
         }
         // A program may begin to collect after its trace has begun.
         let description = description.flag("collects", site::collected::has_started());
@@ -158,11 +158,9 @@ impl Describer {
     fn declaration(&mut self, metadata: &'static Metadata) -> usize {
         let key = [address(metadata), 0];
         self.declarations.find(key).unwrap_or_else(|| {
+            let subsystem = metadata.subsystem().map(|subsystem| self.subsystem(subsystem));
             let entry = Object::new()
-                .optional(
-                    "subsystem",
-                    metadata.subsystem().map(|subsystem| self.subsystem(subsystem)),
-                )
+                .optional("subsystem", subsystem)
                 .with("categories", list(metadata.category_set.discriminants))
                 .optional("name", metadata.name.map(Quoted))
                 .text("help", metadata.help)
@@ -257,15 +255,11 @@ fn line(layout: Layout) -> Quoted<String> {
         Piece::Text(text) => String::from_utf8_lossy(text).replace('{', "{{").replace('}', "}}"),
         Piece::Slot(slot, padding) => {
             let mut text = format!("{{{}:", layout::NAMES[slot as usize]);
-            text.extend(
-                padding
-                    .align
-                    .filter(|digit| *digit != b'0')
-                    .map(|_| String::from_utf8_lossy(padding.fill)),
-            );
-            text.extend(padding.align.map(char::from));
-            text.extend((padding.width > 0).then(|| padding.width.to_string()));
-            text + "}"
+            if let Some(align) = padding.align {
+                text += &String::from_utf8_lossy(if align == b'0' { b"" } else { padding.fill });
+                text.push(align.into());
+            }
+            if padding.width > 0 { format!("{text}{}}}", padding.width) } else { text + "}" }
         }
     };
     Quoted(if layout.is_empty() { "default".into() } else { layout.iter().map(text_of).collect() })

@@ -93,8 +93,7 @@ impl Life {
             rank: value("rank").and_then(|rank| rank.parse().ok()),
             job: text("job"),
             host: text("hostname"),
-            state: State::NotStored,
-            lost: 0,
+            ..Self::default()
         };
         life.read_status(&folder.join(status::FILE_NAME));
         Some(life)
@@ -148,30 +147,43 @@ fn read_start(path: &Path) -> Option<(File, Vec<u8>)> {
 /// Lives that overlap are one run. Neighbouring groups also join if they look like the ranks of one
 /// launch, of which the first may end before the last begins.
 pub fn runs(lives: &[Life]) -> Vec<Vec<usize>> {
-    let overlapping = join(intervals(lives), |earlier, later| {
-        later.start <= earlier.end
-            || later.processes.iter().any(|process| earlier.processes.contains(process))
-    });
-    let launches = join(overlapping, |earlier, later| {
-        earlier.are_all_ranked
-            && later.are_all_ranked
-            && !later.ranks.iter().any(|rank| earlier.ranks.contains(rank))
-            && (earlier.jobs.is_empty() || later.jobs.iter().all(|job| earlier.jobs.contains(job)))
-            && later.start - earlier.end < LAUNCH
-    });
-    launches.into_iter().map(|group| group.members).collect()
+    let launches = join(join(intervals(lives), Group::overlaps), Group::is_same_launch);
+    let positions =
+        |group: &Group<'_>| group.members.iter().map(|(position, _)| *position).collect();
+    launches.iter().map(positions).collect()
 }
 
 /// Some lives that belong to one run.
 struct Group<'l> {
-    members: Vec<usize>,
+    /// Each life, after its position among all.
+    members: Vec<(usize, &'l Life)>,
     /// The first and the last moment, on the wall clock.
     start: i128,
     end: i128,
-    processes: Vec<&'l str>,
-    are_all_ranked: bool,
-    ranks: Vec<u64>,
-    jobs: Vec<&'l str>,
+}
+
+impl Group<'_> {
+    fn any(&self, test: impl Fn(&Life) -> bool) -> bool {
+        self.members.iter().any(|(_, life)| test(life))
+    }
+
+    /// Whether a `later` group begins before this one ends, or has another folder of the same process.
+    fn overlaps(&self, later: &Self) -> bool {
+        let is_continued =
+            |life: &Life| life.process.is_some() && self.any(|own| own.process == life.process);
+        later.start <= self.end || later.any(is_continued)
+    }
+
+    /// Whether a `later` group begins soon after this one, and has only other ranks of the same jobs.
+    fn is_same_launch(&self, later: &Self) -> bool {
+        let has_job = self.any(|own| own.job.is_some());
+        let is_apart = |life: &Life| {
+            life.rank.is_none()
+                || self.any(|own| own.rank.is_none() || own.rank == life.rank)
+                || has_job && life.job.is_some() && !self.any(|own| own.job == life.job)
+        };
+        later.start - self.end < LAUNCH && !later.any(is_apart)
+    }
 }
 
 /// Makes a group of each life, and sorts the groups by their start.
@@ -181,15 +193,8 @@ fn intervals(lives: &[Life]) -> Vec<Group<'_>> {
         // All lives of one boot take the same offset, so a step of the wall clock cannot reorder them.
         let is_same_boot = |other: &&Life| other.boot_id.is_some() && other.boot_id == life.boot_id;
         let offset = i128::from(lives.iter().find(is_same_boot).unwrap_or(life).wall_offset as i64);
-        groups.push(Group {
-            members: vec![position],
-            start: i128::from(life.began) + offset,
-            end: i128::from(life.ended) + offset,
-            processes: life.process.as_deref().into_iter().collect(),
-            are_all_ranked: life.rank.is_some(),
-            ranks: life.rank.into_iter().collect(),
-            jobs: life.job.as_deref().into_iter().collect(),
-        });
+        let (start, end) = (i128::from(life.began) + offset, i128::from(life.ended) + offset);
+        groups.push(Group { members: vec![(position, life)], start, end });
     }
     sort(&mut groups, &|left, right| left.start.cmp(&right.start));
     groups
@@ -197,24 +202,18 @@ fn intervals(lives: &[Life]) -> Vec<Group<'_>> {
 
 /// Joins each group to the one before it, where they `belong_together`.
 fn join<'l>(
-    groups: Vec<Group<'l>>,
-    belong_together: fn(&Group<'_>, &Group<'_>) -> bool,
+    mut groups: Vec<Group<'l>>,
+    belong_together: fn(&Group<'l>, &Group<'l>) -> bool,
 ) -> Vec<Group<'l>> {
-    let mut joined: Vec<Group<'l>> = Vec::new();
-    for later in groups {
-        match joined.last_mut() {
-            Some(earlier) if belong_together(earlier, &later) => {
-                earlier.members.extend(later.members);
-                earlier.end = earlier.end.max(later.end);
-                earlier.processes.extend(later.processes);
-                earlier.are_all_ranked &= later.are_all_ranked;
-                earlier.ranks.extend(later.ranks);
-                earlier.jobs.extend(later.jobs);
-            }
-            _ => joined.push(later),
+    groups.dedup_by(|later, earlier| {
+        let joins = belong_together(earlier, later);
+        if joins {
+            earlier.members.append(&mut later.members);
+            earlier.end = earlier.end.max(later.end);
         }
-    }
-    joined
+        joins
+    });
+    groups
 }
 
 #[cfg(test)]

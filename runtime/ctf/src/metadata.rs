@@ -3,6 +3,7 @@
 
 use crate::class::{Class, shape};
 use crate::life::Life;
+use std::fmt::{self, Display, Write};
 use std::ops::Range;
 use tracegate_core::record::{Outcome, Record};
 use tracegate_core::site::unit_cycle;
@@ -23,6 +24,7 @@ pub fn preamble(
     let hex = format!("{:032x}", u128::from_be_bytes(uuid));
     let uuid = [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-");
     let mut env = String::new();
+    let mut add = |key: &str, value: &dyn Display| env += &format!("    {key} = {value};\n");
     for (key, text) in &[
         ("hostname", &identity.host),
         ("procname", &identity.process),
@@ -30,38 +32,24 @@ pub fn preamble(
         ("tracegate_boot_id", &life.boot_id),
         ("tracegate_process", &life.process),
     ] {
-        if let Some(text) = text {
-            env += &format!("    {key} = {};\n", quoted(text));
-        }
+        text.as_deref().inspect(|text| add(key, &Quoted(text)));
     }
-    if let Some(rank) = identity.rank {
-        env += &format!("    rank = {rank};\n");
-    }
-    if let Some(last) = last {
-        env += &format!("    tracegate_last = {last};\n");
-    }
+    identity.rank.inspect(|rank| add("rank", rank));
+    last.inspect(|last| add("tracegate_last", last));
     if by_cycle {
-        env += "    tracegate_clock = \"cycle\";\n";
+        add("tracegate_clock", &Quoted("cycle"));
     }
-    env += &format!("    tracegate_began = {};\n", life.began);
-    env += &format!("    tracegate_wall_offset = {};\n", life.wall_offset as i64);
-    let boot = if by_cycle { 0 } else { life.wall_offset };
-    let mut aliases = String::new();
-    for bits in &[8, 16, 32, 64] {
-        for (letter, signed, base) in &[("u", false, 10), ("s", true, 10), ("x", false, 16)] {
-            let integer = format!("size = {bits}; align = 8; signed = {signed}; base = {base};");
-            aliases += &format!("typealias integer {{ {integer} }} := {letter}{bits};\n");
-        }
-    }
+    add("tracegate_began", &life.began);
+    add("tracegate_wall_offset", &(life.wall_offset as i64));
+    let boot = if by_cycle { 0 } else { life.wall_offset as i64 };
     format!(
         include_str!("preamble.tsdl"),
-        aliases = aliases,
         uuid = uuid,
         format_version = FORMAT_VERSION,
         pid = identity.pid,
         env = env,
-        seconds = (boot as i64).div_euclid(1_000_000_000),
-        nanoseconds = (boot as i64).rem_euclid(1_000_000_000),
+        seconds = boot.div_euclid(1_000_000_000),
+        nanoseconds = boot.rem_euclid(1_000_000_000),
     )
 }
 
@@ -70,14 +58,12 @@ pub fn event(class: &Class) -> String {
     let kind = class.kind();
     let record =
         Record { category: class.category, ..Record::new(class.site, kind, Value::ABSENT) };
-    let own_name =
-        record.name().or(record.category()).map_or_else(|| format!("{kind}"), String::from);
+    let own_name = record.name().or(record.category()).unwrap_or(kind.name());
     let end = if record.is_of_a_span() { format!(":{kind}") } else { String::new() };
-    let name = quoted(&format!("{}:{own_name}{end}", record.subsystem()));
-    let level = [3, 4, 6, 13, 14][class.severity as usize];
+    let name = format!("{}:{own_name}{end}", record.subsystem());
+    let (name, id, level) = (Quoted(&name), class.id, [3, 4, 6, 13, 14][class.severity as usize]);
     let mut text = format!(
-        "\nevent {{\n    name = {name};\n    id = {};\n    stream_id = 0;\n    loglevel = {level};\n",
-        class.id
+        "\nevent {{\n    name = {name};\n    id = {id};\n    stream_id = 0;\n    loglevel = {level};\n"
     );
 
     let mut fields = Members::default();
@@ -86,7 +72,7 @@ pub fn event(class: &Class) -> String {
             let format = format
                 .map_or_else(|| default_format(class.schema), |template| template.text.into());
             if !format.is_empty() {
-                text += &format!("    model.emf.uri = {};\n", quoted(&format));
+                text += &format!("    model.emf.uri = {};\n", Quoted(&format));
             }
             fields = Members::of(class.schema);
         }
@@ -139,7 +125,7 @@ struct Members {
 impl Members {
     fn of(group: &Type) -> Self {
         let mut members = Self::default();
-        // The fields choose their names first, so that a length or tag is the one to give way.
+        // The fields choose their names first, so that a length or a tag is renamed if they clash.
         for field in group.fields() {
             members.claim(field.name);
         }
@@ -173,32 +159,32 @@ impl Members {
     }
 
     fn declare(&mut self, name: &str, ty: &Type, role: Role) {
-        let mut sequence = |item: &str| {
-            let length = self.claim(&format!("{name}_len"));
-            format!("u32 {length}; {item} {name}[{length}]; ")
-        };
         let declaration = match ty {
             Type::Absent | Type::Generic => String::new(),
             Type::Char => format!("utf8 {name}[4]; "),
-            Type::Str | Type::Text => sequence("utf8"),
-            Type::List(item) => sequence(&specifier(item, role)),
-            Type::Report(_) => sequence(&specifier(&Type::Text, role)),
+            Type::Str | Type::Text => self.sequence(name, "utf8"),
+            Type::List(item) => self.sequence(name, &specifier(item, role)),
+            Type::Report(_) => self.sequence(name, &specifier(&Type::Text, role)),
             Type::Option(inner) => {
-                let tag = self.claim(&format!("{name}_tag"));
-                let some = specifier(inner, role);
-                format!(
-                    "enum : u8 {{ none, some }} {tag}; variant <{tag}> {{ struct {{ }} none; {some} some; }} {name}; "
-                )
+                let options = format!("struct {{ }} none; {} some;", specifier(inner, role));
+                self.variant(name, "none, some", &options)
             }
-            Type::Ip => {
-                let tag = self.claim(&format!("{name}_tag"));
-                format!(
-                    "enum : u8 {{ v4 = 4, v6 = 6 }} {tag}; variant <{tag}> {{ u8 v4[4]; x8 v6[16]; }} {name}; "
-                )
-            }
+            Type::Ip => self.variant(name, "v4 = 4, v6 = 6", "u8 v4[4]; x8 v6[16];"),
             other => format!("{} {name}; ", specifier(other, role)),
         };
         self.text += &declaration;
+    }
+
+    /// The declarations of a length, and of that many items.
+    fn sequence(&mut self, name: &str, item: &str) -> String {
+        let length = self.claim(&format!("{name}_len"));
+        format!("u32 {length}; {item} {name}[{length}]; ")
+    }
+
+    /// The declarations of a tag with these `labels`, and of the one of the `options` that it selects.
+    fn variant(&mut self, name: &str, labels: &str, options: &str) -> String {
+        let tag = self.claim(&format!("{name}_tag"));
+        format!("enum : u8 {{ {labels} }} {tag}; variant <{tag}> {{ {options} }} {name}; ")
     }
 
     fn into_struct(self) -> String {
@@ -257,7 +243,7 @@ fn enumeration(int: Int, names: Names) -> String {
     // the same bits.
     let signed = int.signed || fitting.clone().any(|(_, value)| value > i64::MAX.into());
     let entries =
-        Vec::from_iter(fitting.map(|(name, value)| format!("{} = {}", quoted(name), value as i64)));
+        Vec::from_iter(fitting.map(|(name, value)| format!("{} = {}", Quoted(name), value as i64)));
     let container = integer(Int { signed, ..int }, Role::Plain);
     if entries.is_empty() {
         container
@@ -274,11 +260,8 @@ fn bit_fields(int: Int, names: Names) -> String {
         let (name, size) = match name_of(bit) {
             Some((name, _)) => (members.claim(name), 1),
             None => {
-                let mut end = bit + 1;
-                while end < 8 * int.bytes && name_of(end).is_none() {
-                    end += 1;
-                }
-                (members.claim(&format!("from_bit_{bit}")), end - bit)
+                let unnamed = (bit..8 * int.bytes).take_while(|bit| name_of(*bit).is_none());
+                (members.claim(&format!("from_bit_{bit}")), unnamed.count() as u8)
             }
         };
         members.text += &format!("integer {{ size = {size}; align = 1; }} {name}; ");
@@ -287,16 +270,17 @@ fn bit_fields(int: Int, names: Names) -> String {
     members.into_struct() + " align(8)"
 }
 
-fn quoted(text: &str) -> String {
-    let mut quoted = String::from('"');
-    for letter in text.chars() {
-        match letter {
-            '"' | '\\' => quoted += &format!("\\{letter}"),
-            _ if letter.is_ascii_control() => {
-                quoted += &format!("\\{:03o}", u32::from(letter).max(1))
-            }
-            _ => quoted.push(letter),
-        }
+/// Displays a text as a string literal of TSDL. A NUL would end it, so that becomes `\001`.
+struct Quoted<'a>(&'a str);
+
+impl Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('"')?;
+        self.0.chars().try_for_each(|letter| match letter {
+            '"' | '\\' => write!(f, "\\{letter}"),
+            _ if letter.is_ascii_control() => write!(f, "\\{:03o}", u32::from(letter).max(1)),
+            _ => f.write_char(letter),
+        })?;
+        f.write_char('"')
     }
-    quoted + "\""
 }
