@@ -10,7 +10,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Until when to wait for a lock. At exit and in a panic, its holder may never let go.
+/// Until when to wait for a lock. At exit and in a panic, its holder may never release it.
 #[derive(Clone, Copy)]
 pub struct Deadline(Option<u64>);
 

@@ -27,7 +27,8 @@ impl Frame {
     /// Takes over the header that the file has, if that differs only in its numbers.
     pub(super) fn adopt_header(&mut self, file: &File) {
         let Ok(found) = read(file, 0, self.header.len()) else { return };
-        let is_alike = |(a, b): (&u8, u8)| *a == b || a.is_ascii_digit() && b.is_ascii_digit();
+        let is_alike =
+            |(old, new): (&u8, u8)| *old == new || old.is_ascii_digit() && new.is_ascii_digit();
         if found != self.header.as_bytes()
             && found.len() == self.header.len()
             && found.iter().zip(self.header.bytes()).all(is_alike)

@@ -10,6 +10,5 @@ mod trace_file;
 pub use broken_pipe::BrokenPipe;
 pub use frame::Frame;
 pub use rotation::access_at;
-pub use shared_writer::Stream;
-pub use shared_writer::{CHOSEN_COLOUR, Destination, SharedWriter};
+pub use shared_writer::{CHOSEN_COLOUR, Destination, SharedWriter, Stream};
 pub use trace_file::{FileOptions, OpenMode, TraceFile};

@@ -4,8 +4,7 @@ use super::{BrokenPipe, TraceFile};
 use crate::lost::{self, count_lost};
 use crate::{Deadline, Device, SignalGuardCache, termination};
 use std::io::{self, IsTerminal};
-use std::sync::Mutex;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 const FILE_BATCH: usize = 256 << 10;
@@ -61,11 +60,9 @@ impl SharedWriter {
     /// With `is_for_stored_records` there is no program to hold up and no other writer on a pipe, so
     /// it waits for a slow reader, and writes more at once.
     pub fn new(destination: Destination, is_for_stored_records: bool) -> Self {
-        let stream =
-            if let Destination::Stream(stream) = destination { Some(stream) } else { None };
-        let is_regular = match &destination {
-            Destination::Stream(stream) => crate::is_regular(stream.device()),
-            Destination::File(file) => file.is_regular(),
+        let (stream, is_regular) = match &destination {
+            Destination::Stream(stream) => (Some(*stream), crate::is_regular(stream.device())),
+            Destination::File(file) => (None, file.is_regular()),
         };
         let state = State {
             destination,
@@ -133,9 +130,14 @@ impl SharedWriter {
 
     /// Makes a file keep only its `last` bytes from now on, or all.
     pub fn keep_last(&self, last: Option<usize>) {
-        let state = &mut *crate::lock(&self.state);
-        if let Destination::File(file) = &mut state.destination {
-            file.keep_last(last);
+        self.with_file(|file| file.keep_last(last));
+    }
+
+    /// Runs `work` if the destination is a file.
+    fn with_file<T>(&self, work: impl FnOnce(&mut TraceFile) -> T) -> Option<T> {
+        match &mut crate::lock(&self.state).destination {
+            Destination::File(file) => Some(work(file)),
+            Destination::Stream(_) => None,
         }
     }
 
@@ -149,17 +151,12 @@ impl SharedWriter {
 
     /// The header that the file has, which may be from before an `exec`.
     pub fn header(&self) -> Option<&'static str> {
-        match &crate::lock(&self.state).destination {
-            Destination::File(file) => Some(file.header()),
-            Destination::Stream(_) => None,
-        }
+        self.with_file(|file| file.header())
     }
 
     /// Has `records` written again whenever the file has to be begun again.
     pub fn add_to_preamble(&self, records: &[u8]) {
-        if let Destination::File(file) = &mut crate::lock(&self.state).destination {
-            file.add_to_preamble(records);
-        }
+        self.with_file(|file| file.add_to_preamble(records));
     }
 
     /// Whether what is written can be replaced later.
@@ -169,13 +166,13 @@ impl SharedWriter {
 
     /// Writes `text` in place of the last `count` bytes that were written. Returns whether it could.
     pub fn replace(&self, count: usize, text: &[u8]) -> bool {
-        if let Destination::File(file) = &mut crate::lock(&self.state).destination {
+        self.with_file(|file| {
             // The empty batch opens the path again if the file has gone.
             file.distrust_path();
             if count > 0 && file.write_batch(b"", Duration::ZERO).is_ok() {
                 file.make_way(count);
             }
-        }
+        });
         self.write(text, false, &mut |_| Vec::new());
         crate::lock(&self.state).gap == 0
     }

@@ -12,8 +12,8 @@ pub fn stop_in_debugger() -> bool {
 
 #[cfg(all(unix, not(miri)))]
 mod system {
+    use crate::system::signals::{action, raise, swap_action};
     use std::sync::Mutex;
-    use std::{mem, ptr};
 
     #[cfg(not(target_os = "macos"))]
     pub fn is_attached() -> bool {
@@ -28,7 +28,7 @@ mod system {
         const PROC_FLAG_TRACED: u32 = 2;
         // SAFETY: all zeros is a valid struct, and the call writes no more than its size.
         unsafe {
-            let mut about: libc::proc_bsdinfo = mem::zeroed();
+            let mut about: libc::proc_bsdinfo = std::mem::zeroed();
             let (place, size) = ((&raw mut about).cast(), size_of_val(&about) as libc::c_int);
             libc::proc_pidinfo(libc::getpid(), libc::PROC_PIDTBSDINFO, 0, place, size);
             about.pbi_flags & PROC_FLAG_TRACED != 0
@@ -40,18 +40,9 @@ mod system {
     pub fn trap() {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let _turn = crate::lock(&ONE_AT_A_TIME);
-        // SAFETY: all zeros is valid for these structs, and the calls touch no other memory.
-        unsafe {
-            let [mut ignore, mut earlier]: [libc::sigaction; 2] = mem::zeroed();
-            let [mut trap, mut blocked]: [libc::sigset_t; 2] = mem::zeroed();
-            ignore.sa_sigaction = libc::SIG_IGN;
-            libc::sigaddset(&mut trap, libc::SIGTRAP);
-            libc::sigaction(libc::SIGTRAP, &ignore, &mut earlier);
-            libc::pthread_sigmask(libc::SIG_UNBLOCK, &trap, &mut blocked);
-            libc::raise(libc::SIGTRAP);
-            libc::pthread_sigmask(libc::SIG_SETMASK, &blocked, ptr::null_mut());
-            libc::sigaction(libc::SIGTRAP, &earlier, ptr::null_mut());
-        }
+        let earlier = swap_action(libc::SIGTRAP, Some(&action(libc::SIG_IGN)));
+        raise(libc::SIGTRAP);
+        swap_action(libc::SIGTRAP, Some(&earlier));
     }
 }
 

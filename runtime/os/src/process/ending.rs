@@ -12,19 +12,18 @@ pub enum Ending {
     Closed,
 }
 
-/// The signals that tracegate catches. POSIX fixes their numbers.
-const SIGNALS: [(i32, &str); 4] = [(1, "SIGHUP"), (2, "SIGINT"), (3, "SIGQUIT"), (15, "SIGTERM")];
-
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match *self {
             Self::Exited => "exited",
             Self::Panicked => "panicked",
             Self::Closed => "closed",
-            Self::Signal(signal) => {
-                let found = SIGNALS.iter().find(|(number, _)| *number == signal);
-                found.map_or("killed", |(_, name)| name)
-            }
+            // These are the signals that tracegate catches. POSIX fixes their numbers.
+            Self::Signal(1) => "SIGHUP",
+            Self::Signal(2) => "SIGINT",
+            Self::Signal(3) => "SIGQUIT",
+            Self::Signal(15) => "SIGTERM",
+            Self::Signal(_) => "killed",
         })
     }
 }

@@ -45,12 +45,10 @@ pub struct Identity {
 
 impl Identity {
     pub fn from_environment() -> Self {
-        let rank = RANKS
-            .into_iter()
-            .filter(|name| is_trusted(name))
-            .find_map(|name| variable(name)?.trim().parse().ok());
+        let mut trusted = RANKS.iter().filter(|name| is_trusted(name));
+        let rank = trusted.find_map(|name| variable(name)?.trim().parse().ok());
         // Unless it is given an id, torchrun calls every job `none`.
-        let job = JOBS.into_iter().filter_map(job_in).min_by_key(|job| job == "none");
+        let job = JOBS.iter().filter_map(|name| job_in(name)).min_by_key(|job| job == "none");
         let program = std::env::args_os().next().map(std::path::PathBuf::from);
         Self {
             rank,
@@ -133,10 +131,9 @@ impl Thread {
         } else if ending {
             None
         } else {
-            // This panics in the last destructors of POSIX keys, and nothing tells of that before.
-            std::panic::catch_unwind(|| std::thread::current().name().map(String::from))
-                .ok()
-                .flatten()
+            // This panics in the last destructors of POSIX keys, which cannot be detected in advance.
+            let name = std::panic::catch_unwind(|| std::thread::current().name().map(String::from));
+            name.unwrap_or_default()
         };
         Self { name: name.unwrap_or_else(|| id.to_string()), id }
     }

@@ -1,5 +1,5 @@
 //! What identifies a process across `exec` and among others with its id, and whether it still runs.
-//! Only Linux tells these.
+//! All of this is known only on Linux.
 
 pub use system::{boot_id, is_alive, is_held, is_signed, sign, signature};
 

@@ -65,7 +65,7 @@ mod system {
         };
     }
 
-    /// Whether all other threads of the process have ended. Only Linux tells.
+    /// Whether all other threads of the process have ended. This is known only on Linux.
     pub fn has_only_native_threads() -> bool {
         let running = u64::from(RUNNING.load(SeqCst));
         // The folder has two links and one for each thread. That includes a main thread that has

@@ -1,14 +1,25 @@
-//! Putting off the process's death by SIGINT, SIGTERM, SIGHUP or SIGQUIT. The handler only notes the
+//! Delaying the process's death by SIGINT, SIGTERM, SIGHUP or SIGQUIT. The handler only notes the
 //! signal, and a thread has to wait for it.
 //!
 //! A process can hold several copies of tracegate. Each installs its handler over that of the one
 //! before, and passes the signal on to that when its own outputs are finished.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use crate::uptime;
+use std::process;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32};
+use std::time::Duration;
 
-pub use system::{catch, caught, die_of, pass_on, release, take, wait};
+pub use system::{catch, die_of, pass_on, release};
+
+/// Whether signals can be caught on this target. If not, none ever comes.
+pub const IS_SUPPORTED: bool = cfg!(all(unix, not(miri)));
 
 static IS_POSTPONED: AtomicBool = AtomicBool::new(false);
+/// The first signal that came, or zero.
+static CAUGHT: AtomicI32 = AtomicI32::new(0);
+/// The process that called `catch`, or zero. A child of `clone` or `vfork` inherits the handler.
+static OWNER: AtomicU32 = AtomicU32::new(0);
 
 /// Whether the handler is wanted but not installed yet, so that buffers should be written early.
 #[inline(always)]
@@ -23,24 +34,67 @@ pub fn set_postponed(is_postponed: bool) {
 /// Removes the handler in the child of a `fork`, which has no thread that waits for a signal.
 pub fn reset() {
     set_postponed(false);
-    system::disown();
+    release();
+    OWNER.store(0, SeqCst);
+    CAUGHT.store(0, SeqCst);
+}
+
+/// The signal that this process is to die of, once one has come.
+pub fn caught() -> Option<i32> {
+    let signal = CAUGHT.load(SeqCst);
+    (signal != 0 && OWNER.load(SeqCst) == process::id()).then_some(signal)
+}
+
+/// Takes the signal that has come, for a process that goes on.
+pub fn take() -> Option<i32> {
+    Some(CAUGHT.swap(0, SeqCst)).filter(|signal| *signal != 0)
+}
+
+/// Waits until a signal has been caught, or for the `timeout` if there is one.
+pub fn wait(timeout: Option<Duration>) -> Option<i32> {
+    const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
+    let start = uptime();
+    loop {
+        let waited = Duration::from_nanos(uptime() - start);
+        match (caught(), timeout.map_or(Some(LONGEST_SLEEP), |all| all.checked_sub(waited))) {
+            (None, Some(left)) => sleep_until_woken(left),
+            (signal, _) => return signal,
+        }
+    }
+}
+
+#[cfg(all(target_os = "linux", not(miri)))]
+#[allow(unsafe_code)]
+fn sleep_until_woken(longest: Duration) {
+    // SAFETY: all zeros is a valid `timespec`, and the call only reads it and `CAUGHT`.
+    unsafe {
+        let mut timeout: libc::timespec = std::mem::zeroed();
+        timeout.tv_sec = longest.as_secs() as _;
+        timeout.tv_nsec = longest.subsec_nanos() as _;
+        let operation = libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG;
+        libc::syscall(libc::SYS_futex, CAUGHT.as_ptr(), operation, 0, &raw const timeout);
+    }
+}
+
+/// Here the threads poll. A handler could wake them only through a descriptor, which the program
+/// may close.
+#[cfg(not(all(target_os = "linux", not(miri))))]
+fn sleep_until_woken(longest: Duration) {
+    std::thread::sleep(longest.min(Duration::from_millis(50)));
 }
 
 #[cfg(all(unix, not(miri)))]
 #[allow(unsafe_code)]
 mod system {
-    use crate::{KeptErrno, uptime};
+    use super::{CAUGHT, OWNER};
+    use crate::KeptErrno;
+    use crate::system::signals::{action, raise, set_of, swap_action};
     use libc::{c_int, sighandler_t};
-    use std::sync::atomic::{AtomicI32, AtomicU32, AtomicUsize, Ordering::SeqCst};
-    use std::time::Duration;
-    use std::{mem, process, ptr};
+    use std::process;
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
     const SIGNALS: [c_int; 4] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT];
 
-    /// The first signal that came, or zero.
-    static CAUGHT: AtomicI32 = AtomicI32::new(0);
-    /// The process that called `catch`, or zero. A child of `clone` or `vfork` inherits the handler.
-    static OWNER: AtomicU32 = AtomicU32::new(0);
     /// One function can have several addresses, so all code takes the handler's from here.
     static HANDLER: extern "C" fn(c_int) = handle;
 
@@ -69,55 +123,6 @@ mod system {
                 replace_if(signal, is_ours, replaced.load(SeqCst));
             }
         }
-    }
-
-    pub(super) fn disown() {
-        release();
-        OWNER.store(0, SeqCst);
-        CAUGHT.store(0, SeqCst);
-    }
-
-    /// The signal that this process is to die of, once one has come.
-    pub fn caught() -> Option<i32> {
-        let signal = CAUGHT.load(SeqCst);
-        (signal != 0 && OWNER.load(SeqCst) == process::id()).then_some(signal)
-    }
-
-    /// Takes the signal that has come, for a process that goes on.
-    pub fn take() -> Option<i32> {
-        Some(CAUGHT.swap(0, SeqCst)).filter(|signal| *signal != 0)
-    }
-
-    /// Waits until a signal has been caught, or for the `timeout` if there is one.
-    pub fn wait(timeout: Option<Duration>) -> Option<i32> {
-        const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
-        let start = uptime();
-        loop {
-            let waited = Duration::from_nanos(uptime() - start);
-            match (caught(), timeout.map_or(Some(LONGEST_SLEEP), |all| all.checked_sub(waited))) {
-                (None, Some(left)) => sleep_until_woken(left),
-                (signal, _) => return signal,
-            }
-        }
-    }
-
-    #[cfg(target_os = "linux")]
-    fn sleep_until_woken(longest: Duration) {
-        // SAFETY: all zeros is a valid `timespec`, and the call only reads it and `CAUGHT`.
-        unsafe {
-            let mut timeout: libc::timespec = mem::zeroed();
-            timeout.tv_sec = longest.as_secs() as _;
-            timeout.tv_nsec = longest.subsec_nanos() as _;
-            let operation = libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG;
-            libc::syscall(libc::SYS_futex, CAUGHT.as_ptr(), operation, 0, &raw const timeout);
-        }
-    }
-
-    /// Here the threads poll. A handler could wake them only through a descriptor, which the program
-    /// may close.
-    #[cfg(not(target_os = "linux"))]
-    fn sleep_until_woken(longest: Duration) {
-        std::thread::sleep(longest.min(Duration::from_millis(50)));
     }
 
     fn wake_all() {
@@ -151,14 +156,7 @@ mod system {
     /// Installs `handler`, and delivers the signal to this thread.
     fn raise_with(signal: c_int, handler: sighandler_t) {
         swap_action(signal, Some(&action_for(handler)));
-        // SAFETY: a signal set is plain integers, and the calls write only to it.
-        unsafe {
-            let mut set = mem::zeroed();
-            libc::sigemptyset(&mut set);
-            libc::sigaddset(&mut set, signal);
-            libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, ptr::null_mut());
-            libc::raise(signal);
-        }
+        raise(signal);
     }
 
     /// This calls only functions that are safe in a signal handler.
@@ -176,6 +174,7 @@ mod system {
     }
 
     /// Installs `new` if the signal's action `is_replaceable`, and then returns the old handler.
+    #[inline(never)]
     fn replace_if(
         signal: c_int,
         is_replaceable: fn(&libc::sigaction) -> bool,
@@ -205,50 +204,19 @@ mod system {
     }
 
     fn action_for(handler: sighandler_t) -> libc::sigaction {
-        // SAFETY: all zeros is a valid `sigaction`.
-        let mut action: libc::sigaction = unsafe { mem::zeroed() };
-        action.sa_sigaction = handler;
+        let mut action = action(handler);
         if handler != libc::SIG_DFL {
-            action.sa_flags = libc::SA_RESTART as _;
-            for signal in MARK {
-                // SAFETY: the call writes only to the set.
-                unsafe { libc::sigaddset(&mut action.sa_mask, signal) };
-            }
+            (action.sa_flags, action.sa_mask) = (libc::SA_RESTART as _, set_of(&MARK));
         }
         action
-    }
-
-    /// Returns the signal's action, and sets the `new` one if there is one.
-    fn swap_action(signal: c_int, new: Option<&libc::sigaction>) -> libc::sigaction {
-        let mut old = action_for(libc::SIG_DFL);
-        // SAFETY: the call writes only to `old`. A new handler is the default, `handle`, or one that
-        // was installed before. A library with a copy of tracegate is never unloaded.
-        unsafe { libc::sigaction(signal, new.map_or(ptr::null(), ptr::from_ref), &mut old) };
-        old
     }
 }
 
 #[cfg(not(all(unix, not(miri))))]
 mod system {
-    use std::time::Duration;
-
     pub fn catch() {}
 
     pub fn release() {}
-
-    pub(super) fn disown() {}
-
-    pub fn caught() -> Option<i32> {
-        None
-    }
-
-    pub fn take() -> Option<i32> {
-        None
-    }
-
-    pub fn wait(_timeout: Option<Duration>) -> Option<i32> {
-        None
-    }
 
     pub fn pass_on(_signal: i32) -> bool {
         false

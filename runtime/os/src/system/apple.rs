@@ -4,21 +4,18 @@
 //! blocking them on that thread does not hold them back. They must not be raised at all.
 #![allow(unsafe_code)]
 
-use crate::{Device, Written, can_raise_signal, is_regular, write_unguarded};
-use std::os::fd::AsRawFd;
+use crate::{
+    Device, Written, can_raise_signal, file_size_limit, is_regular, raw_fd, write_unguarded,
+};
+use std::io;
 use std::time::Duration;
-use std::{io, mem};
 
 // These are from `sys/fcntl.h`.
 const F_SETNOSIGPIPE: libc::c_int = 73;
 const F_GETNOSIGPIPE: libc::c_int = 74;
 
 pub(crate) fn write(device: Device<'_>, bytes: &[u8], timeout: Duration) -> Written {
-    let fd = match device {
-        Device::Stdout => libc::STDOUT_FILENO,
-        Device::Stderr => libc::STDERR_FILENO,
-        Device::File(file) => file.as_raw_fd(),
-    };
+    let fd = raw_fd(device);
     if !can_raise_signal(device) {
         write_unguarded(device, bytes, timeout)
     } else if is_regular(device) {
@@ -44,12 +41,7 @@ pub(crate) fn write(device: Device<'_>, bytes: &[u8], timeout: Duration) -> Writ
 }
 
 fn room_below_size_limit(fd: libc::c_int) -> usize {
-    // SAFETY: all zeros is a valid `rlimit`, the first call writes only to it, and the second moves
-    // nothing.
-    let (limit, offset) = unsafe {
-        let mut limit: libc::rlimit = mem::zeroed();
-        libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit);
-        (limit.rlim_cur, libc::lseek(fd, 0, libc::SEEK_CUR))
-    };
-    limit.saturating_sub(offset.max(0) as u64).try_into().unwrap_or(usize::MAX)
+    // SAFETY: the call takes no pointer, and moves nothing.
+    let offset = unsafe { libc::lseek(fd, 0, libc::SEEK_CUR) };
+    file_size_limit().saturating_sub(offset.max(0) as u64).try_into().unwrap_or(usize::MAX)
 }

@@ -6,6 +6,8 @@ pub(crate) mod apple;
 #[cfg_attr(all(unix, not(miri)), path = "unix.rs")]
 #[cfg_attr(any(not(unix), miri), path = "portable.rs")]
 mod calls;
+#[cfg(all(unix, not(miri)))]
+pub(crate) mod signals;
 mod target;
 #[cfg(all(windows, not(miri)))]
 mod windows;

@@ -1,6 +1,7 @@
 //! The system calls, on Unix.
 #![allow(unsafe_code)]
 
+use super::signals::{SignalMask, discard_pending, swap_action};
 use crate::{Device, Written};
 use std::fs::{File, OpenOptions};
 use std::io;
@@ -126,41 +127,10 @@ impl Drop for KeptErrno {
     }
 }
 
-/// Blocks some signals on this thread until it is dropped.
-struct Blocked(libc::sigset_t);
-
-impl Blocked {
-    fn new(signals: &libc::sigset_t) -> Self {
-        let mut before = set_of(&[]);
-        // SAFETY: both sets are valid.
-        unsafe { libc::pthread_sigmask(libc::SIG_BLOCK, signals, &mut before) };
-        Self(before)
-    }
-}
-
-impl Drop for Blocked {
-    fn drop(&mut self) {
-        // SAFETY: the set is valid.
-        unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, ptr::null_mut()) };
-    }
-}
-
-fn set_of(signals: &[libc::c_int]) -> libc::sigset_t {
-    // SAFETY: a signal set is plain integers, and the calls write only to it.
-    unsafe {
-        let mut set = mem::zeroed();
-        libc::sigemptyset(&mut set);
-        for signal in signals {
-            libc::sigaddset(&mut set, *signal);
-        }
-        set
-    }
-}
-
 /// Runs `writing` so that a closed pipe or a file-size limit gives an error and no signal. The
 /// program's handlers are not touched.
 pub fn without_signals<T, E>(writing: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
-    let _blocked = Blocked::new(&set_of(WRITE_SIGNALS));
+    let _blocked = SignalMask::block(WRITE_SIGNALS);
     let result = writing();
     if result.is_err() {
         discard_pending(WRITE_SIGNALS);
@@ -168,42 +138,34 @@ pub fn without_signals<T, E>(writing: impl FnOnce() -> Result<T, E>) -> Result<T
     result
 }
 
-fn discard_pending(signals: &[libc::c_int]) {
-    for &signal in signals {
-        let mut pending = set_of(&[]);
-        // SAFETY: the sets are valid. `sigwait` returns at once, since the signal is pending.
-        unsafe {
-            if libc::sigpending(&mut pending) == 0 && libc::sigismember(&pending, signal) == 1 {
-                libc::sigwait(&set_of(&[signal]), &mut 0);
-            }
-        }
+/// Whether a write could raise SIGXFSZ or SIGPIPE, as the process is set up now.
+pub(crate) fn can_raise_signal(device: Device<'_>) -> bool {
+    if is_regular(device) {
+        file_size_limit() != libc::RLIM_INFINITY
+    } else {
+        swap_action(libc::SIGPIPE, None).sa_sigaction != libc::SIG_IGN
     }
 }
 
-/// Whether a write could raise SIGXFSZ or SIGPIPE, as the process is set up now.
-pub(crate) fn can_raise_signal(device: Device<'_>) -> bool {
-    // SAFETY: all zeros is valid for both structs, and the calls write only to them.
-    unsafe {
-        if is_regular(device) {
-            let mut limit: libc::rlimit = mem::zeroed();
-            libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit);
-            limit.rlim_cur != libc::RLIM_INFINITY
-        } else {
-            let mut action: libc::sigaction = mem::zeroed();
-            libc::sigaction(libc::SIGPIPE, ptr::null(), &mut action);
-            action.sa_sigaction != libc::SIG_IGN
-        }
+pub(crate) fn file_size_limit() -> libc::rlim_t {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the call writes only to `limit`.
+    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
+    limit.rlim_cur
+}
+
+#[inline(always)]
+pub(crate) fn raw_fd(device: Device<'_>) -> RawFd {
+    match device {
+        Device::Stdout => libc::STDOUT_FILENO,
+        Device::Stderr => libc::STDERR_FILENO,
+        Device::File(file) => file.as_raw_fd(),
     }
 }
 
 #[inline(always)]
 pub(crate) fn write_unguarded(device: Device<'_>, bytes: &[u8], timeout: Duration) -> Written {
-    let fd = match device {
-        Device::Stdout => libc::STDOUT_FILENO,
-        Device::Stderr => libc::STDERR_FILENO,
-        Device::File(file) => file.as_raw_fd(),
-    };
-    let (mut done, mut stuck_since) = (0, None);
+    let (fd, mut done, mut stuck_since) = (raw_fd(device), 0, None);
     while let Some(rest @ [_, ..]) = bytes.get(done..) {
         // SAFETY: the call reads no more than `rest`.
         match unsafe { libc::write(fd, rest.as_ptr().cast(), rest.len()) } {
@@ -257,10 +219,7 @@ pub fn try_lock(file: &File) -> bool {
 
 /// Runs `work` with all signals blocked on this thread. They are delivered afterwards.
 pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
-    let mut all = set_of(&[]);
-    // SAFETY: the set is valid.
-    unsafe { libc::sigfillset(&mut all) };
-    let _blocked = Blocked::new(&all);
+    let _blocked = SignalMask::block_all();
     work()
 }
 
@@ -275,7 +234,7 @@ pub fn on_exit(handler: extern "C" fn()) {
 }
 
 /// Has the status that the process exits with stored for [`exit_status`]. Handlers run in reverse, so
-/// this must come after the `on_exit` whose handler asks. Only glibc tells the status.
+/// this must come after the `on_exit` whose handler asks. Only glibc provides the status.
 pub fn watch_exit_status() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {

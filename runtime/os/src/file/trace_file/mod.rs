@@ -101,6 +101,7 @@ impl TraceFile {
     pub fn path(&self) -> &Path {
         &self.path
     }
+
     pub fn header(&self) -> &'static str {
         self.frame.header
     }
@@ -224,7 +225,8 @@ impl TraceFile {
             self.check_path_at = now + PATH_CHECK_PERIOD;
             self.allowance.expire();
         }
-        if !if is_due { descriptor.is_ours() } else { is_ours(descriptor) } {
+        let is_valid = if is_due { descriptor.is_ours() } else { is_ours(descriptor) };
+        if !is_valid {
             self.distrust_path();
             return self.reopen();
         }

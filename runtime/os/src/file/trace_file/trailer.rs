@@ -69,7 +69,7 @@ impl TraceFile {
         let trailer = if self.is_regular { self.frame.trailer } else { "" };
         let result = crate::write(Device::File(file), bytes, timeout);
         let result = result.and_then(|()| lay(file, trailer).map_err(|cause| (bytes.len(), cause)));
-        // The last bytes give way, for without its trailer the whole file is unreadable.
+        // The last bytes make room for the trailer, without which the whole file is unreadable.
         result.map_err(|(written, cause)| {
             let room = written.min(trailer.len());
             (if step_back(file, room).is_ok() { written - room } else { written }, cause)
@@ -99,12 +99,9 @@ impl TraceFile {
             lay(file, ending)?;
             crate::without_signals(|| file.set_len(end))
         };
-        let is_ours = self.is_regular && !self.is_sealed && self.mode != OpenMode::Shared;
-        is_ours
-            && self
-                .descriptor
-                .as_ref()
-                .is_some_and(|descriptor| descriptor.is_ours() && cut(descriptor.file()).is_ok())
+        let Some(descriptor) = &self.descriptor else { return false };
+        let may_cut = self.is_regular && !self.is_sealed && self.mode != OpenMode::Shared;
+        may_cut && descriptor.is_ours() && cut(descriptor.file()).is_ok()
     }
 
     /// Ends a file with a trailer for good, if that cannot be kept in place: on a pipe, or when
