@@ -1,8 +1,6 @@
 //! The handlers for exit and panic.
 
-use super::finish;
-use super::panic_record;
-use super::signals;
+use super::{finish, panic_record, signals};
 use crate::thread::local;
 use std::panic::PanicHookInfo;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -10,12 +8,9 @@ use tracegate_os as os;
 
 /// Installs the handler for exit, unless that is done.
 pub(crate) fn install_exit_hook() {
-    extern "C" fn at_exit() {
-        signals::at_exit();
-    }
     static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
     if !IS_INSTALLED.swap(true, Relaxed) {
-        os::on_exit(at_exit);
+        os::on_exit(signals::at_exit);
         os::watch_exit_status();
     }
 }

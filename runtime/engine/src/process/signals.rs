@@ -8,8 +8,8 @@ use super::finish;
 use super::fork::lock_state;
 use crate::config::state::State;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::thread;
 use std::time::Duration;
+use std::{io, thread};
 use tracegate_os::{self as os, Deadline, termination};
 
 /// How long after the first record the handler is installed by default. Until then the program can
@@ -51,7 +51,7 @@ pub(crate) fn update(state: &mut State) {
 }
 
 /// Finishes the outputs at exit. If a signal has come by then, the process still dies of it.
-pub(crate) fn at_exit() {
+pub(crate) extern "C" fn at_exit() {
     if IS_ENDING.swap(true, SeqCst) && termination::caught().is_some() {
         // The thread that is finishing the outputs ends the process.
         thread::sleep(TIMEOUT);
@@ -66,11 +66,15 @@ pub(crate) fn at_exit() {
     }
 }
 
-/// Starts the two threads, and returns whether they run. Only a user who asked hears of a failure.
+/// Starts the two threads, and returns whether they run. A failure is reported only if `is_explicit`.
 fn start_threads(is_explicit: bool) -> bool {
     IS_ENDING.store(false, SeqCst);
-    let started = os::spawn_native(c"tracegate-timer", end_in_time)
-        .and_then(|()| os::spawn_native(c"tracegate-end", finish_and_end));
+    let started = if termination::IS_SUPPORTED {
+        os::spawn_native(c"tracegate-timer", end_in_time)
+            .and_then(|()| os::spawn_native(c"tracegate-end", finish_and_end))
+    } else {
+        Err(io::Error::other("it needs Unix"))
+    };
     if let (Err(cause), true) = (&started, is_explicit) {
         os::print_notice(format_args!("`signals` has no effect: {cause}"));
     }
