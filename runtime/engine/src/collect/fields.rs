@@ -9,7 +9,7 @@ use tracegate_core::value::{
 /// The field that has a record's text.
 pub(super) const MESSAGE: &str = "message";
 
-/// A value of a field, in one of the types that `log` or `tracing` tells apart.
+/// A value of a field, in one of the types that `log` or `tracing` distinguishes.
 #[derive(Clone, Copy)]
 pub(super) enum FieldValue<'a> {
     Bool(bool),
@@ -93,8 +93,8 @@ impl FieldList {
     pub fn updated(&self, later: &Self) -> Self {
         let kept = self.iter().filter(|(name, ..)| later.iter().all(|(other, ..)| other != *name));
         let mut all: Vec<_> = kept.chain(later.iter()).collect();
-        // The order in which they were given must not make for another signature.
-        all.sort_by_key(|(name, ..)| *name);
+        // The signature must not depend on the order in which they were given.
+        tracegate_core::sort::sort(&mut all, &|left, right| left.0.cmp(right.0));
         let mut updated = Self::new();
         for (name, position, value) in all {
             let mut rest = Decoder(value.bytes());

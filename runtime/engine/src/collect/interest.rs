@@ -3,11 +3,9 @@
 //! This reads the rules and opens no output, because `tracing` asks while it holds locks of its own.
 
 use super::place::Place;
-use crate::config::listeners;
-use crate::config::snapshot;
+use crate::config::{listeners, snapshot};
 use crate::process::access;
 use crate::process::fork::lock_state;
-
 use std::sync::atomic::Ordering::Relaxed;
 use tracegate_core::site::TRACING;
 use tracegate_core::site::collected::{self, Origin};
@@ -22,8 +20,8 @@ pub(super) fn start(origin: Origin, follow: fn()) {
     access::change(access::activate);
 }
 
-/// Asks the rules. Returns `None` if anything may be wanted: by a capture, or for all that can be
-/// told on re-entry.
+/// Asks the rules. Returns `None` if anything may be wanted, because there is a capture or because
+/// this thread holds the lock already.
 fn ask<T>(question: impl FnOnce(&Rules) -> T) -> Option<T> {
     let _errno = KeptErrno::new();
     let mut guard = lock_state(Deadline::NEVER)?;

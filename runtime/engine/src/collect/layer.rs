@@ -83,7 +83,7 @@ struct Collector;
 struct CollectedSpan {
     open: OpenSpan,
     place: &'static Place,
-    /// The fields that were given after the span began. They stand on its `exit`.
+    /// The fields that were given after the span began. They go on its `exit`.
     late_fields: Option<Box<FieldList>>,
 }
 
@@ -106,7 +106,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Collector {
         };
         match send::with_pending(place, &key, |fields| attributes.record(fields), enter) {
             Ok(Some(Some(open))) => {
-                // Records stand in the span only while it is entered.
+                // The span is a record's parent only while it is entered.
                 set_entered(open.id, false);
                 span.extensions_mut().replace(CollectedSpan { open, place, late_fields: None });
             }

@@ -1,9 +1,8 @@
 //! The logger that collects the records of `log`.
 
 use super::fields::{FieldList, FieldValue, MESSAGE, WithCauses};
-use super::interest;
 use super::place::Key;
-use super::send;
+use super::{interest, send};
 use crate::config::listeners;
 use crate::process::finish;
 use crate::thread::local;

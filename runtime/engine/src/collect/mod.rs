@@ -1,8 +1,8 @@
 //! Records that come in from `log` and `tracing`.
 //!
-//! Those crates tell where a record is made only when it is, and the types of its fields only with
-//! their values. So each `Place` is interned when it is first seen, and gets a site for each list of
-//! fields that it has. From that site on, a record goes the way of any other.
+//! Those crates give a record's source location, and the types of its fields, only at run time. So
+//! each `Place` is interned when it is first seen, and gets a site for each list of fields that it
+//! has. From that site on, a record is routed like any other.
 
 // Each module uses only those above it.
 mod fields;

@@ -91,7 +91,7 @@ impl Place {
     fn add(key: &Key<'_>, constants: &[&'static str]) -> Option<&'static Self> {
         static COUNTS: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
         let constant =
-            |text: &str| constants.iter().chain(&[""]).copied().find(|known| *known == text);
+            |text: &str| constants.iter().chain(&[""]).copied().find(|constant| *constant == text);
         let texts = [key.target, key.module, key.file, key.name];
         let longest_copy =
             texts.iter().filter(|text| constant(text).is_none()).map(|text| text.len()).max();

@@ -23,8 +23,7 @@ pub(super) fn wanted_place(key: &Key<'_>, constants: &[&'static str]) -> Option<
 
 /// Sends an event or a message, whose fields `visit` gives.
 pub(super) fn event(place: &'static Place, key: &Key<'_>, visit: impl FnOnce(&mut FieldList)) {
-    let sent = with_pending(place, key, visit, routed::send);
-    if sent.is_err() {
+    if with_pending(place, key, visit, routed::send).is_err() {
         count_dropped(1);
     }
 }

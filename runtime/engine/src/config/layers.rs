@@ -87,11 +87,15 @@ impl Layers {
     /// Parses `TRACEGATE_OUT`. Stderr takes the place of a bad entry.
     fn load_outputs(&mut self, list: &str) -> Vec<Request> {
         let entries = kinds::parse(list, &self.site_index_for_environment());
-        let errors = entries.iter().filter_map(|entry| entry.clone().err());
-        self.notices.extend(errors.map(|error| error.inside(&"TRACEGATE_OUT")));
-        let requests =
-            entries.into_iter().map(|entry| entry.unwrap_or_else(|_| Request::plain("stderr")));
-        self.anchored(requests.take(MOST_OUTPUTS).collect())
+        let mut requests = Vec::new();
+        for entry in entries {
+            requests.push(entry.unwrap_or_else(|error| {
+                self.notices.push(error.inside(&"TRACEGATE_OUT"));
+                Request::plain("stderr")
+            }));
+        }
+        requests.truncate(MOST_OUTPUTS);
+        self.anchored(requests)
     }
 
     /// Parses a spec that the program gives. It returns the first error, and prints any warnings.
@@ -133,9 +137,8 @@ impl Layers {
 
     /// The outputs that the last layer to name any has asked for.
     pub fn requests(&self) -> Option<&[Request]> {
-        [&self.calls, &self.environment, &self.defaults]
-            .iter()
-            .find_map(|layer| layer.outputs.as_deref())
+        let layers = [&self.calls, &self.environment, &self.defaults];
+        layers.iter().find_map(|layer| layer.outputs.as_deref())
     }
 
     /// The actions that a spec may have, with the outputs as they stand.

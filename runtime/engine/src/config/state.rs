@@ -28,7 +28,7 @@ pub(crate) struct State {
     config: Option<Arc<Config>>,
 }
 
-/// How far this process has come with the handler for fatal signals.
+/// The state of this process's handler for fatal signals.
 #[derive(Default)]
 pub(crate) struct SignalState {
     /// Whether a site has been reached. Until then, no output wants the handler by default.
@@ -98,10 +98,8 @@ impl State {
         if self.opener.identity.speaks_for_job() {
             notices.iter().for_each(|notice| os::print_notice(format_args!("{notice}")));
             if wants_help {
-                os::print_notice(format_args!(
-                    "{}",
-                    Help(&self.layers.site_index(), &self.layers.rules())
-                ));
+                let (index, rules) = (self.layers.site_index(), self.layers.rules());
+                os::print_notice(format_args!("{}", Help(&index, &rules)));
             }
         }
     }
@@ -156,11 +154,8 @@ impl State {
         let mut opener = Opener::new(self.opener.identity.clone(), self.opener.boot);
         opener.identity.note_fork();
         opener.first_use = self.opener.first_use;
-        mem::forget((
-            mem::replace(&mut self.opener, opener),
-            self.outputs.take(),
-            self.config.take(),
-        ));
+        mem::forget(mem::replace(&mut self.opener, opener));
+        mem::forget((self.outputs.take(), self.config.take()));
         self.is_watching = false;
         self.signals = SignalState::default();
         self.is_flushing_periodically = false;

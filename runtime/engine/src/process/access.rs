@@ -1,10 +1,7 @@
 //! Access to the process's state, which installs the hooks and starts the watcher that it needs.
 
-use super::flusher;
 use super::fork::lock_state;
-use super::hooks;
-use super::signals;
-use super::spec_watcher;
+use super::{flusher, hooks, signals, spec_watcher};
 use crate::config::snapshot;
 use crate::config::state::State;
 use crate::thread::local::ThreadState;

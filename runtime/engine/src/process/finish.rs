@@ -39,19 +39,19 @@ pub fn flush() {
 /// Prints the ring. Inside a sink, that waits until the sink has returned.
 pub fn dump() {
     let dumped = with_thread(|_| {
-        dump_own(Deadline::NEVER);
+        dump_own(None, Deadline::NEVER);
         flush_loggers();
     });
     if dumped.is_none() {
-        local::defer(|_| Some(|| dump_own(Deadline::NEVER)));
+        local::defer(|_| Some(|| dump_own(None, Deadline::NEVER)));
     }
 }
 
 /// Prints the ring for a trigger.
 pub(crate) fn dump_from(start: Option<&DumpStart>, deadline: Deadline) {
     // Inside a sink this runs only if that ends the process, and then it cannot wait.
-    if with_thread(|_| dump_own_from(start, deadline)).is_none() {
-        dump_own_from(start, deadline);
+    if with_thread(|_| dump_own(start, deadline)).is_none() {
+        dump_own(start, deadline);
     }
 }
 
@@ -59,12 +59,12 @@ pub(crate) fn on_panic() {
     HAS_PANICKED.store(true, Relaxed);
     let deadline = Deadline::soon();
     let finished = with_thread(|_| {
-        dump_own(deadline);
+        dump_own(None, deadline);
         flush_foreign_on_another_thread(deadline);
     });
     // The panic of a sink is caught, unless panics abort.
     if finished.is_none() && cfg!(panic = "abort") {
-        dump_own(deadline);
+        dump_own(None, deadline);
     }
     if cfg!(panic = "abort") {
         note_ending(Ending::Panicked, Deadline::soon());
@@ -75,7 +75,7 @@ pub(crate) fn on_panic() {
 pub(crate) fn on_signal() {
     let deadline = Deadline::soon();
     if lock_state(deadline).is_some_and(|mut guard| guard.state().signals.is_explicit) {
-        with_thread(|_| dump_own(deadline));
+        with_thread(|_| dump_own(None, deadline));
     }
     at_exit();
 }
@@ -109,6 +109,7 @@ fn note_ending(ending: Ending, deadline: Deadline) {
     }
 }
 
+/// The outputs, if they are open, and the style of their lines.
 fn current(deadline: Deadline) -> Option<(Arc<OutputSet>, Style)> {
     let mut guard = lock_state(deadline)?;
     Some((guard.state().outputs.clone()?, guard.state().style()))
@@ -121,11 +122,7 @@ fn flush_own(deadline: Deadline) -> Option<(Arc<OutputSet>, Style)> {
     })
 }
 
-fn dump_own(deadline: Deadline) {
-    dump_own_from(None, deadline);
-}
-
-fn dump_own_from(start: Option<&DumpStart>, deadline: Deadline) {
+fn dump_own(start: Option<&DumpStart>, deadline: Deadline) {
     if let Some((outputs, style)) = flush_own(deadline) {
         outputs.recorders().for_each(|recorder| recorder.dump(start, &style, deadline));
     }

@@ -6,8 +6,7 @@ use std::any::Any;
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
-use tracegate_os::lost;
-use tracegate_os::{self as os, Deadline, termination};
+use tracegate_os::{self as os, Deadline, lost, termination};
 use tracegate_outputs::kinds;
 
 /// Locks the process's state, once the handlers are in place. Without them, a `fork` on another

@@ -1,9 +1,7 @@
 //! The mutex around the process's state.
 
-use crate::config::library;
-use crate::config::listeners;
-use crate::config::snapshot;
 use crate::config::state::State;
+use crate::config::{library, listeners, snapshot};
 use crate::thread::local::with_local;
 use std::sync::Mutex;
 use tracegate_os::Deadline;

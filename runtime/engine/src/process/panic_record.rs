@@ -15,11 +15,10 @@ use tracegate_os::Deadline;
 pub(crate) fn store(panic: &PanicHookInfo<'_>) {
     with_thread(|thread| {
         let mut guard = lock_state(Deadline::soon())?;
-        guard
-            .state()
-            .outputs
-            .as_ref()
-            .filter(|set| set.capable(|output| output.stores_panics) != 0)?;
+        let outputs = guard.state().outputs.as_ref()?;
+        if outputs.capable(|output| output.stores_panics) == 0 {
+            return None;
+        }
         let config = guard.state().config();
         drop(guard);
         if thread.generation != config.generation {

@@ -27,7 +27,7 @@ fn watch() {
         };
         let current: Vec<Vec<Snapshot>> = applied.iter().map(read_again).collect();
         for (now, then) in current.iter().zip(&applied) {
-            // An editor may be halfway through saving, so content counts only if read twice alike.
+            // An editor may be halfway through saving, so content counts only if two reads agree.
             if now != then && previous.contains(now) {
                 with_state(|state| reload(state, now));
             }
