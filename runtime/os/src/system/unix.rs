@@ -5,11 +5,11 @@ use super::signals::{SignalMask, discard_pending, swap_action};
 use crate::{Device, Written};
 use std::fs::{File, OpenOptions};
 use std::io;
+use std::mem;
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::OpenOptionsExt;
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::time::Duration;
-use std::{mem, ptr};
 
 /// The most that a pipe takes in one piece.
 pub const PIPE_BUF: usize = if cfg!(target_os = "linux") { 4096 } else { 512 };
@@ -246,7 +246,7 @@ pub fn watch_exit_status() {
             EXIT_STATUS.store(status, Relaxed);
         }
         // SAFETY: the handler is a function, which lives as long as the program, and ignores its argument.
-        unsafe { on_exit(store, ptr::null_mut()) };
+        unsafe { on_exit(store, std::ptr::null_mut()) };
     }
 }
 
