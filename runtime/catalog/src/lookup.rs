@@ -71,10 +71,8 @@ fn distance(row: Row, key: &str) -> Option<u32> {
 
 /// The retired code that `key` stands for in this table, if any.
 fn retired(table: &CatalogTable, key: &str) -> Option<Text> {
-    table
-        .number_in(key)
-        .filter(|number| table.retired.contains(number))
-        .map(|number| table.code(number))
+    let number = table.number_in(key)?;
+    table.retired.contains(&number).then(|| table.code(number))
 }
 
 /// How unlikely it is that `key` means this row: by number if it has one, and otherwise by spelling.

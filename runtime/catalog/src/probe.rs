@@ -38,7 +38,7 @@ pub struct Probe<'a, Given: ?Sized, Bare: ?Sized> {
     bare: &'a Bare,
 }
 
-/// This is a method, because the compiler says nothing more of a call on a value that has an error.
+/// This is a method, because the compiler reports no further error for a call on a value that has one.
 #[doc(hidden)]
 pub trait ToProbe {
     fn __probe(&self) -> Probe<'_, Self, Self> {

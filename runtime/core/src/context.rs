@@ -44,7 +44,7 @@ struct Scope {
     merged: UnitCycle,
 }
 
-/// Changes the stack. That is out of reach in a late destructor, and for an allocator that it calls.
+/// Changes the stack. It returns `None` in a late destructor, and in an allocator that `change` calls.
 #[inline]
 fn with_stack<T>(change: impl FnOnce(&mut Stack) -> T) -> Option<T> {
     keeping_last_error(|| STACK.try_with(|stack| Some(change(&mut *stack.try_borrow_mut().ok()?))))
@@ -86,7 +86,7 @@ impl Stack {
         }
     }
 
-    /// Changes a scope that has others inside it. That of a future between polls is not here.
+    /// Changes a scope that has others inside it. A suspended future's scopes are not found here.
     #[cold]
     fn change(&mut self, id: u64, change: &dyn Fn(&mut Vec<Scope>, usize)) {
         if let Some(position) = self.0.iter().rposition(|scope| scope.id == id) {

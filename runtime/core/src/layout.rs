@@ -93,11 +93,8 @@ impl Parser {
         }
         let parser = Self { template: text.as_bytes(), at: 0 };
         if parser.find(0, b'{', b'{') == text.len() {
-            return Err(LayoutError {
-                kind: LayoutErrorKind::UnknownPreset,
-                start: 0,
-                end: text.len(),
-            });
+            let kind = LayoutErrorKind::UnknownPreset;
+            return Err(LayoutError { kind, start: 0, end: text.len() });
         }
         Ok(parser)
     }

@@ -1,4 +1,4 @@
-//! What a site gives for its record.
+//! The parts of a record that come from its site.
 
 use crate::record::{Kind, Outcome, Record};
 use crate::severity::Severity;

@@ -124,8 +124,8 @@ impl ReportBuilder {
         let wanted = (Some(exit_code), url, cause_help);
         let found = DETAILS
             .iter()
-            .find(|(known, _)| (known.exit_code, known.url, known.cause_help) == wanted);
-        let helps = || DETAILS.iter().filter(|(known, _)| known.cause_help.is_some()).count();
+            .find(|(cached, _)| (cached.exit_code, cached.url, cached.cause_help) == wanted);
+        let helps = || DETAILS.iter().filter(|(cached, _)| cached.cause_help.is_some()).count();
         match (found, cause_help) {
             (Some((_, schema)), _) => self.schema = schema,
             (None, Some(help))

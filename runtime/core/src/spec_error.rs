@@ -1,6 +1,6 @@
 //! Errors in what people type, shown at their place.
 
-use crate::text::{self, Text, is_control, text_of};
+use crate::text::{self, Text, is_control, names, text_of};
 use core::fmt::{self, Display, Write};
 
 /// An error in a spec, a mask, a list of outputs or a line layout.
@@ -34,9 +34,16 @@ impl<'t> Fault<'t> {
         Self { culprit, message: text_of(message) }
     }
 
+    /// Suggests `name`, if there is one.
     pub fn nearest(mut self, name: Option<&str>) -> Self {
         let _may_be_cut = name.map(|name| write!(self.message, "; the nearest is `{name}`"));
         self
+    }
+
+    /// Suggests the one of `candidates` that is nearest to the culprit, if there are any.
+    pub fn nearest_of(self, candidates: &[&str]) -> Self {
+        let name = names::nearest(self.culprit, candidates.iter().copied());
+        self.nearest(name)
     }
 
     /// Makes the error that quotes `directive`, of which the culprit must be a slice.

@@ -2,10 +2,11 @@
 
 use crate::Fault;
 use crate::split;
-use tracegate_core::text::names::{nearest, same};
+use tracegate_core::text::names::same;
 use tracegate_core::text::number::Number;
 
 const ACTIONS: [&str; 5] = ["on", "off", "dump", "backtrace", "break"];
+const OPTIONS: [&str; 4] = ["skip", "times", "after", "before"];
 
 #[derive(Clone)]
 pub enum Action<Spec> {
@@ -61,8 +62,8 @@ pub(crate) fn parse(text: &str) -> Result<ParsedAction<'_>, Fault<'_>> {
         }
         None => {
             let expected = "expected `on(…)`, `off(…)`, `dump`, `backtrace` or `break` after `->`";
-            let near = nearest(name, ACTIONS).filter(|_| !name.is_empty());
-            return Err(Fault::new(name, expected).nearest(near));
+            let candidates: &[&str] = if name.is_empty() { &[] } else { &ACTIONS };
+            return Err(Fault::new(name, expected).nearest_of(candidates));
         }
     };
     let mut timing = Timing::default();
@@ -70,7 +71,7 @@ pub(crate) fn parse(text: &str) -> Result<ParsedAction<'_>, Fault<'_>> {
     while rest.starts_with('[') {
         let options;
         (options, rest) = split::bracket(rest)?;
-        for option in split::list(options, ",") {
+        for option in split::list(options, &[',']) {
             let key = apply(option, &mut action, &mut timing)?;
             if given.contains(&key) {
                 return Err(Fault::new(option, "this option is given twice"));
@@ -93,10 +94,9 @@ fn apply<'t>(
     action: &mut Action<SwitchText<'_>>,
     timing: &mut Timing,
 ) -> Result<&'static str, Fault<'t>> {
-    let (typed, value) = option.split_once('=').unwrap_or((option, &option[option.len()..]));
-    let (typed, value) = (typed.trim(), value.trim());
-    let Some(key) = ["skip", "times", "after", "before"].into_iter().find(|key| same(typed, key))
-    else {
+    let (typed, value) = split::pair(option, '=');
+    let value = value.unwrap_or_default();
+    let Some(key) = OPTIONS.into_iter().find(|key| same(typed, key)) else {
         let message =
             "an action takes `skip=N`, `times=N` and `after=N`, and `dump` also `before=N`";
         let has_test = value.starts_with('=') || typed.contains(['<', '>', '!', '&', '~']);

@@ -7,13 +7,13 @@ use crate::index::{SiteIndex, Subject};
 use crate::rules;
 use std::ops::RangeInclusive;
 use tracegate_core::mask::Term;
-use tracegate_core::site::Subsystem;
 use tracegate_core::site::collected::Origin;
+use tracegate_core::site::{Location, Subsystem};
 use tracegate_core::text::glob::{is_pattern, selects};
-use tracegate_core::text::names::{nearest, same};
+use tracegate_core::text::names::same;
 use tracegate_core::value::Type;
 
-/// What becomes of a directive that has a fault, from the gravest down.
+/// What becomes of a directive that has a fault, from the most severe down.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Consequence {
     /// The directive is dropped.
@@ -26,14 +26,14 @@ pub(crate) enum Consequence {
     NoRing,
     /// It applies, with a warning.
     Warning,
-    /// It applies to something that was compiled out, which a program's own defaults may well do.
+    /// It applies to something that was compiled out, which is normal in a program's own defaults.
     CompiledOut,
 }
 
 pub(crate) type Finding<'t> = (Consequence, Fault<'t>);
 
 impl SiteIndex {
-    /// Decides whether a bare name is a subsystem's, and returns the rule's gravest fault.
+    /// Decides whether a bare name is a subsystem's, and returns the rule's most severe fault.
     pub(crate) fn check<'t>(
         &self,
         rule: &mut Rule,
@@ -45,7 +45,7 @@ impl SiteIndex {
             }
         }
         if let Some(mut filter) = rule.filter.take() {
-            self.settle_names(&mut filter, Some(rule));
+            filter::settle_names(&mut filter, &self.schemas(Some(rule)));
             if let Some(fault) = filter::check_joints(&filter, &excerpts.mentions) {
                 return Some((Consequence::Wrong, fault));
             }
@@ -75,9 +75,8 @@ impl SiteIndex {
                         format!("`{0}` has no categories; write `{0}` or `-{0}`", excerpts.head);
                     return Some((Consequence::Wrong, Fault::new(text, advice)));
                 }
-                (_, fault) => {
-                    warning = warning.or(fault.map(|fault| (Consequence::Warning, fault)))
-                }
+                (_, Some(fault)) => _ = warning.get_or_insert((Consequence::Warning, fault)),
+                (_, None) => {}
             }
         }
         if let Some(fault) = self.compiled_out(rule, excerpts) {
@@ -89,7 +88,8 @@ impl SiteIndex {
         if let Some(fault) = self.unknown(rule, excerpts) {
             return Some((Consequence::Unknown, fault));
         }
-        self.check_filter(&excerpts.mentions, Some(rule)).or(warning)
+        let fault = self.check_fields(&excerpts.mentions, Some(rule));
+        fault.map(|fault| (Consequence::Wrong, fault)).or(warning)
     }
 
     /// Whether a name in this rule, or in a filter with no rule, is an error if the index lacks it.
@@ -113,20 +113,16 @@ impl SiteIndex {
     fn may_select_collected(&self, rule: &Rule) -> bool {
         let levels = Origin::Log.subsystem("");
         let is_own_enum = |typed: &str| {
-            self.subsystems
-                .iter()
-                .any(|subsystem| same(typed, subsystem.name) && !has_levels(subsystem))
+            self.subsystems.iter().any(|own| same(typed, own.name) && !has_levels(own))
         };
         match &rule.selector {
             Selector::Member { subsystem, name } if is_own_enum(subsystem) => {
                 levels.names().any(|level| selects(name, level))
             }
             Selector::Subsystem(typed) if is_own_enum(typed) => {
-                let mut crates = self.locations().filter_map(|at| at.module.split("::").next());
-                let mut terms = rule.mask.iter().flatten();
-                crates.any(|name| same(typed, name))
-                    || terms
-                        .any(|term| matches!(term, Term::Name(_)) && term.bits(&levels).is_some())
+                let is_crate = |location: &&Location| same(typed, location.crate_name());
+                self.locations().iter().any(is_crate)
+                    || rule.mask_names().any(|name| name.bits(&levels).is_some())
             }
             _ => true,
         }
@@ -161,38 +157,33 @@ impl SiteIndex {
         }
     }
 
-    /// Checks a filter against the fields of the sites that `rule` selects, or else of all.
-    pub(crate) fn check_filter<'t>(
+    /// Decides what the names in a bare filter mean, and checks it against all sites.
+    pub(crate) fn check_bare_filter<'t>(
         &self,
+        filter: &mut Filter,
         mentions: &[Mention<'t>],
-        rule: Option<&Rule>,
-    ) -> Option<Finding<'t>> {
-        if mentions.is_empty() || !self.can_judge(rule) {
-            return None;
-        }
-        let schemas = self.schemas(rule);
-        let fault = mentions.iter().find_map(|mention| filter::check(mention, &schemas))?;
-        Some((Consequence::Wrong, fault))
+    ) -> Option<Fault<'t>> {
+        filter::settle_names(filter, &self.schemas(None));
+        filter::check_joints(filter, mentions)
+            .or_else(|| self.check_fields(mentions, None).filter(|_| self.can_judge(None)))
     }
 
-    /// Warns of a filter that suits none of the program's own sites which `rule` names. It is no
-    /// error, because a dependency may yet have a site of that name.
+    /// Checks a filter against the fields of the sites that `rule` selects, or else of all.
+    fn check_fields<'t>(&self, mentions: &[Mention<'t>], rule: Option<&Rule>) -> Option<Fault<'t>> {
+        let schemas = (!mentions.is_empty()).then(|| self.schemas(rule))?;
+        mentions.iter().find_map(|mention| filter::check(mention, &schemas))
+    }
+
+    /// Warns of a filter that suits none of the program's own sites which `rule` names. It is not
+    /// an error, because a dependency may still turn out to have a site of that name.
     fn doubt_filter<'t>(&self, mentions: &[Mention<'t>], rule: &Rule) -> Option<Finding<'t>> {
-        let is_own = |subject: &&Subject| {
-            subject.metadata.subsystem().is_none_or(|subsystem| !has_levels(subsystem))
-        };
-        let selected =
-            Vec::from_iter(self.subjects.iter().filter(|subject| selects_subject(rule, **subject)));
+        let is_own = |subject: &Subject| !subject.metadata.subsystem().is_some_and(has_levels);
+        let mut selected =
+            self.subjects.iter().filter(|subject| selects_subject(rule, **subject)).peekable();
         let names_own =
-            rule.selector != Selector::All && !selected.is_empty() && selected.iter().all(is_own);
-        let schemas = (self.is_collecting && names_own).then(|| self.schemas(Some(rule)))?;
-        let fault = mentions.iter().find_map(|mention| filter::check(mention, &schemas))?;
-        Some((Consequence::Warning, fault))
-    }
-
-    /// Decides what the names mean in the filter of `rule`, or else in a bare filter.
-    pub(crate) fn settle_names(&self, filter: &mut Filter, rule: Option<&Rule>) {
-        filter::settle_names(filter, &self.schemas(rule));
+            rule.selector != Selector::All && selected.peek().is_some() && selected.all(is_own);
+        let mentions = if self.is_collecting && names_own { mentions } else { &[] };
+        Some((Consequence::Warning, self.check_fields(mentions, Some(rule))?))
     }
 
     /// The fields of the sites that `rule` selects, or else of all.
@@ -204,11 +195,8 @@ impl SiteIndex {
             self.subjects.iter().any(|subject| subject.is_unbound() && is_selected(subject));
         let is_event =
             |subject: &Subject| std::ptr::eq(subject.location, &subject.metadata.location);
-        let subjects = self
-            .subjects
-            .iter()
-            .filter(|subject| is_selected(subject) || may_be_any && is_event(subject));
-        subjects.map(|subject| subject.metadata.fields).collect()
+        let counts = |subject: &&Subject| is_selected(subject) || may_be_any && is_event(subject);
+        self.subjects.iter().filter(counts).map(|subject| subject.metadata.fields).collect()
     }
 
     fn compiled_out<'t>(&self, rule: &Rule, excerpts: &Excerpts<'t>) -> Option<Fault<'t>> {
@@ -245,31 +233,28 @@ impl SiteIndex {
         }
         let Excerpts { head, tail, .. } = *excerpts;
         if let Some(meant) = self.meant(head).filter(|_| tail.is_empty() && rule.mask.is_none()) {
-            return Some(Fault::new(
-                head,
-                format!("this selects nothing; did you mean `{meant}`?"),
-            ));
+            let advice = format!("this selects nothing; did you mean `{meant}`?");
+            return Some(Fault::new(head, advice));
         }
         Some(match &rule.selector {
             Selector::All | Selector::Enum(_) => return None,
             Selector::Member { .. } if self.has_subsystem(head, selects) => {
                 Fault::new(tail, format!("`{head}` has no such category, event or span"))
-                    .nearest(nearest(tail, self.member_names(head)))
+                    .nearest_of(&self.member_names(head))
             }
             Selector::Member { .. } | Selector::Subsystem(_) => {
-                Fault::new(head, "no such subsystem")
-                    .nearest(nearest(head, self.subsystem_names.clone()))
+                Fault::new(head, "no such subsystem").nearest_of(&self.subsystem_names)
             }
             Selector::Bare(_) => {
                 let words = ["all", "none", "help"];
                 let names = [&self.subsystem_names[..], &self.member_names("*"), &words].concat();
                 Fault::new(head, "no subsystem, category, event or span has this name")
-                    .nearest(nearest(head, names))
+                    .nearest_of(&names)
             }
             Selector::File { path, lines } => self.unknown_in_file(path, lines, excerpts),
             Selector::Module(_) => {
-                let modules = self.locations().map(|at| at.module);
-                Fault::new(head, "no site is in such a module").nearest(nearest(head, modules))
+                let modules = Vec::from_iter(self.locations().iter().map(|site| site.module));
+                Fault::new(head, "no site is in such a module").nearest_of(&modules)
             }
         })
     }
@@ -280,14 +265,14 @@ impl SiteIndex {
         lines: &RangeInclusive<u32>,
         &Excerpts { head, tail, .. }: &Excerpts<'t>,
     ) -> Fault<'t> {
-        let files = self.locations().map(|at| last_steps(at.file, path.matches('/').count()));
-        let in_file = self.locations().filter(|at| rules::is_in_file(at, path)).map(|at| at.line);
-        match in_file.min_by_key(|line| line.abs_diff(*lines.start())) {
-            Some(line) => {
-                Fault::new(tail, "no site begins on these lines").nearest(Some(&format!("{line}")))
-            }
-            None => Fault::new(head, "no site is in such a file").nearest(nearest(head, files)),
+        let (locations, folders) = (self.locations(), path.matches('/').count());
+        let in_file = locations.iter().filter(|location| rules::is_in_file(location, path));
+        if let Some(near) = in_file.min_by_key(|location| location.line.abs_diff(*lines.start())) {
+            let line = near.line.to_string();
+            return Fault::new(tail, "no site begins on these lines").nearest(Some(&line));
         }
+        let files = locations.iter().map(|location| last_steps(location.file, folders));
+        Fault::new(head, "no site is in such a file").nearest_of(&Vec::from_iter(files))
     }
 }
 

@@ -17,7 +17,7 @@ pub enum Directive {
     /// `[filter]`
     Narrow(Filter),
     Include(Include),
-    /// Stands before a spec that may have bare filters, which replace those of earlier specs.
+    /// Comes before a spec that may have bare filters, which replace those of earlier specs.
     NewSpec,
     Trigger(Arc<Trigger>),
     /// Follows the rule of `none`, and tells that from `-all`.
@@ -115,10 +115,6 @@ impl Directive {
         matches!(self, Self::Narrow(_) | Self::Include(_))
     }
 
-    pub(crate) fn all() -> Self {
-        Self::Rule(Rule::all(None))
-    }
-
     /// Whether some filter in it tests the end of a span.
     pub fn tests_end(&self) -> bool {
         let in_rule = |rule: &Rule| rule.filter.as_ref().is_some_and(Filter::tests_end);
@@ -194,7 +190,8 @@ pub(crate) fn parse(text: &str) -> Result<Parsed<'_>, Fault<'_>> {
     if let ("", Some(filter)) = (selection, &filter) {
         return Ok(Parsed::Narrow(filter.clone(), mentions));
     }
-    let (selection, minus) = selection.strip_prefix('-').map_or((selection, false), |s| (s, true));
+    let has_minus = selection.starts_with('-');
+    let selection = selection.strip_prefix('-').unwrap_or(selection);
     let mut excerpts = Excerpts { mentions, ..Excerpts::default() };
     let (selector, mask) = match selection.split_once('=') {
         Some((name, value)) if !selection.starts_with(['"', '\'']) => {
@@ -209,7 +206,7 @@ pub(crate) fn parse(text: &str) -> Result<Parsed<'_>, Fault<'_>> {
         }
         _ => (parse_selector(selection, &mut excerpts)?, None),
     };
-    let on = !minus && !same(selection, "none");
+    let on = !has_minus && !same(selection, "none");
     if !on && filter.is_some() {
         return Err(Fault::new(brackets, "what is turned off takes no filter; negate it with `!`"));
     }
@@ -219,10 +216,8 @@ pub(crate) fn parse(text: &str) -> Result<Parsed<'_>, Fault<'_>> {
 /// Finds the signs of a trigger whose arrow is misspelt or missing. A path may have any of them.
 fn check_arrow(text: &str) -> Result<(), Fault<'_>> {
     let arrow = ["=>", ">", "→"].into_iter().find_map(|arrow| text.matches(arrow).next());
-    let action = text
-        .split_once('(')
-        .map(|halves| halves.0)
-        .filter(|word| same(word, "on") || same(word, "off"));
+    let before_parenthesis = text.split_once('(').map(|(word, _)| word);
+    let action = before_parenthesis.filter(|word| same(word, "on") || same(word, "off"));
     match arrow.or(action).filter(|_| !text.contains(['.', '/', '\\', '"', '\''])) {
         Some(sign) => Err(Fault::new(sign, "a trigger is written `SELECTION -> ACTION`")),
         None => Ok(()),
@@ -267,20 +262,16 @@ fn parse_selector<'t>(text: &'t str, excerpts: &mut Excerpts<'t>) -> Result<Sele
 }
 
 fn parse_name(text: &str) -> Result<String, Fault<'_>> {
-    let allowed =
-        |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-' | '*' | '?');
-    let Some((at, letter)) = text.char_indices().find(|(_, letter)| !allowed(*letter)) else {
-        return if same(text, "") {
-            Err(Fault::new(text, "expected a name"))
-        } else {
-            Ok(text.into())
-        };
+    let is_foreign = |letter: char| !letter.is_alphanumeric() && !"_-*?".contains(letter);
+    let (culprit, message) = match text.matches(is_foreign).next() {
+        None if same(text, "") => (text, "expected a name"),
+        None => return Ok(text.into()),
+        Some(bar @ "|") => {
+            (bar, "`|` joins the categories of a mask, as in `nic=info|pkt`; use a comma here")
+        }
+        Some(other) => (other, "a name has only letters, digits, `_`, `-`, `*` and `?`"),
     };
-    let message = match letter {
-        '|' => "`|` joins the categories of a mask, as in `nic=info|pkt`; use a comma here",
-        _ => "a name has only letters, digits, `_`, `-`, `*` and `?`",
-    };
-    Err(Fault::new(&text[at..at + letter.len_utf8()], message))
+    Err(Fault::new(culprit, message))
 }
 
 fn parse_lines(text: &str) -> Result<RangeInclusive<u32>, Fault<'_>> {

@@ -1,8 +1,8 @@
 //! What `help` prints.
 
 use crate::Rules;
-use crate::filter::field_paths;
 use crate::index::{SiteIndex, Subject};
+use crate::names::visit_fields;
 use std::fmt::{self, Display, Formatter};
 use tracegate_core::site::{Category, Metadata, Subsystem};
 use tracegate_core::sort::sort;
@@ -39,23 +39,15 @@ impl Listing<'_> {
             writeln!(f, "tracing was compiled out of this program")?;
         }
         for name in &index.subsystem_names {
-            let mut is_declared = false;
-            for subsystem in &index.subsystems {
-                if subsystem.name == *name {
-                    is_declared = true;
-                    describe(subsystem, rules.mask(subsystem), f)?;
-                }
-            }
-            if !is_declared {
+            if !index.subsystems.iter().any(|subsystem| subsystem.name == *name) {
                 writeln!(f, "\n{name}  (this crate's sites that have no category)")?;
             }
-            let members = members(index, name, names_shown);
+            for subsystem in index.subsystems.iter().filter(|subsystem| subsystem.name == *name) {
+                describe(subsystem, rules.mask(subsystem), f)?;
+            }
+            let members = members(index, name, names_shown).join("\n    ");
             if !members.is_empty() {
-                writeln!(
-                    f,
-                    "  events and spans, with their fields:\n    {}",
-                    members.join("\n    ")
-                )?;
+                writeln!(f, "  events and spans, with their fields:\n    {members}")?;
             }
         }
         Ok(())
@@ -68,20 +60,16 @@ fn describe(subsystem: &Subsystem, mask: u64, f: &mut Formatter<'_>) -> fmt::Res
     let heading = format!("{}{levels}{variable}  {}", subsystem.name, summary(subsystem.help));
     writeln!(f, "\n{}", heading.trim_end())?;
 
-    let names = |category: &Category| -> String {
-        match category.aliases {
-            [] => category.name.into(),
-            aliases => format!("{}, {}", category.name, aliases.join(", ")),
-        }
-    };
+    let names = |category: &Category| [&[category.name], category.aliases].concat().join(", ");
     let number = |category: &Category| match category.number {
         level if subsystem.has_levels => format!("{level}"),
         bit => format!("{bit:#x}"),
     };
-    let numbers_width =
-        subsystem.categories.iter().map(|category| number(category).len()).max().unwrap_or(0);
-    let names_width =
-        subsystem.categories.iter().map(|category| names(category).len()).max().unwrap_or(0);
+    let (mut numbers_width, mut names_width) = (0, 0);
+    for category in subsystem.categories {
+        numbers_width = number(category).len().max(numbers_width);
+        names_width = names(category).len().max(names_width);
+    }
     for category in subsystem.categories {
         let on = if category.kept && mask & category.bit != 0 { '*' } else { ' ' };
         let removed = if category.kept { "" } else { "(compiled out) " };
@@ -94,11 +82,12 @@ fn describe(subsystem: &Subsystem, mask: u64, f: &mut Formatter<'_>) -> fmt::Res
 
 /// A line for each event and span of a subsystem, in order.
 fn members(index: &SiteIndex, subsystem: &str, names_shown: usize) -> Vec<String> {
-    let own =
-        index.subjects.iter().filter(|subject| subject.metadata.subsystem_name() == subsystem);
-    let lines = own
-        .filter_map(|Subject { metadata, .. }| Some(member(metadata.name?, metadata, names_shown)));
-    let mut lines = Vec::from_iter(lines);
+    let mut lines = Vec::new();
+    for Subject { metadata, .. } in &index.subjects {
+        if let Some(name) = metadata.name.filter(|_| metadata.subsystem_name() == subsystem) {
+            lines.push(member(name, metadata, names_shown));
+        }
+    }
     sort(&mut lines, &Ord::cmp);
     lines.dedup();
     lines
@@ -111,7 +100,7 @@ fn member(name: &str, metadata: &Metadata, names_shown: usize) -> String {
         text += &format!(" (in {})", categories.join("|"));
     }
     let mut separator = "  ";
-    for (path, ty) in &field_paths(metadata.fields) {
+    visit_fields(metadata.fields, "", &mut |path, ty| {
         text += &format!("{separator}{path}");
         separator = ", ";
         if !matches!(ty, Type::Generic | Type::Absent) {
@@ -125,7 +114,7 @@ fn member(name: &str, metadata: &Metadata, names_shown: usize) -> String {
             }
             text += &format!(" ({})", names.join(" "));
         }
-    }
+    });
     if !metadata.help.is_empty() {
         text += &format!("\n        {}", summary(metadata.help));
     }

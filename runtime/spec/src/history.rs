@@ -4,6 +4,7 @@
 use crate::directive::{Directive, Rule, Selector, Trigger};
 use crate::index::SiteIndex;
 use std::collections::HashSet;
+use std::path::Path;
 use std::slice;
 use std::sync::Arc;
 use tracegate_core::mask::Term;
@@ -49,6 +50,15 @@ impl History {
     }
 }
 
+/// What a directive decides. A later directive with the same target overrides it.
+#[derive(PartialEq, Eq, Hash)]
+enum Target<'d> {
+    /// A rule's selector, whether it turns on, and the terms of its mask that limit what it covers.
+    Rule(&'d Selector, bool, Option<&'d [Term]>),
+    File(&'d Path),
+    Trigger(&'d str),
+}
+
 /// Adds a later spec to `list`, and drops what it overrides at any site there could be.
 fn append(list: &mut Vec<Directive>, mut later: Vec<Directive>) {
     let turns_all_off = |directive: &Directive| {
@@ -69,32 +79,25 @@ fn append(list: &mut Vec<Directive>, mut later: Vec<Directive>) {
     }
     list.append(&mut later);
 
-    let (mut rules, mut files, mut spec_may_narrow) = (HashSet::new(), Vec::new(), false);
-    let mut triggers = HashSet::new();
-    let mut verdicts = Vec::new();
+    let (mut decided, mut verdicts, mut spec_may_narrow) = (HashSet::new(), Vec::new(), false);
     for directive in list.iter().rev() {
         let matters = match directive {
             // Unlike the others, `-name=mask` covers only the bits that it names.
-            Directive::Rule(Rule { selector, on: false, mask: mask @ Some(_), .. }) => {
-                rules.insert((selector, false, mask.as_deref()))
+            Directive::Rule(Rule { selector, on: false, mask, .. }) => {
+                decided.insert(Target::Rule(selector, false, mask.as_deref()))
             }
             // A mask by names covers only the subsystems that have one of them.
             Directive::Rule(rule) if rule.has_mask_by_names() => {
+                let target = |terms| Target::Rule(&rule.selector, true, terms);
                 let mut has_new_name = false;
-                for term in rule.mask.iter().flatten().filter(|term| matches!(term, Term::Name(_)))
-                {
-                    has_new_name |=
-                        rules.insert((&rule.selector, true, Some(slice::from_ref(term))));
+                for name in rule.mask_names() {
+                    has_new_name |= decided.insert(target(Some(slice::from_ref(name))));
                 }
-                has_new_name && !rules.contains(&(&rule.selector, true, None))
+                has_new_name && !decided.contains(&target(None))
             }
-            Directive::Rule(rule) => rules.insert((&rule.selector, rule.on, None)),
-            Directive::Include(include) if files.contains(&&include.files[0].path) => false,
-            Directive::Include(include) => {
-                files.push(&include.files[0].path);
-                true
-            }
-            Directive::Trigger(trigger) => triggers.insert(&trigger.text),
+            Directive::Rule(rule) => decided.insert(Target::Rule(&rule.selector, true, None)),
+            Directive::Include(file) => decided.insert(Target::File(&file.files[0].path)),
+            Directive::Trigger(trigger) => decided.insert(Target::Trigger(&trigger.text)),
             Directive::Narrow(_) | Directive::DropTriggers => true,
             Directive::NewSpec => std::mem::take(&mut spec_may_narrow),
         };

@@ -22,12 +22,12 @@ impl Subject {
         Self { metadata, location: &metadata.location }
     }
 
-    /// Whether this is an `emit!` or `enabled!` that has yet to learn its metadata.
+    /// Whether this is an `emit!` or `enabled!` that gets its metadata when it first runs, and has not run.
     pub(crate) fn is_unbound(self) -> bool {
         self.metadata.subsystem_name().is_empty()
     }
 
-    /// An `emit!` is found both where it stands and where its event is declared.
+    /// An `emit!` is located both where it is written and where its event is declared.
     pub(crate) fn locations(self) -> [&'static Location; 2] {
         [self.location, &self.metadata.location]
     }
@@ -37,7 +37,7 @@ impl Subject {
 pub struct SiteIndex {
     pub(crate) subsystems: Vec<&'static Subsystem>,
     pub(crate) subjects: Vec<Subject>,
-    /// The names that can stand before `=` or `:`, crates with sites of no category included.
+    /// The names that can come before `=` or `:`, crates with sites of no category included.
     pub(crate) subsystem_names: Vec<&'static str>,
     /// Whether all the program's own sites are here.
     pub is_complete: bool,
@@ -94,19 +94,19 @@ impl SiteIndex {
 
     /// The categories, events and spans of the subsystems that `typed` selects.
     pub(crate) fn member_names(&self, typed: &str) -> Vec<&'static str> {
-        let subsystems = self.subsystems.iter().filter(|subsystem| selects(typed, subsystem.name));
-        let metadata = self.subjects.iter().map(|subject| subject.metadata);
-        let named = metadata.filter_map(|declared| {
-            declared.name.filter(|_| selects(typed, declared.subsystem_name()))
-        });
-        subsystems.flat_map(|subsystem| subsystem.names()).chain(named).collect()
+        let mut names = Vec::new();
+        for subsystem in self.subsystems.iter().filter(|subsystem| selects(typed, subsystem.name)) {
+            subsystem.names().for_each(|name| names.push(name));
+        }
+        for Subject { metadata, .. } in &self.subjects {
+            names.extend(metadata.name.filter(|_| selects(typed, metadata.subsystem_name())));
+        }
+        names
     }
 
-    /// Where the sites and the event types stand.
-    pub(crate) fn locations(&self) -> impl Iterator<Item = &'static Location> {
-        self.subjects
-            .iter()
-            .flat_map(|subject| subject.locations())
-            .filter(|at| !at.file.is_empty())
+    /// The source locations of the sites and the event types.
+    pub(crate) fn locations(&self) -> Vec<&'static Location> {
+        let all = self.subjects.iter().flat_map(|subject| subject.locations());
+        all.filter(|location| !location.file.is_empty()).collect()
     }
 }

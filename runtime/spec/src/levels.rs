@@ -1,6 +1,6 @@
 //! What rules may want of the sites of `log` and `tracing`, before those have run.
 
-use crate::directive::{Directive, Rule, Selector};
+use crate::directive::{Rule, Selector};
 use crate::index::Subject;
 use crate::rules::Rules;
 use tracegate_core::site::Subsystem;
@@ -10,9 +10,8 @@ use tracegate_core::text::glob::{is_pattern, selects};
 impl Rules {
     /// Whether the site is on, or a trigger watches it.
     pub fn may_want(&self, subject: Subject) -> bool {
-        let selects =
-            |rule: &Rule| Self::alone(&[Directive::Rule(rule.clone())]).evaluate(subject).is_some();
-        self.evaluate(subject).is_some() || self.watched().any(selects)
+        self.evaluate(subject).is_some()
+            || self.live_triggers().any(|trigger| trigger.selection.evaluate(subject).is_some())
     }
 
     /// How many levels, from `error` on, may be wanted of some site of this origin, whatever its target.
@@ -24,17 +23,9 @@ impl Rules {
             let is_for_all = rule.selector == Selector::All || !rule.on;
             wanted & if is_for_all { !covered } else { u64::MAX } | rule.reach(&levels, origin)
         });
-        let wanted =
-            self.watched().fold(wanted, |wanted, rule| wanted | rule.reach(&levels, origin));
+        let watched = self.live_triggers().map(|trigger| trigger.selection.reach(&levels, origin));
+        let wanted = watched.fold(wanted, |wanted, reach| wanted | reach);
         (u64::BITS - wanted.leading_zeros()) as usize
-    }
-
-    /// The selections of the triggers that may yet act.
-    fn watched(&self) -> impl Iterator<Item = &Rule> {
-        self.triggers()
-            .iter()
-            .filter(|trigger| !trigger.is_spent())
-            .map(|trigger| &trigger.selection)
     }
 }
 

@@ -20,6 +20,7 @@ mod index;
 mod levels;
 pub mod line;
 mod load;
+mod names;
 pub mod outputs;
 mod plan;
 mod rules;

@@ -4,7 +4,6 @@ use crate::action::{Action, ParsedAction, SwitchText};
 use crate::check::{Consequence, Finding};
 use crate::directive::{self, Directive, Include, Parsed, Rule, Trigger};
 use crate::file::{self, LONGEST, Snapshot};
-use crate::filter;
 use crate::index::SiteIndex;
 use crate::split;
 use crate::{Fault, SpecError};
@@ -19,7 +18,7 @@ const MOST_FILES: usize = 64;
 /// Each trigger is tried on each site whenever the configuration changes.
 pub const MOST_TRIGGERS: usize = 1024;
 
-/// Which actions the reader of a spec can carry out.
+/// Which actions the user of a spec can carry out.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Actions {
     /// A trigger is an error, as in `only=`.
@@ -53,10 +52,10 @@ pub struct Loader<'k> {
     pub wants_help: bool,
 }
 
-/// What a directive stands for, and its gravest fault.
+/// What a directive stands for, and its most severe fault.
 type Loaded<'t> = (Vec<Directive>, Option<Finding<'t>>);
 
-fn wrong<'t>(culprit: &'t str, message: impl std::fmt::Display) -> Loaded<'t> {
+fn wrong<'t>(culprit: &'t str, message: &str) -> Loaded<'t> {
     (Vec::new(), Some((Consequence::Wrong, Fault::new(culprit, message))))
 }
 
@@ -74,11 +73,7 @@ impl<'k> Loader<'k> {
     /// Returns the directives of `spec`, without the wrong ones.
     pub fn load(&mut self, spec: &str) -> Vec<Directive> {
         let Some(left) = self.bytes_left.checked_sub(spec.len()) else {
-            let error = SpecError::new(file::TOO_LONG);
-            self.findings.push(match self.open.last() {
-                Some(file) => (Consequence::Wrong, error.inside(&file.display())),
-                None => (Consequence::Wrong, error),
-            });
+            self.report(Consequence::Wrong, SpecError::new(file::TOO_LONG), "");
             return Vec::new();
         };
         self.bytes_left = left;
@@ -91,13 +86,7 @@ impl<'k> Loader<'k> {
                 directives.extend(loaded);
             }
             if let Some((consequence, fault)) = finding {
-                let error = fault.within(text);
-                self.findings.push(match self.open.last() {
-                    Some(file) => {
-                        (consequence, error.inside(&format_args!("{}:{line}", file.display())))
-                    }
-                    None => (consequence, error),
-                });
+                self.report(consequence, fault.within(text), &format!(":{line}"));
             }
         }
         if self.open.is_empty() && directives.iter().any(Directive::may_narrow) {
@@ -106,7 +95,15 @@ impl<'k> Loader<'k> {
         directives
     }
 
-    /// Loads a directive that stands inside `depth` actions.
+    /// Keeps a finding. Inside a file, it begins with the file's path and then `position`.
+    fn report(&mut self, consequence: Consequence, mut error: SpecError, position: &str) {
+        if let Some(file) = self.open.last() {
+            error = error.inside(&format_args!("{}{position}", file.display()));
+        }
+        self.findings.push((consequence, error));
+    }
+
+    /// Loads a directive that is nested in `depth` actions.
     fn directive<'t>(&mut self, text: &'t str, depth: usize) -> Loaded<'t> {
         match directive::parse(text) {
             Err(fault) => (Vec::new(), Some((Consequence::Wrong, fault))),
@@ -118,18 +115,16 @@ impl<'k> Loader<'k> {
                 (Vec::new(), None)
             }
             Ok(Parsed::Narrow(mut filter, mentions)) => {
-                self.index.settle_names(&mut filter, None);
-                let finding = match filter::check_joints(&filter, &mentions) {
-                    Some(fault) => Some((Consequence::Wrong, fault)),
-                    None => self.index.check_filter(&mentions, None),
-                };
-                (vec![Directive::Narrow(filter)], finding)
+                let fault = self.index.check_bare_filter(&mut filter, &mentions);
+                (vec![Directive::Narrow(filter)], fault.map(|fault| (Consequence::Wrong, fault)))
             }
             Ok(Parsed::Rule(mut rule, excerpts)) => {
                 let finding = self.index.check(&mut rule, &excerpts);
-                let is_none = same(text, "none") && !text.starts_with('-');
-                let dropped = is_none.then_some(Directive::DropTriggers);
-                ([Directive::Rule(rule)].into_iter().chain(dropped).collect(), finding)
+                let mut directives = vec![Directive::Rule(rule)];
+                if same(text, "none") && !text.starts_with('-') {
+                    directives.push(Directive::DropTriggers);
+                }
+                (directives, finding)
             }
             Ok(Parsed::Include(typed)) => self.include(typed),
             Ok(Parsed::Trigger(selection, action)) => self.trigger(text, selection, action, depth),
@@ -150,16 +145,14 @@ impl<'k> Loader<'k> {
                 return wrong(from_arrow, "this spec only chooses records, and takes no trigger");
             }
             (Actions::Switches, Action::Dump { .. } | Action::Backtrace | Action::Break) => {
-                return wrong(
-                    name,
-                    "this needs a running program; a stored trace takes `on` and `off`",
-                );
+                let message = "this needs a running program; a stored trace takes `on` and `off`";
+                return wrong(name, message);
             }
             _ if depth == DEEPEST => {
-                return wrong(text, format!("triggers nest at most {DEEPEST} deep"));
+                return wrong(text, &format!("triggers nest at most {DEEPEST} deep"));
             }
             _ if self.triggers > MOST_TRIGGERS => {
-                return wrong(text, format!("a spec has at most {MOST_TRIGGERS} triggers"));
+                return wrong(text, &format!("a spec has at most {MOST_TRIGGERS} triggers"));
             }
             _ => {}
         }
@@ -187,22 +180,22 @@ impl<'k> Loader<'k> {
         };
         let text = format!("{typed} -> {}", from_arrow["->".len()..].trim_start());
         let trigger = Trigger { text, selection, action, timing, matches: 0.into() };
-        (vec![Directive::Trigger(Arc::new(trigger))], graver(finding, in_action))
+        (vec![Directive::Trigger(Arc::new(trigger))], worse(finding, in_action))
     }
 
     /// Loads the spec of `on` or `off`.
     fn switch<'t>(&mut self, switch: &SwitchText<'t>, depth: usize) -> Loaded<'t> {
-        let (mut directives, mut gravest) = (Vec::new(), None);
+        let (mut directives, mut worst) = (Vec::new(), None);
         for text in split::directives(switch.spec) {
             let (loaded, finding) =
                 if switch.on { self.directive(text, depth) } else { self.turned_off(text) };
             directives.extend(loaded);
-            gravest = graver(gravest, finding);
+            worst = worse(worst, finding);
         }
         if directives.iter().any(Directive::may_narrow) {
             directives.insert(0, Directive::NewSpec);
         }
-        (directives, gravest)
+        (directives, worst)
     }
 
     /// Loads the `x` of `off(x)` as `-x`.
@@ -228,10 +221,10 @@ impl<'k> Loader<'k> {
             return wrong(typed, "this file includes itself");
         }
         if self.open.len() == DEEPEST {
-            return wrong(typed, format!("`@` files nest at most {DEEPEST} deep"));
+            return wrong(typed, &format!("`@` files nest at most {DEEPEST} deep"));
         }
         if self.read.len() == MOST_FILES {
-            return wrong(typed, format!("a spec includes at most {MOST_FILES} files"));
+            return wrong(typed, &format!("a spec includes at most {MOST_FILES} files"));
         }
         let include = self.file(path);
         // A file that cannot be read now is still watched.
@@ -254,46 +247,52 @@ impl<'k> Loader<'k> {
         Include { files: self.read[first..].to_vec(), directives, has_only_triggers: false }
     }
 
-    /// Returns the first error, or else the warnings. It serves callers that apply all or nothing.
+    /// Returns the first error, or else the warnings. This is for callers that apply all or nothing.
     pub fn strictly(&self, source: SpecSource) -> Result<Vec<SpecError>, SpecError> {
         let mut warnings = Vec::new();
         for (consequence, error) in &self.findings {
-            match consequence {
-                Consequence::NoFile if source == SpecSource::Edit => {}
-                Consequence::Wrong
-                | Consequence::Unknown
-                | Consequence::NoFile
-                | Consequence::NoRing => {
-                    return Err(error.clone());
-                }
-                Consequence::CompiledOut if source == SpecSource::Program => continue,
-                Consequence::CompiledOut | Consequence::Warning => {}
+            match (consequence, source) {
+                (Consequence::CompiledOut, SpecSource::Program) => {}
+                (Consequence::CompiledOut | Consequence::Warning, _)
+                | (Consequence::NoFile, SpecSource::Edit) => warnings.push(error.clone()),
+                _ => return Err(error.clone()),
             }
-            warnings.push(error.clone());
         }
         Ok(warnings)
     }
 
-    /// Returns errors and warnings alike. It serves the variables, whose good directives apply anyway.
+    /// Returns errors and warnings alike. This is for environment variables, whose valid directives
+    /// apply anyway.
     pub fn findings(&self) -> impl Iterator<Item = &SpecError> {
-        self.findings
-            .iter()
-            .filter(|finding| finding.0 != Consequence::NoRing)
-            .map(|(_, error)| error)
+        let findings = self.findings.iter();
+        findings.filter(|finding| finding.0 != Consequence::NoRing).map(|(_, error)| error)
     }
 
-    /// Returns the errors that `findings` leaves out, which hold only if no ring is added.
+    /// Returns the errors for `dump` actions, which `findings` holds back because a ring may be added.
     pub fn dumps_without_ring(&self) -> impl Iterator<Item = &SpecError> {
-        self.findings
-            .iter()
-            .filter(|finding| finding.0 == Consequence::NoRing)
-            .map(|(_, error)| error)
+        let findings = self.findings.iter();
+        findings.filter(|finding| finding.0 == Consequence::NoRing).map(|(_, error)| error)
     }
 }
 
-/// The graver of two findings, or the first if they are equally grave.
-fn graver<'t>(first: Option<Finding<'t>>, second: Option<Finding<'t>>) -> Option<Finding<'t>> {
-    first.into_iter().chain(second).min_by_key(|(consequence, _)| *consequence)
+/// Loads the spec in an output's `option`, such as `only`, which takes no triggers.
+pub(crate) fn option_spec(
+    option: &str,
+    spec: &str,
+    index: &SiteIndex,
+) -> Result<Vec<Directive>, SpecError> {
+    let mut loader = Loader::new(index);
+    let directives = loader.load(spec);
+    let warnings = loader.strictly(SpecSource::Program);
+    warnings.map(|_| directives).map_err(|error| error.inside(&format_args!("in `{option}`")))
+}
+
+/// The more severe of two findings, or the first if they are equal in that.
+fn worse<'t>(first: Option<Finding<'t>>, second: Option<Finding<'t>>) -> Option<Finding<'t>> {
+    match (&first, &second) {
+        (Some((earlier, _)), Some((later, _))) if later < earlier => second,
+        _ => first.or(second),
+    }
 }
 
 fn line_ends(text: &str) -> usize {

@@ -2,12 +2,12 @@
 
 use crate::hist::{self, HistOptions};
 use crate::index::SiteIndex;
-use crate::load::{Loader, SpecSource};
+use crate::load::option_spec;
 use crate::rules::Rules;
 use crate::split;
 use crate::{Fault, SpecError};
 use std::sync::Arc;
-use tracegate_core::text::names::{nearest, same};
+use tracegate_core::text::names::same;
 
 /// A record's outputs are the bits of a `u64`, and the user's sinks take one.
 pub const MOST_OUTPUTS: usize = 63;
@@ -104,7 +104,7 @@ impl Request {
 /// Returns each entry of the list, or what is wrong with it.
 pub fn parse(list: &str, kinds: &[Grammar], index: &SiteIndex) -> Vec<Result<Request, SpecError>> {
     let mut entries: Vec<Result<Request, SpecError>> = Vec::new();
-    for text in split::list(list, ",\n") {
+    for text in split::list(list, &[',', '\n']) {
         if entries.len() == MOST_OUTPUTS {
             let message = format!("there are at most {MOST_OUTPUTS} outputs");
             entries.push(Err(Fault::new(text, message).within(text)));
@@ -157,11 +157,9 @@ fn entry<'g>(
     while brackets.starts_with('[') {
         let options;
         (options, brackets) = split::bracket(brackets).map_err(quoted)?;
-        for option in split::list(options, ",") {
+        for option in split::list(options, &[',']) {
             if let Some(spec) = apply(option, grammar, &mut request, &mut hist).map_err(quoted)? {
-                let mut loader = Loader::new(index);
-                request.only = Some(Arc::new(Rules::only(&loader.load(spec))));
-                loader.strictly(SpecSource::Program).map_err(|error| error.inside(&"in `only`"))?;
+                request.only = Some(Arc::new(Rules::only(&option_spec("only", spec, index)?)));
             }
         }
     }
@@ -170,10 +168,8 @@ fn entry<'g>(
     }
     check_rotation(text, &request.target).map_err(quoted)?;
     if grammar.options.contains(&"by") {
-        request.target.hist = HistOptions {
-            json: request.target.hist.json,
-            ..hist.check(text, index, request.only.as_deref())?
-        };
+        let options = hist.check(text, index, request.only.as_deref())?;
+        request.target.hist = HistOptions { json: request.target.hist.json, ..options };
     }
     Ok((request, grammar))
 }
@@ -198,18 +194,16 @@ fn kind_and_path<'t, 'g>(
     kinds: &'g [Grammar],
 ) -> Result<(&'g Grammar, Option<&'t str>), Fault<'t>> {
     let named = |word: &str| kinds.iter().find(|grammar| same(word, grammar.name));
-    let halves = head.split_once(':').filter(|_| !head.starts_with(['"', '\'']));
-    let (word, path) = halves.map_or((head, None), |(w, p)| (w.trim(), Some(p.trim())));
+    let is_quoted = head.starts_with(['"', '\'']);
+    let (word, path) = if is_quoted { (head, None) } else { split::pair(head, ':') };
     let is_drive = word.len() == 1 && path.is_some_and(|path| path.starts_with(['\\', '/']));
     let is_path = is_drive || word.contains(['.', '/', '\\']);
     let path = if is_path { Some(head) } else { path }.map(split::inside_quotes).transpose()?;
     let grammar = match path.filter(|_| is_path) {
         Some(path) => {
             let ending = path.trim_end_matches('/').rsplit('.').next().unwrap_or_default();
-            kinds
-                .iter()
-                .find(|kind| kind.ending.is_some_and(|own| same(own, ending)))
-                .or(named("text"))
+            let has_ending = |kind: &&Grammar| kind.ending.is_some_and(|own| same(own, ending));
+            kinds.iter().find(has_ending).or(named("text"))
         }
         None => named(word),
     };
@@ -217,9 +211,8 @@ fn kind_and_path<'t, 'g>(
         if same(word, "signals") {
             return Err(Fault::new(word, "this is an option, as in `summary[signals]`"));
         }
-        let near = nearest(word, kinds.iter().map(|grammar| grammar.name));
-        return Err(Fault::new(word, "no such kind of output, and a path has a dot or a slash")
-            .nearest(near));
+        let fault = Fault::new(word, "no such kind of output, and a path has a dot or a slash");
+        return Err(fault.nearest_of(&Vec::from_iter(kinds.iter().map(|grammar| grammar.name))));
     };
     let name = grammar.name;
     if let Some(feature) = grammar.lacks {
@@ -255,8 +248,7 @@ fn apply<'t>(
     Request { target, signals, .. }: &mut Request,
     hist: &mut hist::Typed<'t>,
 ) -> Result<Option<&'t str>, Fault<'t>> {
-    let (key, value) =
-        option.split_once('=').map_or((option, None), |(k, v)| (k.trim(), Some(v.trim())));
+    let (key, value) = split::pair(option, '=');
     let options = [&["only"], grammar.options, &["signals"]].concat();
     match (options.iter().find(|known| same(key, known)).copied(), value) {
         (Some(_), _) if hist.take(key, value)? => {}
@@ -274,10 +266,9 @@ fn apply<'t>(
         (Some("clock"), Some(clock)) if same(clock, "cycle") => target.clock = Clock::Cycle,
         (Some("clock"), Some(clock)) if same(clock, "fast") => target.clock = Clock::Fast,
         (Some("clock"), _) => {
-            return Err(Fault::new(
-                value.unwrap_or(key),
-                "write `clock=cycle` or `clock=fast`; without it, the clock is the system's",
-            ));
+            let advice =
+                "write `clock=cycle` or `clock=fast`; without it, the clock is the system's";
+            return Err(Fault::new(value.unwrap_or(key), advice));
         }
         (Some("last"), Some(size)) => target.last = Some(parse_size(size)?),
         (Some("only"), Some(spec)) if !spec.is_empty() => {
@@ -287,14 +278,13 @@ fn apply<'t>(
         (Some("only"), _) => return Err(Fault::new(key, "write a spec, as in `only=nic:info`")),
         (Some(_), _) => return Err(Fault::new(option, "this option takes no value")),
         (None, _) => {
-            let near = nearest(key, options.iter().copied());
-            let (name, options) = (grammar.name, options.join("`, `"));
+            let (name, list) = (grammar.name, options.join("`, `"));
             let quoted = match grammar.options.contains(&"by") {
                 true => "a list needs quotes, as in `by=\"unit,op\"`",
                 false => "a spec with commas needs quotes",
             };
-            let message = format!("`{name}` takes the options `{options}`, and {quoted}");
-            return Err(Fault::new(key, message).nearest(near));
+            let message = format!("`{name}` takes the options `{list}`, and {quoted}");
+            return Err(Fault::new(key, message).nearest_of(&options));
         }
     }
     Ok(None)
@@ -310,8 +300,7 @@ fn parse_switch(value: Option<&str>) -> Result<bool, Fault<'_>> {
 }
 
 fn parse_size(text: &str) -> Result<usize, Fault<'_>> {
-    let (digits, unit) =
-        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let (digits, unit) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
     let shift = match unit.trim().to_ascii_uppercase().as_str() {
         "" | "B" => Some(0),
         "K" | "KB" | "KIB" => Some(10),

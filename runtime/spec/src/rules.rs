@@ -47,7 +47,7 @@ impl Rules {
         if begins_by_adding(directives) == Some(true) {
             return Self::alone(directives);
         }
-        Self::of_program().and(&[Directive::all()]).and(directives)
+        Self { rules: vec![Rule::all(None)], ..Self::of_program() }.and(directives)
     }
 
     /// Appends the rules of `directives`.
@@ -79,6 +79,11 @@ impl Rules {
     /// The triggers in force, in the order that they act.
     pub fn triggers(&self) -> &[Arc<Trigger>] {
         &self.triggers
+    }
+
+    /// The triggers that may still act.
+    pub(crate) fn live_triggers(&self) -> impl Iterator<Item = &Arc<Trigger>> {
+        self.triggers.iter().filter(|trigger| !trigger.is_spent())
     }
 
     pub(crate) fn first_mask(&self, subsystem: &Subsystem) -> u64 {
@@ -135,11 +140,12 @@ impl Rules {
 /// A site is off if all its categories are, and otherwise on for the records that pass the filter
 /// of any one of them.
 fn any_of(categories: &[(&Category, Switch<'_>)]) -> Option<Option<Filter>> {
-    let on = categories.iter().filter_map(|(_, switch)| *switch);
-    match on.map(Option::<&Filter>::cloned).collect::<Option<Vec<Filter>>>() {
-        Some(filters) => Filter::any(filters).map(Some),
-        None => Some(None),
+    let mut filters = Vec::new();
+    for filter in categories.iter().filter_map(|(_, switch)| *switch) {
+        let Some(filter) = filter else { return Some(None) };
+        filters.push(filter.clone());
     }
+    Filter::any(filters).map(Some)
 }
 
 fn begins_by_adding(directives: &[Directive]) -> Option<bool> {
@@ -156,6 +162,11 @@ fn begins_by_adding(directives: &[Directive]) -> Option<bool> {
 }
 
 impl Rule {
+    /// What this rule alone says of a site.
+    pub(crate) fn evaluate(&self, subject: Subject) -> Option<Enabled> {
+        Rules { rules: vec![self.clone()], ..Rules::default() }.evaluate(subject)
+    }
+
     /// The categories of `subsystem` that this rule decides, and of those the ones that are on.
     pub(crate) fn edit(&self, subsystem: &Subsystem) -> (u64, u64) {
         if !self.mask_concerns(Some(subsystem)) {
@@ -171,7 +182,7 @@ impl Rule {
             }
             _ => term.bits(subsystem).unwrap_or(0),
         };
-        let named = |typed| subsystem.bits_where(&|c| c.answers_to(typed, selects));
+        let named = |typed| subsystem.bits_where(&|category| category.answers_to(typed, selects));
         let chosen = match (&self.mask, &self.selector) {
             (Some(_), _) if everything == 0 => 0,
             (Some(terms), _) => terms.iter().fold(0, |bits, term| bits | bits_of(term)),
@@ -190,16 +201,22 @@ impl Rule {
         }
     }
 
+    /// The terms of the mask that are names.
+    pub(crate) fn mask_names(&self) -> impl Iterator<Item = &Term> {
+        let terms = self.mask.as_deref().unwrap_or_default();
+        terms.iter().filter(|term| matches!(term, Term::Name(_)))
+    }
+
     /// Whether the mask names categories, and so edits only the subsystems that have one of them.
     pub(crate) fn has_mask_by_names(&self) -> bool {
-        let terms = self.mask.as_deref().unwrap_or_default();
-        terms.iter().any(|term| matches!(term, Term::Name(_))) && !terms.contains(&Term::All)
+        let has_all = self.mask.as_ref().is_some_and(|terms| terms.contains(&Term::All));
+        self.mask_names().next().is_some() && !has_all
     }
 
     /// Whether the mask, if any, can apply to a subsystem. `None` is that of a crate's sites with no
     /// category.
     fn mask_concerns(&self, subsystem: Option<&Subsystem>) -> bool {
-        let mut names = self.mask.iter().flatten().filter(|term| matches!(term, Term::Name(_)));
+        let mut names = self.mask_names();
         !self.has_mask_by_names()
             || subsystem.is_some_and(|subsystem| names.any(|name| name.bits(subsystem).is_some()))
     }

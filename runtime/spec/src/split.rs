@@ -57,9 +57,16 @@ impl<'t> Walker<'t> {
             self.at += rest.find([',', ';', '\n', '\r']).unwrap_or(rest.len());
         }
     }
-}
 
-impl Walker<'_> {
+    /// Walks until the rest of the text `is_at_mark` or is empty, and returns what it passed.
+    fn take_until(&mut self, is_at_mark: &dyn Fn(&str) -> bool) -> &'t str {
+        let start = self.at;
+        while let Some(letter) = self.peek().filter(|_| !is_at_mark(&self.text[self.at..])) {
+            self.step(letter);
+        }
+        &self.text[start..self.at]
+    }
+
     /// Steps over the parentheses that open here. If they are not closed, it returns false, and
     /// steps over the rest of the line, which was meant to be inside.
     fn step_over_parentheses(&mut self) -> bool {
@@ -86,9 +93,8 @@ impl Walker<'_> {
     }
 
     fn skip_line(&mut self) {
-        self.at = self.text[self.at..]
-            .find(is_line_end)
-            .map_or(self.text.len(), |length| self.at + length);
+        let rest = &self.text[self.at..];
+        self.at += rest.find(is_line_end).unwrap_or(rest.len());
     }
 }
 
@@ -110,6 +116,7 @@ fn ends_with_switch(text: &str) -> bool {
 /// The directives of a spec.
 pub(crate) fn directives(spec: &str) -> impl Iterator<Item = &str> {
     let separates = |letter: char| matches!(letter, ',' | ';') || letter.is_whitespace();
+    let is_blank = |letter: char| letter.is_whitespace() && !is_line_end(letter);
     let mut walker = Walker::new(spec);
     std::iter::from_fn(move || {
         let mut in_comment = false;
@@ -126,7 +133,7 @@ pub(crate) fn directives(spec: &str) -> impl Iterator<Item = &str> {
         let may_be_trigger = walker.peek() != Some('@');
         while let Some(letter) = walker.peek() {
             let (before, rest) = spec.split_at(walker.at);
-            let after = rest.trim_start_matches(|c: char| c.is_whitespace() && !is_line_end(c));
+            let after = rest.trim_start_matches(is_blank);
             let joints = ['=', '|', ':'];
             let is_at_arrow = may_be_trigger && (before.ends_with('>') || after.starts_with("->"));
             let is_at_joint = is_at_arrow || before.ends_with(joints) || after.starts_with(joints);
@@ -145,31 +152,27 @@ pub(crate) fn directives(spec: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The parts of `text` between separators, trimmed, without the empty ones.
-pub(crate) fn list<'t>(text: &'t str, separators: &str) -> Vec<&'t str> {
-    let (mut walker, mut start, mut parts) = (Walker::new(text), 0, Vec::new());
-    while let Some(letter) = walker.peek() {
-        if separators.contains(letter) {
-            parts.push(text[start..walker.at].trim());
-            walker.at += letter.len_utf8();
-            start = walker.at;
-        } else {
-            walker.step(letter);
-        }
+/// The parts of `text` between `separators`, which are ASCII. They are trimmed, and none is empty.
+pub(crate) fn list<'t>(text: &'t str, separators: &[char]) -> Vec<&'t str> {
+    let (mut walker, mut parts) = (Walker::new(text), Vec::new());
+    while walker.at < text.len() {
+        let part = walker.take_until(&|rest| rest.starts_with(separators)).trim();
+        parts.extend((!part.is_empty()).then_some(part));
+        walker.at += 1;
     }
-    parts.push(text[start..].trim());
-    parts.retain(|part| !part.is_empty());
     parts
 }
 
-/// What stands before the first `->`, the arrow, and what follows it.
+/// The trimmed halves around the first `separator`, as of `key = value`; or `text` alone, if it has none.
+pub(crate) fn pair(text: &str, separator: char) -> (&str, Option<&str>) {
+    text.split_once(separator).map_or((text, None), |(key, value)| (key.trim(), Some(value.trim())))
+}
+
+/// The text before the first `->`, the arrow, and the text after it.
 pub(crate) fn at_arrow(text: &str) -> Option<[&str; 3]> {
-    let mut walker = Walker::new(text);
-    while !text[walker.at..].starts_with("->") {
-        walker.step(walker.peek()?);
-    }
-    let (before, rest) = text.split_at(walker.at);
-    Some([before.trim_end(), &rest[..2], rest[2..].trim_start()])
+    let before = Walker::new(text).take_until(&|rest| rest.starts_with("->"));
+    let (arrow, after) = text[before.len()..].split_at_checked("->".len())?;
+    Some([before.trim_end(), arrow, after.trim_start()])
 }
 
 /// The inside of the parentheses that `text` begins with, and what follows them.
@@ -182,13 +185,10 @@ pub(crate) fn parentheses(text: &str) -> Result<(&str, &str), Fault<'_>> {
     }
 }
 
-/// What stands before the first bracket, and the rest.
+/// The text before the first bracket, and the rest.
 pub(crate) fn before_bracket(text: &str) -> (&str, &str) {
-    let mut walker = Walker::new(text);
-    while let Some(letter) = walker.peek().filter(|letter| *letter != '[') {
-        walker.step(letter);
-    }
-    (text[..walker.at].trim(), &text[walker.at..])
+    let before = Walker::new(text).take_until(&|rest| rest.starts_with('['));
+    (before.trim(), &text[before.len()..])
 }
 
 /// The inside of the bracket that `text` begins with, and what follows it.
@@ -199,7 +199,7 @@ pub(crate) fn bracket(text: &str) -> Result<(&str, &str), Fault<'_>> {
     }
 }
 
-/// What stands between the quotes, as it is written; or `text`, if it has none.
+/// The text between the quotes, as it is written; or `text`, if it has none.
 pub(crate) fn inside_quotes(text: &str) -> Result<&str, Fault<'_>> {
     if !text.starts_with(['"', '\'']) {
         return Ok(text);
@@ -222,10 +222,7 @@ pub(crate) fn unescaped(text: &str) -> String {
             Some('r') => value.push('\r'),
             Some('t') => value.push('\t'),
             Some(plain @ ('\\' | '"' | '\'')) => value.push(plain),
-            Some(other) => {
-                value.push('\\');
-                value.push(other);
-            }
+            Some(other) => value.extend(['\\', other]),
         }
     }
     value

@@ -1,4 +1,4 @@
-//! `emit!` and `enabled!`, whose sites learn what they are about from a type.
+//! `emit!` and `enabled!`, whose sites get their metadata from a type.
 
 use super::gate::{hit_about, passing_hit_about};
 use crate::engine;

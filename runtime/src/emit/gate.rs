@@ -4,7 +4,7 @@ use crate::engine;
 use tracegate_core::hint::unlikely;
 use tracegate_core::site::{Hit, Metadata, Site, gate};
 
-/// Gives the metadata of a site that learns it from a type.
+/// Returns the metadata of a site that gets it from a type, when it first runs.
 type LateMetadata = Option<fn() -> &'static Metadata>;
 
 #[cold]

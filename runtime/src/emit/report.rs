@@ -18,10 +18,8 @@ pub fn report(hit: &Hit, error: ErrorView<'_>) {
         engine::dump();
     }
     let payload = Preencoded(report.payload());
-    engine::send(
-        hit,
-        PendingRecord { code, severity, ..PendingRecord::new(Kind::Error, &payload) },
-    );
+    let pending = PendingRecord { code, severity, ..PendingRecord::new(Kind::Error, &payload) };
+    engine::send(hit, pending);
 }
 
 #[cfg(feature = "std-types")]

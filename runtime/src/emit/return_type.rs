@@ -85,7 +85,7 @@ pub trait IsFuture<R: Future> {
 
 impl<R: Future> IsFuture<R> for &Returns<R> {}
 
-/// Serves a function that hides its future behind another trait, such as `Any`.
+/// This is for a function that hides its future behind another trait, such as `Any`.
 pub trait IsNoFuture {
     /// Leaves the output to be inferred from the future's body.
     #[inline(always)]

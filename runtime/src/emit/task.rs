@@ -26,12 +26,8 @@ impl Span {
     /// spawn(read(async { 7 }));
     /// ```
     pub fn wrap<F: IntoFuture>(self, future: F) -> impl Future<Output = F::Output> {
-        Instrumented::begun(
-            Returns::inferred(),
-            Task::<TRACING>::new(self),
-            future.into_future(),
-            ignore,
-        )
+        let task = Task::<TRACING>::new(self);
+        Instrumented::begun(Returns::inferred(), task, future.into_future(), ignore)
     }
 }
 
@@ -152,13 +148,8 @@ impl<Output, Start, Body, Record, const KEPT: bool>
         Body: Future<Output = Output>,
         Record: Fn(&Output, Ending<'_>),
     {
-        Self {
-            stage: Stage::Unstarted { start },
-            span: Suspended(None),
-            scopes: TaskContext::default(),
-            record,
-            output,
-        }
+        let scopes = TaskContext::default();
+        Self { stage: Stage::Unstarted { start }, span: Suspended(None), scopes, record, output }
     }
 }
 
@@ -175,13 +166,8 @@ impl<Output, Body, Record, const KEPT: bool>
         Body: Future<Output = Output>,
         Record: Fn(&Output, Ending<'_>),
     {
-        Self {
-            stage: Stage::Running { body },
-            span: task.suspend(),
-            scopes: TaskContext::default(),
-            record,
-            output,
-        }
+        let scopes = TaskContext::default();
+        Self { stage: Stage::Running { body }, span: task.suspend(), scopes, record, output }
     }
 }
 

@@ -77,7 +77,7 @@ macro_rules! __site {
     };
 }
 
-/// Declares a `__TRACEGATE_SITE` that learns its metadata from a type.
+/// Declares a `__TRACEGATE_SITE` that gets its metadata from a type.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __unbound_site {

@@ -2,7 +2,8 @@
 
 use super::rows;
 use super::snapshot::{ReleasedCode, Snapshot};
-use crate::table::CATALOGS;
+use crate::table::{CATALOGS, CatalogTable, Row};
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -20,121 +21,87 @@ use core::fmt;
 /// has changed its name, or that was retired and is in use again. For a damaged snapshot it gives
 /// the line and column.
 pub fn check(snapshot: &str) -> Result<(), CheckError> {
-    let codes = Codes::of_program();
-    let mut faults = codes.conflicts();
+    let (codes, unused) = (program_codes(), Uses::default());
+    let uses = |code: &str| codes.get(&code.to_ascii_uppercase()).unwrap_or(&unused);
+    let mut faults = Vec::from_iter(codes.iter().filter_map(|(code, uses)| uses.conflict(code)));
     let text = snapshot.strip_prefix('\u{feff}').unwrap_or(snapshot);
     match Snapshot::read(text) {
         Ok(Snapshot { released, retired }) => {
-            for released in &released {
-                faults.extend(codes.check_released(released));
-            }
-            for code in &retired {
-                faults.extend(codes.check_retired(code));
-            }
+            faults.extend(released.iter().filter_map(|old| uses(&old.code).check_released(old)));
+            faults.extend(retired.iter().filter_map(|code| uses(code).check_retired(code)));
         }
         Err(error) => {
             let ((line, column), message) = (error.line_and_column(text), error.message);
-            faults
-                .push(format!("cannot read the snapshot: line {line}, column {column}: {message}"));
+            let place = format!("line {line}, column {column}");
+            faults.push(format!("cannot read the snapshot: {place}: {message}"));
         }
     }
     if faults.is_empty() { Ok(()) } else { Err(CheckError { faults: faults.join("\n") }) }
 }
 
-/// The program's live and retired codes, each sorted by code.
-struct Codes {
-    live: Vec<CodeUse>,
-    retired: Vec<CodeUse>,
+/// How the program uses one code.
+#[derive(Default)]
+struct Uses {
+    /// The entries that have the code.
+    rows: Vec<Row>,
+    /// The first type that lists it as retired.
+    retired_by: Option<&'static CatalogTable>,
 }
 
-/// One use of a code: by an entry, or in a type's list of retired codes.
-struct CodeUse {
-    /// The code in upper case, because lookup ignores case.
-    code: String,
-    /// The name of the entry, or of the type that retires the code.
-    name: &'static str,
-    path: String,
+/// The program's live and retired codes. They are in upper case, because lookup ignores case.
+fn program_codes() -> BTreeMap<String, Uses> {
+    let mut codes = BTreeMap::<String, Uses>::new();
+    for row in rows::coded() {
+        codes.entry(row.entry.key().to_ascii_uppercase()).or_default().rows.push(row);
+    }
+    for table in CATALOGS.iter() {
+        for number in table.retired {
+            let uses = codes.entry(table.code(*number).to_ascii_uppercase()).or_default();
+            uses.retired_by.get_or_insert(table);
+        }
+    }
+    codes
 }
 
-impl Codes {
-    fn of_program() -> Self {
-        let (mut live, mut retired) = (Vec::new(), Vec::new());
-        for row in &rows::coded() {
-            let code = row.entry.key().to_ascii_uppercase();
-            live.push(CodeUse { code, name: row.entry.name(), path: row.path() });
-        }
-        for table in CATALOGS.iter() {
-            for number in table.retired {
-                let code = table.code(*number).to_ascii_uppercase();
-                retired.push(CodeUse { code, name: table.type_name, path: table.path() });
-            }
-        }
-        let by_code = |left: &CodeUse, right: &CodeUse| left.code.cmp(&right.code);
-        live.sort_by(by_code);
-        retired.sort_by(by_code);
-        Self { live, retired }
-    }
-
-    fn is_retired(&self, code: &str) -> bool {
-        !uses_of(code, &self.retired).is_empty()
-    }
-
-    /// Describes each code that is used twice, or is both used and retired.
-    fn conflicts(&self) -> Vec<String> {
-        let (mut faults, mut rest) = (Vec::new(), &self.live[..]);
-        while let [CodeUse { code, .. }, ..] = rest {
-            let users = uses_of(code, rest);
-            match (uses_of(code, &self.retired), users) {
-                ([CodeUse { path, .. }, ..], _) => faults.push(format!(
-                    "{code} is retired by {path} but used by {}; choose a new code",
-                    paths(users),
-                )),
-                ([], [_]) => {}
-                ([], _) => faults
-                    .push(format!("{code} is shared by {}; give each its own code", paths(users))),
-            }
-            rest = &rest[users.len()..];
-        }
-        faults
+impl Uses {
+    /// Describes the fault if the code is used twice, or is both used and retired.
+    fn conflict(&self, code: &str) -> Option<String> {
+        let users = self.paths()?;
+        let Some(path) = self.retired_by.map(CatalogTable::path) else {
+            let is_shared = self.rows.len() > 1;
+            return is_shared
+                .then(|| format!("{code} is shared by {users}; give each its own code"));
+        };
+        Some(format!("{code} is retired by {path} but used by {users}; choose a new code"))
     }
 
     /// Describes the fault if a released code has vanished or changed its name.
     fn check_released(&self, ReleasedCode { code, name }: &ReleasedCode) -> Option<String> {
-        match uses_of(code, &self.live) {
-            [] if self.is_retired(code) => None,
-            [] => {
-                Some(format!("{code} ({name}) has vanished; restore it, or list it in `retired`"))
+        Some(match self.paths() {
+            None if self.retired_by.is_some() => return None,
+            None => format!("{code} ({name}) has vanished; restore it, or list it in `retired`"),
+            Some(_) if self.rows.iter().any(|row| row.entry.name() == name) => return None,
+            Some(users) => {
+                format!(
+                    "{code} was {name} and is now {users}; restore the name, or retire the code"
+                )
             }
-            users if users.iter().any(|user| user.name == name) => None,
-            users => Some(format!(
-                "{code} was {name} and is now {}; restore the name, or retire the code",
-                paths(users),
-            )),
-        }
+        })
     }
 
-    /// Describes the fault if a code that was retired no longer is.
+    /// Describes the fault if a code that was retired no longer is. If it is both retired and in use,
+    /// `conflict` reports that.
     fn check_retired(&self, code: &str) -> Option<String> {
-        match uses_of(code, &self.live) {
-            // If it is in use too, `conflicts` reports that.
-            _ if self.is_retired(code) => None,
-            [] => Some(format!("{code} has vanished from `retired`; list it again")),
-            users => {
-                Some(format!("{code} was retired and is now {}; choose a new code", paths(users)))
-            }
-        }
+        self.retired_by.is_none().then(|| match self.paths() {
+            None => format!("{code} has vanished from `retired`; list it again"),
+            Some(users) => format!("{code} was retired and is now {users}; choose a new code"),
+        })
     }
-}
 
-/// The part of `uses`, which is sorted, that has this code.
-fn uses_of<'a>(code: &str, uses: &'a [CodeUse]) -> &'a [CodeUse] {
-    let code = code.to_ascii_uppercase();
-    let rest = &uses[uses.partition_point(|used| used.code < code)..];
-    &rest[..rest.partition_point(|used| used.code == code)]
-}
-
-fn paths(uses: &[CodeUse]) -> String {
-    Vec::from_iter(uses.iter().map(|used| used.path.as_str())).join(" and ")
+    /// The paths of the entries, if there are any.
+    fn paths(&self) -> Option<String> {
+        self.rows.iter().map(|row| row.path()).reduce(|all, path| all + " and " + &path)
+    }
 }
 
 /// Why [`check`] failed: a line for each fault.

@@ -11,7 +11,7 @@ const MAX_DEPTH: usize = 32;
 
 pub(super) struct Node<'a> {
     /// The text from the start of this value to the end of the input.
-    pub rest: &'a [u8],
+    rest: &'a [u8],
     pub value: Value<'a>,
 }
 
@@ -23,6 +23,36 @@ pub(super) enum Value<'a> {
     Object(Vec<(String, Node<'a>)>),
 }
 
+impl Node<'_> {
+    /// The value of a key that this object must have exactly once.
+    pub fn member(&self, key: &str) -> Result<&Self, ParseError> {
+        let Value::Object(members) = &self.value else {
+            return self.error(format_args!("expected an object with the key `{key}`"));
+        };
+        let mut found = members.iter().filter(|(name, _)| name == key).map(|(_, node)| node);
+        match (found.next(), found.next()) {
+            (Some(only), None) => Ok(only),
+            (_, Some(again)) => again.error(format_args!("`{key}` is given twice")),
+            (None, _) => self.error(format_args!("this object lacks the key `{key}`")),
+        }
+    }
+
+    pub fn items(&self) -> Result<&[Self], ParseError> {
+        let Value::Array(items) = &self.value else { return self.error("expected an array") };
+        Ok(items)
+    }
+
+    pub fn string(&self) -> Result<String, ParseError> {
+        let Value::String(text) = &self.value else { return self.error("expected a string") };
+        Ok(text.clone())
+    }
+
+    /// Returns an error that points at this value.
+    pub fn error<T>(&self, message: impl Display) -> Result<T, ParseError> {
+        Err(ParseError::new(self.rest, message))
+    }
+}
+
 /// What is wrong with a text, and where.
 pub(super) struct ParseError {
     /// The number of bytes from the error to the end of the text.
@@ -32,7 +62,7 @@ pub(super) struct ParseError {
 
 impl ParseError {
     /// Makes an error that points at the start of `rest`.
-    pub fn new(rest: &[u8], message: impl Display) -> Self {
+    fn new(rest: &[u8], message: impl Display) -> Self {
         Self { from_end: rest.len(), message: message.to_string() }
     }
 

@@ -1,6 +1,6 @@
 //! The error index as JSON: writing it, and reading back what `check` needs.
 
-use super::json::{self, Node, ParseError, Value};
+use super::json::{self, ParseError, Value};
 use super::rows;
 use crate::Entry;
 use alloc::format;
@@ -61,58 +61,19 @@ pub(super) struct ReleasedCode {
 impl Snapshot {
     pub fn read(text: &str) -> Result<Self, ParseError> {
         let root = json::parse(text)?;
-        let version = member(&root, "version")?;
+        let version = root.member("version")?;
         if !matches!(version.value, Value::Scalar(number) if number == VERSION.as_bytes()) {
             let message = format!("this tracegate reads only version {VERSION} of the format");
-            return Err(ParseError::new(version.rest, message));
+            return version.error(message);
         }
-        let released = |entry| {
-            let (code, name) = (member(entry, "code")?, member(entry, "name")?);
-            Ok(ReleasedCode { code: string(code)?, name: string(name)? })
-        };
-        Ok(Self {
-            released: items(member(&root, "entries")?)?
-                .iter()
-                .map(released)
-                .collect::<Result<_, _>>()?,
-            retired: items(member(&root, "retired")?)?
-                .iter()
-                .map(string)
-                .collect::<Result<_, _>>()?,
-        })
-    }
-}
-
-/// The value of a key that the object must have exactly once.
-fn member<'n, 'a>(object: &'n Node<'a>, key: &str) -> Result<&'n Node<'a>, ParseError> {
-    let Value::Object(members) = &object.value else {
-        return Err(ParseError::new(
-            object.rest,
-            format_args!("expected an object with the key `{key}`"),
-        ));
-    };
-    let mut found = members.iter().filter(|(name, _)| name == key).map(|(_, node)| node);
-    match (found.next(), found.next()) {
-        (Some(only), None) => Ok(only),
-        (_, Some(again)) => {
-            Err(ParseError::new(again.rest, format_args!("`{key}` is given twice")))
+        let mut snapshot = Self { released: Vec::new(), retired: Vec::new() };
+        for entry in root.member("entries")?.items()? {
+            let (code, name) = (entry.member("code")?, entry.member("name")?);
+            snapshot.released.push(ReleasedCode { code: code.string()?, name: name.string()? });
         }
-        (None, _) => {
-            Err(ParseError::new(object.rest, format_args!("this object lacks the key `{key}`")))
+        for code in root.member("retired")?.items()? {
+            snapshot.retired.push(code.string()?);
         }
-    }
-}
-
-fn items<'n, 'a>(array: &'n Node<'a>) -> Result<&'n [Node<'a>], ParseError> {
-    match &array.value {
-        Value::Array(items) => Ok(items),
-        _ => Err(ParseError::new(array.rest, "expected an array")),
-    }
-}
-
-fn string(node: &Node<'_>) -> Result<String, ParseError> {
-    match &node.value {
-        Value::String(text) => Ok(text.clone()),
-        _ => Err(ParseError::new(node.rest, "expected a string")),
+        Ok(snapshot)
     }
 }

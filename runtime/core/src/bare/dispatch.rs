@@ -12,7 +12,7 @@ pub fn record(hit: &Hit, payload: &impl Payload) {
     send(hit, PendingRecord::of_site(hit.site, payload));
 }
 
-/// Records anything but an end of a span.
+/// Records an event, a message or an error.
 pub fn send(hit: &Hit, pending: PendingRecord<'_>) {
     OpenSpan::of(hit, None).send(pending, &|record| record.suppressed = hit.suppressed);
 }

@@ -54,9 +54,12 @@ pub fn add_sink(sink: &'static dyn Sink) {
 /// The first of the site's categories that is on.
 pub(super) fn first_on(site: &Site) -> Option<&'static Category> {
     let subsystem = site.metadata().subsystem()?;
-    let is_its =
+    let is_for_subsystem =
         |cache: &&MaskCache| cache.subsystem.get().is_some_and(|own| ptr::eq(own, subsystem));
-    let mask = MASKS.iter().find(is_its).map_or(subsystem.default_bits(), |cache| cache.bits.get());
+    let mask = MASKS
+        .iter()
+        .find(is_for_subsystem)
+        .map_or(subsystem.default_bits(), |cache| cache.bits.get());
     site.metadata().categories().find(|category| category.bit & mask != 0)
 }
 

@@ -3,10 +3,13 @@
 //! Beyond Rust's grammar, a name may be a dotted path (`{dev.name}`), and a style may be `d`.
 
 use super::{Align, Spec, Style};
+use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
-use alloc::{borrow::ToOwned, format};
 use core::fmt::{self, Display};
+
+const ALIGNMENTS: [(char, Align); 3] =
+    [('<', Align::Left), ('^', Align::Center), ('>', Align::Right)];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Piece {
@@ -42,7 +45,7 @@ pub fn parse(mut text: &str, takes_decimal: bool) -> Result<Vec<Piece>, String> 
         if !matches!(letter, '{' | '}') || eat(&mut text, letter) {
             literal.push(letter);
         } else if letter == '}' {
-            return Err("this `}` closes nothing; write `}}` to print one".to_owned());
+            return Err("this `}` closes nothing; write `}}` to print one".into());
         } else {
             if !literal.is_empty() {
                 pieces.push(Piece::Text(core::mem::take(&mut literal)));
@@ -111,12 +114,7 @@ fn placeholder(text: &mut &str, takes_decimal: bool) -> Result<Placeholder, Stri
 }
 
 fn flags(text: &mut &str) -> Spec {
-    let alignment = |letter| match letter {
-        '<' => Some(Align::Left),
-        '^' => Some(Align::Center),
-        '>' => Some(Align::Right),
-        _ => None,
-    };
+    let alignment = |letter| Some(ALIGNMENTS.into_iter().find(|entry| entry.0 == letter)?.1);
     let (mut spec, mut letters) = (Spec::DEFAULT, text.chars());
     if let (Some(fill), align @ Some(_)) = (letters.next(), letters.next().and_then(alignment)) {
         (spec.fill, spec.align, *text) = (fill, align, letters.as_str());
@@ -135,7 +133,7 @@ fn count(text: &mut &str) -> Result<(Option<usize>, Option<Argument>), String> {
     let name = take(&mut ahead, is_name);
     if !name.is_empty() && eat(&mut ahead, '$') {
         *text = ahead;
-        return Ok((None, Some(Argument::Named(name.to_owned()))));
+        return Ok((None, Some(Argument::Named(name.into()))));
     }
     match take(text, |letter| letter.is_ascii_digit()) {
         "" => Ok((None, None)),
@@ -163,12 +161,11 @@ fn take<'a>(text: &mut &'a str, wanted: fn(char) -> bool) -> &'a str {
 impl Placeholder {
     /// The names of the value, the width and the precision, where those are named.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        [&self.argument].into_iter().chain(&self.width).chain(&self.precision).filter_map(
-            |source| match source {
-                Argument::Named(name) => Some(name.as_str()),
-                Argument::Next => None,
-            },
-        )
+        let arguments = [&self.argument].into_iter().chain(&self.width).chain(&self.precision);
+        arguments.filter_map(|argument| match argument {
+            Argument::Named(name) => Some(name.as_str()),
+            Argument::Next => None,
+        })
     }
 
     /// The arguments that give the width and the precision.
@@ -185,8 +182,12 @@ impl Display for Placeholder {
             (_, Some(Argument::Named(name))) => format!("{prefix}{name}$"),
             _ => String::new(),
         };
+        let Spec { fill, align, sign, alternate, zero, .. } = self.spec;
         let mut spec = String::new();
-        self.spec.write_flags(&mut spec)?;
+        if let Some((symbol, _)) = ALIGNMENTS.into_iter().find(|entry| Some(entry.1) == align) {
+            spec.extend([fill, symbol]);
+        }
+        spec.extend([sign, alternate.then_some('#'), zero.then_some('0')].into_iter().flatten());
         spec += &count("", self.spec.width, &self.width);
         spec += &count(".", self.spec.precision, &self.precision);
         spec += self.spec.style.letters();

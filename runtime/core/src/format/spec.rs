@@ -1,9 +1,10 @@
 //! What follows the colon in a placeholder.
 
-use core::fmt::{Alignment, Formatter};
+pub use core::fmt::Alignment as Align;
+use core::fmt::Formatter;
 
 /// How to print one value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Spec {
     pub fill: char,
     pub align: Option<Align>,
@@ -18,15 +19,8 @@ pub struct Spec {
     pub style: Style,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Align {
-    Left,
-    Center,
-    Right,
-}
-
 /// The letters at the end of a placeholder, which choose the formatting trait.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     Display,
     Debug,
@@ -101,11 +95,7 @@ impl Spec {
         };
         Self {
             fill: f.fill(),
-            align: f.align().map(|align| match align {
-                Alignment::Left => Align::Left,
-                Alignment::Center => Align::Center,
-                Alignment::Right => Align::Right,
-            }),
+            align: f.align(),
             sign: f.sign_plus().then_some('+'),
             alternate: f.alternate(),
             zero: f.sign_aware_zero_pad(),
@@ -113,15 +103,5 @@ impl Spec {
             precision: f.precision(),
             style,
         }
-    }
-
-    /// Writes the flags as they stand in a format string, up to the width.
-    #[cfg(feature = "alloc")]
-    pub(super) fn write_flags(&self, f: &mut dyn core::fmt::Write) -> core::fmt::Result {
-        if let Some(align) = self.align {
-            write!(f, "{}{}", self.fill, ['<', '^', '>'][align as usize])?;
-        }
-        let flags = [self.sign, self.alternate.then_some('#'), self.zero.then_some('0')];
-        flags.into_iter().flatten().try_for_each(|flag| f.write_char(flag))
     }
 }

@@ -16,10 +16,7 @@ pub struct Bounds {
 
 impl Bounds {
     pub(super) const fn new() -> Self {
-        Self {
-            units: [AtomicU64::new(0), AtomicU64::new(0)],
-            cycles: [AtomicU64::new(0), AtomicU64::new(0)],
-        }
+        Self { units: [const { AtomicU64::new(0) }; 2], cycles: [const { AtomicU64::new(0) }; 2] }
     }
 
     pub fn set(&self, [units, cycles]: [RangeInclusive<u64>; 2]) {

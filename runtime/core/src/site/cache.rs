@@ -54,7 +54,7 @@ impl SiteCache {
         match schema {
             Schema::Constant(ty) => ty,
             Schema::Arguments(signature) => {
-                let found = self.messages.iter().find(|(known, _)| *known == signature);
+                let found = self.messages.iter().find(|(cached, _)| *cached == signature);
                 &found.unwrap_or_else(|| self.add_message(signature, format)).1
             }
         }
@@ -65,9 +65,9 @@ impl SiteCache {
         self.messages.push((signature, signature.schema(format)))
     }
 
-    /// The `Schema` by which the site knows `ty`. This is the reverse of `type_of`.
+    /// The `Schema` from which the site got `ty`. This is the reverse of `type_of`.
     pub fn schema_of(&self, ty: &'static Type) -> Schema {
-        let message = self.messages.iter().find(|(_, known)| core::ptr::eq(known, ty));
+        let message = self.messages.iter().find(|(_, cached)| core::ptr::eq(cached, ty));
         message.map_or(Schema::Constant(ty), |(signature, _)| Schema::Arguments(*signature))
     }
 }

@@ -1,4 +1,4 @@
-//! The static that stands for one place in the source that can make records.
+//! The static that describes one place in the source that can make records.
 
 use super::gate::Gate;
 use super::{Location, Metadata, TRACING};
@@ -23,7 +23,7 @@ pub struct Site {
     pub gate: Gate,
     pub kind: SiteKind,
     pub(super) is_registered: AtomicBool,
-    /// `emit!` and `enabled!` learn their metadata from a type, when they first run.
+    /// `emit!` and `enabled!` get their metadata from a type, when they first run.
     metadata: StaticRef<Metadata>,
     pub location: Location,
     function: Function,
@@ -32,7 +32,7 @@ pub struct Site {
     pub cache: super::cache::SiteCache,
 }
 
-/// The function that a site stands in.
+/// The function that contains a site.
 enum Function {
     Named(&'static str),
     /// Returns the path of a type that is declared in the function, which no constant can do.
@@ -54,7 +54,7 @@ impl Site {
         cache: super::cache::SiteCache::new(),
     };
 
-    /// Makes a site that stands where its metadata says. `marker` is `type_name` of a type that is
+    /// Makes a site at the location in its metadata. `marker` is `type_name` of a type that is
     /// declared beside it.
     pub const fn new(
         kind: SiteKind,
@@ -68,7 +68,7 @@ impl Site {
         Self { kind, metadata, location: about.location, function, ..Self::BLANK }
     }
 
-    /// Makes a site that learns its metadata when it first runs.
+    /// Makes a site that gets its metadata when it first runs.
     pub const fn unbound(kind: SiteKind, location: Location, marker: fn() -> &'static str) -> Self {
         if TRACING {
             Self { kind, location, function: Function::Marked(marker), ..Self::BLANK }
@@ -112,7 +112,7 @@ impl Site {
         matches!(self.kind, SiteKind::Output | SiteKind::Error)
     }
 
-    /// The bare name of the function that the site stands in.
+    /// The bare name of the function that contains the site.
     pub fn function(&self) -> &'static str {
         match self.function {
             Function::Named(name) => name,

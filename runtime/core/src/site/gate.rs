@@ -41,7 +41,7 @@ impl Gate {
     }
 
     /// Returns what `decide` says, and caches it unless the configuration changed meanwhile. No
-    /// thread waits here: only the first of several caches, and `decide` is told if it runs on that one.
+    /// thread waits here. Of several, only the first caches its answer, and `decide` is told if it is first.
     pub fn resolve(&self, decide: impl FnOnce(bool) -> u8) -> u8 {
         let claim = |gate| (gate & RESOLVING == 0).then_some(RESOLVING);
         let claimed = self.0.modify(claim).is_ok();

@@ -3,7 +3,7 @@
 use super::subsystem::{Category, Subsystem, TRACING};
 use crate::value::Type;
 
-/// Where something stands in the source.
+/// A place in the source.
 #[derive(Clone, Copy)]
 pub struct Location {
     pub file: &'static str,
@@ -13,6 +13,11 @@ pub struct Location {
 
 impl Location {
     pub const NOWHERE: Self = Self { file: "", line: 0, module: "" };
+
+    #[inline]
+    pub fn crate_name(&self) -> &'static str {
+        self.module.split(':').next().unwrap_or_default()
+    }
 }
 
 /// The categories of a site or an event type.
@@ -38,7 +43,7 @@ pub struct Metadata {
     pub name: Option<&'static str>,
     /// The fields, as far as they are known before the site runs.
     pub fields: &'static Type,
-    /// For an event, where its struct stands.
+    /// For an event, where its struct is declared.
     pub location: Location,
     /// For an event, its doc comment.
     pub help: &'static str,
@@ -69,10 +74,7 @@ impl Metadata {
 
     #[inline]
     pub fn subsystem_name(&self) -> &'static str {
-        match self.subsystem() {
-            Some(subsystem) => subsystem.name,
-            None => self.location.module.split(':').next().unwrap_or_default(),
-        }
+        self.subsystem().map_or_else(|| self.location.crate_name(), |subsystem| subsystem.name)
     }
 
     /// Whether `category` is the first one written, or both it and the site have none.

@@ -1,4 +1,4 @@
-//! What `#[derive(Categories)]` knows of an enum.
+//! The description of an enum that `#[derive(Categories)]` generates.
 
 use crate::layout::Layout;
 use crate::severity::Severity;
@@ -44,7 +44,7 @@ pub const fn all_bits(mut categories: &[Category]) -> u64 {
 }
 
 impl Subsystem {
-    /// Stands in for the subsystem of an enum that failed to compile.
+    /// A placeholder for the subsystem of an enum that failed to compile.
     pub const EMPTY: Self = Self {
         name: "",
         help: "",
@@ -56,10 +56,8 @@ impl Subsystem {
     };
 
     pub fn bits_where(&self, wanted: &dyn Fn(&Category) -> bool) -> u64 {
-        self.categories
-            .iter()
-            .filter(|category| wanted(category))
-            .fold(0, |bits, category| bits | category.bit)
+        let chosen = self.categories.iter().filter(|category| wanted(category));
+        chosen.fold(0, |bits, category| bits | category.bit)
     }
 
     pub fn default_bits(&self) -> u64 {

@@ -35,4 +35,5 @@ macro_rules! impl_modify {
         }
     )*};
 }
-impl_modify!([] AtomicBool: bool, [] AtomicU8: u8, [] AtomicU32: u32, [] AtomicUsize: usize, [T] AtomicPtr<T>: *mut T);
+impl_modify!([] AtomicBool: bool, [] AtomicU8: u8, [] AtomicU32: u32, [] AtomicUsize: usize);
+impl_modify!([T] AtomicPtr<T>: *mut T);

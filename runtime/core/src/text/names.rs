@@ -23,7 +23,7 @@ pub fn resembles(typed: &str, name: &str) -> bool {
 }
 
 /// Counts the insertions, deletions, replacements and swaps of neighbours that turn `from` into `to`.
-/// strsim does this too, but needs `std`.
+/// strsim does this too, but needs `std`, and catalogs and masks suggest names without it.
 pub fn edit_distance(from: &str, to: &str) -> usize {
     let mut row: [u8; LONGEST + 1] = core::array::from_fn(|column| column as u8);
     let mut above = row;

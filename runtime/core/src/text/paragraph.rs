@@ -1,7 +1,8 @@
 //! Text of several lines as people read it on the console, such as a parser's error.
 
 use super::Escaped;
-use alloc::string::{String, ToString};
+use alloc::string::String;
+use core::fmt::Write;
 
 /// The indentation of continuation lines where the first line begins at the margin.
 const LEAST_INDENT: &str = "    ";
@@ -25,8 +26,8 @@ pub fn after(before: &str, text: &str) -> String {
             paragraph = paragraph + "\n" + &indent;
         }
         for (index, cell) in line.split('\t').enumerate() {
-            paragraph += if index > 0 { "\t" } else { "" };
-            paragraph += &Escaped(cell).to_string();
+            let tab = if index > 0 { "\t" } else { "" };
+            let _never_fails = write!(paragraph, "{tab}{}", Escaped(cell));
         }
     }
     paragraph
@@ -39,11 +40,12 @@ fn is_pointer(line: &str) -> bool {
 
 /// Returns white space as wide as the start of a line, which may hold colour codes.
 fn blanked(start: &str) -> String {
-    let mut parts = start.split('\x1b');
-    let first = parts.next();
-    let after_codes = parts.map(|part| part.split_once('m').map_or(part, |(_, text)| text));
-    let letters = first.into_iter().chain(after_codes).flat_map(str::chars);
-    letters.map(|letter| if letter == '\t' { '\t' } else { ' ' }).collect()
+    let mut blanks = String::new();
+    for (index, part) in start.split('\x1b').enumerate() {
+        let text = part.split_once('m').filter(|_| index > 0).map_or(part, |(_code, text)| text);
+        blanks.extend(text.chars().map(|letter| if letter == '\t' { '\t' } else { ' ' }));
+    }
+    blanks
 }
 
 #[cfg(test)]

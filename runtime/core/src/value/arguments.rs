@@ -86,7 +86,8 @@ scalar_types! {
 /// The text of `value`, if it is or refers to a string.
 #[inline]
 fn as_str<T>(value: &T) -> Option<&str> {
-    None.or(downcast::<T, &str>(value).copied())
+    downcast::<T, &str>(value)
+        .copied()
         .or(downcast::<T, String>(value).map(|text| &**text))
         .or(downcast::<T, Cow<'_, str>>(value).map(|text| &**text))
         .or(downcast::<T, Box<str>>(value).map(|text| &**text))

@@ -20,7 +20,7 @@ pub trait TraceValue {
     #[doc(hidden)]
     fn encode<E: Encoder>(&self, out: &mut E) -> Encoded;
 
-    /// Returns the same value, as a copy where that is free. A variable whose address is handed on
+    /// Returns the same value, as a copy where that is free. A variable whose address escapes
     /// has to be kept in memory, even while its site is off.
     #[doc(hidden)]
     #[inline(always)]

@@ -12,7 +12,6 @@ impl Template {
         fields: &[Field],
         newtype_of: Option<&'static Type>,
     ) -> Result<Self, String> {
-        let names = || fields.iter().map(|field| field.name);
         let find = |argument: Argument| {
             let Argument::Named(name) = argument else {
                 return Err("a placeholder has no name".into());
@@ -20,13 +19,14 @@ impl Template {
             let name = &*name.leak();
             let found = match newtype_of {
                 Some(_) => format::find_field(name, ["0"].into_iter(), true),
-                None => format::find_field(name, names(), false),
+                None => format::find_field(name, fields.iter().map(|field| field.name), false),
             };
             let (position, path) = found.ok_or_else(|| format!("there is no field `{name}`"))?;
             Ok::<_, String>(FieldRef(position, path.leak()))
         };
-        let compile = |piece| {
-            Ok(match piece {
+        let mut pieces = Vec::new();
+        for piece in format::parse(text, true)? {
+            pieces.push(match piece {
                 Piece::Text(text) => TemplatePiece::Text(text.leak()),
                 Piece::Placeholder(placeholder) => TemplatePiece::Value {
                     field: find(placeholder.argument)?,
@@ -34,12 +34,8 @@ impl Template {
                     width: placeholder.width.map(find).transpose()?,
                     precision: placeholder.precision.map(find).transpose()?,
                 },
-            })
-        };
-        let pieces = format::parse(text, true)?
-            .into_iter()
-            .map(compile)
-            .collect::<Result<Vec<_>, String>>()?;
+            });
+        }
         Ok(Self { text, pieces: pieces.leak(), newtype_of })
     }
 }

@@ -2,47 +2,37 @@
 
 use super::arithmetic::Arithmetic;
 use super::parse::{Mention, Test, Usage};
-use super::tree::{BUILTINS, Builtin, Filter, Name, Operator, type_at};
+use super::tree::{Filter, Name, Operator, type_at};
 use crate::Fault;
+use crate::names::{Attribute, suggest_name};
 use tracegate_core::record::Outcome;
 use tracegate_core::severity::Severity;
 use tracegate_core::text::names::{nearest, same};
 use tracegate_core::text::number::Number;
 use tracegate_core::value::{Int, Type};
 
+const U64: Int = Int { bytes: 8, signed: false };
+const I64: Int = Int { bytes: 8, signed: true };
+
 /// Checks that some site has the name, and that the constant suits some field of that name.
 pub fn check<'t>(mention: &Mention<'t>, schemas: &[&'static Type]) -> Option<Fault<'t>> {
     let name = Name::new(mention.name);
-    let mut types: Vec<_> =
-        schemas.iter().filter_map(|schema| type_at(schema, &name.path)).collect();
-    match name.builtin {
-        _ if !types.is_empty() => {}
-        Some(Builtin::Severity) => return misused_severity(mention),
-        Some(Builtin::Thread) if matches!(mention.usage, Usage::Bare) => types.push(&Type::Str),
-        Some(Builtin::Thread) => types.push(&Type::Generic),
-        Some(builtin @ (Builtin::Elapsed | Builtin::Outcome | Builtin::Code)) => {
-            return misused_end(builtin, mention);
+    let fields = Vec::from_iter(schemas.iter().filter_map(|schema| type_at(schema, &name.path)));
+    let types: &[&Type] = match (name.attribute, &mention.usage) {
+        _ if !fields.is_empty() => &fields,
+        (None, _) => return Some(no_such_field(mention.name, schemas)),
+        (Some(Attribute::ElapsedNs), Usage::Test(test)) if test.constant.duration.is_some() => {
+            let advice = "this is a plain number; for a time with a unit, write `elapsed`";
+            return Some(Fault::new(mention.name, advice));
         }
-        Some(Builtin::ElapsedNs) if matches!(&mention.usage, Usage::Test(test) if test.constant.duration.is_some()) =>
-        {
-            return Some(Fault::new(
-                mention.name,
-                "this is a plain number; for a time with a unit, write `elapsed`",
-            ));
-        }
-        Some(Builtin::Rank | Builtin::ElapsedNs) => {
-            types.push(&Type::Int(Int { bytes: 8, signed: false }))
-        }
-        Some(Builtin::Unit | Builtin::Cycle) => types.extend_from_slice(&[
-            &Type::Int(Int { bytes: 8, signed: false }),
-            &Type::Int(Int { bytes: 8, signed: true }),
-        ]),
-        None => {
-            return Some(no_such_field(mention.name, schemas));
-        }
-    }
-    let faults = types.into_iter().map(|ty| misuse(mention, ty));
-    faults.collect::<Option<Vec<_>>>()?.into_iter().next()
+        (Some(Attribute::Thread), Usage::Bare) => &[&Type::Str],
+        (Some(Attribute::Thread), _) => &[&Type::Generic],
+        (Some(Attribute::Rank | Attribute::ElapsedNs), _) => &[&Type::Int(U64)],
+        (Some(Attribute::Unit | Attribute::Cycle), _) => &[&Type::Int(U64), &Type::Int(I64)],
+        (Some(attribute), _) => return misused_attribute(attribute, mention),
+    };
+    let fault = misuse(mention, types[0])?;
+    types[1..].iter().all(|ty| misuse(mention, ty).is_some()).then_some(fault)
 }
 
 /// Makes `severity`, and each name of a span's end, the name of a field throughout a filter if any of its
@@ -52,10 +42,11 @@ pub fn settle_names(filter: &mut Filter, schemas: &[&'static Type]) {
         schemas.iter().any(|schema| !matches!(schema, Type::Generic) && name.is_field_of(schema))
     };
     *filter = filter.map_tests(&|test, name| {
-        let gives_way = name.builtin == Some(Builtin::Severity) || name.is_of_end();
-        match gives_way && is_field(name) {
-            true => test.with_name(Name { builtin: None, ..name.clone() }),
-            false => test.clone(),
+        let yields_to_field = name.attribute == Some(Attribute::Severity) || name.is_of_end();
+        if yields_to_field && is_field(name) {
+            test.with_name(name.as_field())
+        } else {
+            test.clone()
         }
     });
 }
@@ -72,55 +63,43 @@ pub fn check_joints<'t>(filter: &Filter, mentions: &[Mention<'t>]) -> Option<Fau
     Some(Fault::new(culprit.name, advice))
 }
 
-fn misused_end<'t>(builtin: Builtin, mention: &Mention<'t>) -> Option<Fault<'t>> {
-    let advice = match builtin {
-        Builtin::Elapsed => {
+/// What is wrong with a mention of `severity`, `elapsed`, `outcome` or `code`.
+fn misused_attribute<'t>(attribute: Attribute, mention: &Mention<'t>) -> Option<Fault<'t>> {
+    let advice = match attribute {
+        Attribute::Severity => "compare it with a name, as in `severity >= warn`",
+        Attribute::Elapsed => {
             "compare it with a time, as in `elapsed > 100ms`, or with a whole number of cycles"
         }
-        Builtin::Outcome => {
+        Attribute::Outcome => {
             "compare it with `returned`, `failed`, `panicked` or `cancelled`, by `==` or `!=`"
         }
         _ => "compare it with a whole code, as in `code == OFF0038` or `code ~ OFF*`",
     };
+    let is_plain = |operator| operator != Operator::SharesBits && mention.arithmetic.is_empty();
     let Test { operator, constant, text, .. } = match &mention.usage {
         Usage::Has => return None,
-        Usage::Test(test)
-            if mention.arithmetic.is_empty() && test.operator != Operator::SharesBits =>
-        {
-            test
-        }
+        Usage::Test(test) if is_plain(test.operator) => test,
         _ => return Some(Fault::new(mention.name, advice)),
     };
-    let is_equality = matches!(operator, Operator::Equal | Operator::Unequal);
-    let outcomes = Outcome::ALL.map(|(_, name)| name);
-    let fits = match builtin {
-        Builtin::Elapsed => {
-            *operator != Operator::Matches
-                && (constant.duration.is_some() || constant.integer.is_some())
+    let (fault, is_number) = (Fault::new(text, advice), constant.float.is_some());
+    match attribute {
+        Attribute::Elapsed => {
+            let is_length = constant.duration.is_some() || constant.integer.is_some();
+            (!is_length || *operator == Operator::Matches).then_some(fault)
         }
-        _ if *operator == Operator::Matches => true,
-        Builtin::Outcome => {
-            is_equality && outcomes.iter().any(|outcome| same(&constant.text, outcome))
+        _ if *operator == Operator::Matches => None,
+        Attribute::Severity => constant.severity().is_none().then(|| {
+            let names = Severity::ALL.map(Severity::name);
+            Fault::new(text, "a severity is `error`, `warn`, `info`, `debug` or `trace`")
+                .nearest_of(if is_number { &[] } else { &names })
+        }),
+        Attribute::Outcome if matches!(operator, Operator::Equal | Operator::Unequal) => {
+            let names = Outcome::ALL.map(|(_, name)| name);
+            let is_outcome = names.iter().any(|name| same(&constant.text, name));
+            (!is_outcome).then(|| fault.nearest_of(&names))
         }
-        _ => constant.float.is_none(),
-    };
-    let near = nearest(text, outcomes).filter(|_| builtin == Builtin::Outcome && is_equality);
-    (!fits).then(|| Fault::new(text, advice).nearest(near))
-}
-
-fn misused_severity<'t>(mention: &Mention<'t>) -> Option<Fault<'t>> {
-    match &mention.usage {
-        Usage::Has => None,
-        Usage::Test(Test { operator, constant, text, .. })
-            if mention.arithmetic.is_empty() && *operator != Operator::SharesBits =>
-        {
-            let message = "a severity is `error`, `warn`, `info`, `debug` or `trace`";
-            let near = nearest(text, Severity::ALL.map(Severity::name));
-            (*operator != Operator::Matches && constant.severity().is_none()).then(|| {
-                Fault::new(text, message).nearest(near.filter(|_| constant.float.is_none()))
-            })
-        }
-        _ => Some(Fault::new(mention.name, "compare it with a name, as in `severity >= warn`")),
+        Attribute::Outcome => Some(fault),
+        _ => is_number.then_some(fault),
     }
 }
 
@@ -147,36 +126,19 @@ fn misuse<'t>(mention: &Mention<'t>, ty: &Type) -> Option<Fault<'t>> {
 }
 
 fn no_such_field<'t>(typed: &'t str, schemas: &[&'static Type]) -> Fault<'t> {
-    let type_of = |name| schemas.iter().find_map(|schema| type_at(schema, &Name::new(name).path));
-    if let Some((list, _)) = typed.rsplit_once('[') {
-        match type_of(list) {
-            Some(Type::List(_)) => return Fault::new(typed, "the items have no such field"),
-            Some(ty) => {
-                return Fault::new(typed, format!("`{list}` has the type {ty}, and so no items"));
-            }
-            None => return no_such_field(list, schemas),
-        }
+    let Some((list, _)) = typed.rsplit_once('[') else {
+        let fault = Fault::new(typed, "no selected site has this field");
+        return suggest_name(fault, schemas, &Attribute::is_for_filters);
+    };
+    let path = Name::new(list).path;
+    match schemas.iter().find_map(|schema| type_at(schema, &path)) {
+        Some(Type::List(_)) => Fault::new(typed, "the items have no such field"),
+        Some(ty) => Fault::new(typed, format!("`{list}` has the type {ty}, and so no items")),
+        None => no_such_field(list, schemas),
     }
-    let paths: Vec<_> = schemas.iter().flat_map(|schema| field_paths(schema)).collect();
-    let known = paths.iter().map(|(path, _)| &**path).chain(BUILTINS.map(|(name, _)| name));
-    Fault::new(typed, "no selected site has this field").nearest(nearest(typed, known))
 }
 
-/// The names that a filter can use, with their types.
-pub fn field_paths(group: &'static Type) -> Vec<(String, &'static Type)> {
-    let mut paths = Vec::new();
-    for field in group.fields() {
-        let inner = field_paths(type_at(field.ty, &[]).unwrap_or(field.ty));
-        if inner.is_empty() {
-            paths.push((field.name.into(), field.ty));
-        }
-        for (path, ty) in &inner {
-            paths.push((format!("{}.{path}", field.name), *ty));
-        }
-    }
-    paths
-}
-
+/// What is wrong with a test's constant, if `name` has the type `ty`.
 fn misfit<'t>(name: &str, ty: &Type, test: &Test<'t>) -> Option<Fault<'t>> {
     let Test { operator, constant, text, .. } = test;
     let refusal = |advice: &str| Fault::new(text, format!("`{name}` has the type {ty}: {advice}"));
@@ -192,7 +154,7 @@ fn misfit<'t>(name: &str, ty: &Type, test: &Test<'t>) -> Option<Fault<'t>> {
         _ if *operator == Operator::Matches => None,
         Type::Generic | Type::Absent => None,
         Type::Int(int) => in_range(constant.integer, int),
-        Type::Pointer => in_range(constant.integer, Int { bytes: 8, signed: false }),
+        Type::Pointer => in_range(constant.integer, U64),
         Type::Symbol(int, names) | Type::Flags(int, names) => match constant.named_in(names) {
             None => {
                 let near = nearest(&constant.text, names.iter().map(|(name, _)| name));

@@ -7,7 +7,8 @@
 //! as soon as its value is known: for a whole site, before the arguments, or on the fields.
 
 use super::constant::{Constant, to_float};
-use super::tree::{Builtin, Filter, Name, Node, Operand, Operator, Step, field_named};
+use super::tree::{Filter, Name, Node, Operand, Operator, Step};
+use crate::names::{Attribute, field_named};
 use std::cmp::Ordering;
 use std::fmt::Display;
 use tracegate_core::record::{Kind, Outcome, Record};
@@ -191,14 +192,14 @@ impl<'a> FilterInput<'a> {
         Self { end: Some(SpanEnd::new(exit, cycles)), ..Self::of(enter) }
     }
 
-    fn find_at_end(&self, builtin: Builtin) -> Found<'a> {
+    fn find_at_end(&self, attribute: Attribute) -> Found<'a> {
         let Some(end) = self.end else { return Found::NotYet };
-        let found = match builtin {
-            Builtin::Elapsed => end.outcome.map(|_| Found::Elapsed(end)),
-            Builtin::ElapsedNs => {
+        let found = match attribute {
+            Attribute::Elapsed => end.outcome.map(|_| Found::Elapsed(end)),
+            Attribute::ElapsedNs => {
                 end.nanoseconds.map(|time| Found::Number(i128::from(time).into()))
             }
-            Builtin::Outcome => end.outcome.map(|outcome| Found::Word(outcome.name())),
+            Attribute::Outcome => end.outcome.map(|outcome| Found::Word(outcome.name())),
             _ => end.code.map(Found::Word),
         };
         found.unwrap_or(Found::NoField)
@@ -215,27 +216,17 @@ impl<'a> FilterInput<'a> {
             };
             return name.path.iter().try_fold(fields, step).map_or(Found::NoField, Found::Field);
         }
-        let number = match (name.builtin, self.run) {
-            (None, _) => return Found::NoField,
-            (Some(Builtin::Rank), _) => self.rank.map(i128::from),
-            (Some(Builtin::Severity), _) => {
+        let Some(attribute) = name.attribute else { return Found::NoField };
+        let number = match (attribute, self.run) {
+            (Attribute::Thread, Some(run)) => return Found::Thread(run),
+            (Attribute::Unit, Some(run)) => run.unit_cycle.unit(),
+            (Attribute::Cycle, Some(run)) => run.unit_cycle.cycle(),
+            (Attribute::Thread | Attribute::Unit | Attribute::Cycle, None) => return Found::NotYet,
+            (Attribute::Rank, _) => self.rank.map(i128::from),
+            (Attribute::Severity, _) => {
                 return self.severity.map_or(Found::NotYet, Found::Severity);
             }
-            (
-                Some(
-                    builtin @ (Builtin::Elapsed
-                    | Builtin::ElapsedNs
-                    | Builtin::Outcome
-                    | Builtin::Code),
-                ),
-                _,
-            ) => {
-                return self.find_at_end(builtin);
-            }
-            (_, None) => return Found::NotYet,
-            (Some(Builtin::Thread), Some(run)) => return Found::Thread(run),
-            (Some(Builtin::Unit), Some(run)) => run.unit_cycle.unit(),
-            (Some(Builtin::Cycle), Some(run)) => run.unit_cycle.cycle(),
+            _ => return self.find_at_end(attribute),
         };
         number.map_or(Found::NoContext, |number| Found::Number(number.into()))
     }
@@ -292,7 +283,7 @@ impl Operator {
 
     fn on_text(self, text: &str, wanted: &str) -> Option<bool> {
         match self {
-            Self::Matches => Some(glob::matches(wanted, text, |a, b| a == b)),
+            Self::Matches => Some(glob::matches(wanted, text, |wanted, found| wanted == found)),
             _ => self.on_order(Some(text.cmp(wanted))),
         }
     }

@@ -3,7 +3,8 @@
 
 use super::arithmetic::Arithmetic;
 use super::constant::Constant;
-use super::tree::{Filter, Node, Operand, Operator, Step, field_named};
+use super::tree::{Filter, Node, Operand, Operator, Step};
+use crate::names::field_named;
 use std::num::NonZeroU64;
 use tracegate_core::text::number::Number;
 use tracegate_core::value::{Int, Names, Type};

@@ -10,9 +10,8 @@ mod scanner;
 mod site;
 mod tree;
 
-pub(super) use check::{check, check_joints, field_paths, settle_names};
+pub(super) use check::{check, check_joints, settle_names};
 pub use evaluate::{FilterInput, RunInput};
 pub(super) use parse::{Mention, parse};
 pub use site::{NO_CYCLES, SiteFilter, Strictness};
 pub use tree::Filter;
-pub(super) use tree::field_named;

@@ -144,24 +144,20 @@ impl<'t> Parser<'t> {
         if self.input.eat("in") {
             return self.range_or_choice(&value).map(Part::Test);
         }
-        if ["<<", "+", "-", "*", "/", "^"]
-            .iter()
-            .any(|symbol| self.input.rest().starts_with(symbol))
-        {
+        let rest = self.input.rest();
+        if rest.starts_with("<<") || rest.starts_with(['+', '-', '*', '/', '^']) {
             return Err(self.input.fault("the arithmetic of a filter is `&`, `%` and `>>`"));
         }
-        match COMPARISONS.iter().find(|(symbol, _)| self.input.eat(symbol)) {
-            Some(&(_, operator)) => {
-                let test = Test::new(operator, self.input.constant()?);
-                Ok(Part::Test(self.comparison(&value, test)))
-            }
-            None if ["before", "after", "skip", "times"].contains(&value.name) => {
-                Err(self.input.expected("`==`, or no space between an action and its options"))
-            }
-            None => Err(self
-                .input
-                .expected("one of `==`, `!=`, `<`, `<=`, `>`, `>=`, `&`, `~` and `in`")),
+        if let Some(&(_, operator)) = COMPARISONS.iter().find(|(sign, _)| self.input.eat(sign)) {
+            let test = Test::new(operator, self.input.constant()?);
+            return Ok(Part::Test(self.comparison(&value, test)));
         }
+        Err(self.input.expected(match value.name {
+            "before" | "after" | "skip" | "times" => {
+                "`==`, or no space between an action and its options"
+            }
+            _ => "one of `==`, `!=`, `<`, `<=`, `>`, `>=`, `&`, `~` and `in`",
+        }))
     }
 
     fn arithmetic(&mut self, value: &mut Mention<'t>) -> Parsed<'t, ()> {

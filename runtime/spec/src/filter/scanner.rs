@@ -101,11 +101,11 @@ impl<'t> Scanner<'t> {
     }
 
     pub fn expected(&self, what: &str) -> Fault<'t> {
-        self.fault(format!("expected {what}"))
+        self.fault(&format!("expected {what}"))
     }
 
-    /// Blames the next word or symbol.
-    pub fn fault(&self, message: impl std::fmt::Display) -> Fault<'t> {
+    /// Makes a fault that points at the next word or symbol.
+    pub fn fault(&self, message: &str) -> Fault<'t> {
         let rest = self.rest();
         let first_letter = rest.chars().next().map_or(0, char::len_utf8);
         Fault::new(&rest[..word_length(rest).max(first_letter)], message)

@@ -2,7 +2,8 @@
 
 use super::evaluate::FilterInput;
 use super::fixed::FixedTest;
-use super::tree::{Builtin, Filter, Name, Node, Operand, Operator, type_at};
+use super::tree::{Filter, Name, Node, Operand, Operator, type_at};
+use crate::names::Attribute;
 use std::ops::RangeInclusive;
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::site::{Category, Site, SiteKind};
@@ -48,8 +49,8 @@ impl SiteFilter {
         true
     }
 
-    /// Runs the same tests on a record. An `exit` has not its span's fields, and in a trace of an
-    /// earlier release a record that was cut has text in their place.
+    /// Runs the same tests on a record. An `exit` lacks its span's fields. In a trace of an earlier
+    /// release, so does a record that was cut, which has text in their place.
     fn passes_fixed_tests(&self, record: &Record<'_>) -> bool {
         let has_fields = record.kind != Kind::Exit && matches!(record.schema, Type::Group(..));
         if has_fields { self.admits_bytes(&record.bytes) } else { !self.fixed_needs_fields }
@@ -97,7 +98,7 @@ impl SiteFilter {
     pub fn tests_cycles(&self) -> bool {
         let is_of_cycles = |test: &Node| {
             matches!(test, Node::Compare(Operand { name, .. }, _, constant)
-                if name.builtin == Some(Builtin::Elapsed) && constant.integer.is_some())
+                if name.attribute == Some(Attribute::Elapsed) && constant.integer.is_some())
         };
         self.end.as_ref().is_some_and(|end| end.has_node(&is_of_cycles))
     }
@@ -122,7 +123,7 @@ impl Strictness {
     }
 }
 
-/// The least and the most that a number can be.
+/// The lowest and the highest value that a number can have.
 type Hull = (i128, i128);
 
 impl Filter {
@@ -145,40 +146,39 @@ impl Filter {
         // `enabled!` of a category guards other sites, which may have any fields.
         let has_any_fields = site.kind == SiteKind::Query && site.metadata().name.is_none();
         let settled = self.map_tests(&|test, name| match test.evaluate(&known) {
-            _ if has_any_fields && name.builtin.is_none_or(Builtin::is_of_end) => {
+            _ if has_any_fields && name.attribute.is_none_or(Attribute::is_of_end) => {
                 Self::new(Node::Unknown)
             }
             Some(truth) => Self::constant(truth),
             None if name.is_field_of(declared) => match type_at(declared, &name.path) {
-                Some(_) if name.is_of_end() => {
-                    test.with_name(Name { builtin: None, ..name.clone() })
-                }
+                Some(_) if name.is_of_end() => test.with_name(name.as_field()),
                 Some(_) => test.clone(),
                 None => Self::constant(false),
             },
             None => test.with_name(Name { path: Vec::new(), ..*name }),
         });
 
-        let is_late = |name: &Name| match name.builtin {
-            Some(Builtin::Severity) if severity.is_none() => true,
-            Some(builtin) if builtin.is_of_end() => true,
+        let is_late = |name: &Name| match name.attribute {
+            Some(Attribute::Severity) if severity.is_none() => true,
+            Some(attribute) if attribute.is_of_end() => true,
             _ => name.is_field_of(declared),
         };
         let is_early = |name: &Name| {
             !is_late(name)
-                && matches!(name.builtin, Some(Builtin::Unit | Builtin::Cycle | Builtin::Thread))
+                && matches!(
+                    name.attribute,
+                    Some(Attribute::Unit | Attribute::Cycle | Attribute::Thread)
+                )
         };
-        let (mut early, mut fixed, mut late) = (Vec::new(), Vec::new(), Vec::new());
-        let mut end = Vec::new();
+        let (mut early, mut late, mut end) = (Vec::new(), Vec::new(), Vec::new());
         let is_span = matches!(site.kind, SiteKind::Span | SiteKind::DetachedSpan);
-        let is_code = |name: &Name| name.builtin == Some(Builtin::Code);
+        let is_code = |name: &Name| name.attribute == Some(Attribute::Code);
         let applies_without_span = |name: Option<&Name>| {
             name.is_none_or(|name| {
                 !name.is_of_end() || site.kind == SiteKind::Error && is_code(name)
             })
         };
-        let mut is_never_true = false;
-        let mut fixed_needs_fields = false;
+        let mut sorted = SiteFilter::default();
         let without_fields = FilterInput { fields: Some(Value::ABSENT), ..known };
         for part in settled.conjuncts() {
             match part.evaluate(&known) {
@@ -188,43 +188,42 @@ impl Filter {
                 None if !part.has_test(&applies_without_span) => return None,
                 None => match FixedTest::compile(part, declared) {
                     Some(test) => {
-                        fixed.push(test);
-                        fixed_needs_fields |= !part.admits(&without_fields);
+                        sorted.fixed.push(test);
+                        sorted.fixed_needs_fields |= !part.admits(&without_fields);
                     }
                     None => {
                         let runs_early = part.has_test(&|name| name.is_some_and(is_early));
                         let runs_late = part.has_test(&|name| name.is_none_or(is_late));
                         early.extend(runs_early.then(|| part.clone()));
                         late.extend(runs_late.then(|| part.clone()));
-                        is_never_true |= !runs_early && !runs_late;
+                        sorted.is_never_true |= !runs_early && !runs_late;
                     }
                 },
             }
         }
-        let early = Self::all(early);
-        let late = Self::all(late);
-        let end = Self::all(end);
-        Some(SiteFilter { early, fixed, fixed_needs_fields, late, end, is_never_true })
+        [sorted.early, sorted.late, sorted.end] = [early, late, end].map(Self::all);
+        Some(sorted)
     }
 
     /// The units and the cycles outside of which the filter is surely false, at a site with these
     /// fields. Negative numbers are not covered.
     pub fn bounds(&self, declared: &'static Type) -> [RangeInclusive<u64>; 2] {
         let fit = |bound: i128| bound.clamp(0, u64::MAX.into()) as u64;
-        let hulls = [Builtin::Unit, Builtin::Cycle].map(|builtin| self.hull(builtin, declared));
+        let hulls =
+            [Attribute::Unit, Attribute::Cycle].map(|attribute| self.hull(attribute, declared));
         hulls.map(|(low, high)| fit(low)..=fit(high))
     }
 
-    fn hull(&self, of: Builtin, declared: &'static Type) -> Hull {
+    fn hull<'f>(&'f self, of: Attribute, declared: &'static Type) -> Hull {
         let (least, most) = (i128::MIN, i128::MAX);
-        let fold = |parts: &[Self], first, join: fn(Hull, Hull) -> Hull| {
-            parts.iter().fold(first, |hull, part| join(hull, part.hull(of, declared)))
-        };
+        let hulls = |parts: &'f [Self]| parts.iter().map(|part| part.hull(of, declared));
+        let union = |left: Hull, right: Hull| (left.0.min(right.0), left.1.max(right.1));
+        let overlap = |left: Hull, right: Hull| (left.0.max(right.0), left.1.min(right.1));
         match &*self.0 {
-            Node::Any(parts) => fold(parts, (most, least), |a, b| (a.0.min(b.0), a.1.max(b.1))),
-            Node::All(parts) => fold(parts, (least, most), |a, b| (a.0.max(b.0), a.1.min(b.1))),
+            Node::Any(parts) => hulls(parts).fold((most, least), union),
+            Node::All(parts) => hulls(parts).fold((least, most), overlap),
             Node::Compare(Operand { name, arithmetic }, operator, constant)
-                if name.builtin == Some(of)
+                if name.attribute == Some(of)
                     && !name.is_field_of(declared)
                     && arithmetic.is_empty() =>
             {

@@ -2,10 +2,9 @@
 
 use super::arithmetic::Arithmetic;
 use super::constant::Constant;
+use crate::names::{Attribute, field_named};
 use std::sync::Arc;
-use tracegate_core::text::names::same;
 use tracegate_core::text::number::Number;
-use tracegate_core::value::Field;
 use tracegate_core::value::Type;
 
 /// A filter is cheap to clone, so that a site's can be put together from those of several directives.
@@ -52,40 +51,8 @@ pub(super) struct Name {
     /// One step for each level of groups and lists. It is empty if the name is known to be no field's.
     pub path: Vec<Step>,
     /// What the name means at a site that has no such field.
-    pub builtin: Option<Builtin>,
+    pub attribute: Option<Attribute>,
 }
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Builtin {
-    Unit,
-    Cycle,
-    Rank,
-    Thread,
-    Severity,
-    Elapsed,
-    ElapsedNs,
-    Outcome,
-    Code,
-}
-
-impl Builtin {
-    /// Whether it is known only when a span ends.
-    pub(super) fn is_of_end(self) -> bool {
-        matches!(self, Self::Elapsed | Self::ElapsedNs | Self::Outcome | Self::Code)
-    }
-}
-
-pub(super) const BUILTINS: [(&str, Builtin); 9] = [
-    ("unit", Builtin::Unit),
-    ("cycle", Builtin::Cycle),
-    ("rank", Builtin::Rank),
-    ("thread", Builtin::Thread),
-    ("severity", Builtin::Severity),
-    ("elapsed", Builtin::Elapsed),
-    ("elapsed_ns", Builtin::ElapsedNs),
-    ("outcome", Builtin::Outcome),
-    ("code", Builtin::Code),
-];
 
 impl Filter {
     pub(super) fn new(node: Node) -> Self {
@@ -163,17 +130,21 @@ impl Filter {
 impl Name {
     /// Reads a name such as `lanes[2].addr`, whose indices the parser has checked.
     pub(super) fn new(text: &str) -> Self {
-        let builtin =
-            BUILTINS.iter().find(|(name, _)| same(text, name)).map(|(_, builtin)| *builtin);
+        let attribute = Attribute::named(text).filter(|attribute| attribute.is_for_filters());
         let step = |part: &str| match part.strip_suffix(']').and_then(index) {
             Some(index) => Step::Index(index),
             None => Step::Field(part.into()),
         };
-        Self { path: text.split(['.', '[']).map(step).collect(), builtin }
+        Self { path: text.split(['.', '[']).map(step).collect(), attribute }
+    }
+
+    /// The same name, but meaning a field at every site.
+    pub(super) fn as_field(&self) -> Self {
+        Self { path: self.path.clone(), attribute: None }
     }
 
     pub(super) fn is_of_end(&self) -> bool {
-        self.builtin.is_some_and(Builtin::is_of_end)
+        self.attribute.is_some_and(Attribute::is_of_end)
     }
 
     /// Whether the name means a field at a site whose fields have the type `ty`.
@@ -195,13 +166,7 @@ pub(super) fn type_at(ty: &'static Type, path: &[Step]) -> Option<&'static Type>
     }
 }
 
-/// Reads what stands between the brackets of `regs[2]`.
+/// Reads the text between the brackets of `regs[2]`.
 pub(super) fn index(text: &str) -> Option<usize> {
     Number::parse(text.trim()).ok()?.to()
-}
-
-/// The field that `typed` names. An exact match beats one that ignores case and `_`.
-pub fn field_named(fields: &'static [Field], typed: &str) -> Option<&'static Field> {
-    let exact = fields.iter().find(|field| field.name == typed);
-    exact.or_else(|| fields.iter().find(|field| same(field.name, typed)))
 }

@@ -1,8 +1,7 @@
 //! The names in a histogram's options `by`, `value` and `key`.
 
 use crate::Fault;
-use crate::filter::{field_named, field_paths};
-use tracegate_core::text::names::{nearest, same};
+use crate::names::{Attribute, field_named, suggest_name, without_options};
 use tracegate_core::value::Type;
 
 /// The most names in `by` or `key`.
@@ -13,56 +12,6 @@ const MOST_NAMES: usize = 16;
 pub struct Column {
     pub name: String,
     pub attribute: Option<Attribute>,
-}
-
-/// What a record has beside its fields.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Attribute {
-    Unit,
-    Cycle,
-    Rank,
-    Thread,
-    Subsystem,
-    Category,
-    Name,
-    Severity,
-    Elapsed,
-    ElapsedNs,
-    Outcome,
-    Code,
-    Pid,
-    Host,
-    Run,
-}
-
-const ATTRIBUTES: [(&str, Attribute); 15] = [
-    ("unit", Attribute::Unit),
-    ("cycle", Attribute::Cycle),
-    ("rank", Attribute::Rank),
-    ("thread", Attribute::Thread),
-    ("subsystem", Attribute::Subsystem),
-    ("category", Attribute::Category),
-    ("name", Attribute::Name),
-    ("severity", Attribute::Severity),
-    ("elapsed", Attribute::Elapsed),
-    ("elapsed_ns", Attribute::ElapsedNs),
-    ("outcome", Attribute::Outcome),
-    ("code", Attribute::Code),
-    ("pid", Attribute::Pid),
-    ("host", Attribute::Host),
-    ("run", Attribute::Run),
-];
-
-impl Attribute {
-    /// Whether it is known only when a span ends.
-    pub fn is_of_end(self) -> bool {
-        matches!(self, Self::Elapsed | Self::ElapsedNs | Self::Outcome | Self::Code)
-    }
-
-    /// Whether it tells the processes of a stored trace apart.
-    fn is_of_process(self) -> bool {
-        matches!(self, Self::Pid | Self::Host | Self::Run)
-    }
 }
 
 impl Column {
@@ -87,10 +36,6 @@ impl Column {
     pub fn is_field_of(&self, schema: &'static Type) -> bool {
         self.find(schema, |_, _| {}).is_some()
     }
-}
-
-pub fn without_options(ty: &'static Type) -> &'static Type {
-    if let Type::Option(inner) = ty { without_options(inner) } else { ty }
 }
 
 /// The sites whose fields a name can mean.
@@ -132,39 +77,30 @@ impl Scope {
             .selected
             .iter()
             .any(|schema| !matches!(schema, Type::Generic) && column.is_field_of(schema));
-        let attributes = ATTRIBUTES.iter().filter(|(_, attribute)| match attribute {
-            _ if attribute.is_of_process() => self.is_for_stored_records && !is_selected_field,
-            _ => !(attribute.is_of_end() && is_selected_field),
-        });
-        column.attribute =
-            attributes.clone().find(|(known, _)| same(known, name)).map(|(_, found)| *found);
-        match column.attribute {
-            Some(attribute) if attribute.is_of_end() && self.is_for_pairs => Err(Fault::new(
-                name,
-                "this belongs to a span's end, and `from` and `to` pair a span at its start",
-            )),
-            None if !self.known.is_empty()
-                && !self.known.iter().any(|schema| column.is_field_of(schema)) =>
-            {
-                let paths =
-                    Vec::from_iter(self.known.iter().flat_map(|schema| field_paths(schema)));
-                let names =
-                    paths.iter().map(|(path, _)| &**path).chain(attributes.map(|(name, _)| *name));
-                Err(Fault::new(name, format!("{} has this field", self.sites))
-                    .nearest(nearest(name, names)))
-            }
-            _ => Ok(column),
+        let is_allowed = |attribute: Attribute| match attribute.is_of_process() {
+            true => self.is_for_stored_records && !is_selected_field,
+            false => !(attribute.is_of_end() && is_selected_field),
+        };
+        column.attribute = Attribute::named(name).filter(|attribute| is_allowed(*attribute));
+        if self.is_for_pairs && column.attribute.is_some_and(Attribute::is_of_end) {
+            let message =
+                "this belongs to a span's end, and `from` and `to` pair a span at its start";
+            return Err(Fault::new(name, message));
         }
+        let is_field = self.known.iter().any(|schema| column.is_field_of(schema));
+        if is_field || column.attribute.is_some() || self.known.is_empty() {
+            return Ok(column);
+        }
+        let fault = Fault::new(name, format!("{} has this field", self.sites));
+        Err(suggest_name(fault, &self.known, &is_allowed))
     }
 
     pub fn numeric_column<'t>(&self, name: &'t str) -> Result<Column, Fault<'t>> {
         use Attribute::{Cycle, Elapsed, ElapsedNs, Rank, Unit};
         use Type::{Bool, Duration, F32, F64, Generic, Int, Pointer};
         let Ok([column]) = <[Column; 1]>::try_from(self.columns(Some(name))?) else {
-            return Err(Fault::new(
-                name,
-                "`value` takes one field; add another `hist` for the next",
-            ));
+            let message = "`value` takes one field; add another `hist` for the next";
+            return Err(Fault::new(name, message));
         };
         let types = self.known.iter().filter_map(|schema| column.find(schema, |_, _| {}));
         let mut types = types.map(|ty| without_options(without_options(ty).held()));
@@ -175,9 +111,7 @@ impl Scope {
         if self.known.is_empty() || is_numeric_attribute || types.any(is_number) {
             return Ok(column);
         }
-        Err(Fault::new(
-            name,
-            format!("this is not a number; to count its values, write `by={name}`"),
-        ))
+        let message = format!("this is not a number; to count its values, write `by={name}`");
+        Err(Fault::new(name, message))
     }
 }

@@ -3,6 +3,7 @@
 mod column;
 mod options;
 
-pub use column::{Attribute, Column, without_options};
+pub use crate::names::{Attribute, without_options};
+pub use column::Column;
 pub(crate) use options::Typed;
 pub use options::{HistOptions, Interval, Selection};

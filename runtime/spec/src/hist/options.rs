@@ -1,9 +1,10 @@
 //! The options of the output `hist`: `by="unit,op"`, `value=len`, `from=req, to=resp, key=id`.
 
-use super::column::{Attribute, Column, Scope};
+use super::column::{Column, Scope};
 use crate::directive::Directive;
 use crate::index::SiteIndex;
-use crate::load::{Loader, SpecSource};
+use crate::load::option_spec;
+use crate::names::Attribute;
 use crate::rules::Rules;
 use crate::split;
 use crate::{Fault, SpecError};
@@ -67,10 +68,8 @@ impl HistOptions {
 
     /// Whether a name of a span's end is used, so that a span counts at its `exit`.
     pub fn counts_at_exit(&self) -> bool {
-        self.by
-            .iter()
-            .chain(&self.value)
-            .any(|column| column.attribute.is_some_and(Attribute::is_of_end))
+        let mut columns = self.by.iter().chain(&self.value);
+        columns.any(|column| column.attribute.is_some_and(Attribute::is_of_end))
     }
 }
 
@@ -142,20 +141,15 @@ impl<'t> Typed<'t> {
         let [from_rules, to_rules] = [&from, &to].map(|end| end.as_ref().map(|end| &*end.rules));
         let knows_all = index.has_tracing && index.has_every_site() && !index.is_shared;
         let scope = |selections: &[Option<&Rules>], sites| {
-            let of = |rules: Option<&Rules>| schemas(index, rules);
-            Scope {
-                known: selections
-                    .iter()
-                    .filter(|_| knows_all)
-                    .flat_map(|rules| of(*rules))
-                    .collect(),
-                selected: selections.iter().flat_map(|rules| of(rules.or(only))).collect(),
-                sites,
-                is_for_pairs: from.is_some(),
-                is_for_stored_records: self.is_for_stored_records,
+            let (mut known, mut selected) = (Vec::new(), Vec::new());
+            for rules in selections {
+                known.append(&mut if knows_all { schemas(index, *rules) } else { Vec::new() });
+                selected.append(&mut schemas(index, rules.or(only)));
             }
+            let is_for_stored_records = self.is_for_stored_records;
+            Scope { known, selected, sites, is_for_pairs: from.is_some(), is_for_stored_records }
         };
-        // Both ends need the key, and either can have what the rows go by.
+        // Both ends need the key, and either can have the fields of `by`.
         scope(&[from_rules], "no site of `from`").columns(key).map_err(quoted)?;
         let key = scope(&[to_rules], "no site of `to`").columns(key).map_err(quoted)?;
         let sites = if from.is_some() { "no site of `from` or `to`" } else { "no site" };
@@ -174,13 +168,11 @@ impl<'t> Typed<'t> {
 }
 
 fn selection(spec: &str, option: &str, index: &SiteIndex) -> Result<Selection, SpecError> {
-    let mut loader = Loader::new(index);
-    let directives = loader.load(spec);
-    let inside = |error: SpecError| error.inside(&format_args!("in `{option}`"));
-    loader.strictly(SpecSource::Program).map_err(inside)?;
+    let directives = option_spec(option, spec, index)?;
     if directives.iter().any(Directive::tests_end) {
-        let advice = "a span pairs at its start, so its end cannot be tested; to measure spans, use the value `elapsed`";
-        return Err(inside(Fault::new(spec, advice).within(spec)));
+        let advice = "a span pairs at its start, so its end cannot be tested; \
+                      to measure spans, use the value `elapsed`";
+        return Err(Fault::new(spec, advice).within(spec).inside(&format_args!("in `{option}`")));
     }
     Ok(Selection { text: spec.into(), rules: Arc::new(Rules::only(&directives)) })
 }

@@ -22,20 +22,10 @@ impl Trigger {
         self.timing.times.is_some_and(|times| matches.saturating_sub(self.timing.skip) >= times)
     }
 
-    /// The spec that `on` or `off` applies. The triggers in it count afresh each time.
+    /// The spec that `on` or `off` applies. The triggers in it count from zero each time.
     pub fn spec(&self) -> Vec<Directive> {
         let Action::Switch(directives) = &self.action else { return Vec::new() };
-        let afresh = |directive: &Directive| match directive {
-            Directive::Trigger(inner) => Directive::Trigger(Arc::new(Self {
-                text: inner.text.clone(),
-                selection: inner.selection.clone(),
-                action: inner.action.clone(),
-                timing: inner.timing,
-                matches: 0.into(),
-            })),
-            other => other.clone(),
-        };
-        directives.iter().map(afresh).collect()
+        directives.iter().map(Directive::with_new_counts).collect()
     }
 
     /// Whether acting twice in a row does no more than acting once.

@@ -25,7 +25,7 @@ impl<T> SwitchedRules<T> {
         Self { first, history: History::default(), rules, delivered: 0, waiting }
     }
 
-    /// The rules as they stand.
+    /// The current rules.
     pub fn rules(&self) -> Arc<Rules> {
         Arc::clone(&self.rules)
     }
@@ -80,11 +80,8 @@ impl SwitchedRules {
         is_delivered: bool,
     ) -> bool {
         let fired = watches.iter().filter(|watch| watch.fires(record, enter));
+        let fired = fired.map(|watch| (Arc::clone(&watch.trigger), ()));
         (!watches.is_empty() || self.waiting.next_due().is_some())
-            && self.advance(
-                is_delivered,
-                fired.map(|watch| (Arc::clone(&watch.trigger), ())),
-                |_, ()| {},
-            )
+            && self.advance(is_delivered, fired, |_, ()| {})
     }
 }

@@ -1,6 +1,6 @@
 //! A trigger as it applies to one site.
 
-use crate::directive::{Directive, Trigger};
+use crate::directive::Trigger;
 use crate::filter::{FilterInput, SiteFilter, Strictness};
 use crate::index::Subject;
 use crate::rules::Rules;
@@ -26,8 +26,7 @@ impl Watch {
         rank: Option<u64>,
     ) -> Vec<Self> {
         let watch = |trigger: &Arc<Trigger>| {
-            let selection = Rules::alone(&[Directive::Rule(trigger.selection.clone())]);
-            let selected = selection.evaluate(Subject::of_site(site))?;
+            let selected = trigger.selection.evaluate(Subject::of_site(site))?;
             let filter = match selected.filter {
                 Some(filter) => filter.for_site(site, category.or(selected.category), rank)?,
                 None => SiteFilter::default(),
@@ -36,7 +35,7 @@ impl Watch {
             let bounds = bounds.unwrap_or([0..=u64::MAX, 0..=u64::MAX]);
             (!filter.is_never_true).then(|| Self { trigger: Arc::clone(trigger), filter, bounds })
         };
-        rules.triggers().iter().filter(|trigger| !trigger.is_spent()).filter_map(watch).collect()
+        rules.live_triggers().filter_map(watch).collect()
     }
 
     /// Whether a record could match, judged before its arguments are evaluated.
