@@ -198,7 +198,7 @@ impl<T: Catalog + ?Sized> ForwardHelp for Field<'_, T> {
     }
 }
 
-/// A field that is not a catalog has had its error where its entry is asked for.
+/// A field that is not a catalog has already caused a compile error, where its entry is used.
 impl<T: ?Sized> ForwardHelp for &Field<'_, T> {
     fn forwarded_help(&self) -> Option<Text> {
         None

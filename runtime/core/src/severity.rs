@@ -27,13 +27,7 @@ impl Severity {
 
     #[doc(hidden)]
     pub const fn name(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warn => "warn",
-            Self::Info => "info",
-            Self::Debug => "debug",
-            Self::Trace => "trace",
-        }
+        ["error", "warn", "info", "debug", "trace"][self as usize]
     }
 }
 

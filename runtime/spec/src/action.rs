@@ -6,8 +6,9 @@ use tracegate_core::text::names::same;
 use tracegate_core::text::number::Number;
 
 const ACTIONS: [&str; 5] = ["on", "off", "dump", "backtrace", "break"];
-const OPTIONS: [&str; 4] = ["skip", "times", "after", "before"];
+pub(crate) const OPTIONS: [&str; 4] = ["skip", "times", "after", "before"];
 
+/// What a trigger does. `Spec` is text once parsed, and directives once loaded.
 #[derive(Clone)]
 pub enum Action<Spec> {
     /// `on(…)` or `off(…)`.
@@ -51,11 +52,11 @@ pub(crate) fn parse(text: &str) -> Result<ParsedAction<'_>, Fault<'_>> {
         Some("backtrace") => Action::Backtrace,
         Some("break") => Action::Break,
         Some(word) => {
-            let advice = format!("`{word}` takes a spec in parentheses, as in `{word}(all)`");
             let spec;
             (spec, rest) =
                 if rest.starts_with('(') { split::parentheses(rest)? } else { ("", rest) };
             if split::directives(spec).next().is_none() {
+                let advice = format!("`{word}` takes a spec in parentheses, as in `{word}(all)`");
                 return Err(Fault::new(name, advice));
             }
             Action::Switch(SwitchText { on: word == "on", spec })

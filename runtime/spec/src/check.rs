@@ -46,50 +46,61 @@ impl SiteIndex {
         }
         if let Some(mut filter) = rule.filter.take() {
             filter::settle_names(&mut filter, &self.schemas(Some(rule)));
-            if let Some(fault) = filter::check_joints(&filter, &excerpts.mentions) {
+            if let Some(fault) = filter::check_end_tests(&filter, &excerpts.mentions) {
                 return Some((Consequence::Wrong, fault));
             }
             rule.filter = Some(filter);
         }
-        let mut subsystems = self.subsystems.clone();
-        subsystems.retain(|subsystem| rule.selector.covers(subsystem.name));
-        if let (Selector::Module(_), Some(_)) = (&rule.selector, &rule.mask) {
-            let whole = Rule { mask: None, ..rule.clone() };
-            let inside = self.subjects.iter().filter(|subject| whole.singles_out(**subject));
-            subsystems.extend(inside.filter_map(|subject| subject.metadata.subsystem()));
-        }
-        let (mut warning, levels) = (None, Origin::Log.subsystem(""));
-        for (term, text) in rule.mask.as_deref().unwrap_or_default().iter().zip(&excerpts.terms) {
-            match (term, term.check(text, &subsystems)) {
-                // Any name may yet turn out to be the target of a collected site.
-                (Term::Name(_), _) if self.is_collecting && term.bits(&levels).is_some() => {}
-                (Term::Name(_), None) if self.is_collecting && subsystems.is_empty() => {
-                    let advice = "a level is `none`, `error`, `warn`, `info`, `debug` or `trace`";
-                    warning = Some((Consequence::Warning, Fault::new(text, advice)));
-                }
-                (Term::Name(_), Some(fault)) => return Some((Consequence::Wrong, fault)),
-                (Term::Name(_), None)
-                    if subsystems.is_empty() && self.is_a_crate(excerpts.head) =>
-                {
-                    let advice =
-                        format!("`{0}` has no categories; write `{0}` or `-{0}`", excerpts.head);
-                    return Some((Consequence::Wrong, Fault::new(text, advice)));
-                }
-                (_, Some(fault)) => _ = warning.get_or_insert((Consequence::Warning, fault)),
-                (_, None) => {}
-            }
-        }
+        let warning = match self.check_mask(rule, excerpts) {
+            Ok(warning) => warning.map(|fault| (Consequence::Warning, fault)),
+            Err(fault) => return Some((Consequence::Wrong, fault)),
+        };
         if let Some(fault) = self.compiled_out(rule, excerpts) {
             return Some((Consequence::CompiledOut, fault));
         }
         if !self.can_judge(Some(rule)) {
-            return warning.or_else(|| self.doubt_filter(&excerpts.mentions, rule));
+            return warning.or_else(|| self.filter_warning(&excerpts.mentions, rule));
         }
         if let Some(fault) = self.unknown(rule, excerpts) {
             return Some((Consequence::Unknown, fault));
         }
         let fault = self.check_fields(&excerpts.mentions, Some(rule));
         fault.map(|fault| (Consequence::Wrong, fault)).or(warning)
+    }
+
+    /// Returns the first error in a rule's mask, or else a warning.
+    fn check_mask<'t>(
+        &self,
+        rule: &Rule,
+        Excerpts { head, terms, .. }: &Excerpts<'t>,
+    ) -> Result<Option<Fault<'t>>, Fault<'t>> {
+        let Some(mask) = &rule.mask else { return Ok(None) };
+        let mut subsystems = self.subsystems.clone();
+        subsystems.retain(|subsystem| rule.selector.covers(subsystem.name));
+        if let Selector::Module(_) = rule.selector {
+            let whole = Rule { mask: None, ..rule.clone() };
+            let inside = self.subjects.iter().filter(|subject| whole.singles_out(**subject));
+            subsystems.extend(inside.filter_map(|subject| subject.metadata.subsystem()));
+        }
+        let (mut warning, levels) = (None, Origin::Log.subsystem(""));
+        for (term, text) in mask.iter().zip(terms) {
+            match term.check(text, &subsystems) {
+                fault if !matches!(term, Term::Name(_)) => warning = warning.or(fault),
+                // Any name may still turn out to be the target of a collected site.
+                _ if self.is_collecting && term.bits(&levels).is_some() => {}
+                Some(fault) => return Err(fault),
+                None if subsystems.is_empty() && self.is_collecting => {
+                    let advice = "a level is `none`, `error`, `warn`, `info`, `debug` or `trace`";
+                    warning = Some(Fault::new(text, advice));
+                }
+                None if subsystems.is_empty() && self.is_crate_name(head) => {
+                    let advice = format!("`{head}` has no categories; write `{head}` or `-{head}`");
+                    return Err(Fault::new(text, advice));
+                }
+                None => {}
+            }
+        }
+        Ok(warning)
     }
 
     /// Whether a name in this rule, or in a filter with no rule, is an error if the index lacks it.
@@ -129,7 +140,7 @@ impl SiteIndex {
     }
 
     /// Whether `name` is only the subsystem of a crate's sites that have no category.
-    fn is_a_crate(&self, name: &str) -> bool {
+    fn is_crate_name(&self, name: &str) -> bool {
         self.subjects.iter().any(|Subject { metadata, .. }| {
             metadata.subsystem().is_none() && same(name, metadata.subsystem_name())
         })
@@ -164,7 +175,7 @@ impl SiteIndex {
         mentions: &[Mention<'t>],
     ) -> Option<Fault<'t>> {
         filter::settle_names(filter, &self.schemas(None));
-        filter::check_joints(filter, mentions)
+        filter::check_end_tests(filter, mentions)
             .or_else(|| self.check_fields(mentions, None).filter(|_| self.can_judge(None)))
     }
 
@@ -176,7 +187,7 @@ impl SiteIndex {
 
     /// Warns of a filter that suits none of the program's own sites which `rule` names. It is not
     /// an error, because a dependency may still turn out to have a site of that name.
-    fn doubt_filter<'t>(&self, mentions: &[Mention<'t>], rule: &Rule) -> Option<Finding<'t>> {
+    fn filter_warning<'t>(&self, mentions: &[Mention<'t>], rule: &Rule) -> Option<Finding<'t>> {
         let is_own = |subject: &Subject| !subject.metadata.subsystem().is_some_and(has_levels);
         let mut selected =
             self.subjects.iter().filter(|subject| selects_subject(rule, **subject)).peekable();

@@ -14,13 +14,13 @@ use tracegate_core::text::names::same;
 #[derive(Clone)]
 pub enum Directive {
     Rule(Rule),
-    /// `[filter]`
+    /// A bare `[filter]`, which applies to every site.
     Narrow(Filter),
     Include(Include),
     /// Comes before a spec that may have bare filters, which replace those of earlier specs.
     NewSpec,
     Trigger(Arc<Trigger>),
-    /// Follows the rule of `none`, and tells that from `-all`.
+    /// Follows the rule of `none`, which unlike `-all` also removes the triggers.
     DropTriggers,
 }
 

@@ -87,7 +87,7 @@ impl SiteIndex {
         self.is_complete && !self.is_collecting
     }
 
-    /// Whether `typed` `matches` the name of a subsystem.
+    /// Whether the name of some subsystem is equal to `typed`, by the comparison `matches`.
     pub(crate) fn has_subsystem(&self, typed: &str, matches: fn(&str, &str) -> bool) -> bool {
         self.subsystem_names.iter().any(|name| matches(typed, name))
     }

@@ -1,4 +1,4 @@
-//! What rules may want of the sites of `log` and `tracing`, before those have run.
+//! Which sites of `log` and `tracing` the rules may select, judged before those sites have run.
 
 use crate::directive::{Rule, Selector};
 use crate::index::Subject;
@@ -16,7 +16,7 @@ impl Rules {
 
     /// How many levels, from `error` on, may be wanted of some site of this origin, whatever its target.
     pub fn collected_levels(&self, origin: Origin) -> usize {
-        // Its name is empty, so that only a rule for every subsystem takes levels away.
+        // Its name is empty, so that only a rule for every subsystem turns levels off.
         let levels = origin.subsystem("");
         let wanted = self.rules.iter().fold(self.first_mask(&levels), |wanted, rule| {
             let (covered, _) = rule.edit(&levels);

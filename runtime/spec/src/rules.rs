@@ -42,7 +42,7 @@ impl Rules {
         Self::default().and(directives)
     }
 
-    /// The rules of `only=`. If they begin by taking away, they start from everything on.
+    /// The rules of `only=`. If the first one turns off or filters, they start from everything on.
     pub fn only(directives: &[Directive]) -> Self {
         if begins_by_adding(directives) == Some(true) {
             return Self::alone(directives);
@@ -176,7 +176,7 @@ impl Rule {
             self.selector.covers(subsystem.name) || self.selector == Selector::of_enum(subsystem);
         let everything = if is_whole { u64::MAX } else { 0 };
         let bits_of = |term: &Term| match *term {
-            // `-btl=2` takes away from that level up, as its name would.
+            // `-btl=2` turns off that level and those above, as its name would.
             Term::Number(level @ 1..) if subsystem.has_levels && !self.on => {
                 subsystem.bits_where(&|category| category.number >= level)
             }
@@ -251,7 +251,7 @@ impl Rule {
         self.on && (self.mask.is_none() || self.mask_has(subject))
     }
 
-    /// Whether the mask has one of the site's categories. Any mask but zero has a site with none.
+    /// Whether the mask has one of the site's categories. For a site with none, any mask but zero counts.
     fn mask_has(&self, Subject { metadata, .. }: Subject) -> bool {
         let Some(subsystem) = metadata.subsystem().filter(|_| !metadata.has_no_category()) else {
             return self.mask.iter().flatten().any(|term| *term != Term::Number(0));

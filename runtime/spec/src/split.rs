@@ -1,4 +1,4 @@
-//! Cutting text apart, but never inside quotes or brackets.
+//! Splitting text, but never inside quotes or brackets.
 
 use crate::Fault;
 
@@ -27,7 +27,7 @@ pub(crate) fn closing(text: &str, start: usize) -> Option<usize> {
 struct Walker<'t> {
     text: &'t str,
     at: usize,
-    /// How many more bytes may be searched in vain for a closing mark. This keeps the walk linear.
+    /// How many more bytes may be scanned for a closing mark that is missing. This keeps the walk linear.
     search_budget: usize,
 }
 
@@ -134,13 +134,14 @@ pub(crate) fn directives(spec: &str) -> impl Iterator<Item = &str> {
         while let Some(letter) = walker.peek() {
             let (before, rest) = spec.split_at(walker.at);
             let after = rest.trim_start_matches(is_blank);
-            let joints = ['=', '|', ':'];
+            let connectors = ['=', '|', ':'];
             let is_at_arrow = may_be_trigger && (before.ends_with('>') || after.starts_with("->"));
-            let is_at_joint = is_at_arrow || before.ends_with(joints) || after.starts_with(joints);
+            let is_at_connector =
+                is_at_arrow || before.ends_with(connectors) || after.starts_with(connectors);
             if may_be_trigger && after.starts_with('(') && ends_with_switch(&before[start..]) {
                 walker.at = spec.len() - after.len();
                 walker.step_over_parentheses();
-            } else if after.len() < rest.len() && is_at_joint {
+            } else if after.len() < rest.len() && is_at_connector {
                 walker.at = spec.len() - after.len();
             } else if letter == '#' || separates(letter) {
                 break;

@@ -4,7 +4,7 @@
 //! a field's type, and the encoder accepts every type.
 
 use tracegate_core::value::adapters::Recordable;
-use tracegate_core::value::{Encoded, Encoder, Int, Integer, Type};
+use tracegate_core::value::{Encoded, Encoder, Int, Integer, TraceValue, Type};
 
 /// Returns the schema of the field that the argument points to.
 pub const fn schema_of<Struct: ?Sized, T: Recordable<Via> + ?Sized, Via>(
@@ -28,7 +28,7 @@ pub trait IsRecordable<Via> {
 impl<Via, T: Recordable<Via> + ?Sized> IsRecordable<Via> for FieldProbe<'_, T> {
     #[inline(always)]
     fn __tracegate_encode(&self, out: &mut impl Encoder) -> Encoded {
-        self.0.encode(out)
+        self.0.as_value().encode(out)
     }
 }
 

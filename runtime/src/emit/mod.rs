@@ -1,5 +1,5 @@
 //! The functions that a site calls. What is generic or inlined here is paid for at every site, so
-//! it stays small and hands over to the engine.
+//! it stays small and calls into the engine.
 
 pub(crate) mod event;
 pub(crate) mod fields;

@@ -1,6 +1,6 @@
 //! Lists that the linker gathers from every crate of the program.
 //!
-//! They serve `help`, the checking of names, and catalog lookup. Tracing itself works without
+//! They are used for `help`, the checking of names, and catalog lookup. Tracing itself works without
 //! them, so on a target that has no way to gather them they are just empty.
 //!
 //! `declare!(NAME: Item)` makes a list, and `entry!` puts a static into the linker section of that

@@ -1,4 +1,4 @@
-//! Sections that stay empty, for WebAssembly, Miri, and any target that no other file here serves.
+//! Sections that stay empty, for WebAssembly, Miri, and any target that no other file here supports.
 
 /// Whether the linker gathers the lists on this target.
 pub const EXISTS: bool = false;

@@ -3,7 +3,7 @@
 use super::{Limit, Limiter, Site, UnitCycle, gate};
 use crate::value::Integer;
 
-/// What is known of a record between its site's gate and its arguments.
+/// One run of a site that is on: the state of its record after the gate and before the arguments.
 #[derive(Clone, Copy)]
 pub struct Hit {
     pub site: &'static Site,
@@ -55,7 +55,7 @@ impl Hit {
         }
     }
 
-    /// Whether a limit has left nothing to apply or to report. The compiler usually knows.
+    /// Whether a limit has left nothing to apply or to report. This usually folds to a constant.
     #[inline(always)]
     pub fn is_unlimited(&self) -> bool {
         self.limit.is_none() && self.suppressed == 0

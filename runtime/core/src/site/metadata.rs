@@ -26,6 +26,7 @@ pub struct CategorySet {
     pub subsystem: Option<&'static Subsystem>,
     /// What the categories' variants cast to, in the order written.
     pub discriminants: &'static [u64],
+    /// False if the site was compiled out.
     pub kept: bool,
 }
 

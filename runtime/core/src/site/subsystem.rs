@@ -18,6 +18,7 @@ pub struct Category {
     /// What a spec writes for it: the bit, or with levels the threshold.
     pub number: u64,
     pub default: bool,
+    /// False if the category was compiled out.
     pub kept: bool,
     pub severity: Severity,
     pub line: Option<Layout>,
@@ -106,7 +107,7 @@ impl Subsystem {
 }
 
 impl Category {
-    /// Whether `typed` `matches` its name or an alias.
+    /// Whether its name or an alias is equal to `typed`, by the comparison `matches`.
     pub fn answers_to(&self, typed: &str, matches: fn(&str, &str) -> bool) -> bool {
         matches(typed, self.name) || self.aliases.iter().any(|alias| matches(typed, alias))
     }

@@ -4,7 +4,7 @@ use crate::sync::AtomicU64;
 use crate::value::Integer;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-/// The bits that say which of the two numbers are present, and their signs.
+/// The bits of [`UnitCycle::shape`], which say which of the two numbers are present, and their signs.
 pub mod shape {
     pub const UNIT: u64 = 1;
     pub const NEGATIVE_UNIT: u64 = 2;

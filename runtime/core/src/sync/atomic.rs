@@ -1,7 +1,7 @@
 //! The atomic types, also on a processor that has no compare-and-swap, such as Cortex-M0.
 //!
 //! There, tracing takes its atomics from portable-atomic, which the program must configure. With
-//! tracing removed, a load and a store serve, so that such a program needs no configuration. An
+//! tracing removed, a load and a store are enough, so that such a program needs no configuration. An
 //! interrupt between the two can then miscount the limit of an `error!`, and must not add a sink.
 
 pub use core::sync::atomic::{Ordering, fence};

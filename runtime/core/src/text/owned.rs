@@ -24,7 +24,7 @@ mod inline {
 
     const CAPACITY: usize = 127;
 
-    /// Stands in for `String` where there is no allocator. It keeps the first 127 bytes.
+    /// Replaces `String` where there is no allocator. It keeps the first 127 bytes.
     #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub struct Text {
         /// These are UTF-8, and zero from `len` on.

@@ -18,8 +18,6 @@ pub trait Recordable<Via> {
     where
         Self: 'a;
 
-    fn encode<E: Encoder>(&self, out: &mut E) -> Encoded;
-
     fn as_value(&self) -> Self::AsValue<'_>;
 }
 
@@ -33,12 +31,7 @@ impl<T: TraceValue + ?Sized> Recordable<Itself> for T {
     where
         T: 'a;
 
-    #[inline]
-    fn encode<E: Encoder>(&self, out: &mut E) -> Encoded {
-        TraceValue::encode(self, out)
-    }
-
-    #[inline]
+    #[inline(always)]
     fn as_value(&self) -> &T {
         self
     }
@@ -78,12 +71,7 @@ impl<T: FlagSet> Recordable<AsFlags> for T {
     where
         T: 'a;
 
-    #[inline]
-    fn encode<E: Encoder>(&self, out: &mut E) -> Encoded {
-        self.encode_bits(out)
-    }
-
-    #[inline]
+    #[inline(always)]
     fn as_value(&self) -> Flags<'_, T> {
         Flags(self)
     }
@@ -101,7 +89,7 @@ impl<T: FlagSet> TraceValue for Flags<'_, T> {
 }
 
 /// Adapts a span's field. An unfit type gets its one error here, because the result's type is then
-/// unknown; an `impl TraceValue` would be blamed again at each use.
+/// unknown; an `impl TraceValue` would be reported again at each use.
 #[inline]
 pub fn recorded<Via, T: Recordable<Via> + ?Sized>(value: &T) -> T::AsValue<'_> {
     value.as_value()

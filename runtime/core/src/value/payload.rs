@@ -1,4 +1,4 @@
-//! What a site hands over for its record: the fields of an event or a span, or a message's arguments.
+//! What a site passes to the engine for its record: the fields of an event or a span, or a message's arguments.
 //!
 //! The type is erased here. So only the two encoders below are compiled for each type, and all that
 //! follows is compiled once.
@@ -7,7 +7,7 @@
 use super::{ArgumentList, Room, Signature};
 use super::{Buffer, Encoder, TraceValue, Type, Value};
 
-/// The type of a record's values, as its site knows it.
+/// The type of a record's values, in the form that a site can give without allocating.
 #[derive(Clone, Copy)]
 pub enum Schema {
     Constant(&'static Type),

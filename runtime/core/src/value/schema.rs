@@ -53,7 +53,7 @@ pub enum Type {
 pub struct ReportDetails {
     pub exit_code: Option<u8>,
     pub url: Option<&'static str>,
-    /// In a trace of an earlier release, the code of each cause. Its line now has that.
+    /// In a trace of an earlier release, the code of each cause. Newer traces have it in the line.
     pub cause_codes: &'static [Option<&'static str>],
     /// The help of a cause, if the error has none of its own.
     pub cause_help: Option<&'static str>,

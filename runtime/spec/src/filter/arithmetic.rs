@@ -18,9 +18,8 @@ pub(super) enum Arithmetic {
 impl Arithmetic {
     pub(super) fn remainder(text: &str) -> Result<Self, Fault<'_>> {
         let divisor = Number::parse(text).ok().and_then(Number::to).and_then(NonZeroU128::new);
-        divisor
-            .map(Self::Remainder)
-            .ok_or_else(|| Fault::new(text, "`%` takes a whole number above zero"))
+        let fault = || Fault::new(text, "`%` takes a whole number above zero");
+        divisor.map(Self::Remainder).ok_or_else(fault)
     }
 
     pub(super) fn shift(text: &str) -> Result<Self, Fault<'_>> {

@@ -52,7 +52,7 @@ pub fn settle_names(filter: &mut Filter, schemas: &[&'static Type]) {
 }
 
 /// Checks that only `&&` joins the tests of a span's end to the others.
-pub fn check_joints<'t>(filter: &Filter, mentions: &[Mention<'t>]) -> Option<Fault<'t>> {
+pub fn check_end_tests<'t>(filter: &Filter, mentions: &[Mention<'t>]) -> Option<Fault<'t>> {
     let is_mixed = |part: &&Filter| {
         part.tests_end() && part.has_test(&|name| !name.is_some_and(Name::is_of_end))
     };

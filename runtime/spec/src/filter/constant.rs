@@ -23,12 +23,10 @@ pub(super) struct Constant {
 
 impl Constant {
     pub(super) fn quoted(text: String) -> Self {
-        let (address, is_ip) = match (text.parse::<IpAddr>(), text.parse::<SocketAddr>()) {
-            (Ok(ip), _) => (Some(ip.to_string()), true),
-            (_, Ok(socket)) => (Some(socket.to_string()), false),
-            _ => (None, false),
-        };
-        Self { text, integer: None, float: None, duration: None, address, is_ip }
+        let ip = text.parse().ok().map(|ip: IpAddr| ip.to_string());
+        let socket = text.parse().ok().map(|socket: SocketAddr| socket.to_string());
+        let is_ip = ip.is_some();
+        Self { text, integer: None, float: None, duration: None, address: ip.or(socket), is_ip }
     }
 
     pub(super) fn bare(text: &str) -> Result<Self, Fault<'_>> {
@@ -44,11 +42,8 @@ impl Constant {
     }
 
     pub(super) fn truth(&self) -> Option<bool> {
-        match self.text.to_ascii_lowercase().as_str() {
-            "true" | "1" => Some(true),
-            "false" | "0" => Some(false),
-            _ => None,
-        }
+        let words = [("true", true), ("1", true), ("false", false), ("0", false)];
+        Some(words.iter().find(|(word, _)| self.text.eq_ignore_ascii_case(word))?.1)
     }
 
     pub(super) fn severity(&self) -> Option<Severity> {

@@ -10,7 +10,7 @@ mod scanner;
 mod site;
 mod tree;
 
-pub(super) use check::{check, check_joints, settle_names};
+pub(super) use check::{check, check_end_tests, settle_names};
 pub use evaluate::{FilterInput, RunInput};
 pub(super) use parse::{Mention, parse};
 pub use site::{NO_CYCLES, SiteFilter, Strictness};

@@ -4,7 +4,7 @@ use super::arithmetic::Arithmetic;
 use super::constant::Constant;
 use super::scanner::Scanner;
 use super::tree::{Filter, Name, Node, Operand, Operator};
-use crate::Fault;
+use crate::{Fault, action};
 
 const DEEPEST: usize = 32;
 /// Each choice after `in` has a copy of the arithmetic, so this bounds a filter's memory.
@@ -87,16 +87,16 @@ impl<'t> Parser<'t> {
 
     fn joined(
         &mut self,
-        joint: &str,
+        operator: &str,
         part: fn(&mut Self) -> Parsed<'t>,
         node: fn(Vec<Filter>) -> Node,
     ) -> Parsed<'t> {
         let first = part(self)?;
-        if !self.input.rest().starts_with(joint) {
+        if !self.input.rest().starts_with(operator) {
             return Ok(first);
         }
         let mut parts = vec![self.finish(first)?];
-        while self.input.eat(joint) {
+        while self.input.eat(operator) {
             let next = part(self)?;
             parts.push(self.finish(next)?);
         }
@@ -152,11 +152,9 @@ impl<'t> Parser<'t> {
             let test = Test::new(operator, self.input.constant()?);
             return Ok(Part::Test(self.comparison(&value, test)));
         }
-        Err(self.input.expected(match value.name {
-            "before" | "after" | "skip" | "times" => {
-                "`==`, or no space between an action and its options"
-            }
-            _ => "one of `==`, `!=`, `<`, `<=`, `>`, `>=`, `&`, `~` and `in`",
+        Err(self.input.expected(match action::OPTIONS.contains(&value.name) {
+            true => "`==`, or no space between an action and its options",
+            false => "one of `==`, `!=`, `<`, `<=`, `>`, `>=`, `&`, `~` and `in`",
         }))
     }
 

@@ -97,7 +97,7 @@ impl<'t> Scanner<'t> {
     /// Whether a test can end here.
     pub fn is_at_end_of_test(&self) -> bool {
         self.rest().is_empty()
-            || ["&&", "||", ")"].iter().any(|joint| self.rest().starts_with(joint))
+            || ["&&", "||", ")"].iter().any(|symbol| self.rest().starts_with(symbol))
     }
 
     pub fn expected(&self, what: &str) -> Fault<'t> {

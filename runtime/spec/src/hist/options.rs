@@ -95,7 +95,7 @@ pub(crate) struct Typed<'t> {
 }
 
 impl<'t> Typed<'t> {
-    /// Notes an option. Returns false if it is not one of these.
+    /// Stores an option. Returns false if it is not one of these.
     pub fn take(&mut self, key: &'t str, value: Option<&'t str>) -> Result<bool, Fault<'t>> {
         let Some(at) = EXAMPLES.iter().position(|(name, _)| same(name, key)) else {
             return Ok(false);

@@ -30,7 +30,7 @@ impl<T> SwitchedRules<T> {
         Arc::clone(&self.rules)
     }
 
-    /// Notes a record, once it has been delivered or passed over, with the triggers that it `fired`.
+    /// Notes a record, once it has been delivered or rejected, with the triggers that it `fired`.
     /// It applies each `on` and `off` that is due, and hands the other actions to `act`. Returns
     /// whether the rules have changed.
     pub fn advance(
