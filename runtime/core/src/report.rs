@@ -46,17 +46,17 @@ impl<'a> Report<'a> {
     }
 
     pub fn causes(self) -> impl Iterator<Item = Cause<'a>> {
-        let following = self.lines().skip(2).map(Some).chain([None]);
-        let causes = self.lines().skip(1).zip(following).filter_map(|(line, next)| {
-            let (label, message) = line.strip_prefix(CAUSE)?.split_once(": ")?;
-            let code = label.strip_prefix(" [").and_then(|code| code.strip_suffix(']'));
-            Some(Cause { code, message, origin: next.and_then(|next| next.strip_prefix(ORIGIN)) })
-        });
+        let mut lines = self.lines().skip(1).peekable();
         // Traces of earlier releases have the codes in the schema.
-        let stored = move |index: usize| self.details.cause_codes.get(index).copied().flatten();
-        causes
-            .enumerate()
-            .map(move |(index, cause)| Cause { code: cause.code.or(stored(index)), ..cause })
+        let mut stored_codes = self.details.cause_codes.iter();
+        core::iter::from_fn(move || {
+            let (label, message) =
+                lines.find_map(|line| line.strip_prefix(CAUSE)?.split_once(": "))?;
+            let code = label.strip_prefix(" [").and_then(|code| code.strip_suffix(']'));
+            let stored_code = stored_codes.next().copied().flatten();
+            let origin = lines.peek().and_then(|next| next.strip_prefix(ORIGIN));
+            Some(Cause { code: code.or(stored_code), message, origin })
+        })
     }
 
     /// The error's own help, or else that of a cause.

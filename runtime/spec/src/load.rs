@@ -16,7 +16,7 @@ const DEEPEST: usize = 8;
 /// Each file is kept in memory and read again five times a second.
 const MOST_FILES: usize = 64;
 /// Each trigger is tried on each site whenever the configuration changes.
-pub const MOST_TRIGGERS: usize = 1024;
+const MOST_TRIGGERS: usize = 1024;
 
 /// Which actions the user of a spec can carry out.
 #[derive(Clone, Copy, PartialEq)]

@@ -97,7 +97,7 @@ impl Subsystem {
     }
 
     /// The categories that a number in a spec stands for.
-    pub fn bits_of_number(&self, number: u64) -> u64 {
+    pub(crate) fn bits_of_number(&self, number: u64) -> u64 {
         if self.has_levels {
             self.bits_where(&|category| category.number <= number)
         } else {

@@ -7,7 +7,7 @@
 //! as soon as its value is known: for a whole site, before the arguments, or on the fields.
 
 use super::constant::{Constant, to_float};
-use super::tree::{Filter, Name, Node, Operand, Operator, Step};
+use super::tree::{Comparison, Filter, Name, Node, Operator, Step};
 use crate::names::{Attribute, field_named};
 use std::cmp::Ordering;
 use std::fmt::Display;
@@ -83,23 +83,24 @@ impl Filter {
                 Found::NotYet => None,
                 found => Some(!matches!(found, Found::NoField | Found::NoContext)),
             },
-            Node::Compare(operand, operator, constant) => match input.find(&operand.name) {
+            Node::Compare(name, comparison) => match input.find(name) {
                 Found::NotYet | Found::NoContext => None,
                 Found::NoField => Some(false),
                 // A constant that does not suit the field's type matches none of its values.
                 found @ (Found::Field(_) | Found::Elapsed(_) | Found::Word(_)) => {
-                    Some(operand.compare(found, *operator, constant) == Some(true))
+                    Some(comparison.compare(found) == Some(true))
                 }
-                found => operand.compare(found, *operator, constant),
+                found => comparison.compare(found),
             },
             Node::Unknown => None,
         }
     }
 }
 
-impl Operand {
+impl Comparison {
     /// Compares the value that was found with the constant. Returns `None` if their types differ.
-    fn compare(&self, found: Found<'_>, operator: Operator, constant: &Constant) -> Option<bool> {
+    fn compare(&self, found: Found<'_>) -> Option<bool> {
+        let (operator, constant) = (self.operator, &self.constant);
         match found {
             Found::NotYet | Found::NoField | Found::NoContext => None,
             found if !self.arithmetic.is_empty() => {
@@ -187,7 +188,7 @@ impl<'a> FilterInput<'a> {
     }
 
     /// Everything about a span that has ended.
-    pub fn of_span(enter: &'a Record<'_>, exit: &Record<'_>) -> Self {
+    pub(super) fn of_span(enter: &'a Record<'_>, exit: &Record<'_>) -> Self {
         let cycles = exit.unit_cycle.cycles_since(enter.cycle());
         Self { end: Some(SpanEnd::new(exit, cycles)), ..Self::of(enter) }
     }

@@ -2,8 +2,7 @@
 //! in every record of its site, so these tests are never unknown.
 
 use super::arithmetic::Arithmetic;
-use super::constant::Constant;
-use super::tree::{Filter, Node, Operand, Operator, Step};
+use super::tree::{Comparison, Filter, Name, Node, Operator, Step};
 use crate::names::field_named;
 use std::num::NonZeroU64;
 use tracegate_core::text::number::Number;
@@ -53,26 +52,20 @@ impl FixedTest {
             Node::All(parts) => OtherTest::All(each(parts)?),
             Node::Not(inner) => OtherTest::Not(Self::compile(inner, declared)?),
             Node::Has(_) | Node::Unknown => return None,
-            Node::Compare(operand, operator, constant) => {
-                return Self::comparison(operand, *operator, constant, declared);
-            }
+            Node::Compare(name, test) => return Self::comparison(name, test, declared),
         })))
     }
 
-    fn comparison(
-        operand: &Operand,
-        operator: Operator,
-        constant: &Constant,
-        declared: &'static Type,
-    ) -> Option<Self> {
-        let (offset, ty) = locate(&operand.name.path, declared)?;
+    fn comparison(name: &Name, test: &Comparison, declared: &'static Type) -> Option<Self> {
+        let &Comparison { ref arithmetic, operator, ref constant } = test;
+        let (offset, ty) = locate(&name.path, declared)?;
         let (unsigned, unnamed) = (|bytes| Int { bytes, signed: false }, Names::Table(&[]));
         let (int, names) = match *ty {
             Type::Int(int) => (int, unnamed),
             Type::Pointer => (unsigned(8), unnamed),
             Type::Symbol(int, names) => (int, names),
             Type::Flags(int, names) if !int.signed => (int, names),
-            Type::Bool if operator != Operator::SharesBits && operand.arithmetic.is_empty() => {
+            Type::Bool if operator != Operator::SharesBits && arithmetic.is_empty() => {
                 let wanted = Number::Natural(constant.truth()?.into());
                 return Some(Self::Plain(offset, Range::new(unsigned(1), operator, wanted)?));
             }
@@ -83,11 +76,11 @@ impl FixedTest {
             _ => constant.integer,
         };
         let range = Range::new(int, operator, wanted?)?;
-        if operand.arithmetic.is_empty() {
+        if arithmetic.is_empty() {
             return Some(Self::Plain(offset, range));
         }
         let mut operations = vec![Operation::Bits(0, int.ones() as u64)];
-        for step in &operand.arithmetic {
+        for step in arithmetic {
             let next = match step {
                 _ if int.signed => return None,
                 Arithmetic::Remainder(by) => Operation::Remainder((*by).try_into().ok()?),

@@ -3,7 +3,7 @@
 use super::arithmetic::Arithmetic;
 use super::constant::Constant;
 use super::scanner::Scanner;
-use super::tree::{Filter, Name, Node, Operand, Operator};
+use super::tree::{Comparison, Filter, Name, Node, Operator};
 use crate::{Fault, action};
 
 const DEEPEST: usize = 32;
@@ -27,6 +27,15 @@ pub struct Mention<'t> {
     /// What is done to the value first, each with the text of its right side.
     pub(super) arithmetic: Vec<(Arithmetic, &'t str)>,
     pub(super) usage: Usage<'t>,
+}
+
+impl Mention<'_> {
+    /// Makes the filter that compares this value with a constant.
+    fn compared(&self, operator: Operator, constant: Constant) -> Filter {
+        let arithmetic = self.arithmetic.iter().map(|(step, _)| step.clone()).collect();
+        let comparison = Comparison { arithmetic, operator, constant };
+        Filter::new(Node::Compare(Name::new(self.name), comparison))
+    }
 }
 
 #[derive(Clone)]
@@ -201,10 +210,9 @@ impl<'t> Parser<'t> {
                 Err(Fault::new(text, "the result needs a comparison, as in `cycle % 1000 == 0`"))
             }
             None => {
-                let operand = Operand { name: Name::new(value.name), arithmetic: Vec::new() };
+                let filter = value.compared(Operator::Equal, Constant::quoted("true".into()));
                 self.mentions.push(value);
-                let truth = Constant::quoted("true".into());
-                Ok(Filter::new(Node::Compare(operand, Operator::Equal, truth)))
+                Ok(filter)
             }
         }
     }
@@ -252,10 +260,8 @@ impl<'t> Parser<'t> {
     }
 
     fn comparison(&mut self, value: &Mention<'t>, test: Test<'t>) -> Filter {
-        let arithmetic = value.arithmetic.iter().map(|(step, _)| step.clone()).collect();
-        let operand = Operand { name: Name::new(value.name), arithmetic };
-        let node = Node::Compare(operand, test.operator, test.constant.clone());
+        let filter = value.compared(test.operator, test.constant.clone());
         self.mentions.push(Mention { usage: Usage::Test(test), ..value.clone() });
-        Filter::new(node)
+        filter
     }
 }

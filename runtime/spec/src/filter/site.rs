@@ -2,7 +2,7 @@
 
 use super::evaluate::FilterInput;
 use super::fixed::FixedTest;
-use super::tree::{Filter, Name, Node, Operand, Operator, type_at};
+use super::tree::{Comparison, Filter, Name, Node, Operator, type_at};
 use crate::names::Attribute;
 use std::ops::RangeInclusive;
 use tracegate_core::record::{Kind, Record};
@@ -97,7 +97,7 @@ impl SiteFilter {
     /// Whether it compares `elapsed` with a number of cycles.
     pub fn tests_cycles(&self) -> bool {
         let is_of_cycles = |test: &Node| {
-            matches!(test, Node::Compare(Operand { name, .. }, _, constant)
+            matches!(test, Node::Compare(name, Comparison { constant, .. })
                 if name.attribute == Some(Attribute::Elapsed) && constant.integer.is_some())
         };
         self.end.as_ref().is_some_and(|end| end.has_node(&is_of_cycles))
@@ -131,7 +131,7 @@ impl Filter {
     /// none of them can pass.
     ///
     /// A part such as `unit == 1 && len == 2 || unit == 2` is both early and late.
-    pub fn for_site(
+    pub(crate) fn for_site(
         &self,
         site: &'static Site,
         category: Option<&'static Category>,
@@ -222,7 +222,7 @@ impl Filter {
         match &*self.0 {
             Node::Any(parts) => hulls(parts).fold((most, least), union),
             Node::All(parts) => hulls(parts).fold((least, most), overlap),
-            Node::Compare(Operand { name, arithmetic }, operator, constant)
+            Node::Compare(name, Comparison { arithmetic, operator, constant })
                 if name.attribute == Some(of)
                     && !name.is_field_of(declared)
                     && arithmetic.is_empty() =>

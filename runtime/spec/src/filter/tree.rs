@@ -16,7 +16,7 @@ pub(super) enum Node {
     All(Vec<Filter>),
     Not(Filter),
     Has(Name),
-    Compare(Operand, Operator, Constant),
+    Compare(Name, Comparison),
     /// A test of a field that `enabled!` cannot decide, because it knows only a category.
     Unknown,
 }
@@ -33,11 +33,13 @@ pub(super) enum Operator {
     Matches,
 }
 
-/// The left side of a comparison: a value, and what is done to it first.
+/// What follows the name in a test such as `addr >> 12 == 3`.
 #[derive(Clone)]
-pub(super) struct Operand {
-    pub name: Name,
+pub(super) struct Comparison {
+    /// What is done to the value first.
     pub arithmetic: Vec<Arithmetic>,
+    pub operator: Operator,
+    pub constant: Constant,
 }
 
 #[derive(Clone)]
@@ -60,12 +62,12 @@ impl Filter {
     }
 
     /// The filters joined by `||`. `None` if there are none.
-    pub fn any(mut filters: Vec<Self>) -> Option<Self> {
+    pub(crate) fn any(mut filters: Vec<Self>) -> Option<Self> {
         if filters.len() > 1 { Some(Self::new(Node::Any(filters))) } else { filters.pop() }
     }
 
     /// The filters joined by `&&`. `None` if there are none.
-    pub fn all(mut filters: Vec<Self>) -> Option<Self> {
+    pub(crate) fn all(mut filters: Vec<Self>) -> Option<Self> {
         if filters.len() > 1 { Some(Self::new(Node::All(filters))) } else { filters.pop() }
     }
 
@@ -81,7 +83,7 @@ impl Filter {
             Node::Any(parts) => Self::new(Node::Any(each(parts))),
             Node::All(parts) => Self::new(Node::All(each(parts))),
             Node::Not(inner) => Self::new(Node::Not(inner.map_tests(replace))),
-            Node::Has(name) | Node::Compare(Operand { name, .. }, ..) => replace(self, name),
+            Node::Has(name) | Node::Compare(name, _) => replace(self, name),
             Node::Unknown => self.clone(),
         }
     }
@@ -106,7 +108,7 @@ impl Filter {
     /// Whether some test is of a name that is `wanted`. [`Node::Unknown`] has no name.
     pub(super) fn has_test(&self, wanted: &dyn Fn(Option<&Name>) -> bool) -> bool {
         self.has_node(&|test| match test {
-            Node::Has(name) | Node::Compare(Operand { name, .. }, ..) => wanted(Some(name)),
+            Node::Has(name) | Node::Compare(name, _) => wanted(Some(name)),
             _ => wanted(None),
         })
     }
@@ -119,9 +121,7 @@ impl Filter {
     /// Returns the same test of another name.
     pub(super) fn with_name(&self, name: Name) -> Self {
         Self::new(match &*self.0 {
-            Node::Compare(operand, operator, constant) => {
-                Node::Compare(Operand { name, ..operand.clone() }, *operator, constant.clone())
-            }
+            Node::Compare(_, comparison) => Node::Compare(name, comparison.clone()),
             _ => Node::Has(name),
         })
     }

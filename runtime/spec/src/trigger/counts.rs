@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 impl Trigger {
     /// Counts a match, and returns whether to act on it. This is exact however many threads match.
-    pub fn count_match(&self) -> bool {
+    pub(crate) fn count_match(&self) -> bool {
         let counted =
             self.matches.fetch_update(Relaxed, Relaxed, |count| Some(count.saturating_add(1)));
         counted.is_ok_and(|earlier| earlier >= self.timing.skip && !self.is_spent_after(earlier))
@@ -23,13 +23,13 @@ impl Trigger {
     }
 
     /// The spec that `on` or `off` applies. The triggers in it count from zero each time.
-    pub fn spec(&self) -> Vec<Directive> {
+    pub(crate) fn spec(&self) -> Vec<Directive> {
         let Action::Switch(directives) = &self.action else { return Vec::new() };
         directives.iter().map(Directive::with_new_counts).collect()
     }
 
     /// Whether acting twice in a row does no more than acting once.
-    pub fn is_idempotent(&self) -> bool {
+    pub(crate) fn is_idempotent(&self) -> bool {
         matches!(&self.action, Action::Switch(spec) if !spec.iter().any(Directive::concerns_triggers))
     }
 }

@@ -11,7 +11,6 @@ mod watch;
 
 pub use super::action::Action;
 pub use super::directive::Trigger;
-pub use super::load::MOST_TRIGGERS;
 pub use counts::keep_counts;
 pub use switched::SwitchedRules;
 pub use waiting::{MOST_WAITING, Waiting};
