@@ -1,4 +1,4 @@
-//! What `#[derive(Categories)]` knows of an enum.
+//! The description of an enum that `#[derive(Categories)]` generates.
 
 use crate::layout::Layout;
 use crate::severity::Severity;
@@ -18,6 +18,7 @@ pub struct Category {
     /// What a spec writes for it: the bit, or with levels the threshold.
     pub number: u64,
     pub default: bool,
+    /// False if the category was compiled out.
     pub kept: bool,
     pub severity: Severity,
     pub line: Option<Layout>,
@@ -44,7 +45,7 @@ pub const fn all_bits(mut categories: &[Category]) -> u64 {
 }
 
 impl Subsystem {
-    /// Stands in for the subsystem of an enum that failed to compile.
+    /// A placeholder for the subsystem of an enum that failed to compile.
     pub const EMPTY: Self = Self {
         name: "",
         help: "",
@@ -56,10 +57,8 @@ impl Subsystem {
     };
 
     pub fn bits_where(&self, wanted: &dyn Fn(&Category) -> bool) -> u64 {
-        self.categories
-            .iter()
-            .filter(|category| wanted(category))
-            .fold(0, |bits, category| bits | category.bit)
+        let chosen = self.categories.iter().filter(|category| wanted(category));
+        chosen.fold(0, |bits, category| bits | category.bit)
     }
 
     pub fn default_bits(&self) -> u64 {
@@ -98,7 +97,7 @@ impl Subsystem {
     }
 
     /// The categories that a number in a spec stands for.
-    pub fn bits_of_number(&self, number: u64) -> u64 {
+    pub(crate) fn bits_of_number(&self, number: u64) -> u64 {
         if self.has_levels {
             self.bits_where(&|category| category.number <= number)
         } else {
@@ -108,7 +107,7 @@ impl Subsystem {
 }
 
 impl Category {
-    /// Whether `typed` `matches` its name or an alias.
+    /// Whether its name or an alias is equal to `typed`, by the comparison `matches`.
     pub fn answers_to(&self, typed: &str, matches: fn(&str, &str) -> bool) -> bool {
         matches(typed, self.name) || self.aliases.iter().any(|alias| matches(typed, alias))
     }

@@ -3,8 +3,8 @@
 use super::arithmetic::Arithmetic;
 use super::constant::Constant;
 use super::scanner::Scanner;
-use super::tree::{Filter, Name, Node, Operand, Operator};
-use crate::Fault;
+use super::tree::{Comparison, Filter, Name, Node, Operator};
+use crate::{Fault, action};
 
 const DEEPEST: usize = 32;
 /// Each choice after `in` has a copy of the arithmetic, so this bounds a filter's memory.
@@ -27,6 +27,15 @@ pub struct Mention<'t> {
     /// What is done to the value first, each with the text of its right side.
     pub(super) arithmetic: Vec<(Arithmetic, &'t str)>,
     pub(super) usage: Usage<'t>,
+}
+
+impl Mention<'_> {
+    /// Makes the filter that compares this value with a constant.
+    fn compared(&self, operator: Operator, constant: Constant) -> Filter {
+        let arithmetic = self.arithmetic.iter().map(|(step, _)| step.clone()).collect();
+        let comparison = Comparison { arithmetic, operator, constant };
+        Filter::new(Node::Compare(Name::new(self.name), comparison))
+    }
 }
 
 #[derive(Clone)]
@@ -87,16 +96,16 @@ impl<'t> Parser<'t> {
 
     fn joined(
         &mut self,
-        joint: &str,
+        operator: &str,
         part: fn(&mut Self) -> Parsed<'t>,
         node: fn(Vec<Filter>) -> Node,
     ) -> Parsed<'t> {
         let first = part(self)?;
-        if !self.input.rest().starts_with(joint) {
+        if !self.input.rest().starts_with(operator) {
             return Ok(first);
         }
         let mut parts = vec![self.finish(first)?];
-        while self.input.eat(joint) {
+        while self.input.eat(operator) {
             let next = part(self)?;
             parts.push(self.finish(next)?);
         }
@@ -144,24 +153,18 @@ impl<'t> Parser<'t> {
         if self.input.eat("in") {
             return self.range_or_choice(&value).map(Part::Test);
         }
-        if ["<<", "+", "-", "*", "/", "^"]
-            .iter()
-            .any(|symbol| self.input.rest().starts_with(symbol))
-        {
+        let rest = self.input.rest();
+        if rest.starts_with("<<") || rest.starts_with(['+', '-', '*', '/', '^']) {
             return Err(self.input.fault("the arithmetic of a filter is `&`, `%` and `>>`"));
         }
-        match COMPARISONS.iter().find(|(symbol, _)| self.input.eat(symbol)) {
-            Some(&(_, operator)) => {
-                let test = Test::new(operator, self.input.constant()?);
-                Ok(Part::Test(self.comparison(&value, test)))
-            }
-            None if ["before", "after", "skip", "times"].contains(&value.name) => {
-                Err(self.input.expected("`==`, or no space between an action and its options"))
-            }
-            None => Err(self
-                .input
-                .expected("one of `==`, `!=`, `<`, `<=`, `>`, `>=`, `&`, `~` and `in`")),
+        if let Some(&(_, operator)) = COMPARISONS.iter().find(|(sign, _)| self.input.eat(sign)) {
+            let test = Test::new(operator, self.input.constant()?);
+            return Ok(Part::Test(self.comparison(&value, test)));
         }
+        Err(self.input.expected(match action::OPTIONS.contains(&value.name) {
+            true => "`==`, or no space between an action and its options",
+            false => "one of `==`, `!=`, `<`, `<=`, `>`, `>=`, `&`, `~` and `in`",
+        }))
     }
 
     fn arithmetic(&mut self, value: &mut Mention<'t>) -> Parsed<'t, ()> {
@@ -207,10 +210,9 @@ impl<'t> Parser<'t> {
                 Err(Fault::new(text, "the result needs a comparison, as in `cycle % 1000 == 0`"))
             }
             None => {
-                let operand = Operand { name: Name::new(value.name), arithmetic: Vec::new() };
+                let filter = value.compared(Operator::Equal, Constant::quoted("true".into()));
                 self.mentions.push(value);
-                let truth = Constant::quoted("true".into());
-                Ok(Filter::new(Node::Compare(operand, Operator::Equal, truth)))
+                Ok(filter)
             }
         }
     }
@@ -258,10 +260,8 @@ impl<'t> Parser<'t> {
     }
 
     fn comparison(&mut self, value: &Mention<'t>, test: Test<'t>) -> Filter {
-        let arithmetic = value.arithmetic.iter().map(|(step, _)| step.clone()).collect();
-        let operand = Operand { name: Name::new(value.name), arithmetic };
-        let node = Node::Compare(operand, test.operator, test.constant.clone());
+        let filter = value.compared(test.operator, test.constant.clone());
         self.mentions.push(Mention { usage: Usage::Test(test), ..value.clone() });
-        Filter::new(node)
+        filter
     }
 }

@@ -97,15 +97,15 @@ impl<'t> Scanner<'t> {
     /// Whether a test can end here.
     pub fn is_at_end_of_test(&self) -> bool {
         self.rest().is_empty()
-            || ["&&", "||", ")"].iter().any(|joint| self.rest().starts_with(joint))
+            || ["&&", "||", ")"].iter().any(|symbol| self.rest().starts_with(symbol))
     }
 
     pub fn expected(&self, what: &str) -> Fault<'t> {
-        self.fault(format!("expected {what}"))
+        self.fault(&format!("expected {what}"))
     }
 
-    /// Blames the next word or symbol.
-    pub fn fault(&self, message: impl std::fmt::Display) -> Fault<'t> {
+    /// Makes a fault that points at the next word or symbol.
+    pub fn fault(&self, message: &str) -> Fault<'t> {
         let rest = self.rest();
         let first_letter = rest.chars().next().map_or(0, char::len_utf8);
         Fault::new(&rest[..word_length(rest).max(first_letter)], message)

@@ -2,10 +2,9 @@
 
 use super::arithmetic::Arithmetic;
 use super::constant::Constant;
+use crate::names::{Attribute, field_named};
 use std::sync::Arc;
-use tracegate_core::text::names::same;
 use tracegate_core::text::number::Number;
-use tracegate_core::value::Field;
 use tracegate_core::value::Type;
 
 /// A filter is cheap to clone, so that a site's can be put together from those of several directives.
@@ -17,7 +16,7 @@ pub(super) enum Node {
     All(Vec<Filter>),
     Not(Filter),
     Has(Name),
-    Compare(Operand, Operator, Constant),
+    Compare(Name, Comparison),
     /// A test of a field that `enabled!` cannot decide, because it knows only a category.
     Unknown,
 }
@@ -34,11 +33,13 @@ pub(super) enum Operator {
     Matches,
 }
 
-/// The left side of a comparison: a value, and what is done to it first.
+/// What follows the name in a test such as `addr >> 12 == 3`.
 #[derive(Clone)]
-pub(super) struct Operand {
-    pub name: Name,
+pub(super) struct Comparison {
+    /// What is done to the value first.
     pub arithmetic: Vec<Arithmetic>,
+    pub operator: Operator,
+    pub constant: Constant,
 }
 
 #[derive(Clone)]
@@ -52,40 +53,8 @@ pub(super) struct Name {
     /// One step for each level of groups and lists. It is empty if the name is known to be no field's.
     pub path: Vec<Step>,
     /// What the name means at a site that has no such field.
-    pub builtin: Option<Builtin>,
+    pub attribute: Option<Attribute>,
 }
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Builtin {
-    Unit,
-    Cycle,
-    Rank,
-    Thread,
-    Severity,
-    Elapsed,
-    ElapsedNs,
-    Outcome,
-    Code,
-}
-
-impl Builtin {
-    /// Whether it is known only when a span ends.
-    pub(super) fn is_of_end(self) -> bool {
-        matches!(self, Self::Elapsed | Self::ElapsedNs | Self::Outcome | Self::Code)
-    }
-}
-
-pub(super) const BUILTINS: [(&str, Builtin); 9] = [
-    ("unit", Builtin::Unit),
-    ("cycle", Builtin::Cycle),
-    ("rank", Builtin::Rank),
-    ("thread", Builtin::Thread),
-    ("severity", Builtin::Severity),
-    ("elapsed", Builtin::Elapsed),
-    ("elapsed_ns", Builtin::ElapsedNs),
-    ("outcome", Builtin::Outcome),
-    ("code", Builtin::Code),
-];
 
 impl Filter {
     pub(super) fn new(node: Node) -> Self {
@@ -93,12 +62,12 @@ impl Filter {
     }
 
     /// The filters joined by `||`. `None` if there are none.
-    pub fn any(mut filters: Vec<Self>) -> Option<Self> {
+    pub(crate) fn any(mut filters: Vec<Self>) -> Option<Self> {
         if filters.len() > 1 { Some(Self::new(Node::Any(filters))) } else { filters.pop() }
     }
 
     /// The filters joined by `&&`. `None` if there are none.
-    pub fn all(mut filters: Vec<Self>) -> Option<Self> {
+    pub(crate) fn all(mut filters: Vec<Self>) -> Option<Self> {
         if filters.len() > 1 { Some(Self::new(Node::All(filters))) } else { filters.pop() }
     }
 
@@ -114,7 +83,7 @@ impl Filter {
             Node::Any(parts) => Self::new(Node::Any(each(parts))),
             Node::All(parts) => Self::new(Node::All(each(parts))),
             Node::Not(inner) => Self::new(Node::Not(inner.map_tests(replace))),
-            Node::Has(name) | Node::Compare(Operand { name, .. }, ..) => replace(self, name),
+            Node::Has(name) | Node::Compare(name, _) => replace(self, name),
             Node::Unknown => self.clone(),
         }
     }
@@ -139,7 +108,7 @@ impl Filter {
     /// Whether some test is of a name that is `wanted`. [`Node::Unknown`] has no name.
     pub(super) fn has_test(&self, wanted: &dyn Fn(Option<&Name>) -> bool) -> bool {
         self.has_node(&|test| match test {
-            Node::Has(name) | Node::Compare(Operand { name, .. }, ..) => wanted(Some(name)),
+            Node::Has(name) | Node::Compare(name, _) => wanted(Some(name)),
             _ => wanted(None),
         })
     }
@@ -152,9 +121,7 @@ impl Filter {
     /// Returns the same test of another name.
     pub(super) fn with_name(&self, name: Name) -> Self {
         Self::new(match &*self.0 {
-            Node::Compare(operand, operator, constant) => {
-                Node::Compare(Operand { name, ..operand.clone() }, *operator, constant.clone())
-            }
+            Node::Compare(_, comparison) => Node::Compare(name, comparison.clone()),
             _ => Node::Has(name),
         })
     }
@@ -163,17 +130,21 @@ impl Filter {
 impl Name {
     /// Reads a name such as `lanes[2].addr`, whose indices the parser has checked.
     pub(super) fn new(text: &str) -> Self {
-        let builtin =
-            BUILTINS.iter().find(|(name, _)| same(text, name)).map(|(_, builtin)| *builtin);
+        let attribute = Attribute::named(text).filter(|attribute| attribute.is_for_filters());
         let step = |part: &str| match part.strip_suffix(']').and_then(index) {
             Some(index) => Step::Index(index),
             None => Step::Field(part.into()),
         };
-        Self { path: text.split(['.', '[']).map(step).collect(), builtin }
+        Self { path: text.split(['.', '[']).map(step).collect(), attribute }
+    }
+
+    /// The same name, but meaning a field at every site.
+    pub(super) fn as_field(&self) -> Self {
+        Self { path: self.path.clone(), attribute: None }
     }
 
     pub(super) fn is_of_end(&self) -> bool {
-        self.builtin.is_some_and(Builtin::is_of_end)
+        self.attribute.is_some_and(Attribute::is_of_end)
     }
 
     /// Whether the name means a field at a site whose fields have the type `ty`.
@@ -195,13 +166,7 @@ pub(super) fn type_at(ty: &'static Type, path: &[Step]) -> Option<&'static Type>
     }
 }
 
-/// Reads what stands between the brackets of `regs[2]`.
+/// Reads the text between the brackets of `regs[2]`.
 pub(super) fn index(text: &str) -> Option<usize> {
     Number::parse(text.trim()).ok()?.to()
-}
-
-/// The field that `typed` names. An exact match beats one that ignores case and `_`.
-pub fn field_named(fields: &'static [Field], typed: &str) -> Option<&'static Field> {
-    let exact = fields.iter().find(|field| field.name == typed);
-    exact.or_else(|| fields.iter().find(|field| same(field.name, typed)))
 }

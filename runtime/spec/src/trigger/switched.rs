@@ -25,12 +25,12 @@ impl<T> SwitchedRules<T> {
         Self { first, history: History::default(), rules, delivered: 0, waiting }
     }
 
-    /// The rules as they stand.
+    /// The current rules.
     pub fn rules(&self) -> Arc<Rules> {
         Arc::clone(&self.rules)
     }
 
-    /// Notes a record, once it has been delivered or passed over, with the triggers that it `fired`.
+    /// Notes a record, once it has been delivered or rejected, with the triggers that it `fired`.
     /// It applies each `on` and `off` that is due, and hands the other actions to `act`. Returns
     /// whether the rules have changed.
     pub fn advance(
@@ -80,11 +80,8 @@ impl SwitchedRules {
         is_delivered: bool,
     ) -> bool {
         let fired = watches.iter().filter(|watch| watch.fires(record, enter));
+        let fired = fired.map(|watch| (Arc::clone(&watch.trigger), ()));
         (!watches.is_empty() || self.waiting.next_due().is_some())
-            && self.advance(
-                is_delivered,
-                fired.map(|watch| (Arc::clone(&watch.trigger), ())),
-                |_, ()| {},
-            )
+            && self.advance(is_delivered, fired, |_, ()| {})
     }
 }
