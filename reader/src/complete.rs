@@ -3,7 +3,7 @@
 //! A busy thread overwrites its old records sooner than a quiet one does. So the oldest records that
 //! are left lack those of other threads, and a count or a measure that included them would be wrong.
 
-use crate::folders::{Found, Origin};
+use crate::discovery::found::{Found, Origin};
 use crate::loss::Loss;
 use crate::process::Process;
 use std::collections::BTreeMap;
@@ -84,6 +84,7 @@ impl CompletePart {
     }
 }
 
+/// The time or the cycle from which a process is complete, if it has overwritten any record.
 fn complete_from(process: &Process) -> Option<u64> {
     match process.complete_since() {
         Some(time) => Some(time.as_nanos() as u64),
@@ -97,7 +98,7 @@ fn moment(record: &Record<'_>) -> u64 {
     record.stamp.as_ref().map_or(0, |stamp| stamp.wall_time().unwrap_or(stamp.uptime))
 }
 
-/// What a cursor does with the records before the complete part, and what it has yet to say of that.
+/// What a cursor does with the records before the complete part, and the notices that it has yet to give.
 #[derive(Clone)]
 pub(crate) struct Boundary {
     part: CompletePart,
@@ -140,8 +141,7 @@ impl Start {
         };
         let consequence = if skips { ", and only that part is used" } else { "" };
         let message = format!(
-            "older records were overwritten; the trace is complete from {} on{consequence}",
-            place
+            "older records were overwritten; the trace is complete from {place} on{consequence}"
         );
         Loss::gap(self.process.path(), message)
     }

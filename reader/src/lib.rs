@@ -27,11 +27,11 @@
 //! that has new ones is refused.
 
 // Each module uses only those above it.
-mod error;
 mod loss;
 
+mod error;
+
 // From a `metadata` file to sites and classes.
-mod correction;
 mod metadata;
 mod pack;
 
@@ -40,29 +40,28 @@ mod process;
 // From the files of a stream to its records.
 mod stream;
 
-mod extent;
-mod folders;
+// From paths to processes and runs.
+mod discovery;
 
 // From streams to one sequence.
 mod merge;
 
 mod complete;
-mod runs;
 
 mod query;
 mod trace;
 
-mod align;
 mod packer;
 
+pub use discovery::runs::Run;
 pub use error::Error;
 pub use loss::Loss;
 pub use merge::merger::Order;
 pub use process::Process;
 pub use query::builder::Query;
 pub use query::cursor::{Cursor, Item};
-pub use runs::Run;
-pub use trace::{Event, Trace};
+pub use trace::Trace;
+pub use trace::event::Event;
 pub use tracegate_core::record::{Kind, Outcome, Record};
 pub use tracegate_core::severity::Severity;
 pub use tracegate_core::sink::Sink;
@@ -70,6 +69,6 @@ pub use tracegate_core::value::Value;
 
 #[doc(hidden)]
 pub use {
-    complete::CompletePart, folders::Origin, packer::live::LivePacker, query::batch::Batch,
-    query::cursor::Step, query::selector::Selector, query::span_set::SpanSet,
+    complete::CompletePart, discovery::found::Origin, packer::live::LivePacker,
+    query::batch::Batch, query::cursor::Step, query::selector::Selector, query::span_set::SpanSet,
 };

@@ -35,7 +35,9 @@ pub(crate) struct Preamble {
     pub identity: Identity,
     /// The wall clock at the timestamp zero, in nanoseconds since 1970. It wraps if it is negative.
     pub boot: u64,
+    /// Whether it was stored with `[clock=cycle]`.
     pub by_cycle: bool,
+    /// The bytes of `[last=SIZE]`.
     pub last: Option<u64>,
     /// The monotonic time of tracegate's first use. Traces of earlier releases lack it.
     pub began: Option<u64>,
@@ -117,6 +119,7 @@ impl Metadata {
     }
 }
 
+/// Returns `None` if the preamble is malformed, and an error if its version is too new.
 fn preamble(parser: &mut Parser<'_>) -> Option<Result<Preamble, Unreadable>> {
     let mut block = |keyword| parser.block().filter(|block| block.keyword == keyword);
     let (trace, env) = (block("trace")?, block("env")?);
@@ -124,12 +127,13 @@ fn preamble(parser: &mut Parser<'_>) -> Option<Result<Preamble, Unreadable>> {
     if version > FORMAT_VERSION {
         return Some(Err(Unreadable::Newer(version)));
     }
-    let (clock, _) = (block("clock")?, block("stream")?);
+    let clock = block("clock")?;
+    block("stream")?;
     let seconds = clock.number::<i64>("offset_s")? as u64;
     let text = |key| env.text(key).map(String::from);
     let by_cycle = env.text("tracegate_clock") == Some("cycle");
     Some(Ok(Preamble {
-        uuid: u128::from_str_radix(&trace.text("uuid")?.replace('-', ""), 16).ok()?.to_be_bytes(),
+        uuid: parse_uuid(trace.text("uuid")?)?,
         version,
         identity: Identity {
             rank: env.number("rank"),
@@ -146,6 +150,10 @@ fn preamble(parser: &mut Parser<'_>) -> Option<Result<Preamble, Unreadable>> {
         boot_id: text("tracegate_boot_id").filter(|_| !by_cycle),
         first_timestamp: OnceLock::new(),
     }))
+}
+
+pub(crate) fn parse_uuid(text: &str) -> Option<[u8; 16]> {
+    u128::from_str_radix(&text.replace('-', ""), 16).ok().map(u128::to_be_bytes)
 }
 
 /// Reads the descriptions of version 2. One that lacks its last comment is not a fault, because its

@@ -1,8 +1,8 @@
 //! From a process's `metadata` file to its sites and classes.
 
 // Each module uses only those above it.
-pub(crate) mod description;
-pub(crate) mod tsdl;
+mod description;
+mod tsdl;
 
 pub(crate) mod intern;
 

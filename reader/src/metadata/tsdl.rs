@@ -1,5 +1,6 @@
 //! A parser of the part of TSDL, the language of CTF's metadata, that tracegate writes.
 
+/// The parser is recursive, so it limits how deep types nest.
 const DEEPEST: usize = 128;
 
 /// A block such as `env { … };` or `event { … };`.
@@ -59,8 +60,11 @@ impl<'t> Parser<'t> {
     pub fn block(&mut self) -> Option<Block<'t>> {
         let mut keyword = self.word()?;
         while keyword == "typealias" {
-            self.word().and_then(|keyword| self.attributes(keyword, 0))?;
-            self.expect(":=").and_then(|()| self.word()).and_then(|_| self.expect(";"))?;
+            let aliased = self.word()?;
+            self.attributes(aliased, 0)?;
+            self.expect(":=")?;
+            self.word()?;
+            self.expect(";")?;
             keyword = self.word()?;
         }
         let block = self.attributes(keyword, 0)?;
@@ -93,7 +97,9 @@ impl<'t> Parser<'t> {
                 Specifier::Enum(self.word()?, self.labels()?)
             }
             "variant" => {
-                self.expect("<").and_then(|()| self.word()).and_then(|_| self.expect(">"))?;
+                self.expect("<")?;
+                self.word()?;
+                self.expect(">")?;
                 Specifier::Variant(self.members(depth)?)
             }
             "struct" => {
@@ -159,9 +165,9 @@ impl<'t> Parser<'t> {
         self.skip_blanks();
         let is_inside =
             |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.' | '-');
-        let word;
-        (word, self.0) =
-            self.0.split_at(self.0.find(|letter| !is_inside(letter)).unwrap_or(self.0.len()));
+        let end = self.0.find(|letter| !is_inside(letter)).unwrap_or(self.0.len());
+        let (word, rest) = self.0.split_at(end);
+        self.0 = rest;
         Some(word).filter(|word| !word.is_empty())
     }
 

@@ -1,7 +1,7 @@
 //! A *column* is the values of one field in many records, arranged so that they compress well.
 //!
 //! Each value is stored as a residual: its distance from the least value, or from the value before it.
-//! The residuals' bytes are gathered by weight, because the high ones are mostly zero.
+//! The residuals are stored as *planes*, one for each byte position, because the high bytes are mostly zero.
 
 use tracegate_core::value::Decoder;
 
@@ -29,8 +29,8 @@ pub(crate) fn encode(values: &mut [u64], out: &mut Vec<u8>) {
     let width = bits(values.iter().fold(0, |all, residual| all | residual)).div_ceil(8) as u8;
     out.extend([mode, width]);
     out.extend(base.to_le_bytes());
-    for weight in 0..width {
-        out.extend(values.iter().map(|residual| (residual >> (8 * weight)) as u8));
+    for position in 0..width {
+        out.extend(values.iter().map(|residual| (residual >> (8 * position)) as u8));
     }
 }
 
@@ -43,11 +43,10 @@ pub(crate) fn decode(input: &mut Decoder<'_>, count: usize, values: &mut Vec<u64
     }
     values.clear();
     values.resize(count, 0);
-    for (weight, plane) in planes.chunks(count.max(1)).enumerate() {
-        values
-            .iter_mut()
-            .zip(plane)
-            .for_each(|(value, byte)| *value |= u64::from(*byte) << (8 * weight));
+    for (position, plane) in planes.chunks(count.max(1)).enumerate() {
+        for (value, byte) in values.iter_mut().zip(plane) {
+            *value |= u64::from(*byte) << (8 * position);
+        }
     }
     match mode {
         FROM_LEAST => values.iter_mut().for_each(|value| *value = value.wrapping_add(base)),

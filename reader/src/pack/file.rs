@@ -31,9 +31,11 @@ pub(crate) struct Entry {
 
 #[derive(Default)]
 struct Index {
+    /// The number that all blocks of the pack share, once a sound one has been found.
     id: Option<u32>,
-    /// Where the next header should be, and where the payload before it began.
+    /// Where the next header should be.
     scanned: u64,
+    /// Where the payload before that began.
     last_payload: u64,
     start: Start,
     is_finished: bool,
@@ -63,30 +65,16 @@ impl Pack {
     pub fn open(path: &Path) -> Arc<Self> {
         let pack = Self { path: path.into(), index: Mutex::default() };
         let mut index = pack.index();
-        let scanned = pack.scan(&mut index);
-        let cause = match (scanned, &index.start) {
-            (Err(cause), _) => Some(cause.to_string()),
-            _ if index.is_finished => None,
-            _ if index.id.is_none() => {
-                Some("this is not a pack, or no block of it is sound".into())
-            }
-            (_, Start { folder: Some(folder), host }) => Some(format!(
-                "this pack is unfinished; if `record` has been killed, the rest of the records is in {folder} on {}",
-                host.as_deref().unwrap_or("its host")
-            )),
-            _ => Some(format!(
-                "this pack is cut after {} bytes, or is still being written",
-                index.scanned
-            )),
+        let cause = match pack.scan(&mut index) {
+            Ok(()) => index.why_unfinished(),
+            Err(cause) => Some(cause.to_string()),
         };
         index.losses.extend(cause.map(|cause| Loss::damage(path, cause)));
         let orphans =
             index.processes.values().filter(|process| process.description.is_none()).count();
         if orphans > 0 {
-            index.losses.push(Loss::damage(
-                path,
-                format!("{orphans} of its processes have no description left"),
-            ));
+            let message = format!("{orphans} of its processes have no description left");
+            index.losses.push(Loss::damage(path, message));
         }
         drop(index);
         Arc::new(pack)
@@ -137,18 +125,14 @@ impl Pack {
             // If bytes have been cut out of the last payload, the next header lies within its claimed size.
             let Some(next) = find_header(&file, index.last_payload, at, index.id)? else {
                 if index.is_finished {
-                    index.losses.push(Loss::damage(
-                        &self.path,
-                        format!("what follows its end at byte {at} is ignored"),
-                    ));
+                    let message = format!("what follows its end at byte {at} is ignored");
+                    index.losses.push(Loss::damage(&self.path, message));
                 }
                 return Ok(());
             };
-            let (first, last) = (at.min(next), at.max(next));
-            index.losses.push(Loss::damage(
-                &self.path,
-                format!("this is damaged from byte {first} to byte {last}"),
-            ));
+            let message =
+                format!("this is damaged from byte {} to byte {}", at.min(next), at.max(next));
+            index.losses.push(Loss::damage(&self.path, message));
             (index.scanned, index.last_payload) = (next, next + 1);
         }
         Ok(())
@@ -231,6 +215,27 @@ impl Pack {
     }
 }
 
+impl Index {
+    /// Says why the pack has no last block, unless it has one.
+    fn why_unfinished(&self) -> Option<String> {
+        if self.is_finished {
+            return None;
+        }
+        if self.id.is_none() {
+            return Some("this is not a pack, or no block of it is sound".into());
+        }
+        Some(match &self.start.folder {
+            Some(folder) => format!(
+                "this pack is unfinished; if `record` has been killed, the rest of the records is in {folder} on {}",
+                self.start.host.as_deref().unwrap_or("its host")
+            ),
+            None => {
+                format!("this pack is cut after {} bytes, or is still being written", self.scanned)
+            }
+        })
+    }
+}
+
 impl Entry {
     fn end(&self) -> u64 {
         self.offset + u64::from(self.header.stored_size)
@@ -277,10 +282,9 @@ impl PackedProcess {
     pub fn list(&self) -> BTreeMap<u64, Vec<u64>> {
         let mut streams = BTreeMap::<_, Vec<_>>::new();
         self.with_index(|index| {
-            index
-                .blocks
-                .keys()
-                .for_each(|(stream, sequence)| streams.entry(*stream).or_default().push(*sequence));
+            for (stream, sequence) in index.blocks.keys() {
+                streams.entry(*stream).or_default().push(*sequence);
+            }
         });
         streams
     }

@@ -37,7 +37,16 @@ pub(crate) struct Encoder {
 
 struct ClassColumns {
     id: u32,
-    columns: Vec<(Part, Vec<u64>, Vec<u8>)>,
+    columns: Vec<PartColumn>,
+}
+
+/// One part of all the records of a class.
+struct PartColumn {
+    part: Part,
+    /// The integers, or the lengths of the values whose size varies.
+    values: Vec<u64>,
+    /// The bytes of those values.
+    bytes: Vec<u8>,
 }
 
 impl Encoder {
@@ -50,15 +59,15 @@ impl Encoder {
             self.positions.resize(id as usize + 1, None);
         }
         let position = *self.positions[id as usize].get_or_insert_with(|| {
-            let columns =
-                parts_of(record, class).into_iter().map(|part| (part, Vec::new(), Vec::new()));
+            let empty = |part| PartColumn { part, values: Vec::new(), bytes: Vec::new() };
+            let columns = parts_of(record, class).into_iter().map(empty);
             self.classes.push(ClassColumns { id, columns: columns.collect() });
             self.classes.len() as u32 - 1
         });
         self.order.push(position.into());
         self.timestamps.push(input.u64());
         self.size += record.len();
-        for (part, values, bytes) in &mut self.classes[position as usize].columns {
+        for PartColumn { part, values, bytes } in &mut self.classes[position as usize].columns {
             let run = match *part {
                 Part::Integer(size) => {
                     values.push(input.unsigned(size));
@@ -80,22 +89,22 @@ impl Encoder {
     pub fn finish(&mut self) -> Vec<u8> {
         let Self { classes, mut order, mut timestamps, .. } = std::mem::take(self);
         let mut out = Vec::new();
-        out.extend(
-            [order.len(), classes.len()].iter().flat_map(|count| (*count as u32).to_le_bytes()),
-        );
+        out.extend((order.len() as u32).to_le_bytes());
+        out.extend((classes.len() as u32).to_le_bytes());
         for class in &classes {
-            out.extend(
-                [class.id, class.columns.len() as u32].iter().flat_map(|word| word.to_le_bytes()),
-            );
-            out.extend(class.columns.iter().map(|(part, ..)| match part {
-                Part::Integer(size) => *size,
+            out.extend(class.id.to_le_bytes());
+            out.extend((class.columns.len() as u32).to_le_bytes());
+            out.extend(class.columns.iter().map(|column| match column.part {
+                Part::Integer(size) => size,
                 Part::Text => TEXT,
                 Part::Bytes(_) => BYTES,
             }));
         }
         column::encode(&mut order, &mut out);
         column::encode(&mut timestamps, &mut out);
-        for (_, mut values, bytes) in classes.into_iter().flat_map(|class| class.columns) {
+        for PartColumn { mut values, bytes, .. } in
+            classes.into_iter().flat_map(|class| class.columns)
+        {
             column::encode(&mut values, &mut out);
             out.extend(bytes);
         }
@@ -165,6 +174,7 @@ pub(crate) fn decode(payload: &[u8], out: &mut [u8]) -> Option<()> {
         return None;
     }
 
+    // Each record gets its head, and its entry in `places` changes from its size to where its parts go.
     let mut place = 0;
     let mut next_rows =
         Vec::from_iter(classes.iter_mut().map(|class| (class.id, class.places.iter_mut())));
@@ -173,7 +183,8 @@ pub(crate) fn decode(payload: &[u8], out: &mut [u8]) -> Option<()> {
         let head = out.get_mut(place..)?.first_chunk_mut::<SHORTEST_HEAD>()?;
         head[..4].copy_from_slice(&id.to_le_bytes());
         head[4..].copy_from_slice(&timestamp.to_le_bytes());
-        place += std::mem::replace(rows.next()?, (place + SHORTEST_HEAD) as u32) as usize;
+        let size = std::mem::replace(rows.next()?, (place + SHORTEST_HEAD) as u32);
+        place += size as usize;
     }
     classes.iter_mut().try_for_each(|class| class.write(out, &mut values))
 }

@@ -2,7 +2,8 @@
 
 use super::blocks::BlockWriter;
 use super::process::{ProcessPacker, block_size, relative_path};
-use crate::folders::{Folders, Found, stored_loss};
+use crate::discovery::folders::Folders;
+use crate::discovery::found::{Found, Origin, stored_loss};
 use crate::loss::Loss;
 use crate::pack::header::{Content, Header};
 use crate::pack::notes::Start;
@@ -21,7 +22,7 @@ const LIKELY_RANKS: usize = 128;
 /// A step ends once it has packed this many bytes, so that its caller can watch the disk.
 const STEP_BYTES: u64 = 4 << 20;
 
-/// A file is deleted only once the pack has all of its records.
+/// Packs a folder while it is recorded into. A file is deleted only once the pack has all of its records.
 pub struct LivePacker {
     out: BlockWriter<File>,
     folder: PathBuf,
@@ -84,12 +85,9 @@ impl LivePacker {
                 if *bytes >= STEP_BYTES {
                     break 'step;
                 }
-                let losses = packer.pack_files(
-                    (id, &[*number]),
-                    block_size,
-                    &mut self.out,
-                    &mut |size| *bytes += size,
-                )?;
+                let progress = &mut |size| *bytes += size;
+                let losses =
+                    packer.pack_files(id, &[*number], block_size, &mut self.out, progress)?;
                 self.losses.extend(losses);
                 files.push(packer.process.path().join(file_name(id, *number)));
                 is_done &= finished.len() == 1;
@@ -114,7 +112,7 @@ impl LivePacker {
     fn add_new_processes(&mut self) -> io::Result<()> {
         let mut found = Found::default();
         for folder in self.folders.search(&self.folder).map_err(io::Error::other)? {
-            found.add(folder, Default::default()).map_err(io::Error::other)?;
+            found.add(folder, Origin::default()).map_err(io::Error::other)?;
         }
         for loss in found.losses {
             let header = Header { content: Content::Loss, ..Header::default() };

@@ -1,10 +1,9 @@
 //! Writing a pack: from a trace as it is, or from a folder while its program runs.
 
 // Each module uses only those above it.
-pub(crate) mod blocks;
+mod blocks;
 
-pub(crate) mod process;
-
-pub(crate) mod stored;
+mod process;
 
 pub(crate) mod live;
+mod stored;

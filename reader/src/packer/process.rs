@@ -40,16 +40,15 @@ struct StreamPacker {
     header: Header,
 }
 
-/// The path of something in a trace, from the top that is one of `roots`.
+/// The path of something in a trace, relative to the one of `roots` that it is under. A root itself gets its
+/// own name.
 pub(crate) fn relative_path(path: &Path, roots: &[impl AsRef<Path>]) -> String {
-    let inside = roots
-        .iter()
-        .find_map(|root| path.strip_prefix(root).ok().filter(|rest| *rest != Path::new("")));
-    let name = path
-        .canonicalize()
-        .ok()
-        .and_then(|real| Some(real.file_name()?.to_string_lossy().into_owned()));
-    inside.map(|rest| rest.to_string_lossy().into_owned()).or(name).unwrap_or_default()
+    let mut relative = roots.iter().filter_map(|root| path.strip_prefix(root).ok());
+    if let Some(inside) = relative.find(|rest| *rest != Path::new("")) {
+        return inside.to_string_lossy().into_owned();
+    }
+    let real = path.canonicalize().unwrap_or_default();
+    real.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 impl ProcessPacker {
@@ -63,20 +62,20 @@ impl ProcessPacker {
         self.described = Some(self.process.revision);
         let note = ProcessNote::new(self.folder.clone(), self.launch.clone(), self.process.life());
         let payload = [serde_json::to_vec(&note)?, self.process.read_metadata()?].join(&b'\n');
-        out.write(
-            Header { content: Content::Process, process: self.number, ..Header::default() },
-            &payload,
-        )
+        let header =
+            Header { content: Content::Process, process: self.number, ..Header::default() };
+        out.write(header, &payload)
     }
 
-    /// Packs the files of a stream that have these numbers. Calls `note` with each block's size as CTF, and
+    /// Packs the files of a stream that have these numbers. Calls `progress` with each block's size as CTF, and
     /// returns what could not be read, which the pack holds too.
     pub fn pack_files(
         &mut self,
-        (id, numbers): (u64, &[u64]),
+        id: u64,
+        numbers: &[u64],
         block_size: usize,
         out: &mut BlockWriter<impl Write>,
-        note: &mut dyn FnMut(u64),
+        progress: &mut dyn FnMut(u64),
     ) -> io::Result<Vec<Loss>> {
         let mut losses = VecDeque::new();
         let mut packer = match self.streams.remove(&id) {
@@ -84,7 +83,7 @@ impl ProcessPacker {
                 packer.stream.packets.add_files(&self.process, numbers, &mut losses);
                 packer
             }
-            None => self.open_stream((id, numbers), &mut losses),
+            None => self.open_stream(id, numbers, &mut losses),
         };
         let (mut encoder, mut all_losses) = (Encoder::default(), Vec::new());
         loop {
@@ -98,7 +97,7 @@ impl ProcessPacker {
                 if self.described != Some(self.process.revision) {
                     self.describe(out)?;
                 }
-                note(encoder.size as u64);
+                progress(encoder.size as u64);
                 let header = Header {
                     content: Content::Records,
                     record_bytes: encoder.size as u32,
@@ -109,11 +108,8 @@ impl ProcessPacker {
             while let Some(loss) = losses.pop_front() {
                 let file = loss.path().strip_prefix(self.process.path()).unwrap_or("".as_ref());
                 let path = Path::new(&self.folder).join(file).to_string_lossy().into_owned();
-                out.write_loss(
-                    Header { content: Content::StreamLoss, ..packer.take_header() },
-                    path,
-                    &loss,
-                )?;
+                let header = Header { content: Content::StreamLoss, ..packer.take_header() };
+                out.write_loss(header, path, &loss)?;
                 all_losses.push(loss);
             }
             if !has_record {
@@ -124,14 +120,14 @@ impl ProcessPacker {
         }
     }
 
-    fn open_stream(&self, files: (u64, &[u64]), losses: &mut VecDeque<Loss>) -> StreamPacker {
-        let packets = Packets::open(&self.process, files, ALLOWANCE, false, losses);
+    fn open_stream(&self, id: u64, numbers: &[u64], losses: &mut VecDeque<Loss>) -> StreamPacker {
+        let packets = Packets::open(&self.process, (id, numbers), ALLOWANCE, false, losses);
         let first = packets.blocks().next().map(|block| block.begin_time);
         let first = first.or_else(|| Some(*self.process.record_timestamps()?.start())).unwrap_or(0);
         let header = Header {
             follows_overwritten: packets.overwritten_until().is_some(),
             process: self.number,
-            stream: files.0,
+            stream: id,
             first_timestamp: first,
             last_timestamp: first,
             ..Header::default()
@@ -167,8 +163,9 @@ impl StreamPacker {
         if encoder.size == 0 {
             (header.tid, header.thread) = (stream.tid(), (*stream.packet.thread).into());
             // The first block begins where the stream does, which may be before its first record.
-            header.first_timestamp =
-                if header.sequence == 0 { header.first_timestamp } else { stream.timestamp };
+            if header.sequence > 0 {
+                header.first_timestamp = stream.timestamp;
+            }
         }
         header.first_timestamp = header.first_timestamp.min(stream.timestamp);
         header.last_timestamp = header.last_timestamp.max(stream.timestamp);

@@ -10,10 +10,10 @@ use crate::trace::Trace;
 use std::io::{self, Write};
 
 impl Trace {
-    /// Writes the trace as a pack, and calls `note` with the number of bytes that each step has read.
+    /// Writes the trace as a pack, and calls `progress` with the number of bytes that each step has read.
     /// Returns what could not be read, which the pack holds too.
     #[doc(hidden)]
-    pub fn pack(&self, out: impl Write, note: &mut dyn FnMut(u64)) -> io::Result<Vec<Loss>> {
+    pub fn pack(&self, out: impl Write, progress: &mut dyn FnMut(u64)) -> io::Result<Vec<Loss>> {
         let mut out = BlockWriter::new(out, &Start::default())?;
         let (roots, mut losses) = (&self.folders.roots, self.found.losses.clone());
         for loss in &losses {
@@ -28,16 +28,12 @@ impl Trace {
         let block_size = block_size(listings.iter().map(|streams| streams.len()).sum());
         for ((process, streams), number) in self.processes().iter().zip(listings).zip(0..) {
             let launch = process.packed.as_ref().and_then(|packed| packed.note().launch);
-            let mut packer = ProcessPacker::new(
-                process.clone(),
-                number,
-                relative_path(process.path(), roots),
-                launch,
-            );
+            let folder = relative_path(process.path(), roots);
+            let mut packer = ProcessPacker::new(process.clone(), number, folder, launch);
             // The description is written twice, because no record can be read without it.
             packer.describe(&mut out)?;
             for (id, numbers) in streams {
-                losses.extend(packer.pack_files((id, &numbers), block_size, &mut out, note)?);
+                losses.extend(packer.pack_files(id, &numbers, block_size, &mut out, progress)?);
             }
             packer.describe(&mut out)?;
         }

@@ -6,11 +6,14 @@ use super::selector::Selector;
 use super::span_set::SpanSet;
 use super::spec;
 use crate::complete::{Boundary, CompletePart};
+use crate::discovery::folders::Folders;
+use crate::discovery::found::{Found, stored_loss};
+use crate::discovery::sites::Sites;
 use crate::error::Error;
-use crate::folders::{self, Folders, Found, Sites};
 use crate::loss::Loss;
 use crate::merge::merger::{Merge, Order};
 use crate::process::Process;
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 use tracegate_core::record::Record;
@@ -117,7 +120,7 @@ impl<'t> Query<'t> {
         Self { processes: Some(positions), ..self }
     }
 
-    /// Gives up the order between threads, unless the spec depends on it.
+    /// Leaves the threads unmerged, which is faster, unless the spec depends on their order.
     #[doc(hidden)]
     pub fn in_any_order(self) -> Result<Self, Error> {
         let needs_order = |selector: Selector| {
@@ -126,11 +129,8 @@ impl<'t> Query<'t> {
             // The `exit` of a span may be on another thread than the `enter` that decides about it.
             selector.has_triggers || self.found.sites.spans().any(is_filtered)
         };
-        Ok(if self.selector()?.is_some_and(needs_order) {
-            self
-        } else {
-            self.order(Order::Unmerged)
-        })
+        let keeps_order = self.selector()?.is_some_and(needs_order);
+        Ok(if keeps_order { self } else { self.order(Order::Unmerged) })
     }
 
     /// Selects the `enter` too of each span that the spec selects at its `exit`. If the spec tests the end
@@ -149,11 +149,16 @@ impl<'t> Query<'t> {
         Ok(Self { whole_spans: Some(Arc::new(spans)), ..self })
     }
 
-    /// What applies the spec, if there is one.
+    /// The selector that applies the spec, if there is one.
     #[doc(hidden)]
     pub fn selector(&self) -> Result<Option<Selector>, Error> {
-        let directives = self.spec.as_ref().map(|spec| spec::load(spec, self.sites)).transpose()?;
-        Ok(directives.map(|(directives, _)| self.selector_of(&directives)))
+        Ok(self.directives()?.map(|directives| self.selector_of(&directives)))
+    }
+
+    fn directives(&self) -> Result<Option<Vec<Directive>>, Error> {
+        let Some(spec) = &self.spec else { return Ok(None) };
+        let (directives, _warnings) = spec::load(spec, self.sites)?;
+        Ok(Some(directives))
     }
 
     fn selector_of(&self, directives: &[Directive]) -> Selector {
@@ -162,7 +167,7 @@ impl<'t> Query<'t> {
         selector
     }
 
-    /// Queries for ever longer ends of this one's records. The last has them all.
+    /// Queries for ever longer suffixes of this one's records. The last has them all.
     #[doc(hidden)]
     pub fn ends(&self) -> Vec<Self> {
         let all = Vec::from_iter(0..self.found.processes.len());
@@ -211,57 +216,64 @@ impl<'t> Query<'t> {
 
     /// Returns a cursor, which hands out records and losses as the caller asks for them.
     pub fn cursor(self) -> Result<Cursor, Error> {
-        let Found { processes, origins, losses, .. } = self.found;
-        let directives = self.spec.as_ref().map(|spec| spec::load(spec, self.sites)).transpose()?;
-        let selector = || directives.as_ref().map(|(directives, _)| self.selector_of(directives));
+        let processes = &self.found.processes;
+        let directives = self.directives()?;
+        let selector = || directives.as_deref().map(|directives| self.selector_of(directives));
         let chosen = self.processes.clone().unwrap_or_else(|| Vec::from_iter(0..processes.len()));
-        let timeless =
-            chosen.iter().map(|at| &processes[*at]).filter(|process| !process.has_time());
-        if let (Some(process), Some(_)) = (timeless.clone().next(), self.since.or(self.until)) {
-            let message =
-                "this was stored with `[clock=cycle]`, so it has no times; filter by `cycle`";
-            return Err(Error::new(Loss::damage(process.path(), message)));
-        }
-        // With `[clock=cycle]`, the timestamps are the cycles that the merge needs.
-        let order = if self.order == Order::Cycle && timeless.count() == chosen.len() {
-            Order::Time
-        } else {
-            self.order
-        };
-
+        let order = self.merge_order(&chosen)?;
         let times = self.since.map_or(0, nanoseconds)..=self.until.map_or(u64::MAX, nanoseconds);
 
         let mut merge = Merge::new(processes.clone(), &chosen, order, self.follows);
         merge.skip_before(self.start);
-        // A loss that belongs to no process is reported with the first.
-        let is_ours = |loss: &&Loss| {
-            let owner =
-                processes.iter().position(|process| loss.path().parent() == Some(process.path()));
-            chosen.contains(&owner.unwrap_or(0))
-        };
-        losses.iter().filter(is_ours).rev().for_each(|loss| merge.losses.push_front(loss.clone()));
-        let has_lost = |at: &&usize| self.reports_stored_losses && origins[**at].lost > 0;
-        let stored_loss = |at: &usize| folders::stored_loss(&processes[*at], origins[*at].lost);
-        merge.losses.extend(chosen.iter().filter(has_lost).map(stored_loss));
+        self.add_known_losses(&chosen, &mut merge.losses);
         let open = |merge| {
             let boundary = |(part, skips)| Boundary::new(part, skips, *times.start());
             Cursor::new(merge, selector(), self.complete.clone().map(boundary), times.clone())
         };
         let cursor = match self.last {
             Some(count) => {
-                let starts = if order == Order::Time
-                    && !selector().is_some_and(|selector| selector.has_triggers)
-                {
-                    starts(&merge, *times.end())
-                } else {
-                    Vec::new()
-                };
+                // What a trigger selects depends on all earlier records.
+                let has_triggers = selector().is_some_and(|selector| selector.has_triggers);
+                let can_skip = order == Order::Time && !has_triggers;
+                let starts = if can_skip { starts(&merge, *times.end()) } else { Vec::new() };
                 Cursor::at_tail(&merge, open, times.clone(), count, starts.into_iter())
             }
             None => open(merge),
         };
         let follower = self.follows.then(|| Follower::new(self.folders.clone(), self.found));
         Ok(cursor.followed_by(follower))
+    }
+
+    /// The order in which to merge the `chosen` processes. A range of times is an error if one has no times.
+    fn merge_order(&self, chosen: &[usize]) -> Result<Order, Error> {
+        let processes = chosen.iter().map(|position| &self.found.processes[*position]);
+        let timeless = Vec::from_iter(processes.filter(|process| !process.has_time()));
+        if let (Some(process), Some(_)) = (timeless.first(), self.since.or(self.until)) {
+            let message =
+                "this was stored with `[clock=cycle]`, so it has no times; filter by `cycle`";
+            return Err(Error::at(process.path(), message));
+        }
+        // With `[clock=cycle]`, the timestamps are the cycles that the merge needs.
+        let goes_by_timestamp = self.order == Order::Cycle && timeless.len() == chosen.len();
+        Ok(if goes_by_timestamp { Order::Time } else { self.order })
+    }
+
+    /// Adds the losses of the `chosen` processes that were found when the trace was opened.
+    fn add_known_losses(&self, chosen: &[usize], queue: &mut VecDeque<Loss>) {
+        let Found { processes, origins, losses, .. } = self.found;
+        for loss in losses.iter().rev() {
+            let is_owner = |process: &Process| loss.path().parent() == Some(process.path());
+            // A loss that belongs to no process is reported with the first.
+            if chosen.contains(&processes.iter().position(is_owner).unwrap_or(0)) {
+                queue.push_front(loss.clone());
+            }
+        }
+        for position in chosen {
+            let lost = origins[*position].lost;
+            if self.reports_stored_losses && lost > 0 {
+                queue.push_back(stored_loss(&processes[*position], lost));
+            }
+        }
     }
 }
 

@@ -1,21 +1,21 @@
 //! Looks for what has been added to a trace since it was opened: records, processes and runs.
 
-use crate::folders::{self, Folders, Found};
+use crate::discovery::folders::{self, Folders};
+use crate::discovery::found::{Found, Origin, stored_loss};
 use crate::loss::Loss;
 use crate::merge::merger::Merge;
 use std::time::{Duration, Instant};
 
-/// How often it looks for more, if looking takes little time.
+/// How often a follower polls. It waits longer if polling is slow.
 const POLL_PERIOD: Duration = Duration::from_millis(10);
-/// How often it reads the processes' counts of lost records.
+/// How often a follower reads the processes' counts of lost records.
 const LOSS_PERIOD: Duration = Duration::from_millis(500);
-/// How many records pass between two looks at the clock.
+/// How many records pass between two readings of the clock.
 const RECORDS_PER_CHECK: u32 = 1024;
 
 pub(crate) struct Follower {
     /// Where new processes may appear.
     folders: Folders,
-
     poll_at: Instant,
     /// Whether the cursor has caught up, so that the next poll waits for its time.
     pub is_idle: bool,
@@ -68,7 +68,7 @@ impl Follower {
         let mut found = Found::default();
         for root in self.folders.roots.clone() {
             let added = self.folders.search(&root).and_then(|new| {
-                new.into_iter().try_for_each(|folder| found.add(folder, Default::default()))
+                new.into_iter().try_for_each(|folder| found.add(folder, Origin::default()))
             });
             found.losses.extend(added.err().map(|error| Loss::damage(root, error)));
         }
@@ -92,7 +92,7 @@ impl Follower {
         let reported = &mut self.reported[position];
         if life.lost > *reported && (*reported == 0 || !life.may_be_running()) {
             *reported = life.lost;
-            merge.losses.push_back(folders::stored_loss(process, life.lost));
+            merge.losses.push_back(stored_loss(process, life.lost));
         }
     }
 }

@@ -39,7 +39,7 @@ struct OpenSpan {
     enter: Option<Box<Record<'static>>>,
 }
 
-/// What the triggers have made of the spec so far.
+/// The spec as the triggers have changed it so far.
 struct State {
     switched: SwitchedRules,
     /// The rules as they stand.
@@ -105,15 +105,15 @@ impl Selector {
         self.has_missed_an_enter |= record.kind == Kind::Exit && open.is_none();
         let (is_selected, enter) = match open {
             Some(OpenSpan { is_selected, enter }) => (is_selected, enter),
-            None => (
-                plan.filter.as_ref().is_some_and(|filter| filter.passes(record, self.strictness)),
-                None,
-            ),
+            None => {
+                let passes = |filter: &SiteFilter| filter.passes(record, self.strictness);
+                (plan.filter.as_ref().is_some_and(passes), None)
+            }
         };
         let passes_at_exit = |(filter, enter): (&SiteFilter, &Record<'_>)| {
             filter.end.is_some() && filter.passes_span(enter, record, self.strictness)
         };
-        let is_late =
+        let is_selected_at_exit =
             !is_selected && plan.filter.as_ref().zip(enter.as_deref()).is_some_and(passes_at_exit);
         if record.kind == Kind::Enter {
             let is_awaited =
@@ -125,7 +125,12 @@ impl Selector {
             self.spans.insert(span, OpenSpan { is_selected, enter });
         }
         if self.has_triggers
-            && switched.observe(record, enter.as_deref(), &plan.watches, is_selected || is_late)
+            && switched.observe(
+                record,
+                enter.as_deref(),
+                &plan.watches,
+                is_selected || is_selected_at_exit,
+            )
         {
             *rules = switched.rules();
             plans.clear();
@@ -135,9 +140,9 @@ impl Selector {
                 return is_selected || spans.contains(process, record.span);
             }
             Some(_) => {}
-            None => self.withheld_enter = enter.filter(|_| is_late),
+            None => self.withheld_enter = enter.filter(|_| is_selected_at_exit),
         }
-        is_selected || is_late
+        is_selected || is_selected_at_exit
     }
 }
 
@@ -155,10 +160,8 @@ fn plan_for<'p>(
     let of_site = &mut plans[index];
     let key = (record.rank(), record.category.map(|category| category.discriminant));
     let position = of_site.binary_search_by_key(&key, |(key, _)| *key).unwrap_or_else(|position| {
-        of_site.insert(
-            position,
-            (key, SitePlan::new(rules, record.site, record.category, record.rank())),
-        );
+        let plan = SitePlan::new(rules, record.site, record.category, record.rank());
+        of_site.insert(position, (key, plan));
         position
     });
     &of_site[position].1

@@ -1,7 +1,7 @@
 //! Reads a spec, and checks it against what a trace has stored.
 
+use crate::discovery::sites::Sites;
 use crate::error::Error;
-use crate::folders::Sites;
 use tracegate_core::text::names::same;
 use tracegate_spec::Selector::{Bare, File, Member, Module};
 use tracegate_spec::{Actions, Directive, Loader, Rule, SpecError, SpecSource};

@@ -10,10 +10,8 @@
 //! sequence number that it had when it was listed.
 
 use crate::loss::Loss;
-use crate::pack::{
-    self,
-    file::{Entry, Pack, PackedProcess},
-};
+use crate::pack;
+use crate::pack::file::{Entry, Pack, PackedProcess};
 use crate::process::Process;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -61,8 +59,9 @@ pub(crate) fn list_folder(folder: &Path) -> io::Result<BTreeMap<u64, Vec<u64>>> 
     let mut streams = BTreeMap::<_, Vec<_>>::new();
     for entry in fs::read_dir(folder)? {
         let name = entry?.file_name();
-        let numbers = name.to_str().and_then(packet::parse_file_name);
-        numbers.inspect(|(stream, number)| streams.entry(*stream).or_default().push(*number));
+        if let Some((stream, number)) = name.to_str().and_then(packet::parse_file_name) {
+            streams.entry(stream).or_default().push(number);
+        }
     }
     streams.values_mut().for_each(|numbers| numbers.sort_unstable());
     Ok(streams)
@@ -233,20 +232,12 @@ impl Block {
             if entry.header.content == pack::header::Content::StreamLoss {
                 return Err(Fault::Packed(pack.loss(entry)?));
             }
-            return read(&OpenBlock {
-                content: Content::Packed(pack, entry),
-                size: self.size,
-                uuid,
-                stream,
-            });
+            let content = Content::Packed(pack, entry);
+            return read(&OpenBlock { content, size: self.size, uuid, stream });
         }
         if let Some(bytes) = &self.snapshot {
-            return read(&OpenBlock {
-                content: Content::Snapshot(bytes),
-                size: self.size,
-                uuid,
-                stream,
-            });
+            let content = Content::Snapshot(bytes);
+            return read(&OpenBlock { content, size: self.size, uuid, stream });
         }
         let path = self.path(process);
         let source = OpenBlock::open(process, stream, &path)?;

@@ -2,6 +2,7 @@
 
 // Each module uses only those above it.
 pub(crate) mod block;
+mod files;
 pub(crate) mod framing;
 
 pub(crate) mod plan;
@@ -13,3 +14,5 @@ pub(crate) mod packets;
 
 pub(crate) mod records;
 pub(crate) mod threads;
+
+mod extent;

@@ -7,7 +7,7 @@ use std::ops::Deref;
 /// How many bytes the descriptions of all the traces that a process opens may take.
 pub(super) const LIMIT: usize = 64 << 20;
 
-/// Why a description was not taken.
+/// Why a description was rejected.
 pub(crate) enum Refusal {
     Malformed(String),
     TooLarge,

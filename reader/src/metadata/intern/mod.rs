@@ -50,6 +50,7 @@ pub(crate) fn lock() -> MutexGuard<'static, Interner> {
     INTERNER.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Turns a position in one of the trace's own tables into the position in the interner's.
 fn link(position: &mut usize, table: &[usize]) -> Result<(), Refusal> {
     *position = *table.get(*position).ok_or("an entry refers to one that is not described")?;
     Ok(())
@@ -83,65 +84,96 @@ impl Interner {
 
     /// Adds the entries of a description to `tables`.
     pub fn add(&mut self, description: Description, tables: &mut Tables) -> Result<(), Refusal> {
-        let Self { arena, types, subsystems, declarations, sites, classes, .. } = self;
         tables.lists_all_sites |= description.lists_all_sites;
         tables.collects |= description.collects;
-        for mut entry in description.types {
-            types::references(&mut entry)
-                .into_iter()
-                .try_for_each(|reference| tables.link_type(reference))?;
-            tables
-                .types
-                .push(types.intern(entry, |entry, known| types::make(entry, known, arena))?);
+        for entry in description.types {
+            self.add_type(entry, tables)?;
         }
         for entry in description.subsystems {
-            let position = subsystems.intern(entry, |entry, _| sites::subsystem(entry, arena))?;
-            tables.subsystem_positions.push(position);
-            tables.subsystems.push(subsystems[position]);
+            self.add_subsystem(entry, tables)?;
         }
-        for mut entry in description.declarations {
-            entry
-                .subsystem
-                .iter_mut()
-                .try_for_each(|position| link(position, &tables.subsystem_positions))?;
-            tables.link_type(&mut entry.ty)?;
-            tables.declarations.push(declarations.intern(entry, |entry, _| {
-                let fields = types::find(&entry.ty, types)?.ty;
-                sites::declaration(
-                    entry,
-                    entry.subsystem.map(|position| subsystems[position]),
-                    fields,
-                    arena,
-                )
-            })?);
+        for entry in description.declarations {
+            self.add_declaration(entry, tables)?;
         }
         for mut position in description.events {
             link(&mut position, &tables.declarations)?;
-            tables.events.push(declarations[position]);
+            tables.events.push(self.declarations[position]);
         }
-        for mut entry in description.sites {
-            entry
-                .declaration
-                .iter_mut()
-                .try_for_each(|position| link(position, &tables.declarations))?;
-            let position = sites.intern(entry, |entry, _| {
-                sites::site(entry, entry.declaration.map(|position| declarations[position]), arena)
-            })?;
-            tables.site_positions.push(position);
-            tables.sites.push(sites[position]);
+        for entry in description.sites {
+            self.add_site(entry, tables)?;
         }
-        for mut entry in description.classes {
-            // Processes number the same class differently, so its id is not part of the entry.
-            if std::mem::take(&mut entry.id) != tables.classes.len() {
-                return Err("the classes are not numbered in order".into());
-            }
-            link(&mut entry.site, &tables.site_positions)?;
-            tables.link_type(&mut entry.ty)?;
-            let position = classes.intern(entry, |entry, _| {
-                sites::class(entry, sites[entry.site], types::find(&entry.ty, types)?.ty, arena)
-            })?;
-            tables.classes.push(classes[position]);
+        for entry in description.classes {
+            self.add_class(entry, tables)?;
         }
+        Ok(())
+    }
+
+    fn add_type(&mut self, mut entry: json::Type, tables: &mut Tables) -> Result<(), Refusal> {
+        for reference in types::references(&mut entry) {
+            tables.link_type(reference)?;
+        }
+        let position = self
+            .types
+            .intern(entry, |entry, earlier| types::make(entry, earlier, &mut self.arena))?;
+        tables.types.push(position);
+        Ok(())
+    }
+
+    fn add_subsystem(
+        &mut self,
+        entry: json::Subsystem,
+        tables: &mut Tables,
+    ) -> Result<(), Refusal> {
+        let position =
+            self.subsystems.intern(entry, |entry, _| sites::subsystem(entry, &mut self.arena))?;
+        tables.subsystem_positions.push(position);
+        tables.subsystems.push(self.subsystems[position]);
+        Ok(())
+    }
+
+    fn add_declaration(
+        &mut self,
+        mut entry: json::Declaration,
+        tables: &mut Tables,
+    ) -> Result<(), Refusal> {
+        if let Some(position) = &mut entry.subsystem {
+            link(position, &tables.subsystem_positions)?;
+        }
+        tables.link_type(&mut entry.ty)?;
+        let position = self.declarations.intern(entry, |entry, _| {
+            let fields = types::find(&entry.ty, &self.types)?.ty;
+            let subsystem = entry.subsystem.map(|position| self.subsystems[position]);
+            sites::declaration(entry, subsystem, fields, &mut self.arena)
+        })?;
+        tables.declarations.push(position);
+        Ok(())
+    }
+
+    fn add_site(&mut self, mut entry: json::Site, tables: &mut Tables) -> Result<(), Refusal> {
+        if let Some(position) = &mut entry.declaration {
+            link(position, &tables.declarations)?;
+        }
+        let position = self.sites.intern(entry, |entry, _| {
+            let declaration = entry.declaration.map(|position| self.declarations[position]);
+            sites::site(entry, declaration, &mut self.arena)
+        })?;
+        tables.site_positions.push(position);
+        tables.sites.push(self.sites[position]);
+        Ok(())
+    }
+
+    fn add_class(&mut self, mut entry: json::Class, tables: &mut Tables) -> Result<(), Refusal> {
+        // Processes number the same class differently, so its id is not part of the entry.
+        if std::mem::take(&mut entry.id) != tables.classes.len() {
+            return Err("the classes are not numbered in order".into());
+        }
+        link(&mut entry.site, &tables.site_positions)?;
+        tables.link_type(&mut entry.ty)?;
+        let position = self.classes.intern(entry, |entry, _| {
+            let schema = types::find(&entry.ty, &self.types)?.ty;
+            sites::class(entry, self.sites[entry.site], schema, &mut self.arena)
+        })?;
+        tables.classes.push(self.classes[position]);
         Ok(())
     }
 

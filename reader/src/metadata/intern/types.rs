@@ -53,12 +53,12 @@ pub(super) fn references(entry: &mut json::Type) -> Vec<&mut TypeRef> {
     }
 }
 
-/// Finds a type by its name, or by its position in `known`.
-pub(super) fn find(ty: &TypeRef, known: &[Schema]) -> Result<Schema, Refusal> {
+/// Finds a type by its name, or by its position in `interned`.
+pub(super) fn find(ty: &TypeRef, interned: &[Schema]) -> Result<Schema, Refusal> {
     match ty {
-        TypeRef::Position(position) => Ok(known[*position]),
+        TypeRef::Position(position) => Ok(interned[*position]),
         TypeRef::Name(name) => {
-            let found = INTEGERS.iter().chain(&NAMED_TYPES).find(|(_, known)| known == name);
+            let found = INTEGERS.iter().chain(&NAMED_TYPES).find(|(_, spelling)| spelling == name);
             let (ty, _) = found.ok_or_else(|| format!("`{name}` is not a type"))?;
             Ok(Schema { ty, depth: 0, steps: 1 })
         }
@@ -67,12 +67,12 @@ pub(super) fn find(ty: &TypeRef, known: &[Schema]) -> Result<Schema, Refusal> {
 
 pub(super) fn make(
     entry: &json::Type,
-    known: &[Schema],
+    interned: &[Schema],
     arena: &mut Arena,
 ) -> Result<Schema, Refusal> {
     let (ty, visited) = match entry {
         json::Type::List(item) => {
-            let item = find(item, known)?;
+            let item = find(item, interned)?;
             // The number of items is checked against the bytes that are left, so each must take some.
             if item.ty.fixed_size() == Some(0) {
                 return Err("a list has items of no size".into());
@@ -80,7 +80,7 @@ pub(super) fn make(
             (Type::List(item.ty), vec![item])
         }
         json::Type::Option(inner) => {
-            find(inner, known).map(|inner| (Type::Option(inner.ty), vec![inner]))?
+            find(inner, interned).map(|inner| (Type::Option(inner.ty), vec![inner]))?
         }
         json::Type::Enum(entry) => {
             (Type::Symbol(integer(&entry.int)?, names(entry, arena)?), Vec::new())
@@ -89,7 +89,7 @@ pub(super) fn make(
             (Type::Flags(integer(&entry.int)?, names(entry, arena)?), Vec::new())
         }
         json::Type::Report(entry) => (Type::Report(report(entry, arena)?), Vec::new()),
-        json::Type::Group(entry) => group(entry, known, arena)?,
+        json::Type::Group(entry) => group(entry, interned, arena)?,
     };
     let depth = 1 + visited.iter().map(|inner| inner.depth).max().unwrap_or(0);
     let own_steps = 1 + letters(&ty) / LETTERS_PER_STEP;
@@ -127,12 +127,12 @@ fn letters(ty: &Type) -> usize {
 /// Returns the group, and the types that it visits: each as often as one walk may.
 fn group(
     entry: &json::Group,
-    known: &[Schema],
+    interned: &[Schema],
     arena: &mut Arena,
 ) -> Result<(Type, Vec<Schema>), Refusal> {
     let mut visited = Vec::new();
     let fields = arena.list(&entry.fields, |field, arena| {
-        let schema = find(&field.ty, known)?;
+        let schema = find(&field.ty, interned)?;
         visited.push(schema);
         let role =
             field.role.as_ref().map_or(Ok(Role::Plain), |role| named(&ROLES, role, "role"))?;
@@ -141,7 +141,7 @@ fn group(
     let Some(text) = arena.optional(&entry.format)? else {
         return Ok((Type::Group(fields, None), visited));
     };
-    let inner = entry.newtype_of.as_ref().map(|inner| find(inner, known)).transpose()?;
+    let inner = entry.newtype_of.as_ref().map(|inner| find(inner, interned)).transpose()?;
     let (placeholders, steps) = (text.matches('{').count(), text.matches('.').count());
     arena.charge(
         text.len()

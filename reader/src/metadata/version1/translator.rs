@@ -14,6 +14,9 @@ use tracegate_core::site::unit_cycle::shape::{CYCLE, NEGATIVE_CYCLE, NEGATIVE_UN
 use tracegate_ctf::metadata::ascii_name;
 use tracegate_ctf::shape;
 
+/// Each message gets a subsystem of its own, in which this is the discriminant of its category.
+const ONLY_CATEGORY: u64 = 1;
+
 #[derive(Default)]
 pub(crate) struct Translator {
     pub description: Description,
@@ -38,24 +41,14 @@ impl Translator {
     /// Adds the class that an `event` block declares, or returns `None` if it is malformed.
     pub fn event(&mut self, event: &Block<'_>) -> Option<()> {
         let (full_name, format) = (event.text("name")?, event.text("model.emf.uri"));
-        let mut shape =
-            event.members("context").iter().map(shape_of).try_fold(0, |a, b| Some(a | b?))?;
-        if shape & shape::EXIT != 0 {
-            shape &= !shape::ENTER;
-        }
+        let mut shape = context_shape(event)?;
         let is_span = shape & (shape::ENTER | shape::EXIT) != 0;
         let full_name = if is_span { full_name.rsplit_once(':')?.0 } else { full_name };
         let (subsystem, name) = full_name.split_once(':')?;
         if full_name == "tracegate:lost" {
             shape |= shape::LOST;
         }
-        let severity = match event.number("loglevel")? {
-            3 => "error",
-            4 => "warn",
-            6 => "info",
-            13 => "debug",
-            _ => "trace",
-        };
+        let severity = severity_of(event.number("loglevel")?);
 
         let used = self.note_names(format.unwrap_or_default());
         let members = event.members("fields");
@@ -77,21 +70,13 @@ impl Translator {
         };
 
         // A message is named for its category, or else for its kind.
-        let category = (kind == "message" && name != "message").then_some(1);
+        let category = (kind == "message" && name != "message").then_some(ONLY_CATEGORY);
         let site = match self.spans.get(full_name).filter(|_| shape & shape::EXIT != 0) {
             Some(site) => *site,
             None => {
-                let categories = category.map(|one| Category {
-                    name: name.into(),
-                    label: name.to_uppercase(),
-                    discriminant: one,
-                    bit: one,
-                    number: one,
-                    severity: severity.into(),
-                    ..Category::default()
-                });
-                let (categories, subsystem) = (Vec::from_iter(categories), subsystem.into());
-                let subsystem = Subsystem { name: subsystem, categories, ..Subsystem::default() };
+                let categories = Vec::from_iter(category.map(|_| only_category(name, severity)));
+                let subsystem =
+                    Subsystem { name: subsystem.into(), categories, ..Subsystem::default() };
                 let has_fields = !is_text && shape & shape::EXIT == 0;
                 let declaration = Declaration {
                     subsystem: Some(push(&mut self.description.subsystems, subsystem)),
@@ -101,28 +86,28 @@ impl Translator {
                     ty: if has_fields { ty.clone() } else { named("absent") },
                     location: Location::default(),
                 };
-                let declaration = Some(push(&mut self.description.declarations, declaration));
-                let (location, function) = Default::default();
-                push(
-                    &mut self.description.sites,
-                    Site { kind: kind.into(), declaration, location, function },
-                )
+                self.add_site(kind, declaration)
             }
         };
         if shape & shape::ENTER != 0 {
             self.spans.insert(full_name.into(), site);
         }
-        let (id, shape, severity) = (event.number("id")?, shape as u32, severity.into());
-        self.description.classes.push(Class {
-            id,
-            site,
-            shape,
-            ty,
-            severity,
-            category,
-            code: None,
-        });
+        let id = event.number("id")?;
+        let severity = severity.into();
+        let class = Class { id, site, shape: shape as u32, ty, severity, category, code: None };
+        self.description.classes.push(class);
         Some(())
+    }
+
+    /// Adds a site with its declaration, and returns the site's position.
+    fn add_site(&mut self, kind: &str, declaration: Declaration) -> usize {
+        let site = Site {
+            kind: kind.into(),
+            declaration: Some(push(&mut self.description.declarations, declaration)),
+            location: Location::default(),
+            function: String::new(),
+        };
+        push(&mut self.description.sites, site)
     }
 
     /// Notes the names that a format uses. Returns the first step of each.
@@ -287,6 +272,38 @@ impl Translator {
 /// The name of the type that one of the writer's aliases stands for.
 fn scalar(alias: &str) -> String {
     alias.replace('x', "u").replace('s', "i")
+}
+
+fn severity_of(loglevel: i32) -> &'static str {
+    match loglevel {
+        3 => "error",
+        4 => "warn",
+        6 => "info",
+        13 => "debug",
+        _ => "trace",
+    }
+}
+
+fn only_category(name: &str, severity: &str) -> Category {
+    Category {
+        name: name.into(),
+        label: name.to_uppercase(),
+        discriminant: ONLY_CATEGORY,
+        bit: ONLY_CATEGORY,
+        number: ONLY_CATEGORY,
+        severity: severity.into(),
+        ..Category::default()
+    }
+}
+
+/// The shape that an event's context implies.
+fn context_shape(event: &Block<'_>) -> Option<u64> {
+    let mut shape = 0;
+    for member in event.members("context") {
+        shape |= shape_of(member)?;
+    }
+    // An `exit` has a `parent` too.
+    Some(if shape & shape::EXIT != 0 { shape & !shape::ENTER } else { shape })
 }
 
 /// The bits of the shape that a member of an event's context implies.

@@ -1,24 +1,25 @@
 //! A stored trace, and what is in it.
 
+mod align;
+pub(crate) mod event;
+
 use crate::complete::CompletePart;
+use crate::discovery::folders::Folders;
+use crate::discovery::found::{Found, Located, Origin};
+use crate::discovery::runs::{self, Run};
 use crate::error::Error;
-use crate::folders::{Folders, Found, Origin};
-use crate::loss::Loss;
 use crate::pack::file::is_pack;
 use crate::process::Process;
 use crate::query::builder::Query;
 use crate::query::selector::Selector;
 use crate::query::spec;
-use crate::runs::{self, Run};
 use crate::stream::block::{self, Block};
+use event::Event;
 use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 use std::{fmt, fs};
 use tracegate_core::record::Record;
-use tracegate_core::site::Metadata;
-use tracegate_core::value::Type;
-
 use tracegate_spec::{Directive, SiteIndex, SpecError};
 
 /// The processes that `ctf` recorded under one or more folders.
@@ -34,7 +35,7 @@ impl Trace {
     /// or in any folder above those.
     ///
     /// It reads no records yet. A process that cannot be read is an error only if none can be;
-    /// otherwise each query reports it as a [`Loss`].
+    /// otherwise each query reports it as a [`Loss`](crate::Loss).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::open_all([path])
     }
@@ -68,20 +69,7 @@ impl Trace {
         let mut opened = HashSet::new();
         for (root, (path, run)) in choices.into_iter().enumerate() {
             let path = path.as_ref();
-            let refuse = |cause: &dyn fmt::Display| Error::new(Loss::damage(path, cause));
-            if !fs::metadata(path).map_err(|cause| refuse(&cause))?.is_dir() && !is_pack(path) {
-                return Err(refuse(
-                    &"this is a file, and not a pack; give the folder that `ctf:DIR` wrote",
-                ));
-            }
-            let mut folders = Folders::default();
-            folders.roots.push(path.into());
-            let located = folders.search(path)?;
-            if located.is_empty() {
-                return Err(refuse(
-                    &"there is no trace here; record one with TRACEGATE_OUT=ctf:DIR",
-                ));
-            }
+            let (mut folders, located) = search(path)?;
             let choice = runs::choose(path, located, run)?;
             for (run, folder) in choice.chosen {
                 if opened.insert(folder.real.clone()) {
@@ -200,6 +188,7 @@ impl Trace {
         blocks.fold(0, |sum, block| block.size.saturating_add(sum))
     }
 
+    /// The sites against which the names in a spec or an output are checked.
     #[doc(hidden)]
     pub fn site_index(&self) -> SiteIndex {
         self.found.sites.index()
@@ -211,46 +200,32 @@ impl Trace {
         spec::load(spec, &self.found.sites)
     }
 
+    /// Makes a selector that applies `spec` to records of this trace.
     #[doc(hidden)]
     pub fn selector(&self, spec: &str) -> Result<Selector, Error> {
         Ok(Selector::new(&self.directives(spec)?.0))
     }
 }
 
+/// Searches one path that the user gave, which must have some process under it.
+fn search(path: &Path) -> Result<(Folders, Vec<Located>), Error> {
+    let refuse = |cause: &dyn fmt::Display| Error::at(path, cause);
+    if !fs::metadata(path).map_err(|cause| refuse(&cause))?.is_dir() && !is_pack(path) {
+        return Err(refuse(
+            &"this is a file, and not a pack; give the folder that `ctf:DIR` wrote",
+        ));
+    }
+    let mut folders = Folders::default();
+    folders.roots.push(path.into());
+    let located = folders.search(path)?;
+    if located.is_empty() {
+        return Err(refuse(&"there is no trace here; record one with TRACEGATE_OUT=ctf:DIR"));
+    }
+    Ok((folders, located))
+}
+
 impl fmt::Debug for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Trace").field("processes", &self.processes()).finish_non_exhaustive()
-    }
-}
-
-/// An event or a span that a traced program has.
-#[derive(Clone, Copy)]
-pub struct Event {
-    #[doc(hidden)]
-    pub metadata: &'static Metadata,
-}
-
-impl Event {
-    /// The name of its subsystem.
-    pub fn subsystem(&self) -> &'static str {
-        self.metadata.subsystem_name()
-    }
-
-    /// Its own name.
-    pub fn name(&self) -> &'static str {
-        self.metadata.name.unwrap_or_default()
-    }
-
-    /// The name of each field, and its type in words that are for people and may change.
-    pub fn fields(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
-        let fields =
-            self.metadata.fields.fields().iter().filter(|field| !matches!(field.ty, Type::Absent));
-        fields.map(|field| (field.name, field.ty.to_string()))
-    }
-}
-
-impl fmt::Debug for Event {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Event({}:{})", self.subsystem(), self.name())
     }
 }

@@ -1,6 +1,6 @@
 //! A map from one process's timestamps to the wall clock of another.
 
-/// It is linear between its points, and has their offsets before the first and after the last.
+/// It interpolates linearly between its points. Outside them, it keeps the offset of the nearest.
 pub(crate) struct Correction {
     /// Timestamps with their times since 1970. There is at least one, and both numbers ascend.
     points: Vec<(u64, u64)>,
@@ -18,9 +18,8 @@ impl Correction {
             self.points.split_at(self.points.partition_point(|point| point.0 <= timestamp));
         match (earlier.last(), later.first()) {
             (Some(&(start, first)), Some(&(end, last))) => {
-                first
-                    + (u128::from(timestamp - start) * u128::from(last - first)
-                        / u128::from(end - start)) as u64
+                let scaled = u128::from(timestamp - start) * u128::from(last - first);
+                first + (scaled / u128::from(end - start)) as u64
             }
             (Some(&(start, first)), None) => first.saturating_add(timestamp - start),
             (None, _) => self.points[0].1.saturating_sub(self.points[0].0 - timestamp),

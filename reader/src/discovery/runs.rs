@@ -1,8 +1,7 @@
 //! Groups the processes under a path into runs, and chooses among those.
 
+use super::found::{Content, Located};
 use crate::error::Error;
-use crate::folders::{Content, Located};
-use crate::loss::Loss;
 use crate::process::Process;
 use std::fs;
 use std::path::Path;
@@ -49,7 +48,7 @@ pub(crate) fn choose(root: &Path, folders: Vec<Located>, run: Run) -> Result<Cho
                 _ => format!("its runs are 1 to {count}"),
             };
             let message = format!("this has no run {number}; {present}");
-            return Err(Error::new(Loss::damage(root, message)));
+            return Err(Error::at(root, message));
         }
     };
     let mut choice = Choice { count, ..Choice::default() };
@@ -91,11 +90,6 @@ fn numbers(folders: &[Located]) -> Vec<usize> {
 }
 
 impl Process {
-    /// The uuid of its trace, which tells it from every other process. Its pid does not.
-    pub fn uuid(&self) -> u128 {
-        u128::from_be_bytes(self.preamble.uuid)
-    }
-
     /// When it lived and how it ended, as its folder says now.
     #[doc(hidden)]
     pub fn life(&self) -> Life {

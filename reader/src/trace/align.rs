@@ -1,10 +1,11 @@
 //! Corrects the clocks of processes by records that are known to be simultaneous, as at a barrier.
 
-use crate::correction::Correction;
+use super::Trace;
 use crate::error::Error;
 use crate::loss::Loss;
+use crate::process::Process;
+use crate::process::correction::Correction;
 use crate::query::cursor::Step;
-use crate::trace::Trace;
 use std::collections::HashMap;
 use std::sync::Arc;
 use tracegate_core::record::Kind;
@@ -12,7 +13,7 @@ use tracegate_core::record::Kind;
 /// Past this many marks of one process, only every second one is kept, then every fourth, and so on.
 const MOST_MARKS: usize = 1024;
 
-/// The timestamps of one process's selected records.
+/// The timestamps of one process's selected records, which are its *marks*.
 #[derive(Clone, Default)]
 struct Marks {
     count: u64,
@@ -33,6 +34,15 @@ impl Marks {
         }
     }
 
+    /// The correction that moves each of these marks to the time of its counterpart in `reference`.
+    fn correction_to(&self, reference: &Self, its_process: &Process) -> Option<Correction> {
+        let shift = self.shift.max(reference.shift);
+        let (_, offset) = its_process.wall_offset(reference.kept[0]);
+        let times = reference.every(shift).map(|timestamp| timestamp.wrapping_add(offset));
+        Correction::new(self.every(shift).zip(times).collect())
+    }
+
+    /// The marks whose number is a multiple of `1 << shift`.
     fn every(&self, shift: u32) -> impl Iterator<Item = u64> {
         self.kept.iter().copied().step_by(1 << (shift - self.shift))
     }
@@ -44,36 +54,13 @@ impl Trace {
     /// correction of their lowest rank. Returns a notice for each process that does not fit.
     #[doc(hidden)]
     pub fn align(&mut self, spec: &str) -> Result<Vec<Loss>, Error> {
-        if let Some(process) = self.processes().iter().find(|process| !process.has_time()) {
-            let message = "this was stored with `[clock=cycle]`, so it has no times to align";
-            return Err(Error::new(Loss::damage(process.path(), message)));
-        }
-        if let Some(process) =
-            self.processes().iter().find(|process| process.complete_since().is_some())
-        {
-            let message =
-                "older records were overwritten, so the Nth record to align by is not known";
-            return Err(Error::new(Loss::damage(process.path(), message)));
-        }
-        let mut marks = vec![Marks::default(); self.processes().len()];
-        let mut cursor = self.query().spec(spec).cursor()?;
-        while let Some(step) = cursor.advance() {
-            if matches!(step, Step::Record)
-                && !matches!(cursor.record().kind, Kind::Enter | Kind::Lost)
-            {
-                marks[cursor.process_index()]
-                    .add(cursor.record().stamp.map_or(0, |stamp| stamp.uptime));
-            }
-        }
-        if marks.iter().all(|marks| marks.count == 0) {
-            return Err(Error::new(format!("`{spec}` selects no record to align by")));
-        }
-
+        let marks = self.read_marks(spec)?;
         let (processes, origins) = (self.found.processes.clone(), &self.found.origins);
         let (mut references, mut corrections) = (HashMap::new(), HashMap::new());
         let mut notices = Vec::new();
         // The newest runs of several paths belong together, and so do those before them.
         let age = |position: usize| origins[position].runs - origins[position].run;
+        // Processes with no boot id each have a clock of their own.
         let clock = |position: usize| {
             let boot = processes[position].preamble.boot_id.as_deref();
             (age(position), boot, boot.is_none().then_some(position))
@@ -91,12 +78,8 @@ impl Trace {
                 );
                 notices.push(Loss::gap(processes[position].path(), message));
             }
-            corrections.entry(clock(position)).or_insert_with(|| {
-                let shift = own.shift.max(theirs.shift);
-                let offset = processes[reference].wall_offset(theirs.kept[0]).1;
-                let times = theirs.every(shift).map(|timestamp| timestamp.wrapping_add(offset));
-                Correction::new(own.every(shift).zip(times).collect()).map(Arc::new)
-            });
+            let correct = || own.correction_to(theirs, &processes[reference]).map(Arc::new);
+            corrections.entry(clock(position)).or_insert_with(correct);
         }
         for (position, process) in self.found.processes.iter_mut().enumerate() {
             match corrections.get(&clock(position)) {
@@ -108,5 +91,32 @@ impl Trace {
             }
         }
         Ok(notices)
+    }
+
+    /// Reads the marks of each process, unless the trace cannot be aligned.
+    fn read_marks(&self, spec: &str) -> Result<Vec<Marks>, Error> {
+        let processes = self.processes();
+        if let Some(process) = processes.iter().find(|process| !process.has_time()) {
+            let message = "this was stored with `[clock=cycle]`, so it has no times to align";
+            return Err(Error::at(process.path(), message));
+        }
+        if let Some(process) = processes.iter().find(|process| process.complete_since().is_some()) {
+            let message =
+                "older records were overwritten, so the Nth record to align by is not known";
+            return Err(Error::at(process.path(), message));
+        }
+        let mut marks = vec![Marks::default(); processes.len()];
+        let mut cursor = self.query().spec(spec).cursor()?;
+        while let Some(step) = cursor.advance() {
+            let Step::Record = step else { continue };
+            let record = cursor.record();
+            if !matches!(record.kind, Kind::Enter | Kind::Lost) {
+                marks[cursor.process_index()].add(record.stamp.map_or(0, |stamp| stamp.uptime));
+            }
+        }
+        if marks.iter().all(|marks| marks.count == 0) {
+            return Err(Error::new(format!("`{spec}` selects no record to align by")));
+        }
+        Ok(marks)
     }
 }

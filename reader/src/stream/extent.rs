@@ -1,9 +1,9 @@
 //! Where the records of a process begin and end, and from where none has been overwritten.
 
+use super::block;
+use super::packets::{Allowance, Packets};
+use super::records::Stream;
 use crate::process::Process;
-use crate::stream::block;
-use crate::stream::packets::{Allowance, Packets};
-use crate::stream::records::Stream;
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::time::Duration;

@@ -1,9 +1,12 @@
-//! The folder of one traced process.
+//! One traced process: who it was, and where its files are.
 
-use crate::correction::Correction;
+mod clock;
+pub(crate) mod correction;
+
 use crate::metadata::file::{Metadata, Preamble};
+use crate::metadata::intern::Tables;
 use crate::pack::file::PackedProcess;
-use std::ops::Range;
+use correction::Correction;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs, io};
@@ -30,8 +33,13 @@ pub struct Process {
 }
 
 impl Process {
-    pub(crate) fn new(folder: PathBuf, packed: Option<PackedProcess>, metadata: Metadata) -> Self {
-        Self {
+    /// Returns the process, and the tables of its metadata.
+    pub(crate) fn new(
+        folder: PathBuf,
+        packed: Option<PackedProcess>,
+        metadata: Metadata,
+    ) -> (Self, Tables) {
+        let process = Self {
             revision: packed.as_ref().map_or(metadata.size, PackedProcess::revision),
             packed,
             correction: None,
@@ -39,8 +47,9 @@ impl Process {
             steady_offset: metadata.preamble.boot,
             wall_offsets: metadata.wall_offsets,
             preamble: Arc::new(metadata.preamble),
-            classes: metadata.tables.classes,
-        }
+            classes: metadata.tables.classes.clone(),
+        };
+        (process, metadata.tables)
     }
 
     /// Reads the classes and the steps of the wall clock that a running process has added since.
@@ -51,17 +60,15 @@ impl Process {
                 fs::metadata(self.folder.join("metadata")).map_or(self.revision, |file| file.len())
             }
         };
-        if revision != self.revision {
-            let Some(metadata) =
-                self.read_metadata().ok().and_then(|bytes| Metadata::parse(&bytes).ok())
-            else {
-                return;
-            };
-            self.revision = revision;
-            if metadata.preamble.uuid == self.preamble.uuid {
-                self.classes.extend(metadata.tables.classes.iter().skip(self.classes.len()));
-                self.wall_offsets = metadata.wall_offsets;
-            }
+        if revision == self.revision {
+            return;
+        }
+        let Ok(bytes) = self.read_metadata() else { return };
+        let Ok(metadata) = Metadata::parse(&bytes) else { return };
+        self.revision = revision;
+        if metadata.preamble.uuid == self.preamble.uuid {
+            self.classes.extend(metadata.tables.classes.iter().skip(self.classes.len()));
+            self.wall_offsets = metadata.wall_offsets;
         }
     }
 
@@ -79,21 +86,25 @@ impl Process {
     /// Its life as it is stored now. Earlier releases stored none.
     #[doc(hidden)]
     pub fn stored_life(&self) -> Option<Life> {
-        self.packed
-            .as_ref()
-            .map_or_else(|| Life::read(&self.folder), |packed| Some(packed.note().life()))
+        match &self.packed {
+            Some(packed) => Some(packed.note().life()),
+            None => Life::read(&self.folder),
+        }
     }
 
     /// How many bytes it takes on disk, where a sparse file takes less than its length.
     #[doc(hidden)]
     pub fn size_on_disk(&self) -> u64 {
+        if let Some(packed) = &self.packed {
+            return packed.stored_size();
+        }
         #[cfg(unix)]
         let size = |file: fs::Metadata| std::os::unix::fs::MetadataExt::blocks(&file) * 512;
         #[cfg(not(unix))]
         let size = |file: fs::Metadata| file.len();
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let files = entries.filter_map(|entry| fs::metadata(entry.path()).ok());
-        self.packed.as_ref().map_or_else(|| files.map(size).sum(), PackedProcess::stored_size)
+        files.map(size).sum()
     }
 
     /// Whether its folder was deleted, and now holds a later process that has the same name.
@@ -120,6 +131,11 @@ impl Process {
     /// Its process id.
     pub fn pid(&self) -> u32 {
         self.preamble.identity.pid
+    }
+
+    /// The uuid of its trace, which tells it from every other process. Its pid does not.
+    pub fn uuid(&self) -> u128 {
+        u128::from_be_bytes(self.preamble.uuid)
     }
 
     /// The id of the job that it belonged to.
@@ -153,58 +169,7 @@ impl Process {
         self.keeps_last().is_some() || self.format_version() == 1
     }
 
-    /// The wall clock at a timestamp, in nanoseconds since 1970.
-    pub(crate) fn wall_time(&self, timestamp: u64) -> u64 {
-        timestamp.wrapping_add(self.wall_offset(timestamp).1)
-    }
-
-    /// The offset to the wall clock at a timestamp, after the range of timestamps that share it.
-    pub(crate) fn wall_offset(&self, timestamp: u64) -> (Range<u64>, u64) {
-        match &self.correction {
-            Some(correction) => (
-                timestamp..timestamp.saturating_add(1),
-                correction.time_at(timestamp).wrapping_sub(timestamp),
-            ),
-            None => self.wall_offsets.segment(timestamp),
-        }
-    }
-
-    /// The first timestamp at which the wall clock shows `time` or later.
-    pub(crate) fn first_timestamp_at(&self, time: u64) -> u64 {
-        if let Some(correction) = &self.correction {
-            return correction.first_timestamp_at(time);
-        }
-        let first_in = |(timestamps, offset): (Range<u64>, i128)| {
-            let first = (i128::from(time) - offset).max(timestamps.start.into());
-            u64::try_from(first).ok().filter(|first| *first < timestamps.end)
-        };
-        // Without a limit, even a time that has wrapped counts.
-        if time == 0 { 0 } else { self.segments(0).find_map(first_in).unwrap_or(u64::MAX) }
-    }
-
-    /// Whether the wall clock is set back to `time` or earlier, at some point after `timestamp`.
-    #[cold]
-    pub(crate) fn steps_back_to(&self, time: u64, timestamp: u64) -> bool {
-        let mut later = self.segments(timestamp).skip(1);
-        self.correction.is_none()
-            && later
-                .any(|(timestamps, offset)| i128::from(timestamps.start) + offset <= time.into())
-    }
-
-    /// The ranges of timestamps between steps of the wall clock, from the one that has `timestamp`.
-    /// Each comes with its offset.
-    fn segments(&self, timestamp: u64) -> impl Iterator<Item = (Range<u64>, i128)> {
-        let next = |(timestamps, _): &(Range<u64>, u64)| {
-            (timestamps.end < u64::MAX).then(|| self.wall_offsets.segment(timestamps.end))
-        };
-        let segments = std::iter::successors(Some(self.wall_offsets.segment(timestamp)), next);
-        segments.map(|(timestamps, offset)| (timestamps, i128::from(offset as i64)))
-    }
-
-    pub(crate) fn has_clock_steps(&self) -> bool {
-        self.segments(0).nth(1).is_some()
-    }
-
+    /// The wall clock at the timestamp zero, in nanoseconds since 1970.
     #[doc(hidden)]
     #[inline]
     pub fn boot(&self) -> u64 {
