@@ -50,7 +50,7 @@ impl Flame {
         let trace = self.input.open(status)?;
         let by_cycle = self.clock.is_by_cycle(&trace);
         let window =
-            Window::new(&self.input.selection, [&trace; 2], by_cycle, Incomplete::Skip, status)?;
+            Window::new(&self.input.selection, &trace, by_cycle, Incomplete::Skip, status)?;
         status.expect_bytes(trace.size());
         let lines =
             folded(&window.summary()?.spans, if is_svg { WHILE_DRAWING } else { IN_FOLDED_LINES });

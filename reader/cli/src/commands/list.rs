@@ -7,11 +7,9 @@ use crate::common::text::{self, table};
 use anyhow::Result;
 use clap::Args;
 use std::collections::{BTreeMap, BTreeSet};
-
 use tracegate_core::record::{Kind, Record};
 use tracegate_core::site::Category;
 use tracegate_core::value::Type;
-
 use tracegate_outputs::encoding::LineBuffer;
 use tracegate_outputs::encoding::table::Align::{Left, Right};
 use tracegate_reader::{Origin, Run, Trace};
@@ -169,11 +167,8 @@ impl SiteCounts {
         let address = |category: Option<&Category>| category.map(std::ptr::from_ref);
         let is_same =
             |count: &&mut Count| address(count.first.category) == address(record.category);
-        match self
-            .0
-            .get_mut(record.site.cache.index())
-            .and_then(|counts| counts.iter_mut().find(is_same))
-        {
+        let of_site = self.0.get_mut(record.site.cache.index());
+        match of_site.and_then(|counts| counts.iter_mut().find(is_same)) {
             Some(count) => count.records += 1,
             None => self.add_first(record),
         }
@@ -210,12 +205,11 @@ impl SiteCounts {
                 rows.insert((name, "", describe(event.metadata.fields)), 0);
             }
         }
-        let rows = rows.into_iter();
-        table(
-            [("name", Left), ("kind", Left), (count_heading, Right), ("fields", Left)],
-            rows.map(|((name, kind, fields), n)| [name, kind.into(), n.to_string(), fields])
-                .collect(),
-        )
+        let headings = [("name", Left), ("kind", Left), (count_heading, Right), ("fields", Left)];
+        let rows = rows
+            .into_iter()
+            .map(|((name, kind, fields), count)| [name, kind.into(), count.to_string(), fields]);
+        table(headings, rows.collect())
     }
 }
 

@@ -9,6 +9,7 @@ use clap::Args;
 use std::num::NonZeroU64;
 use tracegate_core::text::number::Number;
 use tracegate_outputs::kinds::{Hist, ProcessLabels, Totals};
+use tracegate_reader::{Origin, Process, Trace};
 use tracegate_spec::hist::Interval;
 
 const EXAMPLES: &str = "\
@@ -74,13 +75,7 @@ impl Stats {
             self.pairs.target(&flags, selection, &trace, self.clock.is_by_cycle(&trace))?;
         (target.hist.json, target.hist.every) = (self.json, self.every);
         let mut hist = Hist::new(&target);
-        let labels =
-            trace.processes().iter().zip(trace.origins()).map(|(process, origin)| ProcessLabels {
-                pid: process.pid(),
-                host: process.host().map(String::from),
-                run: origin.run,
-            });
-        hist.set_processes(labels.collect());
+        hist.set_processes(labels(&trace));
 
         let query = selection.query_to_count(&trace, trace.complete_part())?;
         let pairs_records = target.hist.from.is_some() || target.hist.counts_at_exit();
@@ -96,4 +91,14 @@ impl Stats {
         }
         status.print(hist.print().as_bytes())
     }
+}
+
+/// The values of `pid`, `host` and `run` for each process, which `--by` can name.
+fn labels(trace: &Trace) -> Vec<ProcessLabels> {
+    let label = |(process, origin): (&Process, &Origin)| ProcessLabels {
+        pid: process.pid(),
+        host: process.host().map(String::from),
+        run: origin.run,
+    };
+    trace.processes().iter().zip(trace.origins()).map(label).collect()
 }

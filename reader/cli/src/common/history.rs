@@ -4,7 +4,17 @@ use std::mem::take;
 use tracegate_core::record::{Record, Stamp};
 
 /// A copy of a record, with the index of its process.
-pub type Kept = (Record<'static>, usize);
+#[derive(Clone)]
+pub struct Kept {
+    pub record: Record<'static>,
+    pub process: usize,
+}
+
+impl Kept {
+    pub fn new(record: &Record<'_>, process: usize) -> Self {
+        Self { record: record.clone().into_owned(), process }
+    }
+}
 
 /// A ring that reuses its records' buffers, because nearly all are overwritten unread.
 pub struct History {
@@ -32,10 +42,10 @@ impl History {
         }
         match self.slots.get_mut(self.next) {
             Some(slot) => {
-                overwrite(&mut slot.0, record);
-                slot.1 = process;
+                overwrite(&mut slot.record, record);
+                slot.process = process;
             }
-            None => self.slots.push((record.clone().into_owned(), process)),
+            None => self.slots.push(Kept::new(record, process)),
         }
         self.next = if self.next + 1 == self.capacity { 0 } else { self.next + 1 };
         let was_full = self.len == self.capacity;

@@ -136,10 +136,8 @@ impl Selection {
         trace: &'t Trace,
         part: Option<CompletePart>,
     ) -> Result<Query<'t>> {
-        Ok(self
-            .query(trace)?
-            .with_boundary(part, self.skips_incomplete_part())
-            .with_whole_spans()?)
+        let query = self.query(trace)?.with_boundary(part, self.skips_incomplete_part());
+        Ok(query.with_whole_spans()?)
     }
 
     pub fn spec(&self) -> Option<String> {
@@ -173,33 +171,31 @@ impl Selection {
 
     /// Applies the arguments to a query. A duration counts from an end of `trace`.
     pub fn narrow<'t>(&self, query: Query<'t>, trace: &Trace) -> Result<Query<'t>> {
-        let query = self.bound_and_order(query, trace)?;
-        Ok(self.spec().iter().fold(query, |query, spec| query.spec(spec)))
+        let query = self.bounds(trace)?.apply(self.with_order(query));
+        Ok(self.with_spec(query))
     }
 
     pub fn query_without_spec<'t>(&self, trace: &'t Trace) -> Result<Query<'t>> {
-        self.bound_and_order(trace.query(), trace)
+        Ok(self.bounds(trace)?.apply(self.with_order(trace.query())))
     }
 
     /// Makes a query that does not apply `--since`, and whose spec may name what only `other` has.
     pub fn query_from_start<'t>(&self, trace: &'t Trace, other: &'t Trace) -> Result<Query<'t>> {
-        let [_, until] = self.bounds(trace)?;
-        let query =
-            until.into_iter().fold(self.order(trace.query_with_names_of(other)), Query::until);
-        Ok(self.spec().iter().fold(query, |query, spec| query.spec(spec)))
+        let bounds = Bounds { since: None, ..self.bounds(trace)? };
+        let query = bounds.apply(self.with_order(trace.query_with_names_of(other)));
+        Ok(self.with_spec(query))
     }
 
-    /// The times since 1970 of `--since` and `--until`.
-    pub fn bounds(&self, trace: &Trace) -> Result<[Option<Duration>; 2]> {
+    pub fn bounds(&self, trace: &Trace) -> Result<Bounds> {
         let since = self.since.map(|moment| *moment.resolve(trace).start());
         let until = self.until.map(|moment| *moment.resolve(trace).end());
         if since.zip(until).is_some_and(|(since, until)| since > until) {
             bail!("--since is later than --until");
         }
-        Ok([since, until])
+        Ok(Bounds { since, until })
     }
 
-    fn order<'t>(&self, query: Query<'t>) -> Query<'t> {
+    fn with_order<'t>(&self, query: Query<'t>) -> Query<'t> {
         match self.order {
             Some(Order::Time) => query.order(tracegate_reader::Order::Time),
             Some(Order::Cycle) => query.order(tracegate_reader::Order::Cycle),
@@ -207,10 +203,28 @@ impl Selection {
         }
     }
 
-    fn bound_and_order<'t>(&self, query: Query<'t>, trace: &Trace) -> Result<Query<'t>> {
-        let [since, until] = self.bounds(trace)?;
-        Ok(until
-            .into_iter()
-            .fold(since.into_iter().fold(self.order(query), Query::since), Query::until))
+    fn with_spec<'t>(&self, query: Query<'t>) -> Query<'t> {
+        match self.spec() {
+            Some(spec) => query.spec(&spec),
+            None => query,
+        }
+    }
+}
+
+/// The times since 1970 of `--since` and `--until`.
+pub struct Bounds {
+    pub since: Option<Duration>,
+    pub until: Option<Duration>,
+}
+
+impl Bounds {
+    fn apply(self, mut query: Query<'_>) -> Query<'_> {
+        if let Some(since) = self.since {
+            query = query.since(since);
+        }
+        if let Some(until) = self.until {
+            query = query.until(until);
+        }
+        query
     }
 }

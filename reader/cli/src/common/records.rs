@@ -49,7 +49,7 @@ impl<'s> Records<'s> {
         }
     }
 
-    /// Calls `each` with the present record, and with those of its thread that are quick to read.
+    /// Calls `each` with the present record, and then with the batch of its thread that follows it, if any.
     #[inline(always)]
     pub fn take_batch(&mut self, mut each: impl FnMut(&mut Record<'_>)) {
         each(&mut self.cursor.record());

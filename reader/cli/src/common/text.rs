@@ -1,16 +1,30 @@
 //! Stored text and tables, for printing.
 
 use std::fmt::Display;
-use tracegate_outputs::encoding::{LineBuffer, table::Align, table::lay_out};
+use tracegate_core::layout::Layout;
+use tracegate_core::record::Record;
+use tracegate_outputs::encoding::table::{Align, lay_out};
+use tracegate_outputs::encoding::{LineBuffer, LineOptions, Style, line};
+use tracegate_reader::Process;
 
 /// The text with its control characters escaped, as in a record's line.
 pub fn escaped(text: impl Display) -> String {
-    let mut line = LineBuffer::new();
-    line.print(text);
-    line.escape_controls(0);
-    line.text().into_owned()
+    let mut buffer = LineBuffer::new();
+    buffer.print(text);
+    buffer.escape_controls(0);
+    buffer.text().into_owned()
 }
 
+/// A record of `process` as a text output prints it.
+pub fn printed(record: &Record<'_>, process: &Process, layout: Option<Layout>) -> String {
+    let style = Style { identity: process.identity(), layout };
+    let options = LineOptions { replayed: true, ..LineOptions::default() };
+    let mut lines = LineBuffer::new();
+    line::push(&mut lines, record, &style, options);
+    lines.text().into_owned()
+}
+
+/// A count and its noun, as in `1 file` or `2 files`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

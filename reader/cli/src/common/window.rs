@@ -3,7 +3,7 @@
 //! The *window* is the time between `--since` and `--until`. Reading begins at the start of the trace
 //! even so, because a span that began earlier may reach into the window.
 
-use super::input::Selection;
+use super::input::{Bounds, Selection};
 use super::moment::end_of;
 use super::records::Records;
 use super::status::Status;
@@ -14,7 +14,7 @@ use tracegate_outputs::kinds::{Summary, Totals};
 use tracegate_outputs::spans::SpanId;
 use tracegate_reader::{CompletePart, Process, Query, Trace};
 
-/// Finds the spans that are open for all that is known, but whose `exit` may have been overwritten.
+/// Finds the spans that have no `exit` in the trace, but whose `exit` may have been overwritten.
 pub fn spans_of_unknown_end(
     trace: &Trace,
     part: &CompletePart,
@@ -60,15 +60,26 @@ pub enum Incomplete {
 }
 
 impl<'t> Window<'t> {
-    /// The spec may name what only `names` has.
     pub fn new(
         selection: &Selection,
-        [trace, names]: [&'t Trace; 2],
+        trace: &'t Trace,
         by_cycle: bool,
         incomplete: Incomplete,
         status: &'t Status,
     ) -> Result<Self> {
-        let [since, until] = selection.bounds(trace)?;
+        Self::with_names_of(selection, trace, trace, by_cycle, incomplete, status)
+    }
+
+    /// Makes a window on `trace` whose spec may name what only `names` has.
+    pub fn with_names_of(
+        selection: &Selection,
+        trace: &'t Trace,
+        names: &'t Trace,
+        by_cycle: bool,
+        incomplete: Incomplete,
+        status: &'t Status,
+    ) -> Result<Self> {
+        let Bounds { since, until } = selection.bounds(trace)?;
         if since.is_some() && !trace.processes().iter().all(Process::has_time) {
             bail!(
                 "this trace was stored with `[clock=cycle]`, so it has no times; filter by `cycle`"
@@ -76,17 +87,17 @@ impl<'t> Window<'t> {
         }
         let (part, skips) =
             (trace.complete_part(), incomplete == Incomplete::Skip && since.is_none());
-        let unknown =
-            part.as_ref().filter(|_| !skips).map(|part| spans_of_unknown_end(trace, part, status));
+        let unknown = match &part {
+            Some(part) if !skips => spans_of_unknown_end(trace, part, status)?,
+            _ => HashSet::new(),
+        };
+        let query = selection.query_from_start(trace, names)?.with_boundary(part, skips);
         Ok(Self {
-            query: selection
-                .query_from_start(trace, names)?
-                .with_boundary(part, skips)
-                .with_whole_spans()?,
+            query: query.with_whole_spans()?,
             since: since.map(|time| time.as_nanos() as u64),
             until: until.filter(|until| *until < end_of(trace)).map(|time| time.as_nanos() as u64),
             by_cycle,
-            unknown: unknown.transpose()?.unwrap_or_default(),
+            unknown,
             status,
         })
     }
@@ -99,27 +110,31 @@ impl<'t> Window<'t> {
         let moment = |time: u64, offset: i128, cycle| {
             if self.by_cycle { cycle } else { Some(i128::from(time) + offset) }
         };
-        Records::new(self.query.clone(), self.status)?.reporting_losses(reports_losses).for_each(
-            |record, process| {
-                if let Some(stamp) = &record.stamp {
-                    offset = i128::from(stamp.steady_offset.wrapping_sub(stamp.boot) as i64);
-                }
-                if let Some(start) = since.take_if(|since| record.wall_time() >= Some(*since)) {
-                    each(Step::Begin(moment(start, offset, cycle)));
-                }
-                cycle = record.cycle().or(cycle);
-                if record.kind != Kind::Enter
-                    || !self.unknown.contains(&SpanId::of(record, process as u32))
-                {
-                    each(Step::Record(record, process as u32));
-                }
-            },
-        );
-        since.inspect(|start| each(Step::Begin(moment(*start, offset, cycle))));
-        self.until.inspect(|end| each(Step::End(moment(*end, offset, cycle))));
+        let records = Records::new(self.query.clone(), self.status)?;
+        records.reporting_losses(reports_losses).for_each(|record, process| {
+            if let Some(stamp) = &record.stamp {
+                offset = i128::from(stamp.steady_offset.wrapping_sub(stamp.boot) as i64);
+            }
+            if let Some(start) = since.take_if(|since| record.wall_time() >= Some(*since)) {
+                each(Step::Begin(moment(start, offset, cycle)));
+            }
+            cycle = record.cycle().or(cycle);
+            if record.kind != Kind::Enter
+                || !self.unknown.contains(&SpanId::of(record, process as u32))
+            {
+                each(Step::Record(record, process as u32));
+            }
+        });
+        if let Some(start) = since {
+            each(Step::Begin(moment(start, offset, cycle)));
+        }
+        if let Some(end) = self.until {
+            each(Step::End(moment(end, offset, cycle)));
+        }
         Ok(())
     }
 
+    /// Reads the records into a summary.
     pub fn summary(&self) -> Result<Summary> {
         let mut summary = Summary::new(self.by_cycle);
         self.read(true, |step| match step {

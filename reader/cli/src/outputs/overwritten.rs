@@ -33,7 +33,7 @@ impl Affected {
 }
 
 impl Overwritten {
-    /// The outputs that must not get this record.
+    /// The outputs that must not get this record, as a bit for each member of their set.
     pub fn withholds(&self, record: &Record<'_>, process: usize, affected: Affected) -> u64 {
         let mut outputs = 0;
         if self.skips && self.part.excludes(record, process) {

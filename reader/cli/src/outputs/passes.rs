@@ -8,21 +8,21 @@ use tracegate_spec::outputs::Request;
 /// The most paths that one output has open in a pass. Systems often allow 256 or 1,024 open files.
 const MOST_PATHS: usize = 100;
 
+/// One reading of the trace, and the outputs that it writes.
 pub struct Pass {
     pub requests: Vec<Request>,
     /// The positions of the processes whose records it writes, if not all.
     pub processes: Option<Vec<usize>>,
-    /// The processes for which earlier passes have written the same outputs.
-    pub written: Vec<usize>,
     /// Whether an earlier pass has read those records.
     pub is_repeated: bool,
 }
 
 impl Pass {
     pub fn whole(requests: Vec<Request>) -> Self {
-        Self { requests, processes: None, written: Vec::new(), is_repeated: false }
+        Self { requests, processes: None, is_repeated: false }
     }
 
+    /// Gives a request with too many paths several passes of its own. The others share the last pass.
     pub fn divide(requests: Vec<Request>, trace: &Trace) -> Vec<Self> {
         let (mut shared, mut passes) = (Vec::new(), Vec::new());
         for request in requests {
@@ -32,15 +32,9 @@ impl Pass {
                 continue;
             }
             let is_repeated = !passes.is_empty();
-            let mut written = Vec::new();
-            for processes in groups.chunks(MOST_PATHS).map(<[_]>::concat) {
-                passes.push(Self {
-                    requests: vec![request.clone()],
-                    processes: Some(processes.clone()),
-                    written: written.clone(),
-                    is_repeated,
-                });
-                written.extend(processes);
+            for chunk in groups.chunks(MOST_PATHS) {
+                let requests = vec![request.clone()];
+                passes.push(Self { requests, processes: Some(chunk.concat()), is_repeated });
             }
         }
         if !shared.is_empty() {
@@ -58,10 +52,8 @@ fn groups(request: &Request, trace: &Trace) -> Vec<Vec<usize>> {
         // Processes with one pid get a path each, too.
         let has_pid = request.target.path.as_ref().is_some_and(|path| path.contains("{pid}"));
         let own_path = (has_pid || request.target.kind == "ctf").then_some(position);
-        groups
-            .entry((opener.resolve(&request.target, false), own_path))
-            .or_default()
-            .push(position);
+        let path = opener.resolve(&request.target, false);
+        groups.entry((path, own_path)).or_default().push(position);
     }
     groups.into_values().collect()
 }

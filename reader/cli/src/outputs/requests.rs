@@ -15,27 +15,9 @@ const STREAMS: [&str; 3] = ["-", "/dev/stdout", "/dev/stderr"];
 pub fn parse(list: &str, input: &Input, trace: &Trace, follows: bool) -> Result<Vec<Request>> {
     let entries = kinds::parse(list, &trace.site_index());
     let mut requests: Vec<_> = entries.into_iter().collect::<Result<_, _>>()?;
-    for Request { target, signals, .. } in &mut requests {
-        if *signals == Some(true) {
-            bail!("the option `signals` works only in a running program");
-        }
-        if let kind @ ("ring" | "test" | "log" | "tracing") = target.kind {
-            bail!("the output `{kind}` works only in a running program");
-        }
-        if let Some(path) =
-            target.path.as_deref().filter(|path| !list.contains(&format!(":{path}")))
-        {
-            check_ending(path)?;
-        }
-        if target.ctf.keep.is_some() {
-            bail!("the option `keep` works only in a running program; this command deletes no run");
-        }
-        if let Some(path) = target.path.as_deref().filter(|path| !STREAMS.contains(path)) {
-            destination::check(path.as_ref())?;
-            if target.kind == "ctf" {
-                destination::check_copy(path.as_ref(), trace, input.paths())?;
-            }
-        }
+    for request in &mut requests {
+        check(request, list, input, trace)?;
+        let target = &mut request.target;
         if MEASURING.contains(&target.kind) {
             // A program keeps stdout for its own results. Here the table is the result.
             if target.path.get_or_insert("-".into()) == "-" && follows {
@@ -56,16 +38,46 @@ pub fn parse(list: &str, input: &Input, trace: &Trace, follows: bool) -> Result<
     Ok(requests)
 }
 
+/// Refuses a request of the `list` that needs a running program, or whose path is not fit to be written.
+fn check(
+    Request { target, signals, .. }: &Request,
+    list: &str,
+    input: &Input,
+    trace: &Trace,
+) -> Result<()> {
+    if *signals == Some(true) {
+        bail!("the option `signals` works only in a running program");
+    }
+    if let kind @ ("ring" | "test" | "log" | "tracing") = target.kind {
+        bail!("the output `{kind}` works only in a running program");
+    }
+    let path = target.path.as_deref();
+    let has_no_kind = |path: &&str| !list.contains(&format!(":{path}"));
+    if let Some(path) = path.filter(has_no_kind) {
+        check_ending(path)?;
+    }
+    if target.ctf.keep.is_some() {
+        bail!("the option `keep` works only in a running program; this command deletes no run");
+    }
+    if let Some(path) = path.filter(|path| !STREAMS.contains(path)) {
+        destination::check(path.as_ref())?;
+        if target.kind == "ctf" {
+            destination::check_copy(path.as_ref(), trace, input.paths())?;
+        }
+    }
+    Ok(())
+}
+
 /// Refuses a bare path whose ending promises what another command writes.
 fn check_ending(path: &str) -> Result<()> {
-    let command =
-        match path.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase()).as_deref() {
-            Some("pftrace") => format!("timeline PATH -o {path}"),
-            Some("svg") => format!("flame PATH -o {path}"),
-            Some("pack") => format!("pack PATH -o {path}"),
-            Some("parquet") => "export PATH -o DIR".into(),
-            _ => return Ok(()),
-        };
+    let ending = path.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase());
+    let command = match ending.as_deref() {
+        Some("pftrace") => format!("timeline PATH -o {path}"),
+        Some("svg") => format!("flame PATH -o {path}"),
+        Some("pack") => format!("pack PATH -o {path}"),
+        Some("parquet") => "export PATH -o DIR".into(),
+        _ => return Ok(()),
+    };
     bail!("`show` would write lines of text to {path}; run `tracegate {command}`")
 }
 

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::rc::Rc;
-use tracegate_core::record::Record;
+use tracegate_core::record::{Record, Stamp};
 use tracegate_reader::Query;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -42,7 +42,23 @@ pub struct Grouping {
     counts: BTreeMap<Key, u64>,
 }
 
+/// A thread whose records are being counted.
+struct SeenThread {
+    rank: Option<u64>,
+    name: Option<Rc<str>>,
+    count: u64,
+}
+
+impl SeenThread {
+    fn new(stamp: &Stamp<'_>) -> Self {
+        // A thread with no name is stored with its id in place of one.
+        let has_name = *stamp.thread != stamp.tid.to_string();
+        Self { rank: stamp.rank, name: has_name.then(|| Rc::from(&*stamp.thread)), count: 0 }
+    }
+}
+
 impl Grouping {
+    /// Reads the records of `query` to count those of each group.
     pub fn new(per: Per, query: Query<'_>, status: &Status) -> Result<Self> {
         let mut grouping = Self { per, threads: BTreeMap::new(), counts: BTreeMap::new() };
         // A thread's key depends on the threads that come later, so they are counted by their ids at first.
@@ -50,22 +66,17 @@ impl Grouping {
         Records::without_losses(query, status)?.for_each(|record, process| {
             match (per, &record.stamp) {
                 (Per::Thread, Some(stamp)) => {
-                    let name = || {
-                        (*stamp.thread != stamp.tid.to_string())
-                            .then(|| Rc::<str>::from(&*stamp.thread))
-                    };
-                    threads
-                        .entry((process, stamp.tid))
-                        .or_insert_with(|| (stamp.rank, name(), 0))
-                        .2 += 1;
+                    let thread = threads.entry((process, stamp.tid));
+                    thread.or_insert_with(|| SeenThread::new(stamp)).count += 1;
                 }
                 _ => *grouping.counts.entry(grouping.key_of(record, process)).or_default() += 1,
             }
         });
         let mut namesakes = BTreeMap::<_, usize>::new();
-        for (thread, (rank, name, count)) in threads {
+        for (thread, SeenThread { rank, name, count }) in threads {
             let earlier = namesakes.entry((rank, name.clone())).or_default();
-            let member = Member::Thread(name, std::mem::replace(earlier, *earlier + 1));
+            let member = Member::Thread(name, *earlier);
+            *earlier += 1;
             grouping.counts.insert(Key { rank, within_rank: member.clone() }, count);
             grouping.threads.insert(thread, member);
         }

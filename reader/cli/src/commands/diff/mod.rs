@@ -81,9 +81,10 @@ impl Diff {
         status.expect_bytes(passes * (traces[0].size() + traces[1].size()));
 
         let divergences = match self.per {
-            None => Vec::from_iter(
-                self.compare_all(sides, &mut comparer).map(|found| (String::new(), found)),
-            ),
+            None => {
+                let divergence = self.compare_all(sides, &mut comparer);
+                Vec::from_iter(divergence.map(|divergence| (String::new(), divergence)))
+            }
             Some(per) => {
                 let grouping = |trace| Grouping::new(per, query(trace)?, status);
                 let groupings = [grouping(&traces[0])?, grouping(&traces[1])?];
@@ -122,6 +123,7 @@ impl Diff {
         Ok([(&self.old, runs[0]), (self.new.as_ref().unwrap_or(&self.old), runs[1])])
     }
 
+    /// Returns the first difference, with all records as one sequence.
     fn compare_all(
         &self,
         [mut old, mut new]: [Records<'_>; 2],
@@ -185,7 +187,7 @@ impl Diff {
     }
 }
 
-/// Compares the present records of both sides, and then those that are quick to read.
+/// Compares the present records of both sides, and then the batches that follow them.
 fn compare_batches(
     [old, new]: [&mut Records<'_>; 2],
     sequence: &mut Sequence,

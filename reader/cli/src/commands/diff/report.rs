@@ -2,10 +2,9 @@
 
 use super::sequence::Divergence;
 use crate::common::history::Kept;
-use crate::common::text::{counted, escaped};
+use crate::common::text::{counted, escaped, printed};
 use tracegate_core::layout::Layout;
 use tracegate_os::file::Stream;
-use tracegate_outputs::encoding::{LineBuffer, LineOptions, Style, line};
 use tracegate_reader::Trace;
 
 /// How many of a record's differences are listed. Two long lists may have thousands.
@@ -52,7 +51,9 @@ impl<'t> Report<'t> {
         self.push_escaped(if group.is_empty() { heading } else { format!("{group}: {heading}") });
         before.iter().for_each(|kept| self.push_record("  ", None, 0, kept));
         for (side, (kept, (mark, colour))) in records.iter().zip(MARKS).enumerate() {
-            kept.iter().for_each(|kept| self.push_record(mark, Some(colour), side, kept));
+            if let Some(kept) = kept {
+                self.push_record(mark, Some(colour), side, kept);
+            }
         }
         for difference in listed {
             let ([old, new], [in_old, in_new]) = (&difference.values, &self.names);
@@ -64,18 +65,9 @@ impl<'t> Report<'t> {
         self.text += &(escaped(line) + "\n");
     }
 
-    fn push_record(
-        &mut self,
-        mark: &str,
-        colour: Option<u8>,
-        side: usize,
-        (record, process): &Kept,
-    ) {
-        let identity = self.traces[side].processes()[*process].identity();
-        let options = LineOptions { replayed: true, ..LineOptions::default() };
-        let mut lines = LineBuffer::new();
-        line::push(&mut lines, record, &Style { identity, layout: self.layout }, options);
-        for line in lines.text().lines() {
+    fn push_record(&mut self, mark: &str, colour: Option<u8>, side: usize, kept: &Kept) {
+        let process = &self.traces[side].processes()[kept.process];
+        for line in printed(&kept.record, process, self.layout).lines() {
             self.text += &match colour.filter(|_| self.has_colour) {
                 Some(colour) => format!("\x1b[{colour}m{mark}{line}\x1b[0m\n"),
                 None => format!("{mark}{line}\n"),

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use tracegate_core::record::Record;
 use tracegate_reader::Batch;
 
-/// Where two sequences part.
+/// The first difference between two sequences.
 pub struct Divergence {
     /// How many records were the same.
     pub same: u64,
@@ -58,11 +58,11 @@ impl Sequence {
         comparer: &mut Comparer,
     ) {
         match self.waiting[1 - side].pop_front() {
-            None => self.waiting[side].push_back((record.clone().into_owned(), process)),
-            Some((new, of_new)) if side == 0 => {
-                self.compare([record, &new], [process, of_new], comparer)
+            None => self.waiting[side].push_back(Kept::new(record, process)),
+            Some(new) if side == 0 => {
+                self.compare([record, &new.record], [process, new.process], comparer)
             }
-            Some((old, of_old)) => self.compare([&old, record], [of_old, process], comparer),
+            Some(old) => self.compare([&old.record, record], [old.process, process], comparer),
         }
     }
 
@@ -92,7 +92,7 @@ impl Sequence {
         let (mut same, mut different) = (Vec::new(), None);
         while let Some((record, entry)) = old.take() {
             let Some((counterpart, _)) = new.take() else {
-                self.waiting[0].push_back((record.clone().into_owned(), processes[0]));
+                self.waiting[0].push_back(Kept::new(record, processes[0]));
                 break;
             };
             if !comparer.are_same([record, counterpart]) {
@@ -131,5 +131,5 @@ impl Sequence {
 
 #[cold]
 fn kept(records: [&Record<'_>; 2], processes: [usize; 2]) -> [Option<Kept>; 2] {
-    [0, 1].map(|side| Some((records[side].clone().into_owned(), processes[side])))
+    [0, 1].map(|side| Some(Kept::new(records[side], processes[side])))
 }

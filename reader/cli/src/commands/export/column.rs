@@ -11,7 +11,7 @@ use std::fmt::Display;
 use std::io::Write;
 use tracegate_core::value::{Decoded, Decoder, Value};
 
-/// Parquet's definition levels, which say how much of the way to a value is there.
+/// Parquet's definition levels, which say how many of the optional and repeated levels above a value are present.
 mod level {
     pub const NULL: i16 = 0;
     pub const SCALAR: i16 = 1;
@@ -128,9 +128,10 @@ impl Column {
             Physical::DOUBLE => column.write_as::<DoubleType>(writer, f64::from_bits),
             _ => {
                 // The file's statistics keep some values, so none may share a buffer with all the others.
-                let (mut last, mut done) = (ByteArray::from(Vec::new()), 0);
+                let (mut last, mut start) = (ByteArray::from(Vec::new()), 0);
                 column.write_as::<ByteArrayType>(writer, |end| {
-                    let bytes = &column.bytes[std::mem::replace(&mut done, end as usize)..done];
+                    let bytes = &column.bytes[start..end as usize];
+                    start = end as usize;
                     if bytes != last.data() {
                         last = bytes.to_vec().into();
                     }

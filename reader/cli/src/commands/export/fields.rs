@@ -2,7 +2,7 @@
 
 use tracegate_core::value::{Decoder, Type, Value};
 
-/// The group that a value of this type is, or is if it is there.
+/// The type if it is a group, or the group inside it if it is an `Option` of one.
 fn group(ty: &'static Type) -> Option<&'static Type> {
     match ty {
         Type::Group(..) => Some(ty),
@@ -31,11 +31,8 @@ pub fn visit<'a>(ty: &'static Type, value: Value<'a>, each: &mut impl FnMut(Valu
         Some(group) => {
             let mut decoder = value.present().map(|value| Decoder(value.bytes()));
             for field in group.fields() {
-                visit(
-                    field.ty,
-                    decoder.as_mut().map_or(Value::ABSENT, |decoder| decoder.field(field)),
-                    each,
-                );
+                let inner = decoder.as_mut().map_or(Value::ABSENT, |decoder| decoder.field(field));
+                visit(field.ty, inner, each);
             }
         }
     }

@@ -58,22 +58,14 @@ impl Export {
         let plan = survey.into_plan();
 
         let files = file_names(&trace);
-        for table in &plan.tables {
-            let folder = self.out.join(&table.folder);
-            destination::check(&folder)?;
-            let paths = files.iter().map(|file| folder.join(file));
-            paths
-                .filter(|path| path.is_symlink() || path.exists())
-                .try_for_each(|path| destination::check(&path))?;
-        }
-
+        self.check_destinations(&plan, &files)?;
         fs::create_dir_all(&self.out)
             .with_context(|| format!("cannot make {}", self.out.display()))?;
         let rows = in_parallel(files.len(), |process| {
-            let mut records =
-                Records::without_losses(query.clone().processes(vec![process]), status)?;
-            let mut writer =
-                Writer::new(&plan, &self.out, &files[process], trace.processes()[process].pid());
+            let query = query.clone().processes(vec![process]);
+            let mut records = Records::without_losses(query, status)?;
+            let pid = trace.processes()[process].pid();
+            let mut writer = Writer::new(&plan, &self.out, &files[process], pid);
             while records.advance() {
                 writer.add(&records.cursor.record())?;
             }
@@ -90,6 +82,20 @@ impl Export {
             status.notice("no record was selected, so there are no tables");
         }
         status.print(table([("table", Left), ("rows", Right)], lines.collect()).as_bytes())
+    }
+
+    /// Refuses the export if a table's folder, or one of the `files` in it, leads into a trace.
+    fn check_destinations(&self, plan: &Plan, files: &[String]) -> Result<()> {
+        for table in &plan.tables {
+            let folder = self.out.join(&table.folder);
+            destination::check(&folder)?;
+            for path in files.iter().map(|file| folder.join(file)) {
+                if path.is_symlink() || path.exists() {
+                    destination::check(&path)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Other files are never removed, because each node of a job may export its own processes.

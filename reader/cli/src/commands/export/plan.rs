@@ -67,39 +67,54 @@ pub struct Survey {
     seen: HashSet<Class>,
     /// The first record of each class, by its table.
     tables: BTreeMap<(String, Rows), Vec<Record<'static>>>,
-    /// The least and the most of the cycles, the units and the ranks, and zero.
-    ranges: [(i128, i128); 3],
+    cycles: Extremes,
+    units: Extremes,
+    ranks: Extremes,
+}
+
+/// The least and the greatest of some numbers and zero.
+#[derive(Default)]
+struct Extremes {
+    least: i128,
+    greatest: i128,
+}
+
+impl Extremes {
+    fn add(&mut self, number: Option<i128>) {
+        let number = number.unwrap_or(0);
+        self.least = self.least.min(number);
+        self.greatest = self.greatest.max(number);
+    }
+
+    /// The type of a column that holds all the numbers.
+    fn scalar(&self) -> Scalar {
+        match self.greatest > i64::MAX.into() {
+            false => Scalar::I64,
+            true if self.least == 0 => Scalar::U64,
+            true => Scalar::Text,
+        }
+    }
 }
 
 impl Survey {
     pub fn add(&mut self, record: &Record<'_>, trace: &Trace) {
-        let numbers = [record.cycle(), record.unit(), record.rank().map(i128::from)];
-        for ((least, most), number) in
-            self.ranges.iter_mut().zip(numbers.map(|number| number.unwrap_or(0)))
-        {
-            (*least, *most) = (number.min(*least), number.max(*most));
-        }
+        self.cycles.add(record.cycle());
+        self.units.add(record.unit());
+        self.ranks.add(record.rank().map(i128::from));
         if self.seen.insert(Class::of(record)) {
-            self.tables
-                .entry(table_of(record, trace))
-                .or_default()
-                .push(record.clone().into_owned());
+            let examples = self.tables.entry(table_of(record, trace)).or_default();
+            examples.push(record.clone().into_owned());
         }
     }
 
     pub fn into_plan(self) -> Plan {
         let mut plan = Plan { tables: Vec::new(), classes: HashMap::default() };
-        let [cycle, unit, rank] = self.ranges.map(|(least, most)| match most > i64::MAX.into() {
-            false => Scalar::I64,
-            true if least == 0 => Scalar::U64,
-            true => Scalar::Text,
-        });
         let own_column = |name: &&str| {
             let scalar = match *name {
                 "time" => Scalar::Time,
-                "cycle" | "end_cycle" => cycle,
-                "unit" => unit,
-                "rank" => rank,
+                "cycle" | "end_cycle" => self.cycles.scalar(),
+                "unit" => self.units.scalar(),
+                "rank" => self.ranks.scalar(),
                 "span" | "parent" | "elapsed_ns" => Scalar::U64,
                 "time_ns" | "pid" | "tid" | "line" => Scalar::I64,
                 _ => Scalar::Text,

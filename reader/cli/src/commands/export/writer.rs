@@ -80,12 +80,16 @@ impl<'p> Writer<'p> {
         self.unmeasured += record.bytes.len() + 8 * table.columns.len();
         if self.unmeasured > MEASURE_PERIOD {
             self.unmeasured = 0;
-            while self.tables.iter().map(Table::size).sum::<usize>() > MOST_IN_MEMORY {
-                self.tables
-                    .iter_mut()
-                    .max_by_key(|table| table.size())
-                    .map(Table::flush)
-                    .transpose()?;
+            self.flush_largest_tables()?;
+        }
+        Ok(())
+    }
+
+    /// Writes the largest tables until the rest fit in memory.
+    fn flush_largest_tables(&mut self) -> Result<()> {
+        while self.tables.iter().map(Table::size).sum::<usize>() > MOST_IN_MEMORY {
+            if let Some(largest) = self.tables.iter_mut().max_by_key(|table| table.size()) {
+                largest.flush()?;
             }
         }
         Ok(())
@@ -130,7 +134,6 @@ fn fill_common<'c>(columns: &'c mut [Column], record: &Record<'_>, pid: u32) -> 
 /// `last` is the span's `exit`, or its `enter` if it never ended.
 fn fill_span(columns: &mut [Column], last: &Record<'_>) {
     let [parent, elapsed, end_cycle, outcome, code, ..] = columns else { return };
-
     parent.push_number(last.parent());
     elapsed.push_number(last.elapsed_ns());
     end_cycle.push_number(last.cycle().filter(|_| last.kind == Kind::Exit));
@@ -153,6 +156,8 @@ fn fill_message(columns: &mut [Column], record: &Record<'_>) {
 fn fill_fields(columns: &mut [Column], record: &Record<'_>, placement: &Placement) {
     let mut positions = placement.columns.iter();
     fields::visit(record.schema, record.payload(), &mut |value| {
-        positions.next().into_iter().for_each(|position| columns[*position].push_value(value));
+        if let Some(position) = positions.next() {
+            columns[*position].push_value(value);
+        }
     });
 }

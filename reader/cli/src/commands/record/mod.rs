@@ -145,7 +145,9 @@ fn pack_until_end(
             None => {
                 throttle.resume();
                 if ended.is_some_and(|ended| ended.elapsed() > WAITING_NOTICE_DELAY) {
-                    status.notice_once("the program has ended; waiting for the processes that it started, which still record");
+                    status.notice_once(
+                        "the program has ended; waiting for the processes that it started, which still record",
+                    );
                 }
                 std::thread::sleep(POLL_PERIOD);
                 continue;

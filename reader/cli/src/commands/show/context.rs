@@ -19,21 +19,22 @@ pub struct Groups {
     has_gap: bool,
 }
 
-/// A span matches at its `enter`, or at its `exit` if the spec tests its end. The mark of lost records passes every spec, but is not a match.
+/// A span matches at its `enter`, or at its `exit` if the spec tests its end. The mark of lost records
+/// passes every spec, but is not a match.
 #[inline(always)]
 fn is_match(selector: &mut Selector, record: &Record<'_>, process: usize) -> bool {
     selector.admits(record, process)
         && (!matches!(record.kind, Kind::Exit | Kind::Lost) || selector.withheld_enter.is_some())
 }
 
-/// What an end of the trace has, for `--last`.
-pub struct End {
+/// What a suffix of the trace holds, for `--last`.
+pub struct Suffix {
     pub matches: usize,
     /// Whether it has that many matches with all their context, so that no more needs to be read.
     pub is_enough: bool,
 }
 
-impl End {
+impl Suffix {
     pub fn read(records: Records<'_>, mut selector: Selector, last: usize, before: usize) -> Self {
         let (mut position, mut matches, mut early_matches) = (0, 0, 0);
         records.for_each(|record, process| {
@@ -62,27 +63,26 @@ impl Groups {
         }
     }
 
-    /// Takes the first `matches` for ordinary records.
+    /// Treats the first `matches` as ordinary records.
     pub fn skip(&mut self, matches: usize) {
         self.matches_to_skip = matches;
     }
 
     /// Writes the groups among `records`, which must be all the trace's.
-    pub fn copy(mut self, mut records: Records<'_>, outputs: &mut Outputs) -> Result<()> {
-        while !outputs.are_unread() && records.advance_or_flush(|| outputs.flush()) {
+    pub fn copy(mut self, mut records: Records<'_>, outputs: &mut Outputs<'_>) -> Result<()> {
+        while outputs.advance(&mut records)? {
             let process = records.cursor.process_index();
-            outputs.prepare(&records.cursor)?;
             records.take_batch(|record| self.add(record, process, outputs));
         }
         Ok(())
     }
 
-    fn add(&mut self, record: &mut Record<'_>, process: usize, outputs: &mut Outputs) {
+    fn add(&mut self, record: &mut Record<'_>, process: usize, outputs: &mut Outputs<'_>) {
         if self.begins_or_extends_group(record, process) {
             if std::mem::take(&mut self.has_gap) && self.has_written {
                 outputs.separate(process);
             }
-            self.before.drain().for_each(|(record, process)| outputs.write(record, *process));
+            self.before.drain().for_each(|kept| outputs.write(&mut kept.record, kept.process));
             outputs.write(record, process);
             (self.has_written, self.left_after) = (true, self.after);
         } else if self.left_after > 0 {

@@ -15,10 +15,9 @@ pub struct Inside {
 
 impl Inside {
     /// Writes what it selects of `records`, which must be all the trace's.
-    pub fn copy(mut self, mut records: Records<'_>, outputs: &mut Outputs) -> Result<()> {
-        while !outputs.are_unread() && records.advance_or_flush(|| outputs.flush()) {
+    pub fn copy(mut self, mut records: Records<'_>, outputs: &mut Outputs<'_>) -> Result<()> {
+        while outputs.advance(&mut records)? {
             let process = records.cursor.process_index();
-            outputs.prepare(&records.cursor)?;
             records.take_batch(|record| {
                 if self.admits(record, process) {
                     outputs.write(record, process);
@@ -31,12 +30,10 @@ impl Inside {
     fn admits(&mut self, record: &Record<'_>, process: usize) -> bool {
         let is_selected =
             self.selector.as_mut().is_some_and(|selector| selector.admits(record, process));
+        let mut enclosing = [record.span(), record.parent()].into_iter().flatten();
         let is_inside = is_selected
             || record.kind == Kind::Lost
-            || [record.span(), record.parent()]
-                .into_iter()
-                .flatten()
-                .any(|span| self.spans.contains(process, span));
+            || enclosing.any(|span| self.spans.contains(process, span));
         if is_inside && record.kind == Kind::Enter {
             self.spans.insert(process, record.span);
         }

@@ -11,8 +11,8 @@ use anyhow::Result;
 use clap::Args;
 use std::time::SystemTime;
 use threads::{Stack, Threads};
-use tracegate_ctf::life::State;
-use tracegate_reader::Trace;
+use tracegate_ctf::life::{Life, State};
+use tracegate_reader::{Process, Trace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,7 +34,7 @@ impl Stacks {
         let trace = self.input.open(status)?;
         let by_cycle = self.clock.is_by_cycle(&trace);
         let window =
-            Window::new(&self.input.selection, [&trace; 2], by_cycle, Incomplete::Keep, status)?;
+            Window::new(&self.input.selection, &trace, by_cycle, Incomplete::Keep, status)?;
         status.expect_bytes(trace.size());
         let mut threads = Threads::new(by_cycle);
         window.read(true, |step| {
@@ -61,14 +61,10 @@ impl Stacks {
 
 /// The time since 1970 at which the trace ends, which is now if its program is running.
 fn last_moment(trace: &Trace) -> u64 {
-    let ends =
-        trace.processes().iter().filter_map(|process| process.stored_life()).map(|life| match life
-            .state
-        {
-            State::Running => {
-                SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64
-            }
-            _ => life.ended.wrapping_add(life.wall_offset),
-        });
+    let end = |life: Life| match life.state {
+        State::Running => SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64,
+        _ => life.ended.wrapping_add(life.wall_offset),
+    };
+    let ends = trace.processes().iter().filter_map(Process::stored_life).map(end);
     ends.fold(end_of(trace).as_nanos() as u64, u64::max)
 }

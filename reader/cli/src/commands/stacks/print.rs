@@ -1,10 +1,9 @@
 //! What `stacks` prints. Stacks whose spans have the same names print once.
 
 use super::threads::{Frame, Stack};
-use crate::common::text::escaped;
+use crate::common::text::{escaped, printed};
 use std::collections::{BTreeMap, HashMap};
 use tracegate_outputs::encoding::time::Elapsed;
-use tracegate_outputs::encoding::{LineBuffer, LineOptions, Style, line};
 use tracegate_reader::Trace;
 
 /// How many values of a field are listed, and how many threads for each.
@@ -40,16 +39,8 @@ impl Printer<'_> {
             lines.extend(self.frame(stacks, position));
         }
         let newest = stacks.iter().max_by_key(|stack| stack.last.wall_time()).unwrap_or(&stacks[0]);
-        let style =
-            Style { identity: self.trace.processes()[newest.process].identity(), layout: None };
-        let mut last = LineBuffer::new();
-        line::push(
-            &mut last,
-            newest.last,
-            &style,
-            LineOptions { replayed: true, ..LineOptions::default() },
-        );
-        lines.push(format!("  last: {}", last.text().lines().next().unwrap_or_default()));
+        let last = printed(newest.last, &self.trace.processes()[newest.process], None);
+        lines.push(format!("  last: {}", last.lines().next().unwrap_or_default()));
         lines.into_iter().map(|line| escaped(line) + "\n").collect()
     }
 
@@ -61,17 +52,7 @@ impl Printer<'_> {
             vec![format!("{indent}{}", enter.name().unwrap_or_else(|| enter.function()))];
         let unit = enter.unit().map(|_| "unit").filter(|name| enter.field(name).is_none());
         for name in unit.into_iter().chain(enter.fields().map(|(name, _)| name)) {
-            let mut values = Vec::<(String, Vec<&Stack<'_>>)>::new();
-            for stack in stacks {
-                let enter = stack.frames[position].enter;
-                let value = enter.field(name).map(|value| value.to_string());
-                let value =
-                    value.or(enter.unit().map(|unit| unit.to_string())).unwrap_or("-".into());
-                match values.iter_mut().take(MOST_LISTED + 1).find(|(known, _)| *known == value) {
-                    Some((_, owners)) => owners.push(stack),
-                    None => values.push((value, vec![stack])),
-                }
-            }
+            let values = by_value(stacks, position, name);
             if let [(value, _)] = &values[..] {
                 lines[0] += &format!(" {name}={value}");
             } else {
@@ -81,22 +62,24 @@ impl Printer<'_> {
                 lines.push(format!("{indent}  ({name}: {})", listed(cases, "; ")));
             }
         }
-        let ages = stacks.iter().filter_map(|stack| stack.frames[position].age);
-        if let Some((least, most)) = ages.clone().min().zip(ages.max()) {
-            let print = |age: u128| {
-                if self.by_cycle { format!("{age} cycles") } else { Elapsed(age).to_string() }
-            };
-            let [least, most] = [least, most].map(print);
-            lines[0] += &if least == most {
-                format!("  for {most}")
-            } else {
-                format!("  for {least} to {most}")
-            };
+        if let Some(ages) = self.ages(stacks, position) {
+            lines[0] += &format!("  for {ages}");
         }
         if is_foreign {
             lines[0] += &format!(", on the thread {}", enter.thread().unwrap_or("-"));
         }
         lines
+    }
+
+    /// The range of the ages of the span at this position in each stack, as in `1.5ms to 2s`.
+    fn ages(&self, stacks: &[&Stack<'_>], position: usize) -> Option<String> {
+        let ages = stacks.iter().filter_map(|stack| stack.frames[position].age);
+        let print = |age: u128| {
+            if self.by_cycle { format!("{age} cycles") } else { Elapsed(age).to_string() }
+        };
+        let least = print(ages.clone().min()?);
+        let most = print(ages.max()?);
+        Some(if least == most { most } else { format!("{least} to {most}") })
     }
 
     /// Says whose stacks these are, as in `ranks 0-2,5, thread main`.
@@ -125,6 +108,26 @@ impl Printer<'_> {
         }
         parts.join(", ")
     }
+}
+
+/// Groups the stacks by the value of the field `name` in their span at this position. Only the groups that can
+/// be listed are complete.
+fn by_value<'s, 't>(
+    stacks: &[&'s Stack<'t>],
+    position: usize,
+    name: &str,
+) -> Vec<(String, Vec<&'s Stack<'t>>)> {
+    let mut groups = Vec::<(String, Vec<_>)>::new();
+    for stack in stacks {
+        let enter = stack.frames[position].enter;
+        let field = enter.field(name).map(|value| value.to_string());
+        let value = field.or(enter.unit().map(|unit| unit.to_string())).unwrap_or("-".into());
+        match groups.iter_mut().take(MOST_LISTED + 1).find(|(earlier, _)| *earlier == value) {
+            Some((_, owners)) => owners.push(*stack),
+            None => groups.push((value, vec![*stack])),
+        }
+    }
+    groups
 }
 
 /// A noun and numbers, with ranges for those that follow each other.

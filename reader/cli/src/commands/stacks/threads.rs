@@ -16,11 +16,16 @@ type Tree = BTreeSet<(Option<SpanId>, Option<i128>, SpanId)>;
 
 pub struct Threads {
     open: OpenSpans<OpenSpan>,
-    /// For each thread that has open spans, their number and its last record.
-    threads: HashMap<ThreadId, (usize, Record<'static>)>,
+    /// The threads that have open spans.
+    threads: HashMap<ThreadId, Thread>,
     /// The highest cycle of each process.
     cycles: HashMap<u32, i128>,
     by_cycle: bool,
+}
+
+struct Thread {
+    open_spans: usize,
+    last: Record<'static>,
 }
 
 struct OpenSpan {
@@ -57,44 +62,53 @@ impl Threads {
     }
 
     pub fn add(&mut self, record: &Record<'_>, process: u32) {
-        let own = (process, record.thread_id());
         if let Some(cycle) = record.cycle().filter(|_| self.by_cycle) {
-            self.cycles
-                .entry(process)
-                .and_modify(|highest| *highest = cycle.max(*highest))
-                .or_insert(cycle);
+            let highest = self.cycles.entry(process).or_insert(cycle);
+            *highest = cycle.max(*highest);
         }
-        if record.kind == Kind::Enter {
-            let is_of_future = |record: &Record<'_>| record.site.kind == SiteKind::DetachedSpan;
-            let parent =
-                self.open.get(SpanId::parent_of(record, process)).map(|parent| &parent.data);
-            let thread = parent
-                .filter(|parent| is_of_future(record) && is_of_future(&parent.enter))
-                .map_or(own, |parent| parent.thread);
-            self.threads.entry(thread).or_insert_with(|| (0, record.clone().into_owned())).0 += 1;
-            self.open.enter(
-                record,
-                process,
-                OpenSpan { enter: record.clone().into_owned(), thread },
-            );
-        } else if record.kind == Kind::Exit {
-            let thread = self.open.exit(record, process).map(|span| span.data.thread);
-            if let Some(Entry::Occupied(mut entry)) =
-                thread.map(|thread| self.threads.entry(thread))
-            {
-                entry.get_mut().0 -= 1;
-                if entry.get().0 == 0 {
-                    entry.remove();
-                }
+        match record.kind {
+            Kind::Enter => self.enter(record, process),
+            Kind::Exit => self.exit(record, process),
+            _ => {}
+        }
+        if let Some(thread) = self.threads.get_mut(&(process, record.thread_id())) {
+            overwrite(&mut thread.last, record);
+        }
+    }
+
+    fn enter(&mut self, record: &Record<'_>, process: u32) {
+        let is_of_future = |record: &Record<'_>| record.site.kind == SiteKind::DetachedSpan;
+        let parent = self.open.get(SpanId::parent_of(record, process)).map(|parent| &parent.data);
+        let thread = match parent {
+            Some(parent) if is_of_future(record) && is_of_future(&parent.enter) => parent.thread,
+            _ => (process, record.thread_id()),
+        };
+        let enter = record.clone().into_owned();
+        let new_thread = || Thread { open_spans: 0, last: enter.clone() };
+        self.threads.entry(thread).or_insert_with(new_thread).open_spans += 1;
+        self.open.enter(record, process, OpenSpan { enter, thread });
+    }
+
+    fn exit(&mut self, record: &Record<'_>, process: u32) {
+        let Some(span) = self.open.exit(record, process) else { return };
+        if let Entry::Occupied(mut thread) = self.threads.entry(span.data.thread) {
+            thread.get_mut().open_spans -= 1;
+            if thread.get().open_spans == 0 {
+                thread.remove();
             }
-        }
-        if let Some((_, last)) = self.threads.get_mut(&own) {
-            overwrite(last, record);
         }
     }
 
     /// The stacks, in the order of their processes and threads. Ages are as of `now`, a time since 1970.
     pub fn stacks(&self, now: u64) -> Vec<Stack<'_>> {
+        self.trees()
+            .into_iter()
+            .filter_map(|(thread, tree)| self.stack(thread, tree, now))
+            .collect()
+    }
+
+    /// For each thread, its open spans and all those around them.
+    fn trees(&self) -> BTreeMap<ThreadId, Tree> {
         let mut trees = BTreeMap::<ThreadId, Tree>::new();
         for (id, innermost) in self.open.iter() {
             let tree = trees.entry(innermost.data.thread).or_default();
@@ -107,28 +121,27 @@ impl Threads {
                 }
             }
         }
-        let stack = |(thread, tree): (ThreadId, Tree)| {
-            let mut children = HashMap::<_, Vec<_>>::default();
-            tree.into_iter()
-                .rev()
-                .for_each(|(parent, _, id)| children.entry(parent).or_default().push(id));
-            let mut under = |parent, depth| {
-                children.remove(&parent).into_iter().flatten().map(move |id| (id, depth))
-            };
-            let (mut to_visit, mut frames) = (Vec::from_iter(under(None, 0)), Vec::new());
-            while let Some((id, depth)) = to_visit.pop() {
-                let OpenSpan { enter, thread: owner } = &self.open.get(id)?.data;
-                frames.push(Frame {
-                    enter,
-                    depth,
-                    age: self.age(enter, id.process, now),
-                    is_foreign: *owner != thread,
-                });
-                to_visit.extend(under(Some(id), depth + 1));
-            }
-            Some(Stack { process: thread.0 as usize, frames, last: &self.threads.get(&thread)?.1 })
+        trees
+    }
+
+    /// Walks a thread's tree depth first.
+    fn stack(&self, thread: ThreadId, tree: Tree, now: u64) -> Option<Stack<'_>> {
+        let mut children = HashMap::<_, Vec<_>>::default();
+        for (parent, _, id) in tree.into_iter().rev() {
+            children.entry(parent).or_default().push(id);
+        }
+        let mut under = |parent, depth| {
+            children.remove(&parent).into_iter().flatten().map(move |id| (id, depth))
         };
-        trees.into_iter().filter_map(stack).collect()
+        let mut to_visit = Vec::from_iter(under(None, 0));
+        let mut frames = Vec::new();
+        while let Some((id, depth)) = to_visit.pop() {
+            let OpenSpan { enter, thread: owner } = &self.open.get(id)?.data;
+            let age = self.age(enter, id.process, now);
+            frames.push(Frame { enter, depth, age, is_foreign: *owner != thread });
+            to_visit.extend(under(Some(id), depth + 1));
+        }
+        Some(Stack { process: thread.0 as usize, frames, last: &self.threads.get(&thread)?.last })
     }
 
     fn age(&self, enter: &Record<'_>, process: u32, now: u64) -> Option<u128> {

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use foldhash::HashMap;
 use tracegate_core::record::{Kind, Record};
 use tracegate_outputs::encoding::table::Align::{Left, Right};
-use tracegate_outputs::kinds::{Call, Summary};
+use tracegate_outputs::kinds::{Call, Summary, Tree};
 use tracegate_reader::Trace;
 
 /// Past this many groups, or this many of their totals, the rest share one group.
@@ -35,6 +35,7 @@ enum Key {
 
 struct Groups {
     by: By,
+    /// The number of each group, which is its position in `names`.
     numbers: HashMap<Key, u32>,
     names: Vec<String>,
     /// The total of each node in each group.
@@ -103,12 +104,15 @@ pub fn print(window: &Window<'_>, by: By, trace: &Trace, status: &Status) -> Res
     if groups.totals.keys().any(|(_, group)| *group == OTHERS) {
         status.notice("there are too many groups to keep apart, so the later ones count as one");
     }
+    Ok(tabulate(&summary.spans, &groups))
+}
 
+/// Makes a row for each span, with the least, the mean and the greatest total of a group.
+fn tabulate(tree: &Tree, groups: &Groups) -> String {
     let mut by_node = HashMap::<_, Vec<_>>::default();
-    groups.totals.iter().for_each(|((node, group), total)| {
-        by_node.entry(*node).or_default().push((*total, *group))
-    });
-    let tree = &summary.spans;
+    for ((node, group), total) in &groups.totals {
+        by_node.entry(*node).or_default().push((*total, *group));
+    }
     let rows = tree.rows().into_iter().map(|row| {
         let mut totals = by_node.remove(&row.position).unwrap_or_default();
         totals.sort_by_key(|(total, group)| (*total, std::cmp::Reverse(*group)));
@@ -124,7 +128,7 @@ pub fn print(window: &Window<'_>, by: By, trace: &Trace, status: &Status) -> Res
             greatest.into(),
         ]
     });
-    let (one, many) = match by {
+    let (one, many) = match groups.by {
         By::Rank => ("rank", "ranks"),
         By::Thread => ("thread", "threads"),
         By::Unit => ("unit", "units"),
@@ -137,5 +141,5 @@ pub fn print(window: &Window<'_>, by: By, trace: &Trace, status: &Status) -> Res
         ("greatest", Right),
         (one, Left),
     ];
-    Ok(table(headings, rows.collect()))
+    table(headings, rows.collect())
 }

@@ -42,7 +42,7 @@ impl Summary {
             Some(earlier) => self.compare(earlier, status)?,
             None => {
                 let trace = self.input.open(status)?;
-                let window = self.window([&trace; 2], status)?;
+                let window = self.window(&trace, &trace, status)?;
                 status.expect_bytes(trace.size());
                 match self.by {
                     Some(by) => groups::print(&window, by, &trace, status)?,
@@ -56,19 +56,21 @@ impl Summary {
         status.print(text.as_bytes())
     }
 
-    fn window<'t>(&self, traces: [&'t Trace; 2], status: &'t Status) -> Result<Window<'t>> {
-        Window::new(
-            &self.input.selection,
-            traces,
-            self.clock.is_by_cycle(traces[1]),
-            Incomplete::Skip,
-            status,
-        )
+    /// The spec may name what only `names` has, which also decides the clock.
+    fn window<'t>(
+        &self,
+        trace: &'t Trace,
+        names: &'t Trace,
+        status: &'t Status,
+    ) -> Result<Window<'t>> {
+        let selection = &self.input.selection;
+        let by_cycle = self.clock.is_by_cycle(names);
+        Window::with_names_of(selection, trace, names, by_cycle, Incomplete::Skip, status)
     }
 
     fn compare(&self, path: &Path, status: &Status) -> Result<String> {
-        let (selection, run) =
-            (&self.input.selection, self.input.selection.run().unwrap_or_default());
+        let selection = &self.input.selection;
+        let run = selection.run().unwrap_or_default();
         let later = self.input.open_run(run, status)?;
         let is_same = |other: &PathBuf| {
             other.canonicalize().is_ok_and(|real| Some(real) == path.canonicalize().ok())
@@ -87,7 +89,7 @@ impl Summary {
         }
         selection.check(&both, status)?;
         status.expect_bytes(earlier.size() + later.size());
-        let summary = |trace| self.window([trace, &both], status)?.summary();
+        let summary = |trace| self.window(trace, &both, status)?.summary();
         Ok(against::print([&summary(&earlier)?.spans, &summary(&later)?.spans]))
     }
 }

@@ -31,7 +31,6 @@ use slices::Slices;
 use std::path::PathBuf;
 use survey::Survey;
 use tracegate_outputs::kinds::Hist;
-use tracegate_outputs::spans::OpenSpans;
 use writer::Writer;
 
 const EXAMPLES: &str = "\
@@ -76,7 +75,7 @@ impl Timeline {
         let mut pairs = self.pairs.from.as_ref().map(|_| Hist::new(&target));
         destination::check(&self.out)?;
 
-        let window = Window::new(selection, [&trace; 2], by_cycle, Incomplete::Keep, status)?;
+        let window = Window::new(selection, &trace, by_cycle, Incomplete::Keep, status)?;
         let (replacement, file) = Replacement::create(&self.out)?;
         status.expect_bytes(trace.size() * if plots.is_empty() { 2 } else { 3 });
         let uses_elapsed = !by_cycle && !selection.is_aligned();
@@ -88,24 +87,13 @@ impl Timeline {
         }
         let mut writer = Writer::new(file);
         let layout = &mut Layout::new(&trace, by_cycle, &mut writer);
-        let (rows, open) = (Default::default(), OpenSpans::new(by_cycle));
-        Slices {
-            writer: &mut writer,
-            layout,
-            survey,
-            pairs: pairs.as_mut(),
-            uses_elapsed,
-            rows,
-            open,
-        }
-        .draw(&window)?;
+        Slices::new(&mut writer, layout, survey, pairs.as_mut()).draw(&window)?;
         pairs.iter().flat_map(Hist::advice).for_each(|advice| status.notice(advice));
 
         // A plot is drawn whether or not the spec selects its event.
         if !plots.is_empty() {
             let spec = Vec::from_iter(plots.iter().map(|plot| plot.selector.as_str())).join(",");
-            let mut plots =
-                Plots { plots: &plots, writer: &mut writer, layout, series: Default::default() };
+            let mut plots = Plots::new(&plots, &mut writer, layout);
             let records =
                 Records::without_losses(selection.query_without_spec(&trace)?.spec(&spec), status)?;
             records.for_each(|record, process| plots.add(record, process as u32));

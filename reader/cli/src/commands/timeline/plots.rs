@@ -47,11 +47,7 @@ impl Plot {
                 |group, position: usize| steps.push(without_options(group).fields()[position].name);
             let Some(ty) = column.find(event.metadata.fields, step) else { continue };
             let ty = without_options(without_options(ty).held());
-            use Type::{Bool, Duration, F32, F64, Flags, Generic, Int, Pointer, Symbol};
-            if !matches!(
-                ty,
-                Int(_) | F32 | F64 | Duration | Pointer | Bool | Symbol(..) | Flags(..) | Generic
-            ) {
+            if !can_be_plotted(ty) {
                 bail!("`{field}` has the type {ty}; a plot takes a number, an enum or a `bool`");
             }
             let field = if steps.len() == field.split('.').count() {
@@ -67,6 +63,10 @@ impl Plot {
         bail!("`{selector}` has no field `{field}`; it has `{fields}`")
     }
 
+    fn track_name(&self, unit: Option<i128>) -> String {
+        unit.map_or(self.name.clone(), |unit| format!("{} [unit {unit}]", self.name))
+    }
+
     fn value<'r>(&self, record: &'r Record<'_>) -> Option<Value<'r>> {
         let is_meant = record.name() == Some(self.event)
             && record.kind != Kind::Exit
@@ -77,20 +77,24 @@ impl Plot {
 }
 
 pub struct Plots<'a> {
-    pub plots: &'a [Plot],
-    pub writer: &'a mut Writer,
-    pub layout: &'a mut Layout,
+    plots: &'a [Plot],
+    writer: &'a mut Writer,
+    layout: &'a mut Layout,
     /// The series by their plot, process and unit.
-    pub series: BTreeMap<(usize, u32, Option<i128>), Series>,
+    series: BTreeMap<(usize, u32, Option<i128>), Series>,
 }
 
-pub struct Series {
+struct Series {
     track: u64,
     /// The name of the present state, and when it began.
     state: Option<(String, u64)>,
 }
 
-impl Plots<'_> {
+impl<'a> Plots<'a> {
+    pub fn new(plots: &'a [Plot], writer: &'a mut Writer, layout: &'a mut Layout) -> Self {
+        Self { plots, writer, layout, series: BTreeMap::new() }
+    }
+
     pub fn add(&mut self, record: &Record<'_>, process: u32) {
         let now = self.layout.place(record, process);
         for (position, plot) in self.plots.iter().enumerate() {
@@ -101,12 +105,9 @@ impl Plots<'_> {
             let unit = record.unit().filter(|_| has_room);
             let series = self.series.entry((position, process, unit)).or_insert_with(|| {
                 let track = Track {
-                    name: unit
-                        .map_or(plot.name.clone(), |unit| format!("{} [unit {unit}]", plot.name)),
+                    name: plot.track_name(unit),
                     parent: Some(self.layout.track_of(process)),
-                    rank: FIRST_RANK
-                        + ((position.min(255) as i32) << 20)
-                        + unit.unwrap_or(0).clamp(0, 1 << 19) as i32,
+                    rank: track_rank(position, unit),
                     content: if number.is_some() { Content::Counter } else { Content::Slices },
                 };
                 Series { track: self.writer.add_track(track), state: None }
@@ -139,15 +140,21 @@ impl Series {
             writer.add_event(EventType::SliceEnd, self.track, now, TrackEvent::default());
         }
         if let Some(name) = name {
-            writer.add_event(
-                EventType::SliceBegin,
-                self.track,
-                now,
-                TrackEvent { name: Some(name.clone()), ..Default::default() },
-            );
+            let event = TrackEvent { name: Some(name.clone()), ..Default::default() };
+            writer.add_event(EventType::SliceBegin, self.track, now, event);
             self.state = Some((name, now));
         }
     }
+}
+
+fn can_be_plotted(ty: &Type) -> bool {
+    use Type::{Bool, Duration, F32, F64, Flags, Generic, Int, Pointer, Symbol};
+    matches!(ty, Int(_) | F32 | F64 | Duration | Pointer | Bool | Symbol(..) | Flags(..) | Generic)
+}
+
+/// Orders the tracks by the position of their plot, and then by their unit.
+fn track_rank(plot: usize, unit: Option<i128>) -> i32 {
+    FIRST_RANK + ((plot.min(255) as i32) << 20) + unit.unwrap_or(0).clamp(0, 1 << 19) as i32
 }
 
 /// The height of a value, if it is a number. That of a duration is its nanoseconds.

@@ -30,7 +30,7 @@ struct Row {
     name: String,
     parent: u64,
     rank: i32,
-    /// The lanes with no open slice, after the timestamp from which each is free.
+    /// The lanes with no open slice, each as the timestamp from which it is free and its position.
     free: BTreeSet<(u64, usize)>,
     /// The tracks for instants. Each takes `DEEPEST` of those at one time.
     instant_tracks: Vec<u64>,
@@ -76,13 +76,12 @@ impl Rows {
                 (Owner::Others, _) => ("(all others)".into(), Some(1 << 29)),
             };
             let rank = rank.unwrap_or(self.rows.len() as i32 - (1 << 29));
-            let (free, instant_tracks) = Default::default();
             self.rows.push(Row {
                 name,
                 parent: layout.track_of(process),
                 rank,
-                free,
-                instant_tracks,
+                free: BTreeSet::new(),
+                instant_tracks: Vec::new(),
                 burst: (0, 0),
             });
             self.rows.len() - 1
@@ -104,24 +103,25 @@ impl Rows {
                 && lane.depth < DEEPEST
                 && lane.now <= timestamp
         };
-        let position = parent.filter(can_nest).map(|parent| parent.lane).unwrap_or_else(|| {
-            let free = &mut self.rows[row].free;
-            match free.range(..=(timestamp, usize::MAX)).next_back().copied() {
-                Some(latest) => free.take(&latest).unwrap_or(latest).1,
-                None => {
-                    self.lanes.push(Lane {
-                        track: self.rows[row].add_track(writer),
-                        row,
-                        now: 0,
-                        depth: 0,
-                    });
-                    self.lanes.len() - 1
-                }
-            }
-        });
+        let position = match parent.filter(can_nest) {
+            Some(parent) => parent.lane,
+            None => self.take_free_lane(row, timestamp, writer),
+        };
         let lane = &mut self.lanes[position];
         (lane.now, lane.depth) = (timestamp, lane.depth + 1);
         Slot { lane: position, depth: lane.depth, track: lane.track }
+    }
+
+    /// Takes the lane of the row that became free last before `timestamp`, or else adds one.
+    fn take_free_lane(&mut self, row: usize, timestamp: u64, writer: &mut Writer) -> usize {
+        let free = &mut self.rows[row].free;
+        if let Some(&(since, lane)) = free.range(..=(timestamp, usize::MAX)).next_back() {
+            free.remove(&(since, lane));
+            return lane;
+        }
+        let track = self.rows[row].add_track(writer);
+        self.lanes.push(Lane { track, row, now: 0, depth: 0 });
+        self.lanes.len() - 1
     }
 
     /// Returns the timestamp of the slice's end, which is not before any other event of its lane.

@@ -13,22 +13,31 @@ use tracegate_outputs::kinds::Hist;
 use tracegate_outputs::spans::{OpenSpans, SpanId};
 
 pub struct Slices<'a> {
-    pub writer: &'a mut Writer,
-    pub layout: &'a mut Layout,
-    pub survey: Survey,
+    writer: &'a mut Writer,
+    layout: &'a mut Layout,
+    survey: Survey,
     /// What pairs the records of `--from` and `--to`.
-    pub pairs: Option<&'a mut Hist>,
-    pub uses_elapsed: bool,
-    pub rows: Rows,
-    pub open: OpenSpans<Slice>,
+    pairs: Option<&'a mut Hist>,
+    rows: Rows,
+    open: OpenSpans<Slice>,
 }
 
-pub struct Slice {
+struct Slice {
     slot: Slot,
     tid: u64,
 }
 
-impl Slices<'_> {
+impl<'a> Slices<'a> {
+    pub fn new(
+        writer: &'a mut Writer,
+        layout: &'a mut Layout,
+        survey: Survey,
+        pairs: Option<&'a mut Hist>,
+    ) -> Self {
+        let open = OpenSpans::new(layout.by_cycle);
+        Self { writer, layout, survey, pairs, rows: Rows::default(), open }
+    }
+
     pub fn draw(mut self, window: &Window<'_>) -> Result<()> {
         // Until the window begins, this has the `enter` of each open span.
         let mut earlier = window.since.map(|_| OpenSpans::new(window.by_cycle));
@@ -42,12 +51,9 @@ impl Slices<'_> {
             },
             (Step::Record(record, process), None) => self.add(record, process),
             (Step::Begin(start), earlier) => {
-                let spans = earlier
-                    .take()
-                    .into_iter()
-                    .flat_map(|mut earlier| earlier.end_window(None))
-                    .rev();
-                for (enter, process) in spans.map(|span| span.data) {
+                let Some(mut earlier) = earlier.take() else { return };
+                for span in earlier.end_window(None).into_iter().rev() {
+                    let (enter, process) = span.data;
                     let began = self.layout.place(&enter, process);
                     self.begin_slice(&enter, process, start.map_or(began, timestamp), Vec::new());
                 }
@@ -69,7 +75,7 @@ impl Slices<'_> {
         match record.kind {
             Kind::Enter => self.begin_slice(record, process, now, flow_ids),
             Kind::Exit => {
-                let end = end_of_slice(&self.open, record, process, self.uses_elapsed);
+                let end = end_of_slice(&self.open, record, process, self.survey.uses_elapsed);
                 if let Some(span) = self.open.exit(record, process) {
                     let event = event::of(record, self.layout.by_cycle, self.writer);
                     self.end_slice(span.data.slot, end, event);

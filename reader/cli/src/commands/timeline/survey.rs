@@ -20,6 +20,8 @@ pub struct Survey {
     remote_children: [SpanSet; COUNT_BITS],
     /// Whether some span has more such children than arrows.
     pub lacks_arrows: bool,
+    /// Whether a slice is as long as its span's elapsed time, and does not just end at its `exit`.
+    pub uses_elapsed: bool,
 }
 
 /// What the survey keeps of an open span.
@@ -43,7 +45,8 @@ pub fn end_of_slice<T>(
 
 impl Survey {
     pub fn of(window: &Window<'_>, uses_elapsed: bool) -> Result<Self> {
-        let (mut survey, mut open) = (Self::default(), OpenSpans::<Open>::new(window.by_cycle));
+        let (mut survey, mut open) =
+            (Self { uses_elapsed, ..Self::default() }, OpenSpans::<Open>::new(window.by_cycle));
         window.read(false, |step| match step {
             Step::Record(record, process) if record.kind == Kind::Enter => {
                 let parent = SpanId::parent_of(record, process);
@@ -56,10 +59,8 @@ impl Survey {
             }
             Step::Record(record, process) if record.kind == Kind::Exit => {
                 let end = end_of_slice(&open, record, process, uses_elapsed);
-                if open
-                    .exit(record, process)
-                    .is_some_and(|span| span.has_open_children || span.data.reach > end)
-                {
+                let span = open.exit(record, process);
+                if span.is_some_and(|span| span.has_open_children || span.data.reach > end) {
                     survey.outlived.insert(process as usize, record.span);
                 }
                 if let Some(parent) = open.data_mut(SpanId::parent_of(record, process)) {
@@ -75,6 +76,7 @@ impl Survey {
         self.outlived.contains(span.process as usize, span.span)
     }
 
+    /// The number of its children on other threads that have no arrow yet.
     fn count(&self, span: SpanId) -> u64 {
         let bits =
             self.remote_children.iter().map(|set| set.contains(span.process as usize, span.span));
@@ -86,6 +88,7 @@ impl Survey {
             self.lacks_arrows = true;
             return;
         }
+        // This adds one, with a carry into the next set.
         for set in &mut self.remote_children {
             if set.insert(parent.process as usize, parent.span) {
                 return;
@@ -102,6 +105,7 @@ impl Survey {
     /// Takes one of those arrows for a child, unless none is left.
     pub fn take_arrow_from(&mut self, parent: SpanId) -> Option<u64> {
         let number = Some(self.count(parent)).filter(|count| *count > 0)?;
+        // This subtracts one, with a borrow from the next set.
         for set in &mut self.remote_children {
             if set.remove(parent.process as usize, parent.span) {
                 break;
