@@ -83,4 +83,12 @@ macro_rules! site_macros {
         }
     )*};
 }
-site_macros!(trace: Trace, emit: Emit, enabled: Enabled, span: Span, output: Output, error: Error, report: Report);
+site_macros! {
+    trace: Trace,
+    emit: Emit,
+    enabled: Enabled,
+    span: Span,
+    output: Output,
+    error: Error,
+    report: Report
+}

@@ -14,6 +14,7 @@ pub struct Bounds<'c> {
     /// The trait that the impl is of.
     implemented: String,
     predicates: TokenStream,
+    /// The text of each predicate, so that none is repeated.
     written: HashSet<String>,
 }
 
@@ -26,10 +27,12 @@ impl<'c> Bounds<'c> {
     /// Requires `ty: bound` if that depends on a type parameter.
     pub fn require(&mut self, ty: &Type, bound: &TokenStream) {
         let Catalog { ident, generics, .. } = self.catalog;
-        let holds_self = names(ty, &format_ident!("Self"));
-        let is_generic = generics.type_params().any(|param| holds_self || names(ty, &param.ident));
+        let holds_self = has_path_from(ty, &format_ident!("Self"));
+        let is_generic =
+            generics.type_params().any(|param| holds_self || has_path_from(ty, &param.ident));
         // `Box<Self>: Display` could be proved only by the impl that asks for it.
-        let is_circular = (holds_self || names(ty, ident)) && bound.to_string() == self.implemented;
+        let is_circular =
+            (holds_self || has_path_from(ty, ident)) && bound.to_string() == self.implemented;
         let predicate = quote!(#ty: #bound,);
         if is_generic && !is_circular && self.written.insert(predicate.to_string()) {
             predicate.to_tokens(&mut self.predicates);
@@ -61,7 +64,7 @@ impl ToTokens for Bounds<'_> {
 }
 
 /// Whether some path in `ty` starts with `name`.
-fn names(ty: &Type, name: &syn::Ident) -> bool {
+fn has_path_from(ty: &Type, name: &syn::Ident) -> bool {
     any_token(ty.to_token_stream(), &|before, token| {
         let continues_path = matches!(before, [.., first, _] if tokens::is_joint(first, ':'));
         !continues_path && matches!(token, TokenTree::Ident(ident) if ident == name)

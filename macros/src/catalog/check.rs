@@ -6,7 +6,7 @@ use super::model::{Catalog, Kind, Message, Number, Variant};
 use crate::syntax::Errors;
 use quote::ToTokens;
 use std::collections::HashMap;
-use syn::{GenericArgument, PathArguments, PathSegment, Type};
+use syn::{Attribute, GenericArgument, PathArguments, PathSegment, Type};
 
 pub fn catalog(catalog: &Catalog, errors: &mut Errors) {
     let derives_display = catalog.derives_display();
@@ -50,22 +50,31 @@ fn source(catalog: &Catalog, variant: &Variant, errors: &mut Errors) {
         return;
     }
     let Some(source) = variant.source() else { return };
-    let is_origin =
-        |field: &Field| variant.origin().is_some_and(|origin| origin.member == field.member);
-    let mut data = variant
-        .fields
-        .iter()
-        .filter(|field| field.from.is_none() && !field.is_backtrace() && !is_origin(field));
-    if let (Some(from), Some(other)) = (source.from, data.next()) {
-        let name = other.name();
-        match variant.origin() {
-            None if other.mentions_location() => errors.at(
-                other.ty,
-                "for `#[from]` to fill in the origin, write `&'static core::panic::Location<'static>`",
-            ),
-            _ => errors.at(from, format!("`#[from]` cannot fill in the field `{name}`; write `#[source]`")),
-        }
+    if let Some(from) = source.from {
+        other_fields(from, variant, errors);
     }
+    source_lifetime(source, catalog, errors);
+}
+
+/// Checks that `#[from]` has a value for each field beside the source.
+fn other_fields(from: &Attribute, variant: &Variant, errors: &mut Errors) {
+    let origin = variant.origin();
+    let is_origin = |field: &Field| origin.is_some_and(|origin| origin.member == field.member);
+    let is_unfilled =
+        |field: &&Field| field.from.is_none() && !field.is_backtrace() && !is_origin(field);
+    let Some(other) = variant.fields.iter().find(is_unfilled) else { return };
+    if origin.is_none() && other.mentions_location() {
+        let advice =
+            "for `#[from]` to fill in the origin, write `&'static core::panic::Location<'static>`";
+        errors.at(other.ty, advice);
+    } else {
+        let name = other.name();
+        errors.at(from, format!("`#[from]` cannot fill in the field `{name}`; write `#[source]`"));
+    }
+}
+
+/// Checks that the source can be a `dyn Error + 'static`.
+fn source_lifetime(source: &Field, catalog: &Catalog, errors: &mut Errors) {
     let is_text = |ty: &&Type| matches!(ty, Type::Path(named) if named.path.is_ident("str"));
     let ty = source.borrowed().filter(|ty| !is_text(ty)).unwrap_or(source.ty);
     // A type such as `Ref<'a, E>` may lead to an error that does not borrow, which only rustc can tell.

@@ -12,7 +12,14 @@ use syn::spanned::Spanned;
 pub fn items(catalog: &Catalog) -> TokenStream {
     let private = catalog.runtime.private();
     let (statics, catalog_impl) = (table::statics(catalog), catalog_impl(catalog));
-    let mut items = quote!(use #private::{AsErrorSource as _, RefuseSource as _, SourceField as _, DisplayField as _, ShowPath as _, ForwardHelp as _, OriginField as _, UnsizedError as _}; #statics #catalog_impl);
+    let mut items = quote! {
+        use #private::{
+            AsErrorSource as _, RefuseSource as _, SourceField as _, DisplayField as _,
+            ShowPath as _, ForwardHelp as _, OriginField as _, UnsizedError as _
+        };
+        #statics
+        #catalog_impl
+    };
     if catalog.derives_display() {
         items.extend(display_impl(catalog));
     }

@@ -1,10 +1,10 @@
 //! One field of a catalog's struct or variant.
 
-use crate::syntax::tokens::mentions;
+use crate::syntax::names;
+use crate::syntax::tokens::{mentions, ungroup_type};
 use proc_macro2::Span;
 use quote::{ToTokens, format_ident};
-use syn::ext::IdentExt;
-use syn::{Attribute, GenericArgument, Ident, Lifetime, Member, PathArguments, Type};
+use syn::{Attribute, GenericArgument, Ident, Lifetime, Member, PathArguments, PathSegment, Type};
 
 pub struct Field<'a> {
     pub member: Member,
@@ -16,10 +16,7 @@ pub struct Field<'a> {
 impl<'a> Field<'a> {
     /// Returns the name by which a placeholder refers to the field.
     pub fn name(&self) -> String {
-        match &self.member {
-            Member::Named(name) => name.unraw().to_string(),
-            Member::Unnamed(index) => index.index.to_string(),
-        }
+        names::of_member(&self.member)
     }
 
     /// Returns the variable that holds a reference to the field, once its variant is matched.
@@ -57,36 +54,21 @@ impl<'a> Field<'a> {
         self.optional().unwrap_or(self.ty)
     }
 
-    /// Returns `T` if the field is a `&'a T`. Such a reference can be no source, but a `T` can.
+    /// Returns `T` if the field is a `&'a T`. Such a reference cannot be a source, but a `T` can.
     pub fn borrowed(&self) -> Option<&'a Type> {
         let Type::Reference(reference) = self.ty else { return None };
-        reference
-            .lifetime
-            .as_ref()
-            .filter(|lifetime| lifetime.ident != "static")
-            .map(|_| &*reference.elem)
+        (!is_static(reference.lifetime.as_ref()?)).then_some(&*reference.elem)
     }
 
     /// Whether the field is written as a `&'static Location<'static>`. Only the compiler can tell if
     /// that is the standard library's type.
     pub fn may_be_origin(&self) -> bool {
-        let mut ty = self.ty;
-        while let Type::Group(group) = ty {
-            ty = &group.elem;
-        }
-        let Type::Reference(reference) = ty else { return false };
-        let is_static = |lifetime: &Lifetime| lifetime.ident == "static";
-        let has_static_arguments = |segment: &syn::PathSegment| {
-            match &segment.arguments {
-            PathArguments::AngleBracketed(list) => list.args.iter().all(
-                |argument| matches!(argument, GenericArgument::Lifetime(lifetime) if is_static(lifetime)),
-            ),
-            _ => true,
-        }
+        let Type::Reference(reference) = ungroup_type(self.ty) else { return false };
+        let is_location = |segment: &PathSegment| {
+            segment.ident == "Location" && has_only_static_arguments(segment)
         };
         reference.lifetime.as_ref().is_some_and(is_static)
-            && last_segment(&reference.elem)
-                .is_some_and(|segment| segment.ident == "Location" && has_static_arguments(segment))
+            && last_segment(&reference.elem).is_some_and(is_location)
     }
 
     /// Whether the field's type has the word `Location` in it.
@@ -99,10 +81,19 @@ impl<'a> Field<'a> {
     }
 }
 
-fn last_segment(ty: &Type) -> Option<&syn::PathSegment> {
-    match ty {
-        Type::Group(group) => last_segment(&group.elem),
-        Type::Path(path) => path.path.segments.last(),
-        _ => None,
-    }
+fn last_segment(ty: &Type) -> Option<&PathSegment> {
+    let Type::Path(named) = ungroup_type(ty) else { return None };
+    named.path.segments.last()
+}
+
+fn is_static(lifetime: &Lifetime) -> bool {
+    lifetime.ident == "static"
+}
+
+fn has_only_static_arguments(segment: &PathSegment) -> bool {
+    let PathArguments::AngleBracketed(list) = &segment.arguments else { return true };
+    list.args.iter().all(|argument| match argument {
+        GenericArgument::Lifetime(lifetime) => is_static(lifetime),
+        _ => false,
+    })
 }

@@ -46,6 +46,7 @@ fn member_names(data: &Data) -> Vec<String> {
 
 struct Parser<'e> {
     kind: Kind,
+    /// The names of all the type's variants and fields.
     members: &'e [String],
     errors: &'e mut Errors,
     options: TypeOptions,
@@ -183,16 +184,18 @@ impl Parser<'_> {
             .unwrap_or(Message::Invalid)
     }
 
+    /// Reads the enum's message as that of `variant`.
     fn inherit<'a>(&mut self, shared: &mut EnumMessage<'a>, variant: &Variant) -> Message<'a> {
-        message(self.kind, shared.attribute, &variant.fields, self.members).unwrap_or_else(
-            |error| {
+        match message(self.kind, shared.attribute, &variant.fields, self.members) {
+            Ok(message) => message,
+            Err(error) => {
                 if !mem::replace(&mut shared.refused, true) {
                     let message = format!("for `{}`, {error}", variant.ident);
                     self.errors.at(&shared.attribute.meta, message);
                 }
                 Message::Invalid
-            },
-        )
+            }
+        }
     }
 
     /// Reads each `#[catalog]`. The options of the whole type go to `self.options`.
@@ -302,10 +305,8 @@ fn entry_option(
         "url" => setting.set(&mut options.url, url(setting))?,
         "help" => {
             let text = setting.value("\"what to do\"");
-            setting.set(
-                &mut options.help,
-                text.and_then(|text| Template::new(text, quote!(), fields, members)),
-            )?;
+            let help = text.and_then(|text| Template::new(text, quote!(), fields, members));
+            setting.set(&mut options.help, help)?;
         }
         _ => return setting.set(&mut options.forward, setting.flag()),
     }

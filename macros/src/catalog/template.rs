@@ -104,8 +104,9 @@ impl Scope<'_> {
     ) -> std::result::Result<(), String> {
         let Argument::Named(name) = argument else {
             self.next += 1;
-            let advice =
-                || format!("`{{}}` has no argument; name a field in it ({})", known(self.fields));
+            let advice = || {
+                format!("`{{}}` has no argument; name a field in it ({})", list_fields(self.fields))
+            };
             return if self.next > self.names.len() { Err(advice()) } else { Ok(()) };
         };
         if self.names.contains(&Some(name.clone())) {
@@ -155,10 +156,10 @@ impl Scope<'_> {
 }
 
 fn no_field(name: &str, fields: &[Field]) -> String {
-    format!("there is no field `{name}`; {}", known(fields))
+    format!("there is no field `{name}`; {}", list_fields(fields))
 }
 
-fn known(fields: &[Field]) -> String {
+fn list_fields(fields: &[Field]) -> String {
     let names: Vec<String> = fields.iter().map(Field::name).collect();
     match names.len() {
         0 => "there are no fields here".to_owned(),

@@ -1,6 +1,6 @@
 //! Finds the errors in an enum of categories that show only once all of it is read.
 
-use super::parse::Subsystem;
+use super::parse::{Category, MOST_CATEGORIES, Subsystem};
 use crate::syntax::{Errors, names};
 use std::collections::HashSet;
 use syn::{BinOp, Expr, ExprBinary, ExprLit, ExprUnary, Fields, Lit, LitStr, UnOp};
@@ -11,14 +11,12 @@ pub fn subsystem(subsystem: &Subsystem<'_>, errors: &mut Errors) {
     if categories.is_empty() {
         errors.at(subsystem.ident, "a subsystem needs a category; add a variant");
     }
-    if let Some(extra) = categories.get(64) {
+    if let Some(extra) = categories.get(MOST_CATEGORIES) {
         errors.at(&extra.variant.ident, "a mask has 64 bits; move the rest to a second enum");
     }
-    if let Some(env) = subsystem
-        .env
-        .as_ref()
-        .filter(|name| name.value().is_empty() || name.value().contains(['=', '\0']))
-    {
+    let is_impossible =
+        |name: &&LitStr| name.value().is_empty() || name.value().contains(['=', '\0']);
+    if let Some(env) = subsystem.env.as_ref().filter(is_impossible) {
         errors.at(env, "no variable can have this name; write one such as \"NIC_DEBUG\"");
     }
     if categories.iter().any(|category| category.discriminant.is_some()) {
@@ -30,24 +28,29 @@ pub fn subsystem(subsystem: &Subsystem<'_>, errors: &mut Errors) {
     errors.keep(subsystem.line.as_ref().map_or(Ok(()), layout));
     let mut taken = HashSet::new();
     for category in categories {
-        if !matches!(category.variant.fields, Fields::Unit) {
-            errors
-                .at(&category.variant.fields, "a category has no fields; put the data in an event");
-        }
-        errors.keep(category.line.as_ref().map_or(Ok(()), layout));
-        if let Some(number) = category.discriminant.and_then(evaluate) {
-            let is_valid =
-                if subsystem.has_levels { number > 0 } else { (number as u64).is_power_of_two() };
-            if !is_valid {
-                errors.at(category.discriminant, discriminant_rule(subsystem));
-            }
-        }
+        variant(category, subsystem, errors);
         for name in std::iter::once(&category.name).chain(&category.aliases) {
             not_reserved(name, errors);
             if !taken.insert(names::folded(&name.value())) {
                 let advice = "specs ignore case, `_` and `-`, so give this one another `name`";
                 errors.at(name, format!("`{}` already names a category; {advice}", name.value()));
             }
+        }
+    }
+}
+
+/// Checks what does not depend on the other categories.
+fn variant(category: &Category<'_>, subsystem: &Subsystem<'_>, errors: &mut Errors) {
+    let fields = &category.variant.fields;
+    if !matches!(fields, Fields::Unit) {
+        errors.at(fields, "a category has no fields; put the data in an event");
+    }
+    errors.keep(category.line.as_ref().map_or(Ok(()), layout));
+    if let Some(number) = category.discriminant.and_then(evaluate) {
+        let is_valid =
+            if subsystem.has_levels { number > 0 } else { (number as u64).is_power_of_two() };
+        if !is_valid {
+            errors.at(category.discriminant, discriminant_rule(subsystem));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Writes the impls and statics of an enum of categories.
 
 use super::check::discriminant_rule;
-use super::parse::{Category, Subsystem};
+use super::parse::{Category, MOST_CATEGORIES, Subsystem};
 use crate::syntax::{Runtime, generated_at};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -15,8 +15,8 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
     let core = quote!(#rt::core);
     let is_castable =
         subsystem.categories.iter().all(|category| matches!(category.variant.fields, Fields::Unit));
-    let categories =
-        if is_castable { &subsystem.categories[..subsystem.categories.len().min(64)] } else { &[] };
+    let count = if is_castable { subsystem.categories.len().min(MOST_CATEGORIES) } else { 0 };
+    let categories = &subsystem.categories[..count];
 
     let rows = categories
         .iter()
@@ -28,7 +28,6 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
         .map(|category| check_discriminant(subsystem, category));
     let (indices, variants): (Vec<_>, Vec<_>) =
         categories.iter().map(|category| &category.variant.ident).enumerate().unzip();
-    let count = categories.len();
     let others = (!is_sound).then(|| quote!(#[allow(unreachable_patterns)] _ => 0,));
     let env = subsystem.runtime.optional(subsystem.env.as_ref().map(|env| quote!(#env)));
     let (keep, line) =

@@ -4,6 +4,9 @@ use crate::syntax::{Errors, Runtime, doc_text, names, options};
 use proc_macro2::TokenStream;
 use syn::{Data, DeriveInput, Expr, Ident, LitStr, Variant};
 
+/// A mask has a bit for each category.
+pub const MOST_CATEGORIES: usize = 64;
+
 pub struct Subsystem<'a> {
     pub ident: &'a Ident,
     pub runtime: Runtime,
@@ -39,7 +42,7 @@ pub fn subsystem<'a>(
 ) -> Result<Subsystem<'a>, Runtime> {
     let (mut name, mut env, mut levels, mut keep, mut line, mut path) = Default::default();
     options::each(&input.attrs, "trace", errors, |option| match &*option.key.to_string() {
-        "name" => option.set(&mut name, names::given(option)),
+        "name" => option.set(&mut name, names::parse(option)),
         "env" => option.set(&mut env, option.value("\"NIC_DEBUG\"")),
         "verbosity" => option.set(&mut levels, option.flag()),
         "keep" => option.set(&mut keep, option.expression(KEEP_EXAMPLE)),
@@ -81,8 +84,8 @@ fn category<'a>(variant: &'a Variant, errors: &mut Errors) -> Category<'a> {
     let mut aliases = Vec::new();
     options::each(&variant.attrs, "trace", errors, |option| match &*option.key.to_string() {
         "default" => option.set(&mut default, option.flag()),
-        "name" => option.set(&mut name, names::given(option)),
-        "alias" => names::given(option).map(|alias| aliases.push(alias)),
+        "name" => option.set(&mut name, names::parse(option)),
+        "alias" => names::parse(option).map(|alias| aliases.push(alias)),
         "label" => option.set(&mut label, option.value("\"send pointers\"")),
         "keep" => option.set(&mut keep, option.expression(KEEP_EXAMPLE)),
         "line" => option.set(&mut line, option.value(LINE_EXAMPLE)),

@@ -1,4 +1,4 @@
-//! Places a function's body in generated code, and asks what little must be known of it.
+//! Places a function's body in generated code, and inspects its tokens.
 
 use super::parse::braces;
 use crate::syntax::fragments::parenthesize;
@@ -17,8 +17,8 @@ const PLAIN_MACROS: &str = "assert assert_eq assert_ne cfg concat dbg debug_asse
 
 /// Returns the block's inner attributes, and the rest of it as an expression.
 ///
-/// The body keeps a block of its own, so its items are out of the options' sight. The label keeps
-/// the lint about needless braces away.
+/// The body keeps a block of its own, so the options cannot name its items. The label prevents
+/// the lint about needless braces.
 pub fn nested(block: &Group) -> (TokenStream, TokenStream) {
     // The label becomes part of the block's span, which must keep the user's edition.
     let label = Lifetime::new("'_body", block.span_open());
@@ -90,7 +90,8 @@ impl Boxed {
         tokens.split(|token| is_punct(token, ';')).find_map(|statement| {
             let start = statement.iter().rposition(|token| is_word(token, "let"))?;
             let [pattern @ .., _equals, value] = &statement[start + 1..] else { return None };
-            let is_moved = matches!(trees(braces(value)?.stream()).last()?, TokenTree::Ident(last) if last == name);
+            let last = braces(value)?.stream().into_iter().last()?;
+            let is_moved = matches!(last, TokenTree::Ident(last) if last == *name);
             is_moved.then(|| Pat::parse_single.parse2(stream(pattern)).ok())?
         })
     }

@@ -45,6 +45,7 @@ pub fn without_span(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(arguments, item, untraced::function)
 }
 
+/// Writes a function with its span, or without it.
 type Writer = fn(&Target) -> TokenStream;
 
 /// Rewrites each function with `write`. After an error, the function stays as it was, so that
@@ -101,13 +102,8 @@ fn method(
     if let Some((condition, cases)) = attributes::split_on_condition(&function.header.attrs) {
         let [if_true, if_false] = cases.map(|attrs| {
             let header = Header { attrs, ..function.header.clone() };
-            method(
-                Function { header, body: function.body.clone() },
-                outline,
-                options,
-                write,
-                errors,
-            )
+            let case = Function { header, body: function.body.clone() };
+            method(case, outline, options, write, errors)
         });
         return quote!(#[cfg(#condition)] #if_true #[cfg(not(#condition))] #if_false);
     }

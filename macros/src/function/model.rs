@@ -4,17 +4,18 @@ use super::attributes;
 use super::body::{self, Boxed};
 use super::parameters::Parameter;
 use super::parse::Function;
-use crate::site::expand::span;
+use crate::site::expand::{SpanCode, span};
 use crate::site::options::Options;
 use crate::syntax::Runtime;
 use crate::syntax::tokens::{
-    any_token, is_punct, is_word, macro_name, mentions, trees, with_contents,
+    any_token, is_punct, is_word, macro_name, mentions, trees, ungroup_type, with_contents,
 };
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Generics, Ident, ItemImpl, LitStr, ReturnType, Signature, Type};
+use syn::{Generics, Ident, ItemImpl, LitStr, PathSegment, ReturnType, Signature, Type};
 
+/// A function that the attribute applies to.
 pub struct Target<'a> {
     pub function: &'a Function,
     pub parameters: Vec<Parameter<'a>>,
@@ -38,9 +39,9 @@ impl<'a> Target<'a> {
         let parameters: Vec<_> =
             inputs.zip(0..).map(|(input, at)| Parameter::new(input, at, &code)).collect();
         for field in options.field_lists().flatten() {
-            field
-                .cfgs
-                .extend(parameters.iter().flat_map(|parameter| parameter.cfgs_for(&field.value)));
+            for parameter in &parameters {
+                field.cfgs.extend(parameter.cfgs_for(&field.value));
+            }
         }
         let runtime = Runtime::new(options.crate_path.as_ref());
         let boxed = Boxed::find(&function.body).filter(|_| signature.asyncness.is_none());
@@ -51,8 +52,7 @@ impl<'a> Target<'a> {
         &self.function.header.signature
     }
 
-    /// Writes the items of the span's site, and the expression that begins the span.
-    pub fn site_and_span(&self) -> (TokenStream, TokenStream) {
+    pub fn span_code(&self) -> SpanCode {
         let is_detached = self.signature().asyncness.is_some() || self.boxed.is_some();
         span(&self.options, is_detached, self.signature().ident.span(), &self.runtime)
     }
@@ -72,11 +72,7 @@ impl<'a> Target<'a> {
 
     pub fn return_type(&self) -> Option<&'a Type> {
         let ReturnType::Type(_, ty) = &self.signature().output else { return None };
-        let mut ty = &**ty;
-        while let Type::Group(group) = ty {
-            ty = &group.elem;
-        }
-        Some(ty)
+        Some(ungroup_type(ty))
     }
 
     /// Writes the return type for use in the body, unless it may have an `impl Trait` in it.
@@ -101,13 +97,10 @@ impl<'a> Target<'a> {
     /// Whether `err` on a block is to look at this method's result. Any path may be an alias of
     /// `Result`, but a `#[track_caller]` method cannot be watched on the chance that it is.
     fn may_fail(&self) -> bool {
+        let is_result = |segment: &PathSegment| segment.ident == "Result";
         match self.return_type() {
             None | Some(Type::ImplTrait(_)) => false,
-            Some(Type::Path(ty))
-                if ty.path.segments.last().is_some_and(|segment| segment.ident == "Result") =>
-            {
-                true
-            }
+            Some(Type::Path(ty)) if ty.path.segments.last().is_some_and(is_result) => true,
             Some(_) => !attributes::has(&self.function.header.attrs, "track_caller"),
         }
     }
@@ -126,7 +119,7 @@ impl<'a> Target<'a> {
             || body::may_leave(self.options.expressions())
     }
 
-    /// Whether async-trait wrote the function, which the lifetime that it adds gives away.
+    /// Whether async-trait wrote the function, as shown by the lifetime that it adds.
     pub fn is_from_async_trait(&self) -> bool {
         let lifetime = Ident::new("async_trait", Span::call_site());
         self.boxed.is_some() && mentions(self.signature().output.to_token_stream(), &lifetime)

@@ -17,11 +17,12 @@ pub struct Parameter<'a> {
     recorded: Vec<Ident>,
     /// The name that the signature gives the parameter once the body has moved.
     outer: Ident,
-    shape: Shape,
+    form: Form,
 }
 
+/// How a parameter is written: as `self`, as one name, or as any other pattern.
 #[derive(PartialEq)]
-enum Shape {
+enum Form {
     Receiver,
     Name,
     Pattern,
@@ -41,14 +42,14 @@ impl<'a> Parameter<'a> {
                 variable(typed, options),
             ),
         };
-        let shape = match (written, &name) {
-            (FnArg::Receiver(_), _) => Shape::Receiver,
-            (_, Some(_)) => Shape::Name,
-            (_, None) => Shape::Pattern,
+        let form = match (written, &name) {
+            (FnArg::Receiver(_), _) => Form::Receiver,
+            (_, Some(_)) => Form::Name,
+            (_, None) => Form::Pattern,
         };
         let outer = name.unwrap_or_else(|| format_ident!("__tracegate_argument{index}"));
         let recorded = names.iter().filter(|name| names_variable(options, name)).cloned().collect();
-        Self { written, attributes, pattern, names, recorded, outer, shape }
+        Self { written, attributes, pattern, names, recorded, outer, form }
     }
 
     /// Takes the parameter's pattern to be the one that async-trait has moved into the future, if it has.
@@ -57,7 +58,7 @@ impl<'a> Parameter<'a> {
         let names = bindings(&pattern);
         let recorded = names.iter().filter(|name| names_variable(options, name)).cloned().collect();
         let (pattern, outer) = (pattern.into_token_stream(), self.outer.clone());
-        Some(Self { pattern, names, recorded, outer, shape: Shape::Pattern, ..*self })
+        Some(Self { pattern, names, recorded, outer, form: Form::Pattern, ..*self })
     }
 
     /// Returns the parameter's `#[cfg]` attributes.
@@ -100,8 +101,8 @@ impl<'a> Parameter<'a> {
     /// Writes a statement that captures what the parameter binds, while it is still in the signature.
     pub fn capture_bindings(&self) -> TokenStream {
         let (cfgs, names) = (self.cfgs(), &self.names);
-        match self.shape {
-            Shape::Pattern => quote!(#(#cfgs)* let _ = (#(&#names,)*);),
+        match self.form {
+            Form::Pattern => quote!(#(#cfgs)* let _ = (#(&#names,)*);),
             _ => self.capture(),
         }
     }
@@ -113,7 +114,7 @@ impl<'a> Parameter<'a> {
 
     /// Writes the statements that let the span's options see the names in a pattern.
     pub fn borrow_for_options(&self) -> Option<TokenStream> {
-        if self.shape != Shape::Pattern || self.recorded.is_empty() {
+        if self.form != Form::Pattern || self.recorded.is_empty() {
             return None;
         }
         let (attributes, outer) = (self.lasting_attributes(), &self.outer);
@@ -130,7 +131,7 @@ impl<'a> Parameter<'a> {
     /// in the signature.
     pub fn reborrow(&self) -> TokenStream {
         let is_copied = self.pattern.to_string().starts_with('&');
-        let names = self.recorded.iter().filter(|_| self.shape == Shape::Pattern && !is_copied);
+        let names = self.recorded.iter().filter(|_| self.form == Form::Pattern && !is_copied);
         let cfgs = self.cfgs();
         names.map(|name| quote!(#(#cfgs)* let #name = &#name;)).collect()
     }
@@ -140,10 +141,10 @@ impl<'a> Parameter<'a> {
         let Self { attributes, outer, pattern, .. } = self;
         // A parameter that only the span records is not unused.
         let (lasting, uses) = (self.lasting_attributes(), self.mark_used(&self.recorded));
-        match self.shape {
-            Shape::Receiver => self.capture(),
-            Shape::Name => quote!(#(#attributes)* let #pattern = #outer; #uses),
-            Shape::Pattern => quote! {
+        match self.form {
+            Form::Receiver => self.capture(),
+            Form::Name => quote!(#(#attributes)* let #pattern = #outer; #uses),
+            Form::Pattern => quote! {
                 #(#lasting)* let mut #outer = #outer;
                 #(#attributes)* let #pattern = #outer;
                 #uses
@@ -169,6 +170,7 @@ fn variable(parameter: &PatType, options: &TokenStream) -> Option<Ident> {
     is_variable.then(|| ident.clone())
 }
 
+/// Whether a lifetime is left out after an `impl` in the type. `is_inside` says that one precedes these tokens.
 fn elides_inside_impl(ty: TokenStream, mut is_inside: bool) -> bool {
     let tokens = trees(ty);
     tokens.iter().enumerate().any(|(at, token)| {

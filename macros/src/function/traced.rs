@@ -8,6 +8,7 @@ use super::body::{self, Boxed};
 use super::model::Target;
 use super::parameters::Parameter;
 use super::result;
+use crate::site::expand::SpanCode;
 use crate::syntax::generated_at;
 use crate::syntax::tokens::{mentions, with_contents};
 use proc_macro2::{Delimiter, Group, Span, TokenStream};
@@ -32,15 +33,18 @@ pub fn function(target: &Target) -> TokenStream {
 
 struct Writer<'a> {
     target: &'a Target<'a>,
+    /// The path of the runtime's hidden module.
     rt: TokenStream,
 }
 
 impl Writer<'_> {
+    /// Writes the body of a plain function, whose span ends when its guard drops.
     fn guarded(&self, block: &Group) -> Group {
         let (span, check) = (self.begin(|span| span), result::refuse_unseen_failure(self.target));
         body::preceded(&quote!(#check let __tracegate_span = #span;), block)
     }
 
+    /// Writes the body of a plain function whose span records its result.
     fn with_result(&self, block: &Group) -> Group {
         let Self { target, rt } = self;
         let (attributes, body) = body::nested(block);
@@ -206,9 +210,9 @@ impl Writer<'_> {
 
     /// Writes the expression that begins the span, and hands the span's guard to `wrap`.
     fn begin(&self, wrap: impl FnOnce(TokenStream) -> TokenStream) -> TokenStream {
-        let (site, span) = self.target.site_and_span();
+        let SpanCode { site, guard } = self.target.span_code();
         let moved = self.target.parameters.iter().filter(|_| self.target.moves_body());
-        let (borrows, guard) = (moved.filter_map(Parameter::borrow_for_options), wrap(span));
+        let (borrows, guard) = (moved.filter_map(Parameter::borrow_for_options), wrap(guard));
         let of_async_trait = self.target.borrow_moved_patterns();
         quote!({ #site #(#borrows)* #of_async_trait #guard })
     }

@@ -47,15 +47,7 @@ impl Deferred {
         for piece in &mut pieces {
             let Piece::Placeholder(placeholder) = piece else { continue };
             let mut positional = placeholder.clone();
-            // In `{:.*}`, the precision comes before the value.
-            let Placeholder { argument, width, precision, .. } = &mut positional;
-            let renamed = placeholder.precision.iter_mut().chain(&mut placeholder.width);
-            for (used, renamed) in precision
-                .iter_mut()
-                .chain(width)
-                .chain([argument])
-                .zip(renamed.chain([&mut placeholder.argument]))
-            {
+            for (used, renamed) in arguments_mut(&mut positional).zip(arguments_mut(placeholder)) {
                 let position = deferred.resolve(used, &mut next, arguments.len())?;
                 *used = Argument::Named(position.to_string());
                 *renamed = Argument::Named(deferred.new_name(position, &written, &mut names));
@@ -89,18 +81,20 @@ impl Deferred {
         };
         let position = match name.parse::<usize>() {
             Ok(position) => Some(position).filter(|position| *position < explicit)?,
-            Err(_) => match self.values.iter().position(|value| value.name.as_ref() == Some(&name))
-            {
-                Some(position) => position,
-                None => {
-                    let expression = captured(&name, self.literal.span())?;
-                    self.values.push(Value { name: Some(name), expression, uses: 0 });
-                    self.values.len() - 1
-                }
-            },
+            Err(_) => self.find_or_capture(name)?,
         };
         self.values[position].uses += 1;
         Some(position)
+    }
+
+    fn find_or_capture(&mut self, name: String) -> Option<usize> {
+        let is_meant = |value: &Value| value.name.as_ref() == Some(&name);
+        if let Some(position) = self.values.iter().position(is_meant) {
+            return Some(position);
+        }
+        let expression = captured(&name, self.literal.span())?;
+        self.values.push(Value { name: Some(name), expression, uses: 0 });
+        Some(self.values.len() - 1)
     }
 
     /// Names one use of a value: as the value is named, unless that name is taken. A name that is
@@ -115,58 +109,79 @@ impl Deferred {
         name
     }
 
-    /// Writes the code that evaluates the arguments, and records them for `__tracegate_hit`. `own` says
-    /// which of `unit` and `cycle` the site gives.
+    /// Writes the code that evaluates the arguments, and records them for `__tracegate_hit`.
     pub fn expand(&self, rt: &TokenStream) -> TokenStream {
-        let spans: Vec<_> =
-            self.values.iter().map(|value| generated_at(value.expression.span())).collect();
-        let variable = |at: usize| Ident::new(&format!("__tracegate_argument{at}"), spans[at]);
-        let mut arguments = Vec::new();
-        for placeholder in &self.placeholders {
-            let used: Vec<usize> =
-                placeholder.names().filter_map(|name| name.parse().ok()).collect();
-            // The placeholder alone, for a type that is not stored. It also checks the type.
-            let mut alone = placeholder.clone();
-            let Placeholder { argument, width, precision, .. } = &mut alone;
-            for (at, argument) in [argument].into_iter().chain(width).chain(precision).enumerate() {
-                *argument = Argument::Named(at.to_string());
-            }
-            let format = LitStr::new(&alone.to_string(), generated_at(self.literal.span()));
-            let printed = variable(used[0]);
-            let dereferenced = quote_spanned!(spans[used[0]]=> *#printed);
-            let counts = used[1..].iter().map(|at| variable(*at));
-            let counts = Vec::from_iter(counts.map(|count| quote!(#rt::count_argument(#count))));
-            let text = quote!(&#rt::core::format_args!(#format, #dereferenced #(, *#counts)*));
-            // `{:p}` prints where a reference points, which storing its target would lose.
-            let value = match placeholder.spec.style {
-                Style::Pointer => quote!(&()),
-                _ => quote!(#printed),
-            };
-            let precision = match placeholder.precision {
-                Some(_) => counts.last().map(|count| quote!(*#count)),
-                None => placeholder.spec.precision.map(|count| quote!(#count)),
-            };
-            // `{:.4?}` prints the whole of a string.
-            arguments.push(match precision.filter(|_| placeholder.spec.style == Style::Display) {
-                Some(precision) => quote!(#rt::truncated_argument(#value, #text, #precision)),
-                None => quote!(#rt::argument(#value, #text)),
-            });
-            let unused = quote!(&#rt::core::format_args!(""));
-            arguments.extend(counts.iter().map(|count| quote!(#rt::argument(#count, #unused))));
-        }
-        let list = arguments.iter().rfold(quote!(()), |rest, argument| quote!((#argument, #rest)));
-        let borrows = self
-            .values
-            .iter()
-            .zip(&spans)
-            .map(|(Value { expression, .. }, span)| quote_spanned!(*span=> &(#expression)));
-        let variables = (0..self.values.len()).map(variable);
+        let arguments =
+            self.placeholders.iter().flat_map(|placeholder| self.arguments(placeholder, rt));
+        let list = arguments.rfold(quote!(()), |rest, argument| quote!((#argument, #rest)));
+        let borrows = self.values.iter().map(|value| {
+            let expression = &value.expression;
+            quote_spanned!(value.span()=> &(#expression))
+        });
+        let variables = (0..self.values.len()).map(|position| self.variable(position));
         quote! {
             match (#(#borrows,)*) {
                 (#(#variables,)*) => #rt::deferred_message(&__tracegate_hit, #list),
             }
         }
     }
+
+    /// The variable that borrows the value at this position.
+    fn variable(&self, position: usize) -> Ident {
+        Ident::new(&format!("__tracegate_argument{position}"), self.values[position].span())
+    }
+
+    /// Writes what a placeholder stores: its value, and then any width and precision that arguments give.
+    fn arguments(&self, placeholder: &Placeholder, rt: &TokenStream) -> Vec<TokenStream> {
+        let used: Vec<usize> = placeholder.names().filter_map(|name| name.parse().ok()).collect();
+        let printed = self.variable(used[0]);
+        let counts = used[1..].iter().map(|position| self.variable(*position));
+        let counts = Vec::from_iter(counts.map(|count| quote!(#rt::count_argument(#count))));
+
+        // This text stands in for a type that is not stored. It also checks the type.
+        let format = LitStr::new(&alone(placeholder), generated_at(self.literal.span()));
+        let dereferenced = quote_spanned!(self.values[used[0]].span()=> *#printed);
+        let text = quote!(&#rt::core::format_args!(#format, #dereferenced #(, *#counts)*));
+        // `{:p}` prints where a reference points, which storing its target would lose.
+        let value = match placeholder.spec.style {
+            Style::Pointer => quote!(&()),
+            _ => quote!(#printed),
+        };
+        let precision = match placeholder.precision {
+            Some(_) => counts.last().map(|count| quote!(*#count)),
+            None => placeholder.spec.precision.map(|count| quote!(#count)),
+        };
+        // `{:.4?}` prints the whole of a string.
+        let first = match precision.filter(|_| placeholder.spec.style == Style::Display) {
+            Some(precision) => quote!(#rt::truncated_argument(#value, #text, #precision)),
+            None => quote!(#rt::argument(#value, #text)),
+        };
+        let unused = quote!(&#rt::core::format_args!(""));
+        let counts = counts.iter().map(|count| quote!(#rt::argument(#count, #unused)));
+        [first].into_iter().chain(counts).collect()
+    }
+}
+
+impl Value {
+    fn span(&self) -> Span {
+        generated_at(self.expression.span())
+    }
+}
+
+/// A placeholder's arguments in the order that they are taken. In `{:.*}`, the precision comes before the value.
+fn arguments_mut(placeholder: &mut Placeholder) -> impl Iterator<Item = &mut Argument> {
+    let Placeholder { argument, width, precision, .. } = placeholder;
+    precision.iter_mut().chain(width).chain([argument])
+}
+
+/// A format of just this placeholder, whose value, width and precision are the arguments from 0 on.
+fn alone(placeholder: &Placeholder) -> String {
+    let mut alone = placeholder.clone();
+    let Placeholder { argument, width, precision, .. } = &mut alone;
+    for (position, argument) in [argument].into_iter().chain(width).chain(precision).enumerate() {
+        *argument = Argument::Named(position.to_string());
+    }
+    alone.to_string()
 }
 
 /// The names and positions by which the placeholders refer to arguments.

@@ -1,4 +1,6 @@
 //! Writes the code of a site: the test of its gate, its options, and a call into the runtime.
+//!
+//! In that code, a *hit* is the runtime's value for one run of a site whose gate is open.
 
 use super::deferred::Deferred;
 use super::fields;
@@ -12,33 +14,34 @@ use syn::spanned::Spanned;
 
 pub(super) fn call(call: &Call, runtime: &Runtime) -> TokenStream {
     let Call { which, options, subject } = call;
-    let rt = runtime.private();
     match which {
         Macro::Trace => trace(options, subject, runtime),
         Macro::Emit => emit(options, subject, runtime),
         Macro::Enabled => enabled(options, runtime),
         Macro::Span => {
-            let (site, guard) =
+            let SpanCode { site, guard } =
                 span(options, options.elapsed.is_some(), Span::call_site(), runtime);
             quote!({ #site #guard })
         }
-        Macro::Output | Macro::Error | Macro::Report => {
-            let kind = if *which == Macro::Output { quote!(Output) } else { quote!(Error) };
-            let category_set = options.category_set.expand_subsystem(runtime);
-            let send = match which {
-                Macro::Report => {
-                    quote!(#rt::report(&__tracegate_hit, #rt::error_view!(&(#subject))))
-                }
-                _ => quote!(#rt::message(&__tracegate_hit, #rt::core::format_args!(#subject))),
-            };
-            let passes = passes(options, runtime);
-            quote!({
-                #rt::site!(#kind, #category_set);
-                let mut __tracegate_hit = #rt::unconditional_hit(&__TRACEGATE_SITE);
-                if #passes { #send; }
-            })
-        }
+        Macro::Output | Macro::Error | Macro::Report => unconditional(call, runtime),
     }
+}
+
+/// Writes an `output!`, an `error!` or a `report!`, which has no gate.
+fn unconditional(Call { which, options, subject }: &Call, runtime: &Runtime) -> TokenStream {
+    let rt = runtime.private();
+    let kind = if *which == Macro::Output { quote!(Output) } else { quote!(Error) };
+    let category_set = options.category_set.expand_subsystem(runtime);
+    let send = match which {
+        Macro::Report => quote!(#rt::report(&__tracegate_hit, #rt::error_view!(&(#subject)))),
+        _ => quote!(#rt::message(&__tracegate_hit, #rt::core::format_args!(#subject))),
+    };
+    let passes = passes(options, runtime);
+    quote!({
+        #rt::site!(#kind, #category_set);
+        let mut __tracegate_hit = #rt::unconditional_hit(&__TRACEGATE_SITE);
+        if #passes { #send; }
+    })
 }
 
 fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStream {
@@ -70,7 +73,11 @@ fn emit(options: &Options, event: &TokenStream, runtime: &Runtime) -> TokenStrea
     let send = quote!(__tracegate_witness.emit(&__tracegate_hit, &(#event)););
     let run = if is_plain(options) {
         quote! {
-            if let #rt::core::option::Option::Some(__tracegate_hit) = __tracegate_witness.passing_hit(&__TRACEGATE_SITE) { #send }
+            if let #rt::core::option::Option::Some(__tracegate_hit) =
+                __tracegate_witness.passing_hit(&__TRACEGATE_SITE)
+            {
+                #send
+            }
         }
     } else {
         let hit = quote!(__tracegate_witness.hit(&__TRACEGATE_SITE));
@@ -103,13 +110,16 @@ fn enabled(options: &Options, runtime: &Runtime) -> TokenStream {
     quote!({ #site #run })
 }
 
-/// Writes the items of a span's site, placed `at` a line, and the expression for its guard.
-pub fn span(
-    options: &Options,
-    is_detached: bool,
-    at: Span,
-    runtime: &Runtime,
-) -> (TokenStream, TokenStream) {
+/// The code of a span.
+pub struct SpanCode {
+    /// The items that declare its site.
+    pub site: TokenStream,
+    /// The expression that begins the span, and gives its guard.
+    pub guard: TokenStream,
+}
+
+/// Writes a span whose site has the line of `at`.
+pub fn span(options: &Options, is_detached: bool, at: Span, runtime: &Runtime) -> SpanCode {
     let (rt, category_set) = (runtime.private(), options.category_set.expand(runtime));
     let all_fields = options.all_fields();
     let kind = if is_detached { quote!(DetachedSpan) } else { quote!(Span) };
@@ -118,19 +128,22 @@ pub fn span(
     let arguments = quote!(#kind, #category_set, #(name: #rt::core::option::Option::Some(#name),)* fields: #declared);
     let site = runtime.invoke_at(at, "site", &arguments);
 
-    let off = quote!(#rt::no_span());
-    if all_fields.is_empty()
-        && options.unit.is_none()
-        && options.cycle.is_none()
-        && options.elapsed.is_none()
-    {
-        let may_be_on = quote!(__TRACEGATE_CATEGORIES.kept && __TRACEGATE_SITE.may_be_on());
-        return (
-            quote!(#site;),
-            quote!(if #may_be_on { #rt::enter_without_options(&__TRACEGATE_SITE) } else { #off }),
-        );
-    }
-    (quote!(#site;), span_guard(&site_hit(runtime), options, runtime))
+    let has_options = !all_fields.is_empty()
+        || options.unit.is_some()
+        || options.cycle.is_some()
+        || options.elapsed.is_some();
+    let guard = if has_options {
+        span_guard(&site_hit(runtime), options, runtime)
+    } else {
+        quote! {
+            if __TRACEGATE_CATEGORIES.kept && __TRACEGATE_SITE.may_be_on() {
+                #rt::enter_without_options(&__TRACEGATE_SITE)
+            } else {
+                #rt::no_span()
+            }
+        }
+    };
+    SpanCode { site: quote!(#site;), guard }
 }
 
 /// Writes the expression that evaluates a span's options if there is a `hit`, and begins the span.

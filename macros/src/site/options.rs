@@ -119,7 +119,7 @@ impl Options {
         match key {
             "unit" => setting.set(&mut self.unit, setting.expression("self.port")),
             "cycle" => setting.set(&mut self.cycle, setting.expression("self.now")),
-            "name" => setting.set(&mut self.name, names::given(setting)),
+            "name" => setting.set(&mut self.name, names::parse(setting)),
             "fields" => setting.set(&mut self.fields, fields::parse(setting, false)),
             "sum" => setting.set(&mut self.sums, fields::parse(setting, true)),
             "elapsed" => setting.set(&mut self.elapsed, setting.expression("duration")),

@@ -25,6 +25,7 @@ pub struct Call {
     pub subject: TokenStream,
 }
 
+/// The options of the macros that take a limit.
 const LIMITED: &[&str] = &["unit", "cycle", "once", "every", "per_second"];
 
 impl Macro {
@@ -54,17 +55,7 @@ pub fn call(which: Macro, tokens: &[TokenTree], errors: &mut Errors) -> Call {
         stream(tokens)
     };
     let Some(subject) = subject else {
-        let advice = match which {
-            Macro::Emit => "the event comes last, as in `emit!(unit = port, Sent { bytes })`",
-            Macro::Report => "the error comes last, as in `report!(once, error)`",
-            Macro::Trace
-                if tokens.last().is_some_and(|last| inside(last, Delimiter::Brace).is_some()) =>
-            {
-                "expected a format string; to record an event, write `emit!(Sent { … })`"
-            }
-            _ => "expected a format string; to print one value, write `\"{}\", value`",
-        };
-        errors.at(whole, advice);
+        errors.at(whole, advice_on_missing_subject(which, tokens));
         return Call { which, options: Options::default(), subject: TokenStream::new() };
     };
     if let (Macro::Emit, Some(first)) =
@@ -95,6 +86,18 @@ pub fn call(which: Macro, tokens: &[TokenTree], errors: &mut Errors) -> Call {
     Call { which, options, subject }
 }
 
+fn advice_on_missing_subject(which: Macro, tokens: &[TokenTree]) -> &'static str {
+    let ends_in_braces = tokens.last().is_some_and(|last| inside(last, Delimiter::Brace).is_some());
+    match which {
+        Macro::Emit => "the event comes last, as in `emit!(unit = port, Sent { bytes })`",
+        Macro::Report => "the error comes last, as in `report!(once, error)`",
+        Macro::Trace if ends_in_braces => {
+            "expected a format string; to record an event, write `emit!(Sent { … })`"
+        }
+        _ => "expected a format string; to print one value, write `\"{}\", value`",
+    }
+}
+
 /// Refuses an option after the format string, where rustc would only report an unused argument.
 fn refuse_late_options(subject: &TokenStream, errors: &mut Errors) {
     let arguments = split_commas(subject.clone());
@@ -115,6 +118,7 @@ fn refuse_late_options(subject: &TokenStream, errors: &mut Errors) {
     }
 }
 
+/// The options, and the subject if there is one.
 type Split = (Vec<Vec<TokenTree>>, Option<TokenStream>);
 
 /// Splits the options from the format string and its arguments.

@@ -70,6 +70,7 @@ fn with_turbofish(mut path: Path) -> Path {
     path
 }
 
+/// Parses one `part` of an `entry` such as `Nic::Pkt | Nic::Dbg`.
 fn path(part: &[TokenTree], entry: &[TokenTree]) -> Result<Path> {
     if part.first().is_some_and(|first| is_word(first, "Self")) {
         return Err(Error::new_spanned(
@@ -78,8 +79,11 @@ fn path(part: &[TokenTree], entry: &[TokenTree]) -> Result<Path> {
         ));
     }
     let is_variable = |path: &Path| path.get_ident().is_some_and(is_lower_case);
-    syn::parse2(stream(part)).ok().filter(|path| !is_variable(path)).map(with_turbofish).ok_or_else(|| {
-        let advice = "a category is a variant's path, as in `Nic::Pkt` or `Nic::Pkt | Nic::Dbg`; never a variable";
-        Error::new_spanned(stream(if part.is_empty() { entry } else { part }), advice)
-    })
+    match syn::parse2(stream(part)) {
+        Ok(path) if !is_variable(&path) => Ok(with_turbofish(path)),
+        _ => {
+            let advice = "a category is a variant's path, as in `Nic::Pkt` or `Nic::Pkt | Nic::Dbg`; never a variable";
+            Err(Error::new_spanned(stream(if part.is_empty() { entry } else { part }), advice))
+        }
+    }
 }

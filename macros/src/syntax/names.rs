@@ -1,10 +1,11 @@
 //! Checks and derives the names by which specs select things.
 
 use super::options::Setting;
-use syn::{Error, LitStr, Result};
+use syn::ext::IdentExt;
+use syn::{Error, Ident, LitStr, Member, Result};
 
 /// Reads the value of `name = "…"`, if a spec could select it.
-pub fn given(setting: &Setting) -> Result<LitStr> {
+pub fn parse(setting: &Setting) -> Result<LitStr> {
     let name: LitStr = setting.value("\"some_name\"")?;
     let text = name.value();
     let is_allowed = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-');
@@ -17,14 +18,22 @@ pub fn given(setting: &Setting) -> Result<LitStr> {
     Err(Error::new_spanned(name, advice))
 }
 
+/// Returns a field's name without `r#`, or its position if it has no name.
+pub fn of_member(member: &Member) -> String {
+    match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(index) => index.index.to_string(),
+    }
+}
+
 /// Drops case, `_` and `-` from a name, as a spec does when it compares names.
 pub fn folded(name: &str) -> String {
     name.replace(['_', '-'], "").to_lowercase()
 }
 
 /// Turns `QpInsert` into `qp_insert`, `L2Cache` into `l2_cache` and `HTTPServer` into `http_server`.
-pub fn snake_case(ident: &syn::Ident) -> String {
-    let letters: Vec<char> = syn::ext::IdentExt::unraw(ident).to_string().chars().collect();
+pub fn snake_case(ident: &Ident) -> String {
+    let letters: Vec<char> = ident.unraw().to_string().chars().collect();
     let mut name = String::new();
     for (index, letter) in letters.iter().enumerate() {
         if letter.is_uppercase() && index > 0 && letters[index - 1] != '_' {

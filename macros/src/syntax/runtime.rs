@@ -19,7 +19,7 @@ impl Runtime {
         Self(token.into())
     }
 
-    /// Returns the path of the hidden module that generated code goes through.
+    /// Returns the path of the hidden module that generated code goes through. Most callers name it `rt`.
     pub fn private(&self) -> TokenStream {
         self.private_at(Span::call_site())
     }
@@ -62,7 +62,7 @@ impl ToTokens for Runtime {
     }
 }
 
-/// Returns a span that shows at `span` but counts as generated, so the user's lints pass it by.
+/// Returns a span that shows at `span` but counts as generated, so the user's lints ignore it.
 pub fn generated_at(span: Span) -> Span {
     Span::call_site().located_at(span)
 }

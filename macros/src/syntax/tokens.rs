@@ -1,4 +1,4 @@
-//! Small questions about tokens, and the splitting of argument lists.
+//! Predicates on tokens, and the splitting of argument lists.
 //!
 //! The user's expressions stay tokens. syn only finds where each one ends, so a half-typed one
 //! still reaches the compiler, which has the better message for it.
@@ -6,7 +6,7 @@
 use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Expr, Ident, LitStr, Result, Token};
+use syn::{Attribute, Expr, Ident, LitStr, Result, Token, Type};
 
 pub fn stream(tokens: &[TokenTree]) -> TokenStream {
     tokens.iter().cloned().collect()
@@ -26,7 +26,8 @@ pub fn is_word(token: &TokenTree, word: &str) -> bool {
 
 /// Whether `token` is `symbol`, and is joined to the symbol that follows it.
 pub fn is_joint(token: &TokenTree, symbol: char) -> bool {
-    matches!(token, TokenTree::Punct(p) if p.as_char() == symbol && p.spacing() == Spacing::Joint)
+    let TokenTree::Punct(punct) = token else { return false };
+    punct.as_char() == symbol && punct.spacing() == Spacing::Joint
 }
 
 /// Returns the string literal that `tokens` are, if they are one.
@@ -109,6 +110,14 @@ pub fn ungroup(tokens: &[TokenTree]) -> Vec<TokenTree> {
         }
         _ => tokens.to_vec(),
     }
+}
+
+/// Returns the type inside the invisible groups of a `macro_rules!` fragment.
+pub fn ungroup_type(mut ty: &Type) -> &Type {
+    while let Type::Group(group) = ty {
+        ty = &group.elem;
+    }
+    ty
 }
 
 /// Advances `input` as far as its fork `ahead`, and returns the tokens between as they were written.

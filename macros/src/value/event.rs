@@ -38,11 +38,8 @@ pub fn attribute(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
 
 pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
     let Data::Struct(data) = &input.data else { return TokenStream::new() };
-    let options = Options::parse(
-        &options::entries(&input.attrs, "__tracegate_event", errors),
-        &GRAMMAR,
-        errors,
-    );
+    let entries = options::entries(&input.attrs, "__tracegate_event", errors);
+    let options = Options::parse(&entries, &GRAMMAR, errors);
     for misplaced in input.attrs.iter().filter(|attr| attr.path().is_ident("trace")) {
         errors.at(misplaced, "an event's format and options go in `#[trace_event(…)]`");
     }
@@ -90,8 +87,14 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
             #[automatically_derived]
             impl #parameters #rt::Switch for #ident #arguments #bounds {
                 #[inline(always)]
-                fn metadata(_: impl #rt::core::ops::Fn(&Self) -> #rt::core::primitive::bool) -> #option<fn() -> &'static #rt::Metadata> {
-                    if <Self as #rt::Event>::KEPT { #option::Some(<Self as #rt::Event>::metadata) } else { #option::None }
+                fn metadata(
+                    _: impl #rt::core::ops::Fn(&Self) -> #rt::core::primitive::bool
+                ) -> #option<fn() -> &'static #rt::Metadata> {
+                    if <Self as #rt::Event>::KEPT {
+                        #option::Some(<Self as #rt::Event>::metadata)
+                    } else {
+                        #option::None
+                    }
                 }
             }
         };

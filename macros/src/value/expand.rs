@@ -14,20 +14,7 @@ pub fn structure(model: &Structure<'_>, is_event: bool, runtime: &Runtime) -> To
     let (rt, ident) = (runtime.private(), &model.input.ident);
     let members: Vec<_> = model.fields.iter().map(|field| member(field, model, runtime)).collect();
     let schema = if model.is_newtype {
-        // In an inline constant, Rust 1.85 does not give a call's result the `'static` lifetime.
-        let Member { name, schema: inner, role, .. } = &members[0];
-        let field =
-            quote!(#rt::Field { name: #name, ty: const { #inner }, role: #rt::Role::#role });
-        let wrapped = group::with_fields(&quote!(&[#field]), None, &rt);
-        let as_group = quote!(#rt::Type::or_group(#inner, const { #wrapped }));
-        match &model.template {
-            Some(template) => {
-                let format = template.expand(Some(inner.clone()), runtime);
-                group::with_fields(&quote!(#as_group.fields()), Some(&format), &rt)
-            }
-            None if is_event => as_group,
-            None => inner.clone(),
-        }
+        newtype_schema(&members[0], model, is_event, runtime)
     } else {
         let format = model.template.as_ref().map(|template| template.expand(None, runtime));
         group::schema(&members, format.as_ref(), &rt)
@@ -45,6 +32,29 @@ pub fn structure(model: &Structure<'_>, is_event: bool, runtime: &Runtime) -> To
             impl #parameters #rt::TraceValue for #ident #arguments #bounds { #items }
         };
         #checks
+    }
+}
+
+/// Writes the schema of a newtype, which is that of its one member unless it has to be a group.
+fn newtype_schema(
+    member: &Member,
+    model: &Structure<'_>,
+    is_event: bool,
+    runtime: &Runtime,
+) -> TokenStream {
+    let rt = runtime.private();
+    let Member { name, schema: inner, role, .. } = member;
+    // In an inline constant, Rust 1.85 does not give a call's result the `'static` lifetime.
+    let field = quote!(#rt::Field { name: #name, ty: const { #inner }, role: #rt::Role::#role });
+    let wrapped = group::with_fields(&quote!(&[#field]), None, &rt);
+    let as_group = quote!(#rt::Type::or_group(#inner, const { #wrapped }));
+    match &model.template {
+        Some(template) => {
+            let format = template.expand(Some(inner.clone()), runtime);
+            group::with_fields(&quote!(#as_group.fields()), Some(&format), &rt)
+        }
+        None if is_event => as_group,
+        None => inner.clone(),
     }
 }
 
@@ -96,11 +106,8 @@ fn member(field: &Field<'_>, model: &Structure<'_>, runtime: &Runtime) -> Member
 }
 
 fn is_generic(field: &Field<'_>, model: &Structure<'_>) -> bool {
-    model
-        .input
-        .generics
-        .type_params()
-        .any(|parameter| mentions(field.ty.to_token_stream(), &parameter.ident))
+    let mut parameters = model.input.generics.type_params();
+    parameters.any(|parameter| mentions(field.ty.to_token_stream(), &parameter.ident))
 }
 
 /// Returns the struct's generics, with the bound that each generic field needs.
@@ -128,6 +135,7 @@ pub fn fixed_schema(input: &DeriveInput, rt: &TokenStream) -> Option<TokenStream
         .then(|| quote!(<#ident<#(#lifetimes),*> as #rt::TraceValue>::TYPE))
 }
 
+/// Writes the constant in which the compiler checks the format and each `hex` against the fields' types.
 fn checks(model: &Structure<'_>, runtime: &Runtime) -> Option<TokenStream> {
     let rt = runtime.private();
     let whole = fixed_schema(model.input, &rt)?;
@@ -135,14 +143,14 @@ fn checks(model: &Structure<'_>, runtime: &Runtime) -> Option<TokenStream> {
         true => quote!(#whole.held()),
         false => quote!(#whole.field(#at)),
     };
-    let mut checks = model
-        .template
-        .as_ref()
-        .map(|template| template.checks(schema_of, runtime))
-        .unwrap_or_default();
-    for (at, field) in
-        model.fields.iter().enumerate().filter(|(_, field)| matches!(field.encoding, Encoding::Hex))
-    {
+    let mut checks = match &model.template {
+        Some(template) => template.checks(schema_of, runtime),
+        None => TokenStream::new(),
+    };
+    for (at, field) in model.fields.iter().enumerate() {
+        if !matches!(field.encoding, Encoding::Hex) {
+            continue;
+        }
         let (rt, schema) = (runtime.private_at(field.ty.span()), schema_of(at));
         let message = "`hex` is for integers; remove it";
         checks.extend(quote_spanned!(generated_at(field.ty.span())=> #rt::require(#schema.prints(&[], 'x'), #message);));

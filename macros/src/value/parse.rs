@@ -2,9 +2,10 @@
 
 use super::template::Template;
 use crate::syntax::tokens::is_word;
-use crate::syntax::{Errors, options};
-use syn::ext::IdentExt;
+use crate::syntax::{Errors, names, options};
 use syn::{DeriveInput, Error, Fields, LitStr, Member, Type};
+
+const FIELD_OPTIONS: &[&str] = &["hex", "symbolic", "flags", "debug", "display", "skip"];
 
 pub struct Structure<'a> {
     pub input: &'a DeriveInput,
@@ -48,7 +49,7 @@ pub fn structure<'a>(
         .map(|(written, member)| field(written, member, errors));
     let (skipped, fields): (Vec<_>, Vec<_>) =
         all.partition(|field| matches!(field.encoding, Encoding::Skip));
-    let [names, skipped] =
+    let [recorded, skipped] =
         [&fields, &skipped].map(|list| Vec::from_iter(list.iter().map(|field| field.name.clone())));
     let is_single = skipped.is_empty() && matches!(&fields[..], [only] if only.name == "0");
     // `hex` belongs to a field, so that newtype stays a group, and prints as its one field.
@@ -57,12 +58,13 @@ pub fn structure<'a>(
         format.get_or_insert_with(|| LitStr::new("{0}", input.ident.span()));
     }
     let template =
-        format.and_then(|format| Template::parse(format, &names, &skipped, is_newtype, errors));
-    let representation = options::entries(&input.attrs, "repr", &mut Errors::default());
-    let is_packed = representation
-        .iter()
-        .any(|hint| hint.first().is_some_and(|first| is_word(first, "packed")));
-    Structure { input, fields, is_newtype, is_packed, template }
+        format.and_then(|format| Template::parse(format, &recorded, &skipped, is_newtype, errors));
+    Structure { input, fields, is_newtype, is_packed: is_packed(input), template }
+}
+
+fn is_packed(input: &DeriveInput) -> bool {
+    let hints = options::entries(&input.attrs, "repr", &mut Errors::default());
+    hints.iter().filter_map(|hint| hint.first()).any(|first| is_word(first, "packed"))
 }
 
 fn field<'a>(field: &'a syn::Field, member: Member, errors: &mut Errors) -> Field<'a> {
@@ -75,18 +77,14 @@ fn field<'a>(field: &'a syn::Field, member: Member, errors: &mut Errors) -> Fiel
             "debug" => option.flag().map(|_| Encoding::Debug),
             "display" => option.flag().map(|_| Encoding::Display),
             "skip" => option.flag().map(|_| Encoding::Skip),
-            _ => Err(option
-                .unknown("a field", &["hex", "symbolic", "flags", "debug", "display", "skip"])),
+            _ => Err(option.unknown("a field", FIELD_OPTIONS)),
         };
         match encoding.replace(chosen?) {
             Some(_) => Err(Error::new_spanned(&option.key, "a field takes one option; remove one")),
             None => Ok(()),
         }
     });
-    let name = match &member {
-        Member::Named(ident) => ident.unraw().to_string(),
-        Member::Unnamed(index) => index.index.to_string(),
-    };
+    let name = names::of_member(&member);
     let encoding = if errors.len() > errors_before {
         Encoding::Unknown
     } else {
