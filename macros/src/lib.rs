@@ -29,7 +29,8 @@ pub fn derive_trace_value(input: TokenStream) -> TokenStream {
 
 #[proc_macro_attribute]
 pub fn trace_event(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let (arguments, item) = (arguments.into(), item.into());
+    let arguments = arguments.into();
+    let item = item.into();
     if value::event::is_struct(&item) {
         value::event::attribute(&arguments, &item).into()
     } else {

@@ -27,7 +27,8 @@ pub fn catalog(catalog: &Catalog, errors: &mut Errors) {
 }
 
 fn message(kind: Kind, variant: &Variant, errors: &mut Errors) {
-    let (ident, attribute) = (variant.ident, kind.attribute());
+    let ident = variant.ident;
+    let attribute = kind.attribute();
     match &variant.message {
         None => errors.at(ident, format!("`{ident}` has no message; add `#[{attribute}(\"…\")]`")),
         Some(Message::Transparent(transparent)) if variant.fields.len() != 1 => errors.at(

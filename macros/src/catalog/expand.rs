@@ -11,7 +11,8 @@ use syn::spanned::Spanned;
 
 pub fn items(catalog: &Catalog) -> TokenStream {
     let private = catalog.runtime.private();
-    let (statics, catalog_impl) = (table::statics(catalog), catalog_impl(catalog));
+    let statics = table::statics(catalog);
+    let catalog_impl = catalog_impl(catalog);
     let mut items = quote! {
         use #private::{
             AsErrorSource as _, RefuseSource as _, SourceField as _, DisplayField as _,
@@ -64,8 +65,8 @@ fn display_impl(catalog: &Catalog) -> TokenStream {
 
 fn error_impl(catalog: &Catalog) -> TokenStream {
     let private = catalog.runtime.private();
-    let (error, option) =
-        (quote!(#private::core::error::Error), quote!(#private::core::option::Option));
+    let error = quote!(#private::core::error::Error);
+    let option = quote!(#private::core::option::Option);
     let mut bounds = Bounds::new(catalog, &error);
     bounds.require_printable();
     let body = match_self(catalog, |variant| {
@@ -77,7 +78,8 @@ fn error_impl(catalog: &Catalog) -> TokenStream {
         let ty = field.borrowed().unwrap_or(field.inner_type());
         bounds.require(ty, &error);
         bounds.require(ty, &quote!('static));
-        let (binding, span) = (field.binding_at(field.ty.span()), generated_at(field.ty.span()));
+        let binding = field.binding_at(field.ty.span());
+        let span = generated_at(field.ty.span());
         let source = match (field.optional(), field.borrowed()) {
             (Some(_), _) => as_error(catalog, field, quote_spanned!(span=> #binding.as_ref()?)),
             (_, Some(_)) => as_error(catalog, field, quote_spanned!(span=> *#binding)),
@@ -118,7 +120,8 @@ fn from_impl(catalog: &Catalog, variant: &Variant) -> Option<TokenStream> {
             None => quote!(#member: #value),
         }
     });
-    let (header, path) = (catalog.impl_header(quote!(#from<#ty>), &quote!()), &variant.path);
+    let header = catalog.impl_header(quote!(#from<#ty>), &quote!());
+    let path = &variant.path;
     let track_caller = variant.origin().map(|_| quote!(#[track_caller]));
     Some(quote! {
         #header {
@@ -129,16 +132,21 @@ fn from_impl(catalog: &Catalog, variant: &Variant) -> Option<TokenStream> {
 }
 
 fn catalog_impl(catalog: &Catalog) -> TokenStream {
-    let (runtime, private) = (&catalog.runtime, catalog.runtime.private());
-    let (name, option) = (quote!(#runtime::Catalog), quote!(#private::core::option::Option));
-    let (entry, error) = (quote!(#runtime::catalog::Entry), quote!(#private::core::error::Error));
-    let (entries, table) = (table::entries_ident(), table::table_ident());
+    let runtime = &catalog.runtime;
+    let private = catalog.runtime.private();
+    let name = quote!(#runtime::Catalog);
+    let option = quote!(#private::core::option::Option);
+    let entry = quote!(#runtime::catalog::Entry);
+    let error = quote!(#private::core::error::Error);
+    let entries = table::entries_ident();
+    let table = table::table_ident();
     let mut bounds = Bounds::new(catalog, &name);
 
     let mut indices = 0_usize..;
     let entry_body = match_self(catalog, |variant| match variant.forwarded() {
         Some(field) => {
-            let (ty, field) = (field.ty, field.binding());
+            let ty = field.ty;
+            let field = field.binding();
             Some(quote!(<#ty as #name>::entry(#field)))
         }
         None => indices.next().map(|index| quote!(&#entries[#index])),
@@ -204,8 +212,8 @@ fn origin_method(catalog: &Catalog) -> Option<TokenStream> {
 fn transparent_impl(catalog: &Catalog) -> Option<TokenStream> {
     let Catalog { ident, generics, runtime, .. } = catalog;
     let private = runtime.private();
-    let (error, option) =
-        (quote!(#private::core::error::Error), quote!(#private::core::option::Option));
+    let error = quote!(#private::core::error::Error);
+    let option = quote!(#private::core::option::Option);
     let mut bounds = Bounds::new(catalog, &quote!());
     let body = match_self(catalog, |variant| {
         let field = variant.transparent()?;

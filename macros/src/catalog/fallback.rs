@@ -8,8 +8,10 @@ use quote::{ToTokens, quote};
 use std::collections::HashSet;
 
 pub fn items(catalog: &Catalog) -> TokenStream {
-    let (runtime, private) = (&catalog.runtime, catalog.runtime.private());
-    let (core, entry) = (quote!(#private::core), quote!(#runtime::catalog::Entry));
+    let runtime = &catalog.runtime;
+    let private = catalog.runtime.private();
+    let core = quote!(#private::core);
+    let entry = quote!(#runtime::catalog::Entry);
     let body = quote!({ #core::unreachable!() });
     let header = |name| catalog.impl_header(name, &quote!());
 

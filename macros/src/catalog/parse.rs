@@ -201,7 +201,8 @@ impl Parser<'_> {
     /// Reads each `#[catalog]`. The options of the whole type go to `self.options`.
     fn options(&mut self, place: Place, attrs: &[Attribute], fields: &[Field]) -> EntryOptions {
         let mut entry = EntryOptions::default();
-        let (of_type, errors_before) = (&mut self.options, self.errors.len());
+        let of_type = &mut self.options;
+        let errors_before = self.errors.len();
         let mut misplaced = false;
         options::each(attrs, "catalog", self.errors, |setting| {
             let key = &setting.key;

@@ -18,7 +18,8 @@ pub fn table_ident() -> Ident {
 pub fn statics(catalog: &Catalog) -> TokenStream {
     let Catalog { kind, ident, runtime, options, variants, .. } = catalog;
     let private = runtime.private();
-    let (entries_ident, table_ident) = (entries_ident(), table_ident());
+    let entries_ident = entries_ident();
+    let table_ident = table_ident();
 
     let numbered_in_order =
         *kind == Kind::Message && variants.iter().all(|variant| variant.options.code.is_none());
@@ -57,7 +58,8 @@ pub fn statics(catalog: &Catalog) -> TokenStream {
 }
 
 fn entry(catalog: &Catalog, variant: &Variant, number: Option<u32>) -> TokenStream {
-    let (private, options) = (catalog.runtime.private(), &variant.options);
+    let private = catalog.runtime.private();
+    let options = &variant.options;
     let text = |text: Option<String>| catalog.runtime.optional(text.map(|text| quote!(#text)));
     let code = catalog.options.prefix.as_ref().zip(number);
     let code = code.map(|(prefix, number)| format!("{}{number:04}", prefix.value()));

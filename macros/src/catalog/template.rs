@@ -68,7 +68,8 @@ impl Template {
     pub fn format_args(&self, fields: &[Field], private: &TokenStream) -> TokenStream {
         let span = self.literal.span();
         let used = self.uses.iter().map(|usage| {
-            let (name, field) = (usage.argument(), fields[usage.field].binding_at(span));
+            let name = usage.argument();
+            let field = fields[usage.field].binding_at(span);
             let value = match usage.format_trait {
                 Some("Display") => {
                     quote_spanned!(generated_at(span)=> (&&&&&#private::Field(#field)).display_field().__tracegate_shown())
@@ -79,7 +80,8 @@ impl Template {
             };
             quote!(#name = #value)
         });
-        let (format, arguments) = (LitStr::new(&self.format, span), &self.arguments);
+        let format = LitStr::new(&self.format, span);
+        let arguments = &self.arguments;
         quote!(#private::core::format_args!(#format #(, #arguments)* #(, #used)*))
     }
 }
@@ -170,8 +172,10 @@ fn list_fields(fields: &[Field]) -> String {
 
 /// Replaces each `.field` or `.0` that starts an operand with the field's binding.
 fn with_fields(code: TokenStream, fields: &[Field]) -> Result<TokenStream> {
-    let (mut output, mut rest) = (Vec::new(), code.into_iter().peekable());
-    let (mut starts_operand, mut open_turbofishes) = (true, 0);
+    let mut output = Vec::new();
+    let mut rest = code.into_iter().peekable();
+    let mut starts_operand = true;
+    let mut open_turbofishes = 0;
     while let Some(token) = rest.next() {
         let is_shorthand = starts_operand && tokens::is_punct(&token, '.');
         starts_operand = precedes_operand(&token);
@@ -181,7 +185,8 @@ fn with_fields(code: TokenStream, fields: &[Field]) -> Result<TokenStream> {
         if tokens::is_punct(&token, '<') && (open_turbofishes > 0 || follows_path && follows(':')) {
             open_turbofishes += 1;
         } else if tokens::is_punct(&token, '>') && open_turbofishes > 0 && !follows('-') {
-            (starts_operand, open_turbofishes) = (false, open_turbofishes - 1);
+            starts_operand = false;
+            open_turbofishes -= 1;
         }
         let is_member =
             |token: &TokenTree| matches!(token, TokenTree::Ident(_) | TokenTree::Literal(_));
@@ -209,7 +214,8 @@ fn precedes_operand(token: &TokenTree) -> bool {
 
 /// Writes what `.member` stands for. In `.0.1` the lexer has made one number of both members.
 fn field_access(member: &TokenTree, fields: &[Field]) -> Result<TokenStream> {
-    let (text, span) = (member.to_string(), member.span());
+    let text = member.to_string();
+    let span = member.span();
     let text = text.trim_start_matches("r#");
     let (name, inner) =
         text.split_once('.').map_or((text, None), |(name, inner)| (name, Some(inner)));

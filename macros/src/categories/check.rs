@@ -73,7 +73,8 @@ fn evaluate(expr: &Expr) -> Option<i128> {
         Expr::Paren(inner) => evaluate(&inner.expr),
         Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => evaluate(expr)?.checked_neg(),
         Expr::Binary(ExprBinary { left, op, right, .. }) => {
-            let (left, right) = (evaluate(left)?, evaluate(right)?);
+            let left = evaluate(left)?;
+            let right = evaluate(right)?;
             match op {
                 BinOp::BitOr(_) => Some(left | right),
                 BinOp::Add(_) => left.checked_add(right),
@@ -94,7 +95,8 @@ fn layout(line: &LitStr) -> syn::Result<()> {
         Ok(())
     });
     parsed.map_err(|LayoutError { kind, start, end }| {
-        let (mut message, names) = (kind.advice().to_owned(), layout::NAMES.join("} {"));
+        let mut message = kind.advice().to_owned();
+        let names = layout::NAMES.join("} {");
         if kind == LayoutErrorKind::UnknownSlot {
             message += &format!(": `{}`; write one of {{{names}}}", &text[start..end]);
         }

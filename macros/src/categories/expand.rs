@@ -30,8 +30,8 @@ pub fn subsystem(subsystem: &Subsystem<'_>, is_sound: bool) -> TokenStream {
         categories.iter().map(|category| &category.variant.ident).enumerate().unzip();
     let others = (!is_sound).then(|| quote!(#[allow(unreachable_patterns)] _ => 0,));
     let env = subsystem.runtime.optional(subsystem.env.as_ref().map(|env| quote!(#env)));
-    let (keep, line) =
-        (subsystem.keep.iter(), layout(subsystem, subsystem.line.as_ref().filter(|_| is_sound)));
+    let keep = subsystem.keep.iter();
+    let line = layout(subsystem, subsystem.line.as_ref().filter(|_| is_sound));
 
     quote! {
         #[allow(deprecated)]
@@ -107,16 +107,19 @@ fn row(
     is_sound: bool,
 ) -> TokenStream {
     let Category { name, aliases, help, is_default, .. } = category;
-    let (rt, variant) = (subsystem.runtime.private(), &category.variant.ident);
+    let rt = subsystem.runtime.private();
+    let variant = &category.variant.ident;
     let discriminant = quote!(Self::#variant as #rt::core::primitive::u64);
-    let (by_position, level) = (1_u64 << index, index as u64 + 1);
+    let by_position = 1_u64 << index;
+    let level = index as u64 + 1;
     let (bit, number) = match (subsystem.has_levels, category.discriminant) {
         (false, Some(_)) => (discriminant.clone(), discriminant.clone()),
         (false, None) => (quote!(#by_position), quote!(#by_position)),
         (true, Some(_)) => (quote!(#by_position), discriminant.clone()),
         (true, None) => (quote!(#by_position), quote!(#level)),
     };
-    let (label, keep) = (category.label.as_ref().unwrap_or(name), category.keep.iter());
+    let label = category.label.as_ref().unwrap_or(name);
+    let keep = category.keep.iter();
     let severity = category.severity.as_ref().map_or(quote!(Debug), |severity| quote!(#severity));
     let line = layout(subsystem, category.line.as_ref().filter(|_| is_sound));
     quote! {
@@ -139,8 +142,9 @@ fn row(
 /// Has the compiler check a discriminant, which can be any constant expression.
 fn check_discriminant(subsystem: &Subsystem<'_>, category: &Category<'_>) -> Option<TokenStream> {
     let span = category.discriminant?.span();
-    let (rt, ident, variant) =
-        (subsystem.runtime.private_at(span), subsystem.ident, &category.variant.ident);
+    let rt = subsystem.runtime.private_at(span);
+    let ident = subsystem.ident;
+    let variant = &category.variant.ident;
     let test = match subsystem.has_levels {
         true => quote!(#ident::#variant as #rt::core::primitive::i128 > 0),
         false => quote!((#ident::#variant as #rt::core::primitive::u64).is_power_of_two()),
@@ -159,7 +163,8 @@ fn layout(subsystem: &Subsystem<'_>, line: Option<&LitStr>) -> TokenStream {
 
 /// An impl for a type that cannot be a subsystem, so that its uses give no more errors.
 pub fn stub(input: &DeriveInput, runtime: &Runtime) -> TokenStream {
-    let (rt, ident) = (runtime.private(), &input.ident);
+    let rt = runtime.private();
+    let ident = &input.ident;
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
     let bounds = bounds.map(|bounds| &bounds.predicates);
     quote! {

@@ -73,7 +73,8 @@ impl Boxed {
             && is_word(function, "pin")
             && is_word(first, "async")
             && is_word(second, "move");
-        let (block, parentheses) = (braces(block).filter(|_| is_boxed)?, parentheses.clone());
+        let block = braces(block).filter(|_| is_boxed)?;
+        let parentheses = parentheses.clone();
         Some(Self {
             body: body.clone(),
             before: before.to_vec(),
@@ -98,8 +99,8 @@ impl Boxed {
 
     /// Returns the body with another argument for `Box::pin`.
     pub fn with_future(&self, future: TokenStream) -> Group {
-        let (before, argument) =
-            (parenthesize(&self.before), with_contents(&self.parentheses, future));
+        let before = parenthesize(&self.before);
+        let argument = with_contents(&self.parentheses, future);
         with_contents(&self.body, quote!(#before #argument))
     }
 }

@@ -52,7 +52,8 @@ type Writer = fn(&Target) -> TokenStream;
 /// nothing else fails.
 fn expand(arguments: TokenStream, item: TokenStream, write: Writer) -> TokenStream {
     let mut errors = Errors::default();
-    let (entries, tokens) = (split_commas(arguments), ungroup(&trees(item.clone())));
+    let entries = split_commas(arguments);
+    let tokens = ungroup(&trees(item.clone()));
     let Some((last, head)) = tokens.split_last() else { return item };
     let head = stream(head);
     let code = if let Ok(mut function) = syn::parse2::<Function>(stream(&tokens)) {

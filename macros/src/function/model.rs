@@ -35,7 +35,8 @@ impl<'a> Target<'a> {
         if block.is_some() && signature.receiver().is_none() {
             drop_options_with_self(&mut options);
         }
-        let (code, inputs) = (options.expressions(), signature.inputs.iter());
+        let code = options.expressions();
+        let inputs = signature.inputs.iter();
         let parameters: Vec<_> =
             inputs.zip(0..).map(|(input, at)| Parameter::new(input, at, &code)).collect();
         for field in options.field_lists().flatten() {

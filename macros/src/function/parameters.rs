@@ -57,7 +57,8 @@ impl<'a> Parameter<'a> {
         let pattern = boxed.moved_pattern(&self.outer)?;
         let names = bindings(&pattern);
         let recorded = names.iter().filter(|name| names_variable(options, name)).cloned().collect();
-        let (pattern, outer) = (pattern.into_token_stream(), self.outer.clone());
+        let pattern = pattern.into_token_stream();
+        let outer = self.outer.clone();
         Some(Self { pattern, names, recorded, outer, form: Form::Pattern, ..*self })
     }
 
@@ -78,7 +79,8 @@ impl<'a> Parameter<'a> {
 
     /// Returns the parameter as it stands in the signature once the body has moved.
     pub fn declaration(&self) -> FnArg {
-        let (attributes, outer) = (self.lasting_attributes(), &self.outer);
+        let attributes = self.lasting_attributes();
+        let outer = &self.outer;
         match self.written {
             FnArg::Typed(PatType { colon_token, ty, .. }) => {
                 parse_quote!(#(#attributes)* #outer #colon_token #ty)
@@ -94,13 +96,15 @@ impl<'a> Parameter<'a> {
 
     /// Writes a statement that makes a closure or an async block capture the whole parameter.
     pub fn capture(&self) -> TokenStream {
-        let (cfgs, outer) = (self.cfgs(), &self.outer);
+        let cfgs = self.cfgs();
+        let outer = &self.outer;
         quote!(#(#cfgs)* let _ = &#outer;)
     }
 
     /// Writes a statement that captures what the parameter binds, while it is still in the signature.
     pub fn capture_bindings(&self) -> TokenStream {
-        let (cfgs, names) = (self.cfgs(), &self.names);
+        let cfgs = self.cfgs();
+        let names = &self.names;
         match self.form {
             Form::Pattern => quote!(#(#cfgs)* let _ = (#(&#names,)*);),
             _ => self.capture(),
@@ -117,7 +121,8 @@ impl<'a> Parameter<'a> {
         if self.form != Form::Pattern || self.recorded.is_empty() {
             return None;
         }
-        let (attributes, outer) = (self.lasting_attributes(), &self.outer);
+        let attributes = self.lasting_attributes();
+        let outer = &self.outer;
         let (borrow, pattern) = if is_punct(&trees(self.pattern.clone())[0], '&') {
             (None, self.pattern.clone())
         } else {
@@ -140,7 +145,8 @@ impl<'a> Parameter<'a> {
     pub fn rebinding(&self) -> TokenStream {
         let Self { attributes, outer, pattern, .. } = self;
         // A parameter that only the span records is not unused.
-        let (lasting, uses) = (self.lasting_attributes(), self.mark_used(&self.recorded));
+        let lasting = self.lasting_attributes();
+        let uses = self.mark_used(&self.recorded);
         match self.form {
             Form::Receiver => self.capture(),
             Form::Name => quote!(#(#attributes)* let #pattern = #outer; #uses),
@@ -174,7 +180,8 @@ fn variable(parameter: &PatType, options: &TokenStream) -> Option<Ident> {
 fn elides_inside_impl(ty: TokenStream, mut is_inside: bool) -> bool {
     let tokens = trees(ty);
     tokens.iter().enumerate().any(|(at, token)| {
-        let (before, after) = (tokens[..at].last(), tokens.get(at + 1));
+        let before = tokens[..at].last();
+        let after = tokens.get(at + 1);
         is_inside |= is_word(token, "impl");
         let is_callable =
             |token: &TokenTree| token.to_string().contains("Fn") || is_word(token, "fn");

@@ -48,9 +48,11 @@ pub fn braces(token: &TokenTree) -> Option<Group> {
 
 /// Cuts the inside of an `impl` block into its inner attributes and its items.
 pub fn impl_items(input: ParseStream) -> Result<(Vec<Attribute>, Vec<Vec<TokenTree>>)> {
-    let (attrs, mut items) = (input.call(Attribute::parse_inner)?, Vec::new());
+    let attrs = input.call(Attribute::parse_inner)?;
+    let mut items = Vec::new();
     while !input.is_empty() {
-        let (as_function, as_item) = (input.fork(), input.fork());
+        let as_function = input.fork();
+        let as_item = input.fork();
         items.push(if as_function.parse::<Function>().is_ok() {
             take_until(input, &as_function)
         } else if as_item.parse::<ImplItem>().is_ok() {

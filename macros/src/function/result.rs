@@ -10,7 +10,8 @@ use syn::Ident;
 /// Writes statements that end `__tracegate_ending` with the reference `__tracegate_result`.
 pub fn record(target: &Target) -> Option<TokenStream> {
     let Target { runtime, options: Options { ret, err, .. }, block, .. } = target;
-    let (rt, asked) = (runtime.private(), target.result_option()?);
+    let rt = runtime.private();
+    let asked = target.result_option()?;
     let at = |option| {
         let span = culprit(target, option);
         (runtime.private_at(span), generated_at(span))
@@ -43,7 +44,8 @@ pub fn record(target: &Target) -> Option<TokenStream> {
 pub fn refuse_unseen_failure(target: &Target) -> Option<TokenStream> {
     let err = target.options.err.as_ref().filter(|_| target.result_option().is_none())?;
     target.return_type().filter(|ty| matches!(ty, syn::Type::Path(_)))?;
-    let (returns, span) = (return_type(target)?, culprit(target, err));
+    let returns = return_type(target)?;
+    let span = culprit(target, err);
     let rt = target.runtime.private_at(span);
     Some(quote_spanned! {generated_at(span)=>
         if false {
@@ -56,7 +58,8 @@ pub fn refuse_unseen_failure(target: &Target) -> Option<TokenStream> {
 /// Writes a `Returns` of the function's return type, for code that never runs. As a generic
 /// argument, an unknown type would get an error that differs from the signature's, and so show twice.
 pub fn return_type(target: &Target) -> Option<TokenStream> {
-    let (rt, ty) = (target.runtime.private(), target.nameable_return_type()?);
+    let rt = target.runtime.private();
+    let ty = target.nameable_return_type()?;
     Some(quote!({
         let __tracegate_value: &#ty = #rt::Returns::never(#rt::Returns::inferred());
         #rt::Returns::of(__tracegate_value)

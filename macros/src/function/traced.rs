@@ -17,7 +17,8 @@ use syn::{Signature, Token, parse_quote};
 
 pub fn function(target: &Target) -> TokenStream {
     let writer = Writer { target, rt: target.runtime.private() };
-    let (mut header, block) = (target.function.header.clone(), &target.function.body);
+    let mut header = target.function.header.clone();
+    let block = &target.function.body;
     if target.moves_body() {
         header.signature.inputs = target.parameters.iter().map(Parameter::declaration).collect();
     }
@@ -40,7 +41,8 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// Writes the body of a plain function, whose span ends when its guard drops.
     fn guarded(&self, block: &Group) -> Group {
-        let (span, check) = (self.begin(|span| span), result::refuse_unseen_failure(self.target));
+        let span = self.begin(|span| span);
+        let check = result::refuse_unseen_failure(self.target);
         body::preceded(&quote!(#check let __tracegate_span = #span;), block)
     }
 
@@ -48,7 +50,8 @@ impl Writer<'_> {
     fn with_result(&self, block: &Group) -> Group {
         let Self { target, rt } = self;
         let (attributes, body) = body::nested(block);
-        let (span, record) = (self.begin(|span| span), result::record(target));
+        let span = self.begin(|span| span);
+        let record = result::record(target);
         let begin = quote!(let mut __tracegate_span = #span;);
         let end = |result: TokenStream| {
             quote! {
@@ -62,7 +65,8 @@ impl Writer<'_> {
         let may_recurse = mentions(block.stream(), &target.signature().ident);
         let contents = match target.nameable_return_type() {
             Some(ty) if may_recurse && !body::may_leave(block.stream()) => {
-                let (rebindings, end) = (self.rebindings(), end(quote!(&__tracegate_value)));
+                let rebindings = self.rebindings();
+                let end = end(quote!(&__tracegate_value));
                 quote! {
                     #begin
                     let __tracegate_value: #ty = { #rebindings #body };
@@ -71,8 +75,8 @@ impl Writer<'_> {
                 }
             }
             _ => {
-                let (declare, body) =
-                    (self.declare_return_type(), self.moved(block, &quote!(), &body));
+                let declare = self.declare_return_type();
+                let body = self.moved(block, &quote!(), &body);
                 let end = end(quote!(__tracegate_value.get()));
                 quote! {
                     #declare
@@ -94,7 +98,8 @@ impl Writer<'_> {
         let moved = self.moved(block, &self.unify_return_type(), &body);
         let future = quote_spanned!(block.span_open()=> async move #moved);
         if target.must_stay_async() {
-            let (declare, run) = (self.declare_return_type(), self.begun_and_awaited(&future));
+            let declare = self.declare_return_type();
+            let run = self.begun_and_awaited(&future);
             return with_contents(block, quote!(#attributes #declare #run));
         }
         let output = match target.return_type() {
@@ -128,7 +133,8 @@ impl Writer<'_> {
     fn async_trait(&self, boxed: &Boxed) -> Group {
         let future = self.boxed_block(boxed);
         let future = if body::may_leave(self.target.options.expressions()) {
-            let (captures, unify) = (self.captures(), self.unify_return_type());
+            let captures = self.captures();
+            let unify = self.unify_return_type();
             let run = self.begun_and_awaited(&future);
             quote!(async move { #captures #unify #run })
         } else {
@@ -140,14 +146,17 @@ impl Writer<'_> {
     /// A future that is boxed by hand may not hold what the options name, so the span begins at
     /// the call.
     fn boxed_by_hand(&self, boxed: &Boxed) -> Group {
-        let (declare, task) = (self.declare_output_type(), self.begin_task());
+        let declare = self.declare_output_type();
+        let task = self.begin_task();
         let future = self.begun(&self.boxed_block(boxed));
         body::preceded(&quote!(#declare let __tracegate_task = #task;), &boxed.with_future(future))
     }
 
     fn boxed_block(&self, boxed: &Boxed) -> TokenStream {
-        let (unify, block) = (self.unify_return_type(), &boxed.block);
-        let (keywords, block) = (&boxed.keywords, body::preceded(&unify, block));
+        let unify = self.unify_return_type();
+        let block = &boxed.block;
+        let keywords = &boxed.keywords;
+        let block = body::preceded(&unify, block);
         quote!(#keywords #block)
     }
 
@@ -156,7 +165,8 @@ impl Writer<'_> {
     /// The outer braces have the span of `block`, so coverage counts its lines. The inner ones are
     /// of edition 2024, so the temporaries of the last expression drop before the parameters.
     fn moved(&self, block: &Group, first: &TokenStream, body: &TokenStream) -> Group {
-        let (rt, rebindings) = (&self.rt, self.rebindings());
+        let rt = &self.rt;
+        let rebindings = self.rebindings();
         let receiver = self.target.signature().receiver();
         let mutable = receiver
             .filter(|receiver| receiver.mutability.is_some() && !self.target.never_returns());
@@ -176,20 +186,24 @@ impl Writer<'_> {
 
     /// Wraps `future` so that its first poll evaluates the options and begins the span.
     fn begun_at_first_poll(&self, future: &TokenStream) -> TokenStream {
-        let (rt, captures, task, recorder) =
-            (&self.rt, self.captures(), self.begin_task(), self.recorder());
+        let rt = &self.rt;
+        let captures = self.captures();
+        let task = self.begin_task();
+        let recorder = self.recorder();
         let start = self.closure(&quote!(), &quote!(#captures (#task, #future)));
         quote!(#rt::Instrumented::lazy(__tracegate_returns, #start, #recorder))
     }
 
     /// Wraps `future` in the span that `__tracegate_task` holds.
     fn begun(&self, future: &TokenStream) -> TokenStream {
-        let (rt, recorder) = (&self.rt, self.recorder());
+        let rt = &self.rt;
+        let recorder = self.recorder();
         quote!(#rt::Instrumented::begun(__tracegate_returns, __tracegate_task, #future, #recorder))
     }
 
     fn begun_and_awaited(&self, future: &TokenStream) -> TokenStream {
-        let (task, future) = (self.begin_task(), self.begun(future));
+        let task = self.begin_task();
+        let future = self.begun(future);
         quote!(let __tracegate_task = #task; #future.await)
     }
 
@@ -212,7 +226,8 @@ impl Writer<'_> {
     fn begin(&self, wrap: impl FnOnce(TokenStream) -> TokenStream) -> TokenStream {
         let SpanCode { site, guard } = self.target.span_code();
         let moved = self.target.parameters.iter().filter(|_| self.target.moves_body());
-        let (borrows, guard) = (moved.filter_map(Parameter::borrow_for_options), wrap(guard));
+        let borrows = moved.filter_map(Parameter::borrow_for_options);
+        let guard = wrap(guard);
         let of_async_trait = self.target.borrow_moved_patterns();
         quote!({ #site #(#borrows)* #of_async_trait #guard })
     }
@@ -235,13 +250,15 @@ impl Writer<'_> {
 
     /// Declares `__tracegate_returns`, which stands for the function's return type.
     fn declare_return_type(&self) -> TokenStream {
-        let (rt, unify) = (&self.rt, self.unify_return_type());
+        let rt = &self.rt;
+        let unify = self.unify_return_type();
         quote!(let __tracegate_returns = #rt::Returns::inferred(); #unify)
     }
 
     /// Declares `__tracegate_returns` as the output of the future that the function returns.
     fn declare_output_type(&self) -> TokenStream {
-        let (rt, declare) = (&self.rt, self.declare_return_type());
+        let rt = &self.rt;
+        let declare = self.declare_return_type();
         quote! {
             #declare
             let __tracegate_returns = {

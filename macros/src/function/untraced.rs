@@ -11,11 +11,13 @@ use quote::{ToTokens, quote};
 
 pub fn function(target: &Target) -> TokenStream {
     let Target { function, options, runtime, .. } = target;
-    let (result, unseen) = (check_result(target), result::refuse_unseen_failure(target));
+    let result = check_result(target);
+    let unseen = result::refuse_unseen_failure(target);
     if result.is_none() && unseen.is_none() && !options.has_code() {
         return function.to_token_stream();
     }
-    let (rt, category_set) = (runtime.private(), options.category_set.expand(runtime));
+    let rt = runtime.private();
+    let category_set = options.category_set.expand(runtime);
     let span = span_guard(&quote!(#rt::no_hit()), options, runtime);
     // The options must see the same types as they do when the function is traced.
     let borrows = target.moves_body().then(|| target.parameters.iter().map(Parameter::reborrow));
@@ -51,7 +53,8 @@ pub fn function(target: &Target) -> TokenStream {
 
 /// Writes code that compiles only if `ret` and `err` could record the function's result.
 fn check_result(target: &Target) -> Option<TokenStream> {
-    let (record, returns) = (result::record(target)?, result::return_type(target)?);
+    let record = result::record(target)?;
+    let returns = result::return_type(target)?;
     let rt = target.runtime.private();
     let returns = if target.boxed.is_some() {
         quote!((&&#returns).__tracegate_known_output())

@@ -61,7 +61,8 @@ impl Deferred {
 
     fn add_explicit(&mut self, argument: &[proc_macro2::TokenTree]) -> Option<()> {
         let (name, expression) = split_name(argument);
-        let (name, expression) = (name.map(|name| name.unraw().to_string()), stream(expression));
+        let name = name.map(|name| name.unraw().to_string());
+        let expression = stream(expression);
         // Names come last, and each once.
         let is_misplaced =
             |earlier: &Value| earlier.name.is_some() && (name.is_none() || earlier.name == name);

@@ -45,12 +45,14 @@ fn unconditional(Call { which, options, subject }: &Call, runtime: &Runtime) -> 
 }
 
 fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStream {
-    let (rt, category_set) = (runtime.private(), options.category_set.expand(runtime));
+    let rt = runtime.private();
+    let category_set = options.category_set.expand(runtime);
     let formatted = quote!({ #rt::message(&__tracegate_hit, #rt::core::format_args!(#format)) });
     let (send, named_format) = match Deferred::parse(format) {
         // Without the engine nothing stores arguments, and a message must not need the heap.
         Some(deferred) => {
-            let (send, format) = (deferred.expand(&rt), &deferred.format);
+            let send = deferred.expand(&rt);
+            let format = &deferred.format;
             (quote!(#rt::if_engine!({ #send } else #formatted);), quote!(, format: #format))
         }
         None => (quote!(#formatted;), TokenStream::new()),
@@ -68,7 +70,8 @@ fn trace(options: &Options, format: &TokenStream, runtime: &Runtime) -> TokenStr
 }
 
 fn emit(options: &Options, event: &TokenStream, runtime: &Runtime) -> TokenStream {
-    let (rt, at_event) = (runtime.private(), runtime.private_at(event.span()));
+    let rt = runtime.private();
+    let at_event = runtime.private_at(event.span());
     let witness = quote_spanned!(generated_at(event.span())=> #at_event::witness());
     let send = quote!(__tracegate_witness.emit(&__tracegate_hit, &(#event)););
     let run = if is_plain(options) {
@@ -120,7 +123,8 @@ pub struct SpanCode {
 
 /// Writes a span whose site has the line of `at`.
 pub fn span(options: &Options, is_detached: bool, at: Span, runtime: &Runtime) -> SpanCode {
-    let (rt, category_set) = (runtime.private(), options.category_set.expand(runtime));
+    let rt = runtime.private();
+    let category_set = options.category_set.expand(runtime);
     let all_fields = options.all_fields();
     let kind = if is_detached { quote!(DetachedSpan) } else { quote!(Span) };
     let name = options.name.iter();
@@ -148,7 +152,8 @@ pub fn span(options: &Options, is_detached: bool, at: Span, runtime: &Runtime) -
 
 /// Writes the expression that evaluates a span's options if there is a `hit`, and begins the span.
 pub fn span_guard(hit: &TokenStream, options: &Options, runtime: &Runtime) -> TokenStream {
-    let (rt, elapsed) = (runtime.private(), runtime.optional(options.elapsed.clone()));
+    let rt = runtime.private();
+    let elapsed = runtime.optional(options.elapsed.clone());
     let enter = fields::expand(
         &options.all_fields(),
         runtime,
@@ -175,7 +180,8 @@ fn gated(
     off: &TokenStream,
     runtime: &Runtime,
 ) -> TokenStream {
-    let (rt, passes) = (runtime.private(), passes(options, runtime));
+    let rt = runtime.private();
+    let passes = passes(options, runtime);
     // A `match` would hide endless recursion from the compiler's lint.
     quote! {
         if let #rt::core::option::Option::Some(mut __tracegate_hit) = #hit {
@@ -189,7 +195,8 @@ fn gated(
 /// Writes code that evaluates the options, and says whether the record is still wanted.
 fn passes(options: &Options, runtime: &Runtime) -> TokenStream {
     let rt = runtime.private();
-    let (unit, cycle) = (options.unit.iter(), options.cycle.iter());
+    let unit = options.unit.iter();
+    let cycle = options.cycle.iter();
     let limit = options.limit.iter().map(|limit| match limit {
         Limit::Once => quote!(#rt::Limit::Once),
         Limit::Every(count) => quote!(#rt::Limit::every(#count)),

@@ -95,11 +95,16 @@ pub fn expand(
     if fields.is_empty() {
         return then(quote!(#rt::Absent));
     }
-    let (mut variables, mut types, mut members) = (vec![], vec![], vec![]);
-    let (mut borrows, mut wrappings) = (vec![], vec![]);
+    let mut variables = vec![];
+    let mut types = vec![];
+    let mut members = vec![];
+    let mut borrows = vec![];
+    let mut wrappings = vec![];
     for (at, field) in fields.iter().enumerate() {
-        let (variable, ty) = (format_ident!("__tracegate_field{at}"), format_ident!("__Field{at}"));
-        let (index, (borrow, wrapping)) = (syn::Index::from(at), bind(field, &variable));
+        let variable = format_ident!("__tracegate_field{at}");
+        let ty = format_ident!("__Field{at}");
+        let index = syn::Index::from(at);
+        let (borrow, wrapping) = bind(field, &variable);
         members.push(Member {
             name: field.name.to_string(),
             schema: quote!(<#ty as #rt::TraceValue>::TYPE),

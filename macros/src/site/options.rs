@@ -71,7 +71,8 @@ impl Options {
 
     /// Returns the user's code that a span evaluates when it begins.
     pub fn expressions(&self) -> TokenStream {
-        let (Self { unit, cycle, .. }, fields) = (self, self.all_fields());
+        let Self { unit, cycle, .. } = self;
+        let fields = self.all_fields();
         let values = fields.iter().map(|field| &field.value);
         quote::quote!(#unit; #cycle; #(#values;)*)
     }

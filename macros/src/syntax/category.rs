@@ -35,7 +35,8 @@ impl CategorySet {
             let rt = runtime.private();
             return quote!(#rt::CategorySet::NONE);
         };
-        let (rt, paths) = (runtime.private_at(first.span()), &self.0);
+        let rt = runtime.private_at(first.span());
+        let paths = &self.0;
         quote_spanned!(generated_at(first.span())=> #rt::category_set(&[#(#paths),*], &[#(#paths as _),*]))
     }
 

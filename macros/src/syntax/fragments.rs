@@ -12,7 +12,8 @@ use syn::{Expr, Pat, Path, Type};
 /// Returns the code with parentheses around each fragment that an operator could split.
 pub fn parenthesize(tokens: &[TokenTree]) -> TokenStream {
     let protected = |(at, token): (usize, &TokenTree)| {
-        let (before, after) = (tokens[..at].last(), tokens.get(at + 1));
+        let before = tokens[..at].last();
+        let after = tokens.get(at + 1);
         let is_operand = before.is_some_and(is_operator) || after.is_some_and(continues_expression);
         match inside(token, Delimiter::None) {
             Some(fragment) if is_operand && can_be_split(&trees(fragment.clone())) => {

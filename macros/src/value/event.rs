@@ -44,7 +44,8 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
         errors.at(misplaced, "an event's format and options go in `#[trace_event(…)]`");
     }
     let runtime = Runtime::new(options.crate_path.as_ref());
-    let (rt, ident) = (runtime.private(), &input.ident);
+    let rt = runtime.private();
+    let ident = &input.ident;
     let model = parse::structure(input, &data.fields, options.format, errors);
     let value = expand::structure(&model, true, &runtime);
 
@@ -54,8 +55,8 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
         true => quote!(&#rt::Type::Generic),
         false => group::declared(model.fields.iter().map(|field| field.name.clone()), &rt),
     });
-    let (location, help) =
-        (runtime.invoke_at(ident.span(), "here", &TokenStream::new()), doc_text(&input.attrs));
+    let location = runtime.invoke_at(ident.span(), "here", &TokenStream::new());
+    let help = doc_text(&input.attrs);
     let generics = expand::bounded(&model, &runtime);
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let option = quote!(#rt::core::option::Option);

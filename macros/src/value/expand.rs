@@ -11,7 +11,8 @@ use syn::{DeriveInput, Generics, parse_quote};
 
 /// Writes the impl. An event's schema is always a group, even if the struct is a newtype.
 pub fn structure(model: &Structure<'_>, is_event: bool, runtime: &Runtime) -> TokenStream {
-    let (rt, ident) = (runtime.private(), &model.input.ident);
+    let rt = runtime.private();
+    let ident = &model.input.ident;
     let members: Vec<_> = model.fields.iter().map(|field| member(field, model, runtime)).collect();
     let schema = if model.is_newtype {
         newtype_schema(&members[0], model, is_event, runtime)
@@ -60,7 +61,8 @@ fn newtype_schema(
 
 fn member(field: &Field<'_>, model: &Structure<'_>, runtime: &Runtime) -> Member {
     let Field { member, ty, .. } = field;
-    let (rt, span) = (runtime.private_at(ty.span()), generated_at(ty.span()));
+    let rt = runtime.private_at(ty.span());
+    let span = generated_at(ty.span());
     let out = quote!(__out);
     // A packed field cannot be borrowed, so the braces copy it.
     let place = if model.is_packed {
@@ -112,7 +114,8 @@ fn is_generic(field: &Field<'_>, model: &Structure<'_>) -> bool {
 
 /// Returns the struct's generics, with the bound that each generic field needs.
 pub fn bounded(model: &Structure<'_>, runtime: &Runtime) -> Generics {
-    let (rt, mut generics) = (runtime.private(), model.input.generics.clone());
+    let rt = runtime.private();
+    let mut generics = model.input.generics.clone();
     for field in model.fields.iter().filter(|field| is_generic(field, model)) {
         let bound = match field.encoding {
             Encoding::Stored | Encoding::Hex => quote!(#rt::TraceValue),
@@ -129,7 +132,8 @@ pub fn bounded(model: &Structure<'_>, runtime: &Runtime) -> Generics {
 
 /// Names the schema as a constant, unless it depends on parameters other than lifetimes.
 pub fn fixed_schema(input: &DeriveInput, rt: &TokenStream) -> Option<TokenStream> {
-    let (ident, generics) = (&input.ident, &input.generics);
+    let ident = &input.ident;
+    let generics = &input.generics;
     let lifetimes: Vec<_> = generics.lifetimes().map(|_| quote!('static)).collect();
     (lifetimes.len() == generics.params.len())
         .then(|| quote!(<#ident<#(#lifetimes),*> as #rt::TraceValue>::TYPE))
@@ -151,7 +155,8 @@ fn checks(model: &Structure<'_>, runtime: &Runtime) -> Option<TokenStream> {
         if !matches!(field.encoding, Encoding::Hex) {
             continue;
         }
-        let (rt, schema) = (runtime.private_at(field.ty.span()), schema_of(at));
+        let rt = runtime.private_at(field.ty.span());
+        let schema = schema_of(at);
         let message = "`hex` is for integers; remove it";
         checks.extend(quote_spanned!(generated_at(field.ty.span())=> #rt::require(#schema.prints(&[], 'x'), #message);));
     }
@@ -160,7 +165,8 @@ fn checks(model: &Structure<'_>, runtime: &Runtime) -> Option<TokenStream> {
 
 /// Writes an impl for a type that has an error already, so that its uses give no more.
 pub fn stub(input: &DeriveInput, runtime: &Runtime) -> TokenStream {
-    let (rt, ident) = (runtime.private(), &input.ident);
+    let rt = runtime.private();
+    let ident = &input.ident;
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
     let items = group::items(&quote!(&#rt::Type::Generic), &[], &rt);
     quote!(impl #parameters #rt::TraceValue for #ident #arguments #bounds { #items })

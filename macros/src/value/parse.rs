@@ -68,7 +68,8 @@ fn is_packed(input: &DeriveInput) -> bool {
 }
 
 fn field<'a>(field: &'a syn::Field, member: Member, errors: &mut Errors) -> Field<'a> {
-    let (mut encoding, errors_before) = (None, errors.len());
+    let mut encoding = None;
+    let errors_before = errors.len();
     options::each(&field.attrs, "trace", errors, |option| {
         let chosen = match &*option.key.to_string() {
             "hex" => option.flag().map(|_| Encoding::Hex),

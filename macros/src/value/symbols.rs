@@ -13,7 +13,8 @@ pub fn derive(
     runtime: &Runtime,
     errors: &mut Errors,
 ) -> TokenStream {
-    let (rt, ident) = (runtime.private(), &input.ident);
+    let rt = runtime.private();
+    let ident = &input.ident;
     let names: Vec<_> = data.variants.iter().map(|variant| name(variant, errors)).collect();
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
     if let Some(variant) =
@@ -59,7 +60,9 @@ pub fn derive(
 
 /// Keeps the fields that name the enum from giving more errors.
 fn stub(input: &DeriveInput, runtime: &Runtime) -> TokenStream {
-    let (rt, ident, value) = (runtime.private(), &input.ident, expand::stub(input, runtime));
+    let rt = runtime.private();
+    let ident = &input.ident;
+    let value = expand::stub(input, runtime);
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
     quote! {
         #value

@@ -64,7 +64,8 @@ impl Template {
 
     /// Writes the runtime's `Template`. `newtype_of` is the schema of the type inside a newtype.
     pub fn expand(&self, newtype_of: Option<TokenStream>, runtime: &Runtime) -> TokenStream {
-        let (rt, literal) = (runtime.private(), &self.literal);
+        let rt = runtime.private();
+        let literal = &self.literal;
         let mut fields = self
             .uses
             .iter()
@@ -72,7 +73,8 @@ impl Template {
         let pieces = self.pieces.iter().map(|piece| match piece {
             Piece::Text(text) => quote!(#rt::TemplatePiece::Text(#text)),
             Piece::Placeholder(Placeholder { spec, width, precision, .. }) => {
-                let (field, spec) = (fields.next(), expand_spec(spec, runtime));
+                let field = fields.next();
+                let spec = expand_spec(spec, runtime);
                 let [width, precision] =
                     [width, precision].map(|count| runtime.optional(count.as_ref().and_then(|_| fields.next())));
                 quote!(#rt::TemplatePiece::Value { field: #field, spec: #spec, width: #width, precision: #precision })
@@ -88,8 +90,8 @@ impl Template {
         schema_of: impl Fn(usize) -> TokenStream,
         runtime: &Runtime,
     ) -> TokenStream {
-        let (rt, span) =
-            (runtime.private_at(self.literal.span()), generated_at(self.literal.span()));
+        let rt = runtime.private_at(self.literal.span());
+        let span = generated_at(self.literal.span());
         let mut checks = TokenStream::new();
         for Use { written, field, path, style } in &self.uses {
             let schema = schema_of(*field);
@@ -124,15 +126,16 @@ fn arguments(piece: &Piece) -> Vec<(&Argument, Option<char>)> {
 }
 
 fn expand_spec(spec: &Spec, runtime: &Runtime) -> TokenStream {
-    let (rt, Spec { fill, alternate, zero, .. }) = (runtime.private(), spec);
+    let rt = runtime.private();
+    let Spec { fill, alternate, zero, .. } = spec;
     if *spec == Spec::DEFAULT {
         return quote!(#rt::Spec::DEFAULT);
     }
     let variant = |value: &dyn std::fmt::Debug| format_ident!("{}", format!("{value:?}"));
     let align = runtime
         .optional(spec.align.map(|align| variant(&align)).map(|name| quote!(#rt::Align::#name)));
-    let (sign, style) =
-        (runtime.optional(spec.sign.map(|sign| quote!(#sign))), variant(&spec.style));
+    let sign = runtime.optional(spec.sign.map(|sign| quote!(#sign)));
+    let style = variant(&spec.style);
     let [width, precision] = [spec.width, spec.precision]
         .map(|count| runtime.optional(count.map(|count| quote!(#count))));
     quote! {

@@ -63,7 +63,8 @@ enum Command {
 
 fn main() -> ExitCode {
     tracegate_os::lost::expect_closed_pipes();
-    let (Arguments { command, color }, status) = (Arguments::parse(), Status::new());
+    let Arguments { command, color } = Arguments::parse();
+    let status = Status::new();
     if color != ColorChoice::Auto {
         CHOSEN_COLOUR.get_or_init(|| color == ColorChoice::Always);
     }

@@ -49,7 +49,8 @@ impl Sites {
     pub fn index(&self) -> SiteIndex {
         let subsystems = self.subsystems.values().copied().collect();
         let mut index = SiteIndex::new(subsystems, self.subjects().collect());
-        (index.is_complete, index.is_collecting) = (!self.is_partial, self.collects);
+        index.is_complete = !self.is_partial;
+        index.is_collecting = self.collects;
         index
     }
 }

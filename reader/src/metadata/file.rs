@@ -122,7 +122,8 @@ impl Metadata {
 /// Returns `None` if the preamble is malformed, and an error if its version is too new.
 fn preamble(parser: &mut Parser<'_>) -> Option<Result<Preamble, Unreadable>> {
     let mut block = |keyword| parser.block().filter(|block| block.keyword == keyword);
-    let (trace, env) = (block("trace")?, block("env")?);
+    let trace = block("trace")?;
+    let env = block("env")?;
     let version = env.number("tracegate_format").filter(|version| *version > 0)?;
     if version > FORMAT_VERSION {
         return Some(Err(Unreadable::Newer(version)));
@@ -163,7 +164,9 @@ fn read_descriptions(
     tables: &mut Tables,
     wall_offsets: &mut WallOffsets,
 ) -> Result<(), Refusal> {
-    let (mut interner, mut json, mut is_first) = (intern::lock(), String::new(), true);
+    let mut interner = intern::lock();
+    let mut json = String::new();
+    let mut is_first = true;
     for line in text.lines() {
         let Some(part) = line.strip_prefix(CONTINUED).or(line.strip_prefix(FINAL)) else {
             continue;

@@ -126,7 +126,9 @@ impl<'t> Parser<'t> {
         let mut members = Vec::new();
         self.expect("{")?;
         while !self.eat("}") {
-            let (ty, name, mut length) = (self.specifier(depth + 1)?, self.word()?, None);
+            let ty = self.specifier(depth + 1)?;
+            let name = self.word()?;
+            let mut length = None;
             if self.eat("[") {
                 length = Some(self.word()?);
                 self.expect("]")?;
@@ -142,7 +144,8 @@ impl<'t> Parser<'t> {
         if !self.eat("\"") {
             return self.word().map(String::from);
         }
-        let (mut text, mut letters) = (String::new(), self.0.chars());
+        let mut text = String::new();
+        let mut letters = self.0.chars();
         loop {
             text.push(match letters.next()? {
                 '"' => break,

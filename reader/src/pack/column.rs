@@ -36,7 +36,8 @@ pub(crate) fn encode(values: &mut [u64], out: &mut Vec<u8>) {
 
 /// Reads a column of `count` values into `values`. Returns `None` if it is malformed.
 pub(crate) fn decode(input: &mut Decoder<'_>, count: usize, values: &mut Vec<u64>) -> Option<()> {
-    let ([mode, width], base) = (input.array(), input.u64());
+    let [mode, width] = input.array();
+    let base = input.u64();
     let planes = input.take(count * usize::from(width));
     if width > 8 || planes.len() != count * usize::from(width) {
         return None;
@@ -64,7 +65,8 @@ pub(crate) fn decode(input: &mut Decoder<'_>, count: usize, values: &mut Vec<u64
 
 /// Moves past a column of `count` values.
 pub(crate) fn skip(input: &mut Decoder<'_>, count: usize) {
-    let ([_mode, width], _base) = (input.array(), input.u64());
+    let [_mode, width] = input.array();
+    let _base = input.u64();
     input.take(count * usize::from(width));
 }
 

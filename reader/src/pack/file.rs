@@ -107,8 +107,9 @@ impl Pack {
                 Ok((header, header_size)) if index.id.is_none_or(|id| id == header.pack) => {
                     let entry = Entry { header, offset: at + header_size as u64 };
                     if entry.end() <= size {
-                        (index.id, index.last_payload, index.scanned) =
-                            (Some(entry.header.pack), entry.offset, entry.end());
+                        index.id = Some(entry.header.pack);
+                        index.last_payload = entry.offset;
+                        index.scanned = entry.end();
                         self.add(entry, index);
                         continue;
                     }
@@ -133,7 +134,8 @@ impl Pack {
             let message =
                 format!("this is damaged from byte {} to byte {}", at.min(next), at.max(next));
             index.losses.push(Loss::damage(&self.path, message));
-            (index.scanned, index.last_payload) = (next, next + 1);
+            index.scanned = next;
+            index.last_payload = next + 1;
         }
         Ok(())
     }
@@ -208,7 +210,8 @@ impl Pack {
 
     /// Appends the records of a block as CTF.
     pub fn append_records(&self, entry: &Entry, out: &mut Vec<u8>) -> io::Result<()> {
-        let (payload, start) = (self.payload(entry)?, out.len());
+        let payload = self.payload(entry)?;
+        let start = out.len();
         out.reserve_exact(entry.header.record_bytes as usize + 1);
         out.resize(start + entry.header.record_bytes as usize, 0);
         records::decode(&payload, &mut out[start..]).ok_or_else(|| entry.damage())

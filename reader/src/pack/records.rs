@@ -149,7 +149,8 @@ struct ClassRows<'p> {
 /// Fills `out` with the records of a payload. Returns `None` if it is malformed, or has another size.
 pub(crate) fn decode(payload: &[u8], out: &mut [u8]) -> Option<()> {
     let mut input = Decoder(payload);
-    let (count, class_count) = (input.u32() as usize, input.u32() as usize);
+    let count = input.u32() as usize;
+    let class_count = input.u32() as usize;
     if count > out.len() / SHORTEST_HEAD || class_count > count {
         return None;
     }
@@ -160,7 +161,9 @@ pub(crate) fn decode(payload: &[u8], out: &mut [u8]) -> Option<()> {
         let parts = parts.iter().map(|code| (*code, &[][..])).collect();
         classes.push(ClassRows { id, parts, count: 0, places: Vec::new() });
     }
-    let (mut order, mut timestamps, mut values) = Default::default();
+    let mut order = Vec::new();
+    let mut timestamps = Vec::new();
+    let mut values = Vec::new();
     column::decode(&mut input, count, &mut order)?;
     column::decode(&mut input, count, &mut timestamps)?;
     for position in &order {

@@ -36,8 +36,9 @@ impl<W: Write> BlockWriter<W> {
                 io::Error::other("the metadata of a process is too large for a pack")
             })
         };
-        let (stored_size, plain_size, checksum) =
-            (size(&stored)?, size(payload)?, crc32fast::hash(&stored));
+        let stored_size = size(&stored)?;
+        let plain_size = size(payload)?;
+        let checksum = crc32fast::hash(&stored);
         let header = Header { pack: self.id, stored_size, plain_size, checksum, ..header };
         self.out.write_all(&[header.to_bytes(), stored].concat())
     }

@@ -71,7 +71,9 @@ impl LivePacker {
         let streams: usize = listings.iter().map(|streams| streams.len()).sum();
         let has_rank = self.processes().any(|process| process.rank().is_some());
         let block_size = block_size(if has_rank { streams.max(LIKELY_RANKS) } else { streams });
-        let (mut packed, mut files, mut folders) = (None, Vec::new(), Vec::new());
+        let mut packed = None;
+        let mut files = Vec::new();
+        let mut folders = Vec::new();
         'step: for (position, (listing, is_running)) in
             listings.into_iter().zip(are_running).enumerate().rev()
         {

@@ -53,7 +53,8 @@ pub(crate) fn relative_path(path: &Path, roots: &[impl AsRef<Path>]) -> String {
 
 impl ProcessPacker {
     pub fn new(process: Process, number: u32, folder: String, launch: Option<String>) -> Self {
-        let (streams, plans) = (BTreeMap::new(), Plans::default());
+        let streams = BTreeMap::new();
+        let plans = Plans::default();
         Self { process, number, folder, launch, described: None, streams, plans }
     }
 
@@ -85,7 +86,8 @@ impl ProcessPacker {
             }
             None => self.open_stream(id, numbers, &mut losses),
         };
-        let (mut encoder, mut all_losses) = (Encoder::default(), Vec::new());
+        let mut encoder = Encoder::default();
+        let mut all_losses = Vec::new();
         loop {
             let plans = self.plans.of(&self.process, 0);
             let has_record = packer.stream.advance(&mut self.process, plans, &mut losses);
@@ -161,7 +163,8 @@ impl StreamPacker {
         let Self { stream, header } = self;
         let Some((bytes, class)) = stream.entry() else { return };
         if encoder.size == 0 {
-            (header.tid, header.thread) = (stream.tid(), (*stream.packet.thread).into());
+            header.tid = stream.tid();
+            header.thread = (*stream.packet.thread).into();
             // The first block begins where the stream does, which may be before its first record.
             if header.sequence > 0 {
                 header.first_timestamp = stream.timestamp;

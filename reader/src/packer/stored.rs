@@ -15,7 +15,8 @@ impl Trace {
     #[doc(hidden)]
     pub fn pack(&self, out: impl Write, progress: &mut dyn FnMut(u64)) -> io::Result<Vec<Loss>> {
         let mut out = BlockWriter::new(out, &Start::default())?;
-        let (roots, mut losses) = (&self.folders.roots, self.found.losses.clone());
+        let roots = &self.folders.roots;
+        let mut losses = self.found.losses.clone();
         for loss in &losses {
             // A reader finds the faults of a process's metadata again.
             if !self.processes().iter().any(|process| loss.path().parent() == Some(process.path()))

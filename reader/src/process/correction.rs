@@ -28,7 +28,8 @@ impl Correction {
 
     /// The first timestamp whose time is `time` or later.
     pub fn first_timestamp_at(&self, time: u64) -> u64 {
-        let (mut low, mut high) = (0, u64::MAX);
+        let mut low = 0;
+        let mut high = u64::MAX;
         while low < high {
             let middle = low + (high - low) / 2;
             if self.time_at(middle) < time { low = middle + 1 } else { high = middle }

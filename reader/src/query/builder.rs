@@ -140,7 +140,8 @@ impl<'t> Query<'t> {
         if !self.selector()?.is_some_and(|selector| selector.tests_end) {
             return Ok(self);
         }
-        let (mut cursor, mut spans) = (self.clone().cursor()?, SpanSet::default());
+        let mut cursor = self.clone().cursor()?;
+        let mut spans = SpanSet::default();
         while let Some(step) = cursor.advance() {
             if let (Step::Record, Some(enter)) = (step, cursor.withheld_enter()) {
                 spans.insert(cursor.process_index(), enter.span);
@@ -184,7 +185,8 @@ impl<'t> Query<'t> {
 
     /// Calls `each` with every record, and returns what could not be read.
     pub fn for_each(self, mut each: impl FnMut(&Record<'_>)) -> Result<Vec<Loss>, Error> {
-        let (mut cursor, mut losses) = (self.cursor()?, Vec::new());
+        let mut cursor = self.cursor()?;
+        let mut losses = Vec::new();
         while let Some(item) = cursor.next() {
             match item {
                 Item::Record(record) => {

@@ -103,7 +103,8 @@ impl OpenBlock<'_> {
         if !metadata.is_file() {
             return Err(Fault::Damaged("this is not a file"));
         }
-        let (size, uuid) = (metadata.len(), process.preamble.uuid);
+        let size = metadata.len();
+        let uuid = process.preamble.uuid;
         Ok(Self { content: Content::File(file), size, uuid, stream })
     }
 
@@ -149,7 +150,8 @@ impl OpenBlock<'_> {
 
     /// Appends `count` bytes from `offset`, or as many as there are. Returns how many that was.
     pub fn append(&self, offset: u64, count: u64, out: &mut Vec<u8>) -> Result<u64, Fault> {
-        let (count, start) = (count.min(self.size.saturating_sub(offset)), out.len());
+        let count = count.min(self.size.saturating_sub(offset));
+        let start = out.len();
         out.reserve_exact(count as usize + 1);
         match &self.content {
             Content::File(file) => {
@@ -181,8 +183,8 @@ impl Block {
     pub fn open(process: &Process, stream: u64, number: u64) -> Result<Self, Fault> {
         if let Some(packed) = &process.packed {
             let entry = packed.block(stream, number).ok_or(Fault::Gone)?;
-            let (begin_time, size) =
-                (entry.header.first_timestamp, HEADER + u64::from(entry.header.record_bytes));
+            let begin_time = entry.header.first_timestamp;
+            let size = HEADER + u64::from(entry.header.record_bytes);
             return Ok(Self {
                 stream,
                 number,
@@ -227,7 +229,8 @@ impl Block {
         process: &Process,
         read: impl FnOnce(&OpenBlock<'_>) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        let (stream, uuid) = (self.stream, process.preamble.uuid);
+        let stream = self.stream;
+        let uuid = process.preamble.uuid;
         if let (Some(PackedProcess { pack, .. }), Some(entry)) = (&process.packed, &self.packed) {
             if entry.header.content == pack::header::Content::StreamLoss {
                 return Err(Fault::Packed(pack.loss(entry)?));
@@ -263,7 +266,8 @@ impl Block {
     /// Copies the file to memory, where the writer cannot overwrite it.
     pub fn take_snapshot(&mut self, process: &Process) -> Result<(), Fault> {
         let (bytes, size) = self.read(process, |source| {
-            let (mut bytes, mut packet) = (Vec::new(), Some(0));
+            let mut bytes = Vec::new();
+            let mut packet = Some(0);
             while let Some(offset) = packet {
                 // The header is read first, because the records that it counts are complete.
                 let header = source.header(offset)?;
@@ -275,7 +279,8 @@ impl Block {
             }
             Ok((bytes, source.size))
         })?;
-        (self.snapshot, self.size) = (Some(Arc::new(bytes)), size);
+        self.snapshot = Some(Arc::new(bytes));
+        self.size = size;
         Ok(())
     }
 }

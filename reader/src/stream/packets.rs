@@ -358,7 +358,8 @@ impl Packets {
     /// Reports the packets that are missing before the next file. Returns false if it has made
     /// another file the next.
     fn check_sequence(&mut self, process: &Process, losses: &mut VecDeque<Loss>) -> bool {
-        let (found, path) = (self.files.pending[0].sequence, self.files.pending[0].path(process));
+        let found = self.files.pending[0].sequence;
+        let path = self.files.pending[0].path(process);
         let Some(expected) = self.expected.filter(|expected| *expected != found) else {
             return true;
         };

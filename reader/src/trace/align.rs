@@ -55,8 +55,10 @@ impl Trace {
     #[doc(hidden)]
     pub fn align(&mut self, spec: &str) -> Result<Vec<Loss>, Error> {
         let marks = self.read_marks(spec)?;
-        let (processes, origins) = (self.found.processes.clone(), &self.found.origins);
-        let (mut references, mut corrections) = (HashMap::new(), HashMap::new());
+        let processes = self.found.processes.clone();
+        let origins = &self.found.origins;
+        let mut references = HashMap::new();
+        let mut corrections = HashMap::new();
         let mut notices = Vec::new();
         // The newest runs of several paths belong together, and so do those before them.
         let age = |position: usize| origins[position].runs - origins[position].run;
@@ -70,7 +72,8 @@ impl Trace {
         order.sort_by_key(|position| processes[*position].rank().is_none());
         for position in order {
             let reference = *references.entry(age(position)).or_insert(position);
-            let (own, theirs) = (&marks[position], &marks[reference]);
+            let own = &marks[position];
+            let theirs = &marks[reference];
             if own.count != theirs.count {
                 let message = format!(
                     "this has {} records to align by, and the lowest rank has {}",

@@ -69,7 +69,8 @@ impl Flame {
 }
 
 fn folded(tree: &Tree, [semicolon, space]: [char; 2]) -> String {
-    let (mut stack, mut lines) = (Vec::new(), String::new());
+    let mut stack = Vec::new();
+    let mut lines = String::new();
     for row in tree.rows() {
         let mut name = escaped(&row.name).replace(';', &semicolon.to_string());
         let is_count = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
@@ -91,7 +92,8 @@ fn draw(lines: &str, by_cycle: bool) -> Result<String> {
     options.count_name = if by_cycle { "cycles" } else { "ns" }.into();
     options.name_type = "Span:".into();
     // Each name keeps its colour from one graph to the next, and no span is too short to zoom in on.
-    (options.deterministic, options.min_width) = (true, 0.0);
+    options.deterministic = true;
+    options.min_width = 0.0;
     options.text_truncate_direction = flamegraph::TextTruncateDirection::Right;
     let mut svg = Vec::new();
     flamegraph::from_lines(&mut options, lines.lines(), &mut svg)

@@ -183,7 +183,8 @@ impl SiteCounts {
 
     /// Makes a row for each name, and with `unseen` for each event of that trace that has no record.
     fn table(&self, trace: &Trace, unseen: Option<&Trace>, count_heading: &str) -> String {
-        let (mut rows, mut seen) = (BTreeMap::<_, u64>::new(), BTreeSet::new());
+        let mut rows = BTreeMap::<_, u64>::new();
+        let mut seen = BTreeSet::new();
         for Count { first, records } in self.0.iter().flatten() {
             let kind = if first.kind == Kind::Enter { "span" } else { first.kind.name() };
             let mut name = selector(first.subsystem(), first.name().or(first.category()));

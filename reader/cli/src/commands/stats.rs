@@ -64,7 +64,8 @@ fn parse_interval(text: &str) -> Result<Interval, &'static str> {
 
 impl Stats {
     pub fn run(&self, status: &Status) -> Result<()> {
-        let (trace, selection) = (self.input.open(status)?, &self.input.selection);
+        let trace = self.input.open(status)?;
+        let selection = &self.input.selection;
         if matches!(self.every, Some(Interval::Nanoseconds(_))) && is_timeless(&trace) {
             bail!(
                 "--every: this trace was stored with `[clock=cycle]`, so it has no times; write a number of cycles"
@@ -73,7 +74,8 @@ impl Stats {
         let flags = [("by", &joined(&self.by)), ("top", &self.top), ("value", &self.value)];
         let mut target =
             self.pairs.target(&flags, selection, &trace, self.clock.is_by_cycle(&trace))?;
-        (target.hist.json, target.hist.every) = (self.json, self.every);
+        target.hist.json = self.json;
+        target.hist.every = self.every;
         let mut hist = Hist::new(&target);
         hist.set_processes(labels(&trace));
 

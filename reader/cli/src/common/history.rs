@@ -55,7 +55,8 @@ impl History {
 
     /// Gives out the records, oldest first, and forgets them.
     pub fn drain(&mut self) -> impl Iterator<Item = &mut Kept> {
-        let (len, next) = (take(&mut self.len), take(&mut self.next));
+        let len = take(&mut self.len);
+        let next = take(&mut self.next);
         let (newer, older) = self.slots[..len].split_at_mut(next);
         older.iter_mut().chain(newer)
     }

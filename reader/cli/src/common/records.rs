@@ -105,6 +105,7 @@ impl<'s> Records<'s> {
     fn report_progress(&mut self) {
         let bytes = self.cursor.bytes_read();
         self.status.note_bytes_read(bytes.saturating_sub(self.bytes_reported));
-        (self.until_progress, self.bytes_reported) = (PROGRESS_PERIOD, bytes);
+        self.until_progress = PROGRESS_PERIOD;
+        self.bytes_reported = bytes;
     }
 }

@@ -85,8 +85,8 @@ impl<'t> Window<'t> {
                 "this trace was stored with `[clock=cycle]`, so it has no times; filter by `cycle`"
             );
         }
-        let (part, skips) =
-            (trace.complete_part(), incomplete == Incomplete::Skip && since.is_none());
+        let part = trace.complete_part();
+        let skips = incomplete == Incomplete::Skip && since.is_none();
         let unknown = match &part {
             Some(part) if !skips => spans_of_unknown_end(trace, part, status)?,
             _ => HashSet::new(),
@@ -106,7 +106,8 @@ impl<'t> Window<'t> {
     pub fn read(&self, reports_losses: bool, mut each: impl FnMut(Step<'_, '_>)) -> Result<()> {
         let mut since = self.since;
         // These turn a bound into a moment: the steady clock less the wall clock, and the last cycle.
-        let (mut offset, mut cycle) = (0, None);
+        let mut offset = 0;
+        let mut cycle = None;
         let moment = |time: u64, offset: i128, cycle| {
             if self.by_cycle { cycle } else { Some(i128::from(time) + offset) }
         };

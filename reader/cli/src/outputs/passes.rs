@@ -24,7 +24,8 @@ impl Pass {
 
     /// Gives a request with too many paths several passes of its own. The others share the last pass.
     pub fn divide(requests: Vec<Request>, trace: &Trace) -> Vec<Self> {
-        let (mut shared, mut passes) = (Vec::new(), Vec::new());
+        let mut shared = Vec::new();
+        let mut passes = Vec::new();
         for request in requests {
             let groups = groups(&request, trace);
             if groups.len() <= MOST_PATHS {
@@ -46,7 +47,8 @@ impl Pass {
 
 /// The positions of the processes, in a group for each path that the request gives them.
 fn groups(request: &Request, trace: &Trace) -> Vec<Vec<usize>> {
-    let (mut opener, mut groups) = (Opener::for_stored_records(0), BTreeMap::<_, Vec<_>>::new());
+    let mut opener = Opener::for_stored_records(0);
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (position, process) in trace.processes().iter().enumerate() {
         opener.identity = process.identity();
         // Processes with one pid get a path each, too.

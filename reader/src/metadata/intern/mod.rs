@@ -204,7 +204,8 @@ mod tests {
 
     #[test]
     fn equal_entries_are_made_once_and_new_ones_are_refused_at_the_limit() {
-        let (mut interner, mut tables) = (Interner::default(), Tables::default());
+        let mut interner = Interner::default();
+        let mut tables = Tables::default();
         let long = "f".repeat(arena::LIMIT / 5);
         for _ in 0..8 {
             assert!(interner.add_json(&site(&long), &mut tables).is_ok());

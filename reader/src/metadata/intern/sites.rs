@@ -66,7 +66,8 @@ pub(super) fn site(
     arena: &mut Arena,
 ) -> Result<&'static Site, Refusal> {
     let kind = named(&SITE_KINDS, &entry.kind, "kind of site")?;
-    let (location, function) = (location(&entry.location, arena)?, arena.text(&entry.function)?);
+    let location = location(&entry.location, arena)?;
+    let function = arena.text(&entry.function)?;
     arena.keep(Site::described(kind, metadata, location, function))
 }
 

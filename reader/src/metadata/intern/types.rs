@@ -142,7 +142,8 @@ fn group(
         return Ok((Type::Group(fields, None), visited));
     };
     let inner = entry.newtype_of.as_ref().map(|inner| find(inner, interned)).transpose()?;
-    let (placeholders, steps) = (text.matches('{').count(), text.matches('.').count());
+    let placeholders = text.matches('{').count();
+    let steps = text.matches('.').count();
     arena.charge(
         text.len()
             + (2 * placeholders + 1) * size_of::<TemplatePiece>()

@@ -10,7 +10,8 @@ use translator::Translator;
 
 /// Reads the `event` blocks.
 pub(super) fn read_events(parser: &mut Parser<'_>, tables: &mut Tables) -> Result<(), Refusal> {
-    let (mut translator, mut is_whole) = (Translator::default(), true);
+    let mut translator = Translator::default();
+    let mut is_whole = true;
     while is_whole && !parser.is_at_end() {
         is_whole = parser.block().and_then(|event| translator.event(&event)).is_some();
     }

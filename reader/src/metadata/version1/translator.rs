@@ -40,7 +40,8 @@ fn push<T>(table: &mut Vec<T>, entry: T) -> usize {
 impl Translator {
     /// Adds the class that an `event` block declares, or returns `None` if it is malformed.
     pub fn event(&mut self, event: &Block<'_>) -> Option<()> {
-        let (full_name, format) = (event.text("name")?, event.text("model.emf.uri"));
+        let full_name = event.text("name")?;
+        let format = event.text("model.emf.uri");
         let mut shape = context_shape(event)?;
         let is_span = shape & (shape::ENTER | shape::EXIT) != 0;
         let full_name = if is_span { full_name.rsplit_once(':')?.0 } else { full_name };
@@ -113,7 +114,8 @@ impl Translator {
     /// Notes the names that a format uses. Returns the first step of each.
     fn note_names(&mut self, format: &str) -> Vec<String> {
         let mut first_steps = Vec::new();
-        (self.names, self.pointers) = Default::default();
+        self.names.clear();
+        self.pointers.clear();
         for piece in format::parse(format, true).unwrap_or_default() {
             let Piece::Placeholder(placeholder) = piece else { continue };
             for path in placeholder.names() {
@@ -257,7 +259,8 @@ impl Translator {
     }
 
     fn flags(&mut self, members: &[Member<'_>]) -> Option<TypeRef> {
-        let (mut names, mut bit) = (Vec::new(), 0_u32);
+        let mut names = Vec::new();
+        let mut bit = 0_u32;
         for member in members {
             let Specifier::Bits(size) = member.ty else { return None };
             if member.name != format!("_from_bit_{bit}") {

@@ -69,7 +69,8 @@ impl Comparer {
     #[inline(always)]
     pub fn are_same(&mut self, records @ [old, new]: [&Record<'_>; 2]) -> bool {
         self.has_compared = true;
-        let (old_at, new_at) = (&old.unit_cycle, &new.unit_cycle);
+        let old_at = &old.unit_cycle;
+        let new_at = &new.unit_cycle;
         // The reader interns schemas, so equal ones are one pointer even in two traces.
         let is_identical = ptr::eq(old.schema, new.schema)
             && old.bytes == new.bytes

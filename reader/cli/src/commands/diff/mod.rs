@@ -153,8 +153,10 @@ impl Diff {
         groupings: &[Grouping; 2],
         comparer: &mut Comparer,
     ) -> Vec<(String, Divergence)> {
-        let (mut sequences, mut diverged) = (BTreeMap::new(), Vec::new());
-        let (mut has_ended, mut waiting) = ([false; 2], [0, 0]);
+        let mut sequences = BTreeMap::new();
+        let mut diverged = Vec::new();
+        let mut has_ended = [false; 2];
+        let mut waiting = [0, 0];
         while has_ended != [true; 2] {
             // A record waits in memory for its counterpart, so the side that is behind is read.
             let side = usize::from(has_ended[0] || !has_ended[1] && waiting[0] > waiting[1]);
@@ -162,8 +164,8 @@ impl Diff {
                 has_ended[side] = true;
                 continue;
             }
-            let (record, process) =
-                (sides[side].cursor.record(), sides[side].cursor.process_index());
+            let record = sides[side].cursor.record();
+            let process = sides[side].cursor.process_index();
             let key = groupings[side].key_of(&record, process);
             let sequence =
                 sequences.entry(key.clone()).or_insert_with(|| Sequence::new(self.before_context));

@@ -56,7 +56,8 @@ impl<'t> Report<'t> {
             }
         }
         for difference in listed {
-            let ([old, new], [in_old, in_new]) = (&difference.values, &self.names);
+            let [old, new] = &difference.values;
+            let [in_old, in_new] = &self.names;
             self.push_escaped(format!("{}: {old} in {in_old}, {new} in {in_new}", difference.name));
         }
     }

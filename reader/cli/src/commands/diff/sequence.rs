@@ -89,7 +89,8 @@ impl Sequence {
         processes: [usize; 2],
         comparer: &mut Comparer,
     ) -> u32 {
-        let (mut same, mut different) = (Vec::new(), None);
+        let mut same = Vec::new();
+        let mut different = None;
         while let Some((record, entry)) = old.take() {
             let Some((counterpart, _)) = new.take() else {
                 self.waiting[0].push_back(Kept::new(record, processes[0]));

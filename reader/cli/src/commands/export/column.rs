@@ -32,7 +32,8 @@ pub struct Column {
 
 impl Column {
     pub fn new(ty: ColumnType) -> Self {
-        let (definitions, repetitions) = (Vec::new(), Vec::new());
+        let definitions = Vec::new();
+        let repetitions = Vec::new();
         Self { ty, rows: 0, definitions, repetitions, words: Vec::new(), bytes: Vec::new() }
     }
 
@@ -128,7 +129,8 @@ impl Column {
             Physical::DOUBLE => column.write_as::<DoubleType>(writer, f64::from_bits),
             _ => {
                 // The file's statistics keep some values, so none may share a buffer with all the others.
-                let (mut last, mut start) = (ByteArray::from(Vec::new()), 0);
+                let mut last = ByteArray::from(Vec::new());
+                let mut start = 0;
                 column.write_as::<ByteArrayType>(writer, |end| {
                     let bytes = &column.bytes[start..end as usize];
                     start = end as usize;

@@ -144,7 +144,8 @@ impl Survey {
 impl Plan {
     /// Adds a table, with a column for each field of any of `examples`.
     fn add_table(&mut self, mut table: TablePlan, examples: &[Record<'_>]) {
-        let (first_field, mut positions) = (table.columns.len(), HashMap::default());
+        let first_field = table.columns.len();
+        let mut positions = HashMap::default();
         for record in examples {
             let fields = match record.schema {
                 _ if table.rows == Rows::Messages => Vec::new(),
@@ -184,7 +185,8 @@ fn rename_clashes(columns: &mut [(String, ColumnType)], first_field: usize) {
     let names = |columns: &[(String, _)]| {
         HashSet::from_iter(columns.iter().map(|(name, _)| name.to_lowercase()))
     };
-    let (mut taken, mut earlier) = (names(columns), names(&columns[..first_field]));
+    let mut taken = names(columns);
+    let mut earlier = names(&columns[..first_field]);
     for (name, _) in &mut columns[first_field..] {
         if !earlier.insert(name.to_lowercase()) {
             while !taken.insert(name.to_lowercase()) {

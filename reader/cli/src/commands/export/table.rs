@@ -43,7 +43,8 @@ impl<'p> Table<'p> {
 
     /// Ends a row. The columns that were given no value get a null.
     pub fn end_row(&mut self) {
-        (self.rows_in_memory, self.rows) = (self.rows_in_memory + 1, self.rows + 1);
+        self.rows_in_memory += 1;
+        self.rows += 1;
         self.columns.iter_mut().for_each(|column| column.fill_to(self.rows_in_memory));
     }
 

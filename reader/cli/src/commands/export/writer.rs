@@ -61,8 +61,8 @@ impl<'p> Writer<'p> {
     fn add_row(&mut self, record: &Record<'_>, exit: Option<&Record<'_>>) -> Result<()> {
         let placement = self.placement(record)?;
         let exit_placement = exit.map(|exit| self.placement(exit)).transpose()?;
-        let (table, rows) =
-            (&mut self.tables[placement.table], self.plan.tables[placement.table].rows);
+        let table = &mut self.tables[placement.table];
+        let rows = self.plan.tables[placement.table].rows;
         let others = fill_common(&mut table.columns, record, self.pid);
         match rows {
             Rows::Events => {}

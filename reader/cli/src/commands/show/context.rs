@@ -36,7 +36,9 @@ pub struct Suffix {
 
 impl Suffix {
     pub fn read(records: Records<'_>, mut selector: Selector, last: usize, before: usize) -> Self {
-        let (mut position, mut matches, mut early_matches) = (0, 0, 0);
+        let mut position = 0;
+        let mut matches = 0;
+        let mut early_matches = 0;
         records.for_each(|record, process| {
             if is_match(&mut selector, record, process) {
                 matches += 1;
@@ -84,7 +86,8 @@ impl Groups {
             }
             self.before.drain().for_each(|kept| outputs.write(&mut kept.record, kept.process));
             outputs.write(record, process);
-            (self.has_written, self.left_after) = (true, self.after);
+            self.has_written = true;
+            self.left_after = self.after;
         } else if self.left_after > 0 {
             outputs.write(record, process);
             self.left_after -= 1;

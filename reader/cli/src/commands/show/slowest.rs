@@ -15,7 +15,8 @@ pub struct SlowSpan {
 
 /// Returns the `count` longest spans, the longest first. Of equal ones, those that ended first are kept.
 pub fn find(records: Records<'_>, count: usize, by_cycle: bool) -> Vec<SlowSpan> {
-    let (mut open, mut longest) = (OpenSpans::new(by_cycle), BTreeMap::new());
+    let mut open = OpenSpans::new(by_cycle);
+    let mut longest = BTreeMap::new();
     let mut ended = 0_u64;
     records.for_each(|record, process| match record.kind {
         Kind::Enter => open.enter(record, process as u32, record.clone().into_owned()),
@@ -28,7 +29,8 @@ pub fn find(records: Records<'_>, count: usize, by_cycle: bool) -> Vec<SlowSpan>
             if longest.len() < count
                 || longest.last_key_value().is_some_and(|(last, _)| rank < *last)
             {
-                let (enter, exit) = (span.map(|span| span.data), record.clone().into_owned());
+                let enter = span.map(|span| span.data);
+                let exit = record.clone().into_owned();
                 longest.insert(rank, SlowSpan { enter, exit, process });
             }
             if longest.len() > count {

@@ -10,7 +10,8 @@ use tracegate_reader::Trace;
 const MOST_LISTED: usize = 8;
 
 pub fn print(stacks: &[Stack<'_>], trace: &Trace, by_cycle: bool) -> String {
-    let (mut groups, mut positions) = (Vec::<Vec<&Stack<'_>>>::new(), HashMap::new());
+    let mut groups = Vec::<Vec<&Stack<'_>>>::new();
+    let mut positions = HashMap::new();
     for stack in stacks {
         let name =
             |frame: &Frame<'_>| (frame.depth, frame.enter.site.location.module, frame.enter.name());

@@ -15,7 +15,8 @@ struct Line<'t> {
 /// The first tree is the earlier one.
 pub fn print(trees: [&Tree; 2]) -> String {
     let lines = merge(trees);
-    let (mut rows, mut to_visit) = (Vec::new(), Vec::from_iter(lines[0].children.iter().rev()));
+    let mut rows = Vec::new();
+    let mut to_visit = Vec::from_iter(lines[0].children.iter().rev());
     while let Some(position) = to_visit.pop() {
         let Line { name, nodes, children } = &lines[*position];
         let cells = |figure: fn(&Node) -> u128, print: &dyn Fn(u128) -> String| {
@@ -51,7 +52,8 @@ fn merge(trees: [&Tree; 2]) -> Vec<Line<'_>> {
     let mut lines = vec![Line { name: String::new(), nodes: [None; 2], children: Vec::new() }];
     let mut by_name = HashMap::new();
     for side in [1, 0] {
-        let (mut line_of_node, mut namesakes) = (HashMap::new(), HashMap::<_, usize>::new());
+        let mut line_of_node = HashMap::new();
+        let mut namesakes = HashMap::<_, usize>::new();
         for row in trees[side].rows() {
             let Row { node, module, label, .. } = row;
             let parent = node.parent.map_or(0, |parent| line_of_node[&parent]);

@@ -28,7 +28,8 @@ impl Layout {
         let group = |name, parent, rank| Track { name, parent, rank, content: Content::Tracks };
         let root = (trace.processes().len() > 1)
             .then(|| writer.add_track(group("processes".into(), None, 0)));
-        let (mut processes, mut taken) = (Vec::new(), HashSet::new());
+        let mut processes = Vec::new();
+        let mut taken = HashSet::new();
         for (process, position) in trace.processes().iter().zip(0..) {
             let mut name = match process.rank() {
                 Some(rank) => format!("rank {rank}"),

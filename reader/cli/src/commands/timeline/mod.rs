@@ -65,7 +65,8 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn run(&self, status: &Status) -> Result<()> {
-        let (trace, selection) = (self.input.open(status)?, &self.input.selection);
+        let trace = self.input.open(status)?;
+        let selection = &self.input.selection;
         let by_cycle = self.clock.is_by_cycle(&trace);
         let parse = |text: &String| {
             Plot::parse(text.trim(), &trace).with_context(|| format!("--plot {text}"))

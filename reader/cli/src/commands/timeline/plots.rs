@@ -55,8 +55,8 @@ impl Plot {
             } else {
                 field.into()
             };
-            let (selector, subsystem) =
-                (format!("{}:{typed}", subsystem.unwrap_or("*")), subsystem.map(String::from));
+            let selector = format!("{}:{typed}", subsystem.unwrap_or("*"));
+            let subsystem = subsystem.map(String::from);
             return Ok(Self { name: text.into(), selector, event: event.name(), subsystem, field });
         }
         let fields = Vec::from_iter(first.fields().map(|(name, _)| name)).join("`, `");

@@ -108,7 +108,8 @@ impl Rows {
             None => self.take_free_lane(row, timestamp, writer),
         };
         let lane = &mut self.lanes[position];
-        (lane.now, lane.depth) = (timestamp, lane.depth + 1);
+        lane.now = timestamp;
+        lane.depth += 1;
         Slot { lane: position, depth: lane.depth, track: lane.track }
     }
 
@@ -127,7 +128,8 @@ impl Rows {
     /// Returns the timestamp of the slice's end, which is not before any other event of its lane.
     pub fn end_slice(&mut self, slot: Slot, timestamp: u64) -> u64 {
         let lane = &mut self.lanes[slot.lane];
-        (lane.now, lane.depth) = (lane.now.max(timestamp), lane.depth - 1);
+        lane.now = lane.now.max(timestamp);
+        lane.depth -= 1;
         if lane.depth == 0 {
             self.rows[lane.row].free.insert((lane.now, slot.lane));
         }

@@ -45,8 +45,8 @@ pub fn end_of_slice<T>(
 
 impl Survey {
     pub fn of(window: &Window<'_>, uses_elapsed: bool) -> Result<Self> {
-        let (mut survey, mut open) =
-            (Self { uses_elapsed, ..Self::default() }, OpenSpans::<Open>::new(window.by_cycle));
+        let mut survey = Self { uses_elapsed, ..Self::default() };
+        let mut open = OpenSpans::<Open>::new(window.by_cycle);
         window.read(false, |step| match step {
             Step::Record(record, process) if record.kind == Kind::Enter => {
                 let parent = SpanId::parent_of(record, process);
