@@ -29,7 +29,8 @@ pub fn derive_trace_value(input: TokenStream) -> TokenStream {
 
 #[proc_macro_attribute]
 pub fn trace_event(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let (arguments, item) = (arguments.into(), item.into());
+    let arguments = arguments.into();
+    let item = item.into();
     if value::event::is_struct(&item) {
         value::event::attribute(&arguments, &item).into()
     } else {
@@ -83,4 +84,12 @@ macro_rules! site_macros {
         }
     )*};
 }
-site_macros!(trace: Trace, emit: Emit, enabled: Enabled, span: Span, output: Output, error: Error, report: Report);
+site_macros! {
+    trace: Trace,
+    emit: Emit,
+    enabled: Enabled,
+    span: Span,
+    output: Output,
+    error: Error,
+    report: Report
+}

@@ -45,13 +45,15 @@ pub fn without_span(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(arguments, item, untraced::function)
 }
 
+/// Writes a function with its span, or without it.
 type Writer = fn(&Target) -> TokenStream;
 
 /// Rewrites each function with `write`. After an error, the function stays as it was, so that
 /// nothing else fails.
 fn expand(arguments: TokenStream, item: TokenStream, write: Writer) -> TokenStream {
     let mut errors = Errors::default();
-    let (entries, tokens) = (split_commas(arguments), ungroup(&trees(item.clone())));
+    let entries = split_commas(arguments);
+    let tokens = ungroup(&trees(item.clone()));
     let Some((last, head)) = tokens.split_last() else { return item };
     let head = stream(head);
     let code = if let Ok(mut function) = syn::parse2::<Function>(stream(&tokens)) {
@@ -101,13 +103,8 @@ fn method(
     if let Some((condition, cases)) = attributes::split_on_condition(&function.header.attrs) {
         let [if_true, if_false] = cases.map(|attrs| {
             let header = Header { attrs, ..function.header.clone() };
-            method(
-                Function { header, body: function.body.clone() },
-                outline,
-                options,
-                write,
-                errors,
-            )
+            let case = Function { header, body: function.body.clone() };
+            method(case, outline, options, write, errors)
         });
         return quote!(#[cfg(#condition)] #if_true #[cfg(not(#condition))] #if_false);
     }

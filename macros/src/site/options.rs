@@ -71,7 +71,8 @@ impl Options {
 
     /// Returns the user's code that a span evaluates when it begins.
     pub fn expressions(&self) -> TokenStream {
-        let (Self { unit, cycle, .. }, fields) = (self, self.all_fields());
+        let Self { unit, cycle, .. } = self;
+        let fields = self.all_fields();
         let values = fields.iter().map(|field| &field.value);
         quote::quote!(#unit; #cycle; #(#values;)*)
     }
@@ -119,7 +120,7 @@ impl Options {
         match key {
             "unit" => setting.set(&mut self.unit, setting.expression("self.port")),
             "cycle" => setting.set(&mut self.cycle, setting.expression("self.now")),
-            "name" => setting.set(&mut self.name, names::given(setting)),
+            "name" => setting.set(&mut self.name, names::parse(setting)),
             "fields" => setting.set(&mut self.fields, fields::parse(setting, false)),
             "sum" => setting.set(&mut self.sums, fields::parse(setting, true)),
             "elapsed" => setting.set(&mut self.elapsed, setting.expression("duration")),

@@ -38,16 +38,14 @@ pub fn attribute(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
 
 pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
     let Data::Struct(data) = &input.data else { return TokenStream::new() };
-    let options = Options::parse(
-        &options::entries(&input.attrs, "__tracegate_event", errors),
-        &GRAMMAR,
-        errors,
-    );
+    let entries = options::entries(&input.attrs, "__tracegate_event", errors);
+    let options = Options::parse(&entries, &GRAMMAR, errors);
     for misplaced in input.attrs.iter().filter(|attr| attr.path().is_ident("trace")) {
         errors.at(misplaced, "an event's format and options go in `#[trace_event(…)]`");
     }
     let runtime = Runtime::new(options.crate_path.as_ref());
-    let (rt, ident) = (runtime.private(), &input.ident);
+    let rt = runtime.private();
+    let ident = &input.ident;
     let model = parse::structure(input, &data.fields, options.format, errors);
     let value = expand::structure(&model, true, &runtime);
 
@@ -57,8 +55,8 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
         true => quote!(&#rt::Type::Generic),
         false => group::declared(model.fields.iter().map(|field| field.name.clone()), &rt),
     });
-    let (location, help) =
-        (runtime.invoke_at(ident.span(), "here", &TokenStream::new()), doc_text(&input.attrs));
+    let location = runtime.invoke_at(ident.span(), "here", &TokenStream::new());
+    let help = doc_text(&input.attrs);
     let generics = expand::bounded(&model, &runtime);
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let option = quote!(#rt::core::option::Option);
@@ -90,8 +88,14 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
             #[automatically_derived]
             impl #parameters #rt::Switch for #ident #arguments #bounds {
                 #[inline(always)]
-                fn metadata(_: impl #rt::core::ops::Fn(&Self) -> #rt::core::primitive::bool) -> #option<fn() -> &'static #rt::Metadata> {
-                    if <Self as #rt::Event>::KEPT { #option::Some(<Self as #rt::Event>::metadata) } else { #option::None }
+                fn metadata(
+                    _: impl #rt::core::ops::Fn(&Self) -> #rt::core::primitive::bool
+                ) -> #option<fn() -> &'static #rt::Metadata> {
+                    if <Self as #rt::Event>::KEPT {
+                        #option::Some(<Self as #rt::Event>::metadata)
+                    } else {
+                        #option::None
+                    }
                 }
             }
         };

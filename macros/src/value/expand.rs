@@ -11,23 +11,11 @@ use syn::{DeriveInput, Generics, parse_quote};
 
 /// Writes the impl. An event's schema is always a group, even if the struct is a newtype.
 pub fn structure(model: &Structure<'_>, is_event: bool, runtime: &Runtime) -> TokenStream {
-    let (rt, ident) = (runtime.private(), &model.input.ident);
+    let rt = runtime.private();
+    let ident = &model.input.ident;
     let members: Vec<_> = model.fields.iter().map(|field| member(field, model, runtime)).collect();
     let schema = if model.is_newtype {
-        // In an inline constant, Rust 1.85 does not give a call's result the `'static` lifetime.
-        let Member { name, schema: inner, role, .. } = &members[0];
-        let field =
-            quote!(#rt::Field { name: #name, ty: const { #inner }, role: #rt::Role::#role });
-        let wrapped = group::with_fields(&quote!(&[#field]), None, &rt);
-        let as_group = quote!(#rt::Type::or_group(#inner, const { #wrapped }));
-        match &model.template {
-            Some(template) => {
-                let format = template.expand(Some(inner.clone()), runtime);
-                group::with_fields(&quote!(#as_group.fields()), Some(&format), &rt)
-            }
-            None if is_event => as_group,
-            None => inner.clone(),
-        }
+        newtype_schema(&members[0], model, is_event, runtime)
     } else {
         let format = model.template.as_ref().map(|template| template.expand(None, runtime));
         group::schema(&members, format.as_ref(), &rt)
@@ -48,9 +36,33 @@ pub fn structure(model: &Structure<'_>, is_event: bool, runtime: &Runtime) -> To
     }
 }
 
+/// Writes the schema of a newtype, which is that of its one member unless it has to be a group.
+fn newtype_schema(
+    member: &Member,
+    model: &Structure<'_>,
+    is_event: bool,
+    runtime: &Runtime,
+) -> TokenStream {
+    let rt = runtime.private();
+    let Member { name, schema: inner, role, .. } = member;
+    // In an inline constant, Rust 1.85 does not give a call's result the `'static` lifetime.
+    let field = quote!(#rt::Field { name: #name, ty: const { #inner }, role: #rt::Role::#role });
+    let wrapped = group::with_fields(&quote!(&[#field]), None, &rt);
+    let as_group = quote!(#rt::Type::or_group(#inner, const { #wrapped }));
+    match &model.template {
+        Some(template) => {
+            let format = template.expand(Some(inner.clone()), runtime);
+            group::with_fields(&quote!(#as_group.fields()), Some(&format), &rt)
+        }
+        None if is_event => as_group,
+        None => inner.clone(),
+    }
+}
+
 fn member(field: &Field<'_>, model: &Structure<'_>, runtime: &Runtime) -> Member {
     let Field { member, ty, .. } = field;
-    let (rt, span) = (runtime.private_at(ty.span()), generated_at(ty.span()));
+    let rt = runtime.private_at(ty.span());
+    let span = generated_at(ty.span());
     let out = quote!(__out);
     // A packed field cannot be borrowed, so the braces copy it.
     let place = if model.is_packed {
@@ -96,16 +108,14 @@ fn member(field: &Field<'_>, model: &Structure<'_>, runtime: &Runtime) -> Member
 }
 
 fn is_generic(field: &Field<'_>, model: &Structure<'_>) -> bool {
-    model
-        .input
-        .generics
-        .type_params()
-        .any(|parameter| mentions(field.ty.to_token_stream(), &parameter.ident))
+    let mut parameters = model.input.generics.type_params();
+    parameters.any(|parameter| mentions(field.ty.to_token_stream(), &parameter.ident))
 }
 
 /// Returns the struct's generics, with the bound that each generic field needs.
 pub fn bounded(model: &Structure<'_>, runtime: &Runtime) -> Generics {
-    let (rt, mut generics) = (runtime.private(), model.input.generics.clone());
+    let rt = runtime.private();
+    let mut generics = model.input.generics.clone();
     for field in model.fields.iter().filter(|field| is_generic(field, model)) {
         let bound = match field.encoding {
             Encoding::Stored | Encoding::Hex => quote!(#rt::TraceValue),
@@ -122,12 +132,14 @@ pub fn bounded(model: &Structure<'_>, runtime: &Runtime) -> Generics {
 
 /// Names the schema as a constant, unless it depends on parameters other than lifetimes.
 pub fn fixed_schema(input: &DeriveInput, rt: &TokenStream) -> Option<TokenStream> {
-    let (ident, generics) = (&input.ident, &input.generics);
+    let ident = &input.ident;
+    let generics = &input.generics;
     let lifetimes: Vec<_> = generics.lifetimes().map(|_| quote!('static)).collect();
     (lifetimes.len() == generics.params.len())
         .then(|| quote!(<#ident<#(#lifetimes),*> as #rt::TraceValue>::TYPE))
 }
 
+/// Writes the constant in which the compiler checks the format and each `hex` against the fields' types.
 fn checks(model: &Structure<'_>, runtime: &Runtime) -> Option<TokenStream> {
     let rt = runtime.private();
     let whole = fixed_schema(model.input, &rt)?;
@@ -135,15 +147,16 @@ fn checks(model: &Structure<'_>, runtime: &Runtime) -> Option<TokenStream> {
         true => quote!(#whole.held()),
         false => quote!(#whole.field(#at)),
     };
-    let mut checks = model
-        .template
-        .as_ref()
-        .map(|template| template.checks(schema_of, runtime))
-        .unwrap_or_default();
-    for (at, field) in
-        model.fields.iter().enumerate().filter(|(_, field)| matches!(field.encoding, Encoding::Hex))
-    {
-        let (rt, schema) = (runtime.private_at(field.ty.span()), schema_of(at));
+    let mut checks = match &model.template {
+        Some(template) => template.checks(schema_of, runtime),
+        None => TokenStream::new(),
+    };
+    for (at, field) in model.fields.iter().enumerate() {
+        if !matches!(field.encoding, Encoding::Hex) {
+            continue;
+        }
+        let rt = runtime.private_at(field.ty.span());
+        let schema = schema_of(at);
         let message = "`hex` is for integers; remove it";
         checks.extend(quote_spanned!(generated_at(field.ty.span())=> #rt::require(#schema.prints(&[], 'x'), #message);));
     }
@@ -152,7 +165,8 @@ fn checks(model: &Structure<'_>, runtime: &Runtime) -> Option<TokenStream> {
 
 /// Writes an impl for a type that has an error already, so that its uses give no more.
 pub fn stub(input: &DeriveInput, runtime: &Runtime) -> TokenStream {
-    let (rt, ident) = (runtime.private(), &input.ident);
+    let rt = runtime.private();
+    let ident = &input.ident;
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
     let items = group::items(&quote!(&#rt::Type::Generic), &[], &rt);
     quote!(impl #parameters #rt::TraceValue for #ident #arguments #bounds { #items })

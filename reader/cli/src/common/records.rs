@@ -49,7 +49,7 @@ impl<'s> Records<'s> {
         }
     }
 
-    /// Calls `each` with the present record, and with those of its thread that are quick to read.
+    /// Calls `each` with the present record, and then with the batch of its thread that follows it, if any.
     #[inline(always)]
     pub fn take_batch(&mut self, mut each: impl FnMut(&mut Record<'_>)) {
         each(&mut self.cursor.record());
@@ -105,6 +105,7 @@ impl<'s> Records<'s> {
     fn report_progress(&mut self) {
         let bytes = self.cursor.bytes_read();
         self.status.note_bytes_read(bytes.saturating_sub(self.bytes_reported));
-        (self.until_progress, self.bytes_reported) = (PROGRESS_PERIOD, bytes);
+        self.until_progress = PROGRESS_PERIOD;
+        self.bytes_reported = bytes;
     }
 }

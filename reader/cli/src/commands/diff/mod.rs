@@ -81,9 +81,10 @@ impl Diff {
         status.expect_bytes(passes * (traces[0].size() + traces[1].size()));
 
         let divergences = match self.per {
-            None => Vec::from_iter(
-                self.compare_all(sides, &mut comparer).map(|found| (String::new(), found)),
-            ),
+            None => {
+                let divergence = self.compare_all(sides, &mut comparer);
+                Vec::from_iter(divergence.map(|divergence| (String::new(), divergence)))
+            }
             Some(per) => {
                 let grouping = |trace| Grouping::new(per, query(trace)?, status);
                 let groupings = [grouping(&traces[0])?, grouping(&traces[1])?];
@@ -122,6 +123,7 @@ impl Diff {
         Ok([(&self.old, runs[0]), (self.new.as_ref().unwrap_or(&self.old), runs[1])])
     }
 
+    /// Returns the first difference, with all records as one sequence.
     fn compare_all(
         &self,
         [mut old, mut new]: [Records<'_>; 2],
@@ -151,8 +153,10 @@ impl Diff {
         groupings: &[Grouping; 2],
         comparer: &mut Comparer,
     ) -> Vec<(String, Divergence)> {
-        let (mut sequences, mut diverged) = (BTreeMap::new(), Vec::new());
-        let (mut has_ended, mut waiting) = ([false; 2], [0, 0]);
+        let mut sequences = BTreeMap::new();
+        let mut diverged = Vec::new();
+        let mut has_ended = [false; 2];
+        let mut waiting = [0, 0];
         while has_ended != [true; 2] {
             // A record waits in memory for its counterpart, so the side that is behind is read.
             let side = usize::from(has_ended[0] || !has_ended[1] && waiting[0] > waiting[1]);
@@ -160,8 +164,8 @@ impl Diff {
                 has_ended[side] = true;
                 continue;
             }
-            let (record, process) =
-                (sides[side].cursor.record(), sides[side].cursor.process_index());
+            let record = sides[side].cursor.record();
+            let process = sides[side].cursor.process_index();
             let key = groupings[side].key_of(&record, process);
             let sequence =
                 sequences.entry(key.clone()).or_insert_with(|| Sequence::new(self.before_context));
@@ -185,7 +189,7 @@ impl Diff {
     }
 }
 
-/// Compares the present records of both sides, and then those that are quick to read.
+/// Compares the present records of both sides, and then the batches that follow them.
 fn compare_batches(
     [old, new]: [&mut Records<'_>; 2],
     sequence: &mut Sequence,
