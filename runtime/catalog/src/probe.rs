@@ -121,7 +121,8 @@ impl<'a, G: ?Sized, T: ?Sized> RefuseView<'a, G> for Probe<'a, G, T> {}
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be reported as an error",
-    label = "derive `Debug` for it, or implement `Display` or `Error`"
+    label = "derive `Debug` for it, or implement `Display` or `Error`",
+    note = "a generic type may need a bound on its parameters, as in `E: Debug`"
 )]
 pub trait Reportable {}
 

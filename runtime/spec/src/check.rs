@@ -263,6 +263,17 @@ impl SiteIndex {
                     .nearest_of(&names)
             }
             Selector::File { path, lines } => self.unknown_in_file(path, lines, excerpts),
+            Selector::Module(path)
+                if path
+                    .rsplit("::")
+                    .next()
+                    .is_some_and(|last| self.member_names("*").contains(&last)) =>
+            {
+                Fault::new(
+                    head,
+                    "no site is in such a module; write only the module, or only the name",
+                )
+            }
             Selector::Module(_) => {
                 let modules = Vec::from_iter(self.locations().iter().map(|site| site.module));
                 Fault::new(head, "no site is in such a module").nearest_of(&modules)

@@ -51,7 +51,10 @@ pub struct SiteIndex {
 }
 
 impl SiteIndex {
-    pub fn new(mut subsystems: Vec<&'static Subsystem>, subjects: Vec<Subject>) -> Self {
+    pub fn new(mut subsystems: Vec<&'static Subsystem>, mut subjects: Vec<Subject>) -> Self {
+        // Messages must not depend on the order in which the linker listed the sites.
+        let place = |subject: &Subject| (subject.location.file, subject.location.line);
+        sort(&mut subjects, &|left, right| place(left).cmp(&place(right)));
         let key = |subsystem: &&'static Subsystem| (subsystem.name, ptr::from_ref(*subsystem));
         sort(&mut subsystems, &|left, right| key(left).cmp(&key(right)));
         subsystems.dedup_by_key(|subsystem| ptr::from_ref(*subsystem));

@@ -89,5 +89,5 @@ pub fn sizes(report: &mut Report) {
         (many - few) / more as f64
     };
     report.at_most("bytes for each trace!", bytes_each(&TRACE, 200), 200.0);
-    report.approaching("bytes for each event type", bytes_each(&EVENT, 60), 2200.0, 2650.0);
+    report.at_most("bytes for each event type", bytes_each(&EVENT, 60), 2200.0);
 }

@@ -5,7 +5,8 @@ use tracegate_outputs::Opener;
 use tracegate_reader::Trace;
 use tracegate_spec::outputs::Request;
 
-/// The most paths that one output has open in a pass. Systems often allow 256 or 1,024 open files.
+/// An output with more paths than this is written in several passes, each of which opens about as many.
+/// Systems often allow 256 or 1,024 open files.
 const MOST_PATHS: usize = 100;
 
 /// One reading of the trace, and the outputs that it writes.
@@ -22,20 +23,23 @@ impl Pass {
         Self { requests, processes: None, is_repeated: false }
     }
 
-    /// Gives a request with too many paths several passes of its own. The others share the last pass.
+    /// Gives requests with too many paths several passes. The others share the last pass.
     pub fn divide(requests: Vec<Request>, trace: &Trace) -> Vec<Self> {
         let mut shared = Vec::new();
-        let mut passes = Vec::new();
+        // Requests that group the processes alike may name the same files, so they must share their passes.
+        let mut divided = BTreeMap::<_, Vec<_>>::new();
         for request in requests {
-            let groups = groups(&request, trace);
-            if groups.len() <= MOST_PATHS {
-                shared.push(request);
-                continue;
+            match groups(&request, trace) {
+                groups if groups.len() <= MOST_PATHS => shared.push(request),
+                groups => divided.entry(groups).or_default().push(request),
             }
+        }
+        let mut passes = Vec::new();
+        for (groups, requests) in divided {
             let is_repeated = !passes.is_empty();
-            for chunk in groups.chunks(MOST_PATHS) {
-                let requests = vec![request.clone()];
-                passes.push(Self { requests, processes: Some(chunk.concat()), is_repeated });
+            for chunk in groups.chunks(MOST_PATHS.div_ceil(requests.len())) {
+                let processes = Some(chunk.concat());
+                passes.push(Self { requests: requests.clone(), processes, is_repeated });
             }
         }
         if !shared.is_empty() {

@@ -95,6 +95,7 @@ fn a_spec_in_the_environment_draws_a_notice_unless_the_flag_replaces_it() {
     let run = recording(&folder, &scene("flood 3")).env("TRACEGATE", "none").succeeds();
     assert_has(&run.stderr, "TRACEGATE is ignored");
     assert_eq!(folder.words("show run.pack"), "0 | 1 | 2");
-    let mut chosen = launched(&[TOOL, "record", "-o", "run.pack", "-s", "all", "--"], &scene("flood 3"));
+    let mut chosen =
+        launched(&[TOOL, "record", "-o", "run.pack", "-s", "all", "--"], &scene("flood 3"));
     assert_eq!(chosen.current_dir(folder.path()).env("TRACEGATE", "none").succeeds().stderr, "");
 }

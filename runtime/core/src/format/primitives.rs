@@ -69,7 +69,7 @@ pub fn unsigned(number: u64, spec: &Spec, out: &mut impl TextSink) -> fmt::Resul
             if spec.alternate {
                 out.write_str("0x")?;
             }
-            out.write_utf8(&hex_digits(number)[16 - needed..])
+            out.write_first(hex_digits(number << (64 - 4 * needed)), needed)
         }
         _ => integer(Number::Natural(number.into()), u128::MAX, spec, out),
     }

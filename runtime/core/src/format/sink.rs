@@ -9,6 +9,12 @@ pub trait TextSink: Write {
     fn write_utf8(&mut self, text: &[u8]) -> fmt::Result {
         crate::text::write_lossy(text, self)
     }
+
+    /// Writes the first `count` bytes of `ascii`. A buffer can store all of them straight from registers.
+    #[inline(always)]
+    fn write_first(&mut self, ascii: [u8; 16], count: usize) -> fmt::Result {
+        self.write_utf8(&ascii[..count])
+    }
 }
 
 impl TextSink for &mut dyn Write {}

@@ -102,8 +102,8 @@ impl<'a> Slot<'a, '_> {
         if self.written() + count + RESERVE <= self.room.size { Ok(()) } else { Err(Refused) }
     }
 
-    /// Puts bytes whose number is known only at run time, by moves that overlap. A call of `memcpy`
-    /// would make the function around it save its registers on every path.
+    /// Puts bytes whose number is known only at run time. A short run takes two or three moves that
+    /// overlap, which is quicker than a call of `memcpy`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn put_run(&mut self, bytes: &[u8]) -> Encoded {
         self.reserve(SHORT_RUN)?;
@@ -111,7 +111,8 @@ impl<'a> Slot<'a, '_> {
         // Copies one `$word` at `$offset`, through an integer so that the moves are not merged.
         macro_rules! copy {
             ($word:ty: $($offset:expr),*) => {{$(
-                to.add($offset).cast::<$word>().write_unaligned(from.add($offset).cast::<$word>().read_unaligned());
+                let word = from.add($offset).cast::<$word>().read_unaligned();
+                to.add($offset).cast::<$word>().write_unaligned(word);
             )*}};
         }
         // SAFETY: a short run was reserved, and a long one is checked to leave a whole reserve after
@@ -124,12 +125,7 @@ impl<'a> Slot<'a, '_> {
                     return Err(Refused);
                 }
                 self.check_room(len)?;
-                let mut rest = len;
-                while rest > 32 {
-                    rest -= 32;
-                    copy!(u128: rest, rest + 16);
-                }
-                copy!(u128: 0, 16);
+                to.copy_from_nonoverlapping(from, len);
             } else if len > 16 {
                 copy!(u128: 0, len - 16);
             } else if len > 8 {

@@ -179,6 +179,12 @@ impl TextSink for LineBuffer {
         self.push(text);
         Ok(())
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_first(&mut self, ascii: [u8; 16], count: usize) -> fmt::Result {
+        self.push_first(ascii, count);
+        Ok(())
+    }
 }
 
 impl Write for LineBuffer {

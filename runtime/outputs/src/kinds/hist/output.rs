@@ -143,7 +143,7 @@ impl Tally {
     fn pair(&mut self, pairing: &Pairing, input: &Input<'_>, each: &mut dyn FnMut(u64)) {
         let Input { record, process, .. } = *input;
         let time = self.open_spans.moment(record);
-        let thread = record.stamp.as_ref().map_or(0, |stamp| stamp.tid);
+        let thread = record.thread_id();
         for side in pairing.sides_of(record) {
             let Some(time) = time else { return self.pairs.note_untimed() };
             input.read_key(&pairing.by, &mut self.key);

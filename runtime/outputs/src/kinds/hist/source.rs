@@ -8,6 +8,7 @@ use crate::kinds::totals::Sample;
 use std::num::NonZeroU64;
 use tracegate_core::format::Style;
 use tracegate_core::record::Record;
+use tracegate_core::sort::sort;
 use tracegate_core::value::{Decoder, Field, FieldRef, Role, TemplatePiece, Type, Value};
 use tracegate_spec::hist::{Attribute, Column, Interval, without_options};
 
@@ -165,6 +166,7 @@ impl FieldSource {
         if let Type::Symbol(int, variants) = *source.ty {
             let entry = |(name, value)| (value as u64 & int.ones() as u64, names.intern(name));
             source.variants = variants.iter().map(entry).collect();
+            sort(&mut source.variants, &|left, right| left.0.cmp(&right.0));
         }
         Some(source)
     }
@@ -224,10 +226,11 @@ impl FieldSource {
 
     #[inline(always)]
     fn variant(&self, bits: u64) -> Option<Short> {
-        let has_bits = |variant: &&(u64, Short)| variant.0 == bits;
         // Most enums count from zero, which spares the search.
-        let guess = self.variants.get(bits as usize).filter(has_bits);
-        guess.or_else(|| self.variants.iter().find(has_bits)).map(|(_, name)| *name)
+        let guess = self.variants.get(bits as usize).filter(|variant| variant.0 == bits);
+        let search =
+            || self.variants.get(self.variants.partition_point(|variant| variant.0 < bits));
+        guess.or_else(search).filter(|variant| variant.0 == bits).map(|(_, name)| *name)
     }
 }
 

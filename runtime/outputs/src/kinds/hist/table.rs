@@ -16,7 +16,7 @@ pub(super) fn print(report: &Report<'_>) -> String {
     let mut all = report.rest.clone();
     report.top.iter().for_each(|(_, row)| all.merge(row));
     let mut text = match all.count {
-        0 => "hist: no record that was on had what it counts\n".into(),
+        0 => "hist: no record was selected that has what it counts\n".into(),
         _ => rows(report, &all),
     };
     if let Some((name, statistics)) = report.planner.measure().zip(all.statistics) {
