@@ -37,12 +37,14 @@ fn a_thousand_processes_need_few_open_files() {
             std::fs::hard_link(&file, to.join(file.file_name().unwrap())).unwrap();
         }
     }
-    let script = "ulimit -n 256; tracegate show run | wc -l; tracegate show run -o '{pid}.log'; cat *.log | wc -l; tracegate export run -o tables";
+    let script = "ulimit -n 256; tracegate show run | wc -l; tracegate show run -o '{pid}.log'; \
+                  cat *.log | wc -l; tracegate export run -o tables";
     let printed = folder.shell(script).succeeds().stdout;
     assert_eq!(printed.split_whitespace().filter(|word| *word == "2000").count(), 3, "{printed}");
     assert_eq!(folder.entries("tables/cpu.step").len(), 1000);
 
     // No pass may empty a file that an earlier one has written.
-    let script = "ulimit -n 256; tracegate show run -o 'text:{pid}.both, jsonl:{pid}.both'; cat *.both | wc -l; ls *.both | wc -l";
+    let script = "ulimit -n 256; tracegate show run -o 'text:{pid}.both, jsonl:./{pid}.both'; \
+                  cat *.both | wc -l; ls *.both | wc -l";
     assert_eq!(folder.shell(script).succeeds().stdout, "4000\n1000\n");
 }
