@@ -3,7 +3,7 @@
 use crate::metadata::intern::Tables;
 use crate::process::Process;
 use std::collections::BTreeMap;
-use tracegate_core::site::{self, Site, SiteKind, Subsystem};
+use tracegate_core::site::{self, Site, Subsystem};
 use tracegate_ctf::life::{Life, State};
 use tracegate_spec::{SiteIndex, Subject};
 
@@ -42,8 +42,7 @@ impl Sites {
 
     /// The sites of spans.
     pub fn spans(&self) -> impl Iterator<Item = Subject> {
-        let is_span = |site: &&Site| matches!(site.kind, SiteKind::Span | SiteKind::DetachedSpan);
-        self.sites.values().copied().filter(is_span).map(Subject::of_site)
+        self.subjects().filter(|subject| subject.is_span)
     }
 
     pub fn index(&self) -> SiteIndex {

@@ -112,7 +112,7 @@ impl Route {
         let is_on = filter.is_some();
         let filter = filter.unwrap_or_default();
 
-        let is_span = matches!(site.kind, SiteKind::Span | SiteKind::DetachedSpan);
+        let is_span = site.kind.is_span();
         let needs_record = site.is_always_on()
             || filter.late.is_some()
             || is_span && filter.tests_fields()

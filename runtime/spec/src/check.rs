@@ -182,7 +182,10 @@ impl SiteIndex {
     /// Checks a filter against the fields of the sites that `rule` selects, or else of all.
     fn check_fields<'t>(&self, mentions: &[Mention<'t>], rule: Option<&Rule>) -> Option<Fault<'t>> {
         let schemas = (!mentions.is_empty()).then(|| self.schemas(rule))?;
-        mentions.iter().find_map(|mention| filter::check(mention, &schemas))
+        let has_span = self.subjects.iter().any(|subject| {
+            subject.is_span && rule.is_none_or(|rule| selects_subject(rule, *subject))
+        });
+        mentions.iter().find_map(|mention| filter::check(mention, &schemas, has_span))
     }
 
     /// Warns of a filter that suits none of the program's own sites which `rule` names. It is not

@@ -11,15 +11,16 @@ use tracegate_core::text::glob::selects;
 pub struct Subject {
     pub metadata: &'static Metadata,
     pub location: &'static Location,
+    pub is_span: bool,
 }
 
 impl Subject {
     pub fn of_site(site: &'static Site) -> Self {
-        Self { metadata: site.metadata(), location: &site.location }
+        Self { metadata: site.metadata(), location: &site.location, is_span: site.kind.is_span() }
     }
 
     pub fn of_event(metadata: &'static Metadata) -> Self {
-        Self { metadata, location: &metadata.location }
+        Self { metadata, location: &metadata.location, is_span: false }
     }
 
     /// Whether this is an `emit!` or `enabled!` that gets its metadata when it first runs, and has not run.

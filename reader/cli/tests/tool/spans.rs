@@ -46,6 +46,8 @@ fn likely_mistakes_get_a_message_that_says_what_to_write() {
         ("work[elapsed > 5min]", "as in `elapsed > 100ms`"),
         ("work[outcome == fialed]", "the nearest is `failed`"),
         ("work[elapsd > 5]", "the nearest is `elapsed`"),
+        ("sample[elapsed > 5]", "only a span has this"),
+        ("spans::disk::read", "write only the module, or only the name"),
     ] {
         assert_has(&folder.refusal(&["show", "run", "-s", spec]), advice);
     }

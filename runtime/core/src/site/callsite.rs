@@ -19,6 +19,13 @@ pub enum SiteKind {
     Error,
 }
 
+impl SiteKind {
+    #[inline]
+    pub fn is_span(self) -> bool {
+        matches!(self, Self::Span | Self::DetachedSpan)
+    }
+}
+
 pub struct Site {
     pub gate: Gate,
     pub kind: SiteKind,

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use tracegate_core::site::TRACING;
 use tracegate_core::site::collected::{self, Origin};
 use tracegate_os::{Deadline, KeptErrno};
-use tracegate_spec::{Rules, Subject};
+use tracegate_spec::Rules;
 
 /// Begins to collect. From now on, `follow` runs after each change to the configuration.
 pub(super) fn start(origin: Origin, follow: fn()) {
@@ -43,7 +43,7 @@ pub(super) fn may_be_wanted(place: &'static Place) -> bool {
 
 #[cold]
 fn decide(place: &'static Place) -> bool {
-    let subject = Subject { metadata: &place.metadata, location: &place.location };
+    let subject = place.subject();
     loop {
         let generation = snapshot::generation();
         let is_wanted = TRACING && ask(|rules| rules.may_want(subject)).unwrap_or(true);

@@ -12,6 +12,7 @@ use tracegate_core::site::collected::Origin;
 use tracegate_core::site::{CategorySet, Location, Metadata, Site, SiteKind, Subsystem};
 use tracegate_core::sync::LeakedList;
 use tracegate_core::value::Type;
+use tracegate_spec::Subject;
 
 /// The most places whose strings are the program's constants, and the most whose strings are copied.
 /// They are counted apart, so that targets made at run time cannot crowd out the others.
@@ -127,6 +128,11 @@ impl Place {
             on_in: AtomicUsize::new(0),
             variants: LeakedList::new(),
         }
+    }
+
+    /// What a spec's directives are tested against.
+    pub fn subject(&'static self) -> Subject {
+        Subject { metadata: &self.metadata, location: &self.location, is_span: self.key.is_span }
     }
 
     /// The place for all those of the key's origin, kind and level that found no room.

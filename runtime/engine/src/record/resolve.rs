@@ -101,10 +101,10 @@ fn new_gate(site: &'static Site, thread: &mut ThreadState, may_cache: bool) -> O
 fn bounds(site: &Site, route: &Route) -> [RangeInclusive<u64>; 2] {
     let own = route.filter.early.iter().map(|filter| filter.bounds(site.metadata().fields));
     let all = own.chain(route.watches.iter().map(|watch| watch.bounds.clone()));
-    let span = |a: &RangeInclusive<u64>, b: &RangeInclusive<u64>| {
-        *a.start().min(b.start())..=*a.end().max(b.end())
+    let hull = |left: &RangeInclusive<u64>, right: &RangeInclusive<u64>| {
+        *left.start().min(right.start())..=*left.end().max(right.end())
     };
-    all.reduce(|a, b| [span(&a[0], &b[0]), span(&a[1], &b[1])])
+    all.reduce(|left, right| [hull(&left[0], &right[0]), hull(&left[1], &right[1])])
         .unwrap_or([0..=u64::MAX, 0..=u64::MAX])
 }
 

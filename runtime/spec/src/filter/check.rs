@@ -14,13 +14,21 @@ use tracegate_core::value::{Int, Type};
 const U64: Int = Int { bytes: 8, signed: false };
 const I64: Int = Int { bytes: 8, signed: true };
 
-/// Checks that some site has the name, and that the constant suits some field of that name.
-pub fn check<'t>(mention: &Mention<'t>, schemas: &[&'static Type]) -> Option<Fault<'t>> {
+/// Checks that some site has the name, and that the constant suits some field of that name. The sites have
+/// these `schemas`, and `has_span` says whether one is a span.
+pub fn check<'t>(
+    mention: &Mention<'t>,
+    schemas: &[&'static Type],
+    has_span: bool,
+) -> Option<Fault<'t>> {
     let name = Name::new(mention.name);
     let fields = Vec::from_iter(schemas.iter().filter_map(|schema| type_at(schema, &name.path)));
     let types: &[&Type] = match (name.attribute, &mention.usage) {
         _ if !fields.is_empty() => &fields,
         (None, _) => return Some(no_such_field(mention.name, schemas)),
+        (Some(Attribute::Elapsed | Attribute::ElapsedNs | Attribute::Outcome), _) if !has_span => {
+            return Some(Fault::new(mention.name, "only a span has this, and no span is selected"));
+        }
         (Some(Attribute::ElapsedNs), Usage::Test(test)) if test.constant.duration.is_some() => {
             let advice = "this is a plain number; for a time with a unit, write `elapsed`";
             return Some(Fault::new(mention.name, advice));

@@ -171,7 +171,7 @@ impl Filter {
                 )
         };
         let (mut early, mut late, mut end) = (Vec::new(), Vec::new(), Vec::new());
-        let is_span = matches!(site.kind, SiteKind::Span | SiteKind::DetachedSpan);
+        let is_span = site.kind.is_span();
         let is_code = |name: &Name| name.attribute == Some(Attribute::Code);
         let applies_without_span = |name: Option<&Name>| {
             name.is_none_or(|name| {
