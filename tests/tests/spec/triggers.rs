@@ -289,7 +289,8 @@ fn break_stops_in_gdb_at_the_site() {
     }
     gdb.args(["--args", env!("CARGO_BIN_EXE_spec_child"), "steps=3"]);
     gdb.env("TRACEGATE", "retire, retire[pc == 2] -> break").env("TRACEGATE_LINE", "{message}");
-    let run = gdb.env("TRACEGATE_OUT", "stdout[buffered]").succeeds();
+    // gdb sometimes fails when a process with several threads exits, so this one starts none.
+    let run = gdb.env("TRACEGATE_OUT", "stdout[buffered, signals=off]").succeeds();
     let (stopped, resumed) = run.stdout.split_once("==stopped==\n").unwrap();
     assert!(
         stopped.contains("r1\nr2\n") && stopped.contains("received signal SIGTRAP"),
