@@ -44,7 +44,7 @@ impl Locals {
     /// This thread's writer for the first recorder, once it has one, and those for the others.
     #[cfg(feature = "recorders")]
     #[inline(always)]
-    pub fn writers(&mut self) -> Option<(&mut Writer, &mut [Option<Writer>])> {
+    pub fn writers(&mut self) -> Option<(&mut Writer, &mut Vec<Option<Writer>>)> {
         Some((self.first_writer.as_mut()?, &mut self.later_writers))
     }
 

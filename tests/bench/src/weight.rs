@@ -78,11 +78,11 @@ pub fn sizes(report: &mut Report) {
 
     subject.depend_on(&with_features(&["trace", "std"]));
     let added = subject.text_size(&TRACE.program(FEW)) - empty;
-    report.approaching("KB with trace and std", added / 1000.0, 700.0, 880.0);
+    report.approaching("KB with trace and std", added / 1000.0, 700.0, 840.0);
 
     subject.depend_on(generated::TRACEGATE);
     let added = subject.text_size(&TRACE.program(FEW)) - empty;
-    report.approaching("KB with the default features", added / 1000.0, 1000.0, 1300.0);
+    report.approaching("KB with the default features", added / 1000.0, 1000.0, 1220.0);
 
     let bytes_each = |sites: &Sites, more: usize| {
         let [few, many] = [FEW, FEW + more].map(|count| subject.text_size(&sites.program(count)));

@@ -59,13 +59,7 @@ impl UnitCycle {
             return self;
         }
         crate::hint::unlikely();
-        self.filled_in(&context)
-    }
-
-    /// This is a call, because it would otherwise be compiled with each type of event.
-    #[inline(never)]
-    fn filled_in(self, context: &Self) -> Self {
-        self.or(*context).or_process_cycle()
+        self.or(context).or_process_cycle()
     }
 
     /// Fills in what is missing from `outer` alone.

@@ -81,7 +81,7 @@ impl<'a> Slot<'a, '_> {
 
     #[inline(always)]
     fn note_text(&mut self, text: &[u8]) {
-        *self.blanks |= u32::from(matches!(text, [] | [0, ..])).rotate_left(self.texts);
+        *self.blanks |= u32::from(*text.first().unwrap_or(&0) == 0).rotate_left(self.texts);
         self.texts += 1;
     }
 

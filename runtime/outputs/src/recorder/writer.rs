@@ -96,10 +96,11 @@ impl Writer {
     /// returns `None`, having added it to none, if one of them needs more than stores: a new packet, a
     /// new class, a field to format, or its periodic work.
     #[inline(always)]
+    #[allow(clippy::ptr_arg, reason = "a slice's two words would be loaded early and spilled")]
     pub fn write_in_place(
         &mut self,
         record: &InPlace<'_>,
-        later: &mut [Option<Self>],
+        later: &mut Vec<Option<Self>>,
     ) -> Option<()> {
         let &InPlace { site, timestamp, head, payload, key } = record;
         if timestamp >= self.check_at {
