@@ -12,6 +12,17 @@ use tracegate_os::calendar::TimestampCache;
 /// A larger buffer is freed after its record, so that a thread does not keep it until it ends.
 const LARGEST_KEPT: usize = 64 << 10;
 
+/// The two digits of each number below 100, with the first in the low byte.
+const DIGIT_PAIRS: [u16; 100] = {
+    let mut pairs = [0; 100];
+    let mut number = 0;
+    while number < 100 {
+        pairs[number as usize] = u16::from_le_bytes([b'0' + number / 10, b'0' + number % 10]);
+        number += 1;
+    }
+    pairs
+};
+
 pub struct LineBuffer {
     /// The text, which is UTF-8, up to `len`. The rest is room.
     bytes: Vec<u8>,
@@ -96,9 +107,13 @@ impl LineBuffer {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push_digits(&mut self, number: u64, count: usize) {
         // The digits are gathered in a register, because a load cannot be forwarded from several stores.
-        let digit = |place: u32| number / 10_u64.pow(place) % 10 + u64::from(b'0');
-        let word = (0..count as u32).fold(0, |word, place| word << 8 | digit(place));
-        self.push_first(word.to_le_bytes(), count);
+        let mut rest = (number % 100_000_000) as u32;
+        let mut digits = 0_u64;
+        for _ in 0..count.div_ceil(2) {
+            digits = digits << 16 | u64::from(DIGIT_PAIRS[rest as usize % 100]);
+            rest /= 100;
+        }
+        self.push_first((digits >> (8 * (count % 2))).to_le_bytes(), count);
     }
 
     /// Appends the first `count` of `bytes`. All are stored, which takes no branch on the count.
