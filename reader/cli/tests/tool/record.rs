@@ -68,6 +68,15 @@ fn after_the_recorder_is_killed_the_reader_names_the_folder_with_the_rest() {
 }
 
 #[test]
+fn a_rank_that_fails_leaves_the_others_time_to_finish_their_packs() {
+    let folder = Folder::new();
+    let run = recording(&folder, &scene("panic")).env("PMI_RANK", "2").run();
+    assert_eq!(run.status.code(), Some(101));
+    let finished = fs::metadata(folder.path().join("run.2.pack")).unwrap().modified().unwrap();
+    assert!(finished.elapsed().unwrap().as_millis() > 450);
+}
+
+#[test]
 #[ignore = "needs mpirun"]
 fn four_ranks_leave_four_files_which_merge() {
     let (folder, mut mpirun) = (Folder::new(), command("mpirun"));

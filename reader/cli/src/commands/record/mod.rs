@@ -89,6 +89,9 @@ impl Record {
             bail!("{} is unfinished", path.display());
         }
         status.end_progress();
+        if !ending.success() && Identity::from_environment().rank.is_some() {
+            signals::wait_for_other_ranks();
+        }
         status.set_code(signals::exit_code(ending));
         Ok(())
     }

@@ -27,6 +27,15 @@ pub fn wait_for(program: &mut Child) -> io::Result<ExitStatus> {
     }
 }
 
+/// Gives the other ranks of a failing job time to finish their packs. A launcher sends them all SIGTERM,
+/// and then SIGKILL as soon as one has ended, so the wait begins again at a signal.
+pub fn wait_for_other_ranks() {
+    const DELAY: Duration = Duration::from_millis(500);
+    if termination::wait(Some(DELAY)).is_some() {
+        std::thread::sleep(DELAY);
+    }
+}
+
 /// The program's exit code. If a signal ended the program, it ends this process too.
 pub fn exit_code(ending: ExitStatus) -> u8 {
     system::die_like(ending);
