@@ -354,12 +354,12 @@ impl Merge {
                 self.exhausted.push(position);
                 continue;
             };
-            let numbers = listing.get(&stream.packets.stream);
+            let numbers = listing.get(&stream.packets.stream());
             let numbers = numbers.map_or(&[][..], Vec::as_slice);
             stream.packets.add_files(&self.processes[*process], numbers, &mut self.losses);
             self.resume(position);
         }
-        let ids = self.streams.iter().map(|stream| (stream.process, stream.packets.stream));
+        let ids = self.streams.iter().map(|stream| (stream.process, stream.packets.stream()));
         let listed = HashSet::<_>::from_iter(ids);
         for (process, listing) in listings {
             for (id, numbers) in listing.iter().filter(|(id, _)| !listed.contains(&(process, **id)))

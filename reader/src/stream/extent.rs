@@ -51,7 +51,7 @@ impl Process {
 
     /// The timestamp that no overwritten record exceeds, if any record has been overwritten.
     fn overwritten_until(&self) -> Option<u64> {
-        if self.keeps_last().is_none() && self.format_version() > 1 {
+        if !self.may_reuse_files() {
             return None;
         }
         self.streams().iter().filter_map(Packets::overwritten_until).max()

@@ -17,7 +17,7 @@ const SNAPSHOT_ATTEMPTS: usize = 16;
 
 #[derive(Clone)]
 pub(super) struct Files {
-    stream: u64,
+    pub stream: u64,
     pub is_ring: bool,
     /// Whether it is a ring of an earlier release, whose files keep their numbers when reused.
     reuses_names: bool,

@@ -71,7 +71,6 @@ struct Fetched {
 
 #[derive(Clone)]
 pub(crate) struct Packets {
-    pub stream: u64,
     allowance: Allowance,
     files: Files,
     /// Where the present packet begins in the first file, and how many bytes of it have been read.
@@ -105,7 +104,6 @@ impl Packets {
         let files = Files::new(process, stream, numbers);
         let expected = (is_new || !files.is_ring).then_some(0);
         let mut packets = Self {
-            stream,
             allowance,
             files,
             offset: 0,
@@ -120,6 +118,11 @@ impl Packets {
         };
         packets.add_files(process, numbers, losses);
         packets
+    }
+
+    /// The id of the stream.
+    pub fn stream(&self) -> u64 {
+        self.files.stream
     }
 
     /// The files that are yet to be read, oldest first.
@@ -392,7 +395,7 @@ impl Packets {
     fn note_gap(&mut self, process: &Process, losses: &mut VecDeque<Loss>) {
         if !std::mem::replace(&mut self.is_in_gap, true) {
             let owner = match self.thread.as_str() {
-                "" => format!("stream {}", self.stream),
+                "" => format!("stream {}", self.stream()),
                 thread => format!("the thread `{thread}`"),
             };
             let message = format!("records of {owner} were overwritten before they were read");

@@ -52,7 +52,9 @@ pub struct Record {
 
 impl Record {
     pub fn run(&self, status: &Status) -> Result<()> {
-        let path = self.path()?;
+        let identity = Identity::from_environment();
+        let has_rank = identity.rank.is_some();
+        let path = self.path(identity)?;
         destination::check_outside_traces(&path)?;
         let folder = tempfile::Builder::new().prefix("tracegate-").tempdir();
         let mut folder =
@@ -89,7 +91,7 @@ impl Record {
             bail!("{} is unfinished", path.display());
         }
         status.end_progress();
-        if !ending.success() && Identity::from_environment().rank.is_some() {
+        if !ending.success() && has_rank {
             signals::wait_for_other_ranks();
         }
         status.set_code(signals::exit_code(ending));
@@ -97,9 +99,9 @@ impl Record {
     }
 
     /// The path of the pack. Ranks must not share one, so a path without `{rank}` gets the rank added.
-    fn path(&self) -> Result<PathBuf> {
+    fn path(&self, identity: Identity) -> Result<PathBuf> {
         check_placeholders(&self.out).map_err(|fault| fault.within(&self.out))?;
-        let opener = Opener::new(Identity::from_environment(), 0);
+        let opener = Opener::new(identity, 0);
         let mut pattern = self.out.clone();
         if opener.identity.rank.is_some() && !pattern.contains("{rank}") {
             pattern.insert_str(pattern.strip_suffix(".pack").unwrap_or(&pattern).len(), ".{rank}");
